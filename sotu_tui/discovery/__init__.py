@@ -1,0 +1,1 @@
+"""The tool catalog, its readers, and the ranking policy."""

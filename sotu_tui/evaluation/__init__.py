@@ -1,0 +1,1 @@
+"""Gold queries, metrics, diagnosis, statistics, reports and gates."""

@@ -1,0 +1,1 @@
+"""Evaluation-only experiments. Nothing here can reach a live ranking."""

@@ -1,0 +1,1 @@
+"""Decoding, tables, JSON, and atomic, locked writes."""

@@ -1,0 +1,1 @@
+"""Career memory: items, store, identity, evidence ranking, profile and analysis."""

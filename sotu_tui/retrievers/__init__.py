@@ -1,0 +1,1 @@
+"""The ranking interface, confidence, and adapters for users' own systems."""

@@ -1,0 +1,1 @@
+"""AI tasks: registry, providers, fallbacks, guards, the run store and feedback."""

@@ -1,0 +1,1 @@
+"""Settings, the overlay of edits and what-if: where the parts are put together."""
