@@ -1,0 +1,1 @@
+"""The run store: private traces of AI task runs, in SQLite."""
