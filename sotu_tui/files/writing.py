@@ -1,0 +1,121 @@
+"""Atomic, locked writes: a reader sees the old file or the new one, and two writers take turns."""
+
+import errno
+import os
+import secrets
+import stat
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import StrPath
+
+_LOCK_TIMEOUT_SECONDS = 30
+_MENDS = {
+    errno.ENOSPC: "Free some disk space and try again",
+    errno.EDQUOT: "Free some disk space and try again",
+    errno.EFBIG: "Free some disk space and try again",
+    errno.EISDIR: "Name a file, not a folder",
+}
+_held = threading.local()
+
+
+@contextmanager
+def locked(path: StrPath, *, private: bool = False) -> Iterator[None]:
+    """Hold the file against other threads and processes; re-entrant. Wrap each read-modify-write in it."""
+    from filelock import FileLock, Timeout
+
+    target = Path(path).resolve()
+    held: set[Path] = _held.__dict__.setdefault("paths", set())
+    if target in held:
+        yield
+        return
+    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_TIMEOUT_SECONDS)
+    with _reporting(path):
+        make_folder(target.parent, private=private)
+        try:
+            lock.acquire(poll_interval=0.01)
+        except Timeout:
+            raise InputError("Another process is writing this file", path=path, mend="Try again") from None
+    held.add(target)
+    try:
+        yield
+    finally:
+        held.discard(target)
+        lock.release()
+
+
+def write_atomic(path: StrPath, content: bytes | str, *, private: bool = False) -> None:
+    """Replace the file, keeping its permissions; `private` makes it its owner's alone."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    with _reporting(path):
+        if Path(path).exists() and not Path(path).is_file():
+            Path(path).write_bytes(data)  # a pipe or a device cannot be replaced
+            return
+        with locked(path, private=private):
+            _replace(Path(path).resolve(), data, private)
+
+
+def append_line(path: StrPath, line: bytes, *, private: bool = False) -> None:
+    """Add whole UTF-8 lines durably. A torn last line is closed first; a failed write is taken back."""
+    with locked(path, private=private), _reporting(path):
+        descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600 if private else 0o666)
+        with os.fdopen(descriptor, "r+b", buffering=0) as file:
+            if private:
+                with suppress(PermissionError):
+                    Path(path).chmod(0o600)
+            size = file.seek(0, os.SEEK_END)
+            file.seek(max(0, size - 1))
+            opening = b"" if file.read(1) in (b"", b"\n") else b"\n"
+            pending = opening + line.removesuffix(b"\n") + b"\n"
+            try:
+                while pending:
+                    pending = pending[file.write(pending) :]
+                os.fsync(descriptor)
+            except OSError:
+                file.truncate(size)
+                raise
+
+
+def make_folder(path: Path, *, private: bool = False) -> None:
+    with _reporting(path):
+        path.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
+
+
+def _replace(target: Path, data: bytes, private: bool) -> None:
+    mode = 0o600 if private else None
+    if target.exists():
+        if not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "The file is read-only")
+        mode = mode or stat.S_IMODE(target.stat().st_mode)
+    temporary = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600 if mode else 0o666)
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        if mode:
+            temporary.chmod(mode)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+    with suppress(OSError):  # not every file system can sync a folder
+        folder = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(folder)
+        finally:
+            os.close(folder)
+
+
+@contextmanager
+def _reporting(path: StrPath) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        mend = _MENDS.get(error.errno or 0, "Check the path and its permissions")
+        raise InputError(f"Nothing was written: {error.strerror or error}", path=path, mend=mend) from None
