@@ -1,0 +1,18 @@
+"""The `[semantic]` section of `sotu.toml`: the models behind the `hybrid` ranker."""
+
+from pydantic import Field
+
+from sotu_tui.files.models import SettingsModel
+
+
+class SemanticSettings(SettingsModel):
+    model: str = Field(
+        default="Xenova/all-MiniLM-L6-v2",
+        min_length=1,
+        description="An ONNX embedding model: hub id or folder",
+    )
+    reranker: str | None = Field(default=None, description="An ONNX cross-encoder: hub id or folder")
+    rerank_top: int = Field(default=20, ge=1, le=200, description="How many results the reranker reads")
+    min_similarity: float = Field(default=0.1, ge=0, lt=1, description="A lower cosine adds nothing")
+    query_prefix: str = Field(default="", description="Put before each query; E5 models want 'query: '")
+    text_prefix: str = Field(default="", description="Put before each text; E5 models want 'passage: '")
