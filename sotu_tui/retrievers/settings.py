@@ -1,0 +1,28 @@
+"""The `[retriever]` and `[memory_retriever]` sections of `sotu.toml`."""
+
+from pydantic import Field
+
+from sotu_tui.files.models import SettingsModel
+
+
+class RetrieverSettings(SettingsModel):
+    spec: str | None = Field(
+        default=None, description="python:MODULE:FUNCTION, python:FILE.py:FUNCTION, cmd:PROGRAM ARGS or a URL"
+    )
+    headers: dict[str, str] = Field(
+        default_factory=dict, repr=False, description="HTTP headers; ${NAME} is read from the environment"
+    )
+    timeout: float = Field(default=10, gt=0, le=3600, description="Seconds to wait for one reply")
+    start_timeout: float = Field(
+        default=120,
+        gt=0,
+        le=3600,
+        description="Seconds that a program may take to load before it first replies",
+    )
+    retries: int = Field(default=1, ge=0, le=10, description="Further attempts after a crash or a timeout")
+    concurrency: int | None = Field(
+        default=None, ge=1, le=64, description="Requests in flight; unset means 4 for a URL and 1 otherwise"
+    )
+    per_k: bool = Field(
+        default=False, description="Ask again at each K, instead of cutting the longest reply"
+    )
