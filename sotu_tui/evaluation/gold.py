@@ -1,0 +1,107 @@
+"""Gold queries: what was asked, and which tools or memories are right."""
+
+import hashlib
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sotu_tui.retrievers.base import Mode, Turn
+
+READ_INTENTS = ("read", "none")
+INTENTS = (*READ_INTENTS, "write", "delete", "export", "execute")
+ITERATIONS = {"simple": 3, "medium": 6, "complex": 12}
+# Each slice's name in a report, and the gold field that it reads.
+SLICES = {
+    "category": "category",
+    "capability": "required_capability",
+    "difficulty": "difficulty",
+    "hard_case": "hard_case",
+    "source": "source",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class GoldQuery:
+    id: str
+    query: str  # empty for TREC qrels, which hold ids alone
+    primary: tuple[str, ...] = ()
+    acceptable: tuple[str, ...] = ()
+    require_all_primary: bool = False
+    no_match: bool = False
+    history: tuple[Turn, ...] = ()
+    intent: str = ""
+    complexity: str = "medium"
+    category: str = ""
+    difficulty: str = ""
+    hard_case: str = ""
+    required_capability: str = ""
+    source: str = ""
+
+    @property
+    def mode(self) -> Mode:
+        return "analyzer" if self.intent in READ_INTENTS else "supervised"
+
+    @property
+    def iterations(self) -> int:
+        return ITERATIONS[self.complexity]
+
+    def slice_value(self, name: str) -> str:
+        """This query's value in one of `SLICES`; empty for none."""
+        value: str = getattr(self, SLICES[name])
+        return value
+
+    def to_dict(self, *, expected_key: str = "primary_expected_tools") -> dict[str, Any]:
+        """A row of a gold file, without the fields that say nothing."""
+        optional = {
+            "acceptable_tools": list(self.acceptable),
+            "require_all_primary": self.require_all_primary,
+            "no_match": self.no_match,
+            "history": [{"role": turn.role, "content": turn.content} for turn in self.history],
+            "intent": self.intent,
+            "complexity": "" if self.complexity == "medium" else self.complexity,
+            **{field: getattr(self, field) for field in SLICES.values()},
+        }
+        row = {"id": self.id, "query": self.query, expected_key: list(self.primary)}
+        return row | {key: value for key, value in optional.items() if value}
+
+
+@dataclass(frozen=True, slots=True)
+class GoldSet:
+    queries: Sequence[GoldQuery]
+    dataset_version: str = ""
+    tool_catalog_version: str = ""
+    warnings: tuple[str, ...] = ()
+    path: Path | None = None
+
+    def __len__(self) -> int:
+        return len(self.queries)
+
+    def __iter__(self) -> Iterator[GoldQuery]:
+        return iter(self.queries)
+
+    def __repr__(self) -> str:
+        return f"<GoldSet of {len(self)} queries>"
+
+    def as_examples(self) -> dict[str, list[str]]:
+        """Each primary tool's queries. A follow-up means nothing without its history, so it is left out."""
+        examples: dict[str, list[str]] = {}
+        for query in self.queries:
+            if query.query and not query.history:
+                for name in query.primary:
+                    examples.setdefault(name, []).append(query.query)
+        return examples
+
+
+def derive_id(query: str, history: Sequence[Turn] = ()) -> str:
+    """The id of a query that has none. It outlives reordering and relabelling, so triage notes stay put."""
+    text = "\0".join([query.strip(), *(turn.content for turn in history)])
+    data = unicodedata.normalize("NFC", text).encode(errors="replace")
+    return f"q-{hashlib.sha256(data).hexdigest()[:10]}"
+
+
+def comparable(text: str) -> str:
+    """Text as it is compared for sameness: without its case, spacing and closing punctuation."""
+    folded = " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return folded.rstrip(" .!?؟。") or folded

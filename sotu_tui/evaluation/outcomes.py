@@ -1,0 +1,151 @@
+"""Asking a retriever every gold query. Each table, slice, interval and gate derives from these outcomes."""
+
+from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Protocol
+
+from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.retrievers.base import Ranking, Request, Retriever
+
+Progress = Callable[[int, int], None]
+
+_PROGRESS_STEPS = 200
+
+
+@dataclass(frozen=True, slots=True)
+class Placement:
+    """Where one ranking put a query's labelled names, which is all that the metrics read of it."""
+
+    ranks: Mapping[str, int]  # from 1; a name that was not returned is left out
+    returned: int
+
+    def missing(self, query: GoldQuery, k: int) -> list[str]:
+        """The primaries that are not in the top K."""
+        return [name for name in query.primary if self.ranks.get(name, k + 1) > k]
+
+    def succeeds(self, query: GoldQuery, k: int) -> bool:
+        """Every primary where all are required, else any. Never true of a no-match query."""
+        missing = len(self.missing(query, k))
+        return missing < len(query.primary) and not (missing and query.require_all_primary)
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    query: GoldQuery
+    # By the K that was asked for: the deepest alone where each top K is a prefix of it, else every K.
+    rankings: Mapping[int, Ranking]
+
+    def ranking(self, k: int) -> Ranking:
+        """The ranking that answers for K. It may be longer than K."""
+        found = self.rankings.get(k)
+        return self.rankings[max(self.rankings)] if found is None else found
+
+    def offered(self, k: int) -> Sequence[str]:
+        return self.ranking(k).names[:k]
+
+    def placement(self, k: int) -> Placement:
+        names = self.ranking(k).names
+        labels = self.query.primary + self.query.acceptable
+        if len(labels) > 8:
+            wanted = set(labels)
+            return Placement({name: at for at, name in enumerate(names, 1) if name in wanted}, len(names))
+        return Placement({name: names.index(name) + 1 for name in labels if name in names}, len(names))
+
+    def rank(self, k: int) -> int | None:
+        """The rank that decides success: of the first primary, or of the last where all are required."""
+        found = self.placement(k).ranks
+        ranks = [found[name] for name in self.query.primary if name in found]
+        if self.query.require_all_primary:
+            return max(ranks) if ranks and len(ranks) == len(self.query.primary) else None
+        return min(ranks, default=None)
+
+    def succeeds(self, k: int) -> bool:
+        return self.placement(k).succeeds(self.query, k)
+
+    def fails(self, k: int) -> bool:
+        return not self.query.no_match and not self.succeeds(k)
+
+
+class Journal(Protocol):
+    """Keeps the answers of a run, so that it can go on after an interruption."""
+
+    def recall(self, request: Request) -> Ranking | None: ...
+
+    def keep(self, request: Request, ranking: Ranking) -> None: ...
+
+
+def request_for(query: GoldQuery, k: int) -> Request:
+    return Request(query.query, k, query.mode, query.history, query.id)
+
+
+def run_queries(
+    retriever: Retriever,
+    queries: Sequence[GoldQuery],
+    ks: Sequence[int],
+    *,
+    progress: Progress | None = None,
+    journal: Journal | None = None,
+) -> list[Outcome]:
+    """One outcome a query, in order. To cancel, raise from `progress`."""
+    depths = [max(ks)] if retriever.prefix_stable else sorted(set(ks))
+
+    def answer(query: GoldQuery) -> Outcome:
+        return Outcome(query, {k: _ask(retriever, request_for(query, k), journal) for k in depths})
+
+    if retriever.concurrency > 1:
+        answers = _concurrently(answer, queries, retriever.concurrency)
+    else:
+        answers = ((position, answer(query)) for position, query in enumerate(queries))
+    outcomes: dict[int, Outcome] = {}
+    step = min(1 + len(queries) // _PROGRESS_STEPS, 25)
+    with closing(answers):
+        for position, outcome in answers:
+            outcomes[position] = outcome
+            if progress and (len(outcomes) % step == 0 or len(outcomes) == len(queries)):
+                progress(len(outcomes), len(queries))
+    return [outcomes[position] for position in range(len(queries))]
+
+
+def _ask(retriever: Retriever, request: Request, journal: Journal | None) -> Ranking:
+    if journal and (kept := journal.recall(request)) is not None:
+        return kept
+    ranking = _distinct(retriever.rank(request), request.k)
+    if journal and ranking.error is None:
+        journal.keep(request, ranking)
+    return ranking
+
+
+def _distinct(ranking: Ranking, k: int) -> Ranking:
+    """Repeated names dropped, then cut at K. A user's own Retriever class may have done neither."""
+    names, scores = ranking.names, ranking.scores
+    if len(names) <= k and len(set(names)) == len(names):
+        return ranking
+    first_places: dict[str, int] = {}
+    for place, name in enumerate(names):
+        first_places.setdefault(name, place)
+    kept = list(first_places.values())[:k]
+    return replace(
+        ranking,
+        names=[names[place] for place in kept],
+        scores=None if scores is None else [scores[place] for place in kept],
+    )
+
+
+def _concurrently(
+    answer: Callable[[GoldQuery], Outcome], queries: Sequence[GoldQuery], width: int
+) -> Generator[tuple[int, Outcome], None, None]:
+    """Outcomes as they arrive. Nothing is queued, so stopping leaves only the calls in flight to end."""
+    from concurrent.futures import FIRST_COMPLETED, ThreadPoolExecutor, wait
+
+    waiting: Iterator[tuple[int, GoldQuery]] = enumerate(queries)
+    pool = ThreadPoolExecutor(width)
+    try:
+        running = {pool.submit(answer, query): position for position, query in islice(waiting, width)}
+        while running:
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                yield running.pop(future), future.result()
+                running |= {pool.submit(answer, query): position for position, query in islice(waiting, 1)}
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
