@@ -1,0 +1,65 @@
+"""Which documents hold each term, and how often in each field."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sotu_tui.search.arrays import Floats, Ints, run_starts
+
+FIELD_BITS = 4
+
+
+class Postings:
+    """Rows (terms, or pairs of terms) in ascending order of key, each with its documents in ascending order."""
+
+    def __init__(self, occurrences: Ints, document_bits: int, length_factors: Sequence[Floats]) -> None:
+        """Each occurrence packs a row key, a document and a field, as `pack` does. Sorts them in place."""
+        occurrences.sort()
+        firsts = run_starts(occurrences).nonzero()[0]
+        counts = np.diff(firsts, append=len(occurrences)).astype(np.float32)
+        entries = occurrences[firsts]
+        fields = (entries & ((1 << FIELD_BITS) - 1)).astype(np.int8)
+        entries >>= FIELD_BITS
+        starts_posting = run_starts(entries)
+        posting_of_entry = np.cumsum(starts_posting, dtype=np.int32) - 1
+        postings = entries[starts_posting]
+        self.documents: Ints = (postings & ((1 << document_bits) - 1)).astype(np.int32)
+        postings >>= document_bits
+        row_starts = run_starts(postings).nonzero()[0]
+        self.keys: Ints = postings[row_starts]
+        self.offsets: Ints = np.append(row_starts, len(postings))
+        # For each field: the postings that it is part of, and its length-normalised frequency in each.
+        self._by_field: list[tuple[Ints, Floats]] = []
+        for field, factors in enumerate(length_factors):
+            chosen = (fields == field).nonzero()[0]
+            places = posting_of_entry[chosen]
+            self._by_field.append((places, counts[chosen] * factors[self.documents[places]]))
+
+    def frequencies(self, field_weights: Sequence[float]) -> Floats:
+        """The weighted frequency of every posting."""
+        total = np.zeros(len(self.documents), np.float32)
+        for weight, (places, frequencies) in zip(field_weights, self._by_field, strict=True):
+            if weight:
+                total[places] += frequencies * np.float32(weight)
+        return total
+
+    def field_frequencies(self, row: int, document: int) -> list[float]:
+        """What each field gives to one document's frequency, before weights. The row must hold the document."""
+        start = self.offsets[row]
+        place = np.int32(
+            start + self.documents[start : self.offsets[row + 1]].searchsorted(np.int32(document))
+        )
+        found = []
+        for places, frequencies in self._by_field:
+            at = places.searchsorted(place)
+            found.append(float(frequencies[at]) if at < len(places) and places[at] == place else 0.0)
+        return found
+
+
+def pack(keys: Ints, documents: Ints, field: int, document_bits: int) -> Ints:
+    packed = keys.astype(np.int64)
+    packed <<= document_bits
+    packed |= documents
+    packed <<= FIELD_BITS
+    packed |= field
+    return packed
