@@ -12,7 +12,7 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 class SettingsModel(BaseModel):
-    """A section of `sotu.toml`: frozen, and strict about names, so that a mistyped setting is never ignored."""
+    """A section of `sotu.toml`: frozen, and strict about names, so that a typo is never ignored."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 

@@ -9,7 +9,7 @@ _CONTROL_PICTURES = 0x2400
 
 
 def visible(text: str, *, multiline: bool = False) -> str:
-    """Show control characters as signs, so that data cannot drive a terminal. `multiline` keeps line breaks."""
+    """Show control characters as signs, so that data cannot drive a terminal. `multiline` keeps newlines."""
     if multiline:
         lines = text.replace("\r\n", "\n").expandtabs(4).split("\n")
         return "\n".join(_HIDDEN.sub(_sign, line) for line in lines)

@@ -44,6 +44,8 @@ def locked(path: StrPath, *, private: bool = False) -> Iterator[None]:
         yield
     finally:
         held.discard(target)
+        with suppress(OSError):  # leave no litter beside the user's file; a waiter notices and locks anew
+            Path(lock.lock_file).unlink()
         lock.release()
 
 

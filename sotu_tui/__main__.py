@@ -1,0 +1,3 @@
+from sotu_tui.cli.main import main
+
+main()

@@ -1,0 +1,99 @@
+"""The `sotu` command: picks a command's module, loads only that, and turns bad input into one message."""
+
+import os
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from pathlib import Path
+
+import typer
+
+from sotu_tui.cli.output import complain
+from sotu_tui.errors import InputError, did_you_mean
+
+# Each is a module of this package with an `app`, in the order that help lists them.
+COMMANDS = (
+    "init",
+    "discover",
+    "eval",
+    "failures",
+    "fix",
+    "tune",
+    "compare",
+    "calibrate",
+    "catalog",
+    "memory",
+    "tasks",
+    "runs",
+    "feedback",
+    "trust",
+)
+_ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
+_HELP = """A terminal workbench for retrieval: why did the agent get the wrong tools, or the wrong memories?
+
+With no command, `sotu [PATH] [--catalog F] [--gold F] [--memory F]` opens the workbench (see `sotu open -h`).
+"""
+
+
+def main() -> None:
+    try:
+        _run(sys.argv[1:])
+    except InputError as error:
+        complain(str(error))
+        sys.exit(2)
+
+
+def build_app(commands: Iterable[str] = ("open", *COMMANDS)) -> typer.Typer:
+    app = typer.Typer(
+        help=_HELP,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+
+    @app.callback()
+    def root(
+        version: bool = typer.Option(
+            False, "--version", callback=_print_version, is_eager=True, help="Print the version."
+        ),
+    ) -> None:
+        pass
+
+    for command in commands:
+        app.add_typer(import_module(f"sotu_tui.cli.{command}").app)
+    return app
+
+
+def _run(arguments: list[str]) -> None:
+    _check_encoding(arguments)
+    first = arguments[0] if arguments else ""
+    if first in _ROOT_OPTIONS or "_SOTU_COMPLETE" in os.environ:
+        app = build_app()
+    elif first in ("open", *COMMANDS):
+        app = build_app([first])
+    else:
+        _check_not_a_mistyped_command(first)
+        app, arguments = build_app(["open"]), ["open", *arguments]
+    app(arguments, prog_name="sotu")
+
+
+def _check_encoding(arguments: list[str]) -> None:
+    for position, argument in enumerate(arguments, start=1):
+        try:
+            argument.encode()
+        except UnicodeEncodeError:
+            raise InputError(f"Argument {position} is not UTF-8", mend="Set your terminal to UTF-8") from None
+
+
+def _check_not_a_mistyped_command(word: str) -> None:
+    if word.isalpha() and not Path(word).exists():
+        mend = did_you_mean(word, COMMANDS) or "Run 'sotu --help' for the commands"
+        raise InputError(f"'{word}' is not a command, a workspace or a report", mend=mend)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"sotu-tui {version('sotu-tui')}")
+        raise typer.Exit

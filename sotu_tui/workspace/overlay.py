@@ -1,0 +1,122 @@
+"""Accepted edits, in a small text file fit for review. An imported catalog is never rewritten."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import read_text
+from sotu_tui.files.documents import check_format_version
+from sotu_tui.files.models import SettingsModel, validate
+from sotu_tui.files.writing import locked, write_atomic
+from sotu_tui.workspace.settings import Settings, read_toml, with_value
+from sotu_tui.workspace.workspace import Workspace
+
+FORMAT_VERSION = 1
+# An overlay is shared and merged without a thought, so it may move weights and nothing else.
+_WEIGHT_SECTIONS = ("discovery.weights.", "memory.weights.")
+_HEADER = f"""# Edits accepted in sotu, laid over the catalog and the settings in this order.
+format_version = {FORMAT_VERSION}
+"""
+
+
+class Edit(SettingsModel):
+    kind: Literal["alias", "example", "weight"]
+    target: str  # a tool's name, or a weight's dotted name such as `discovery.weights.name`
+    value: float | str  # the new weight, or the text to add
+    query_id: str | None = None  # the gold query that the edit came from, which has now leaked
+    query: str | None = None
+    batch: int = 0  # edits accepted together share a number, and are undone together
+
+    @model_validator(mode="after")
+    def _check_value(self) -> Self:
+        if self.kind != "weight":
+            if not isinstance(self.value, str) or not self.value.strip():
+                raise ValueError(f"An {self.kind} needs some text as its value")
+        elif isinstance(self.value, str):
+            raise ValueError("A weight needs a number as its value")
+        elif not self.target.startswith(_WEIGHT_SECTIONS):
+            raise ValueError(f"A weight's name starts with {' or '.join(_WEIGHT_SECTIONS)}")
+        return self
+
+
+class _Overlay(SettingsModel):
+    format_version: int = FORMAT_VERSION
+    edit: tuple[Edit, ...] = ()
+
+
+def read_edits(path: Path) -> tuple[Edit, ...]:
+    if not path.exists():
+        return ()
+    data = read_toml(path)
+    check_format_version(data, FORMAT_VERSION, path=path)
+    return validate(_Overlay, data, path=path).edit
+
+
+def accept(workspace: Workspace, edits: Sequence[Edit]) -> int:
+    """Add the edits as one batch, and return its number."""
+    path = workspace.overlay_path
+    apply_weights(workspace.settings, edits)  # an edit that cannot apply is never stored
+    workspace.before_write(path)
+    with locked(path):
+        batch = 1 + max((edit.batch for edit in read_edits(path)), default=0)
+        text = read_text(path, allow_empty=True) if path.exists() else ""
+        tables = [_as_toml(edit.model_copy(update={"batch": batch})) for edit in edits]
+        write_atomic(path, "\n".join([(text.strip() or _HEADER).rstrip() + "\n", *tables]))
+    return batch
+
+
+def undo(workspace: Workspace, batch: int | None = None) -> tuple[Edit, ...]:
+    """Take back one batch, by default the last, and return its edits."""
+    import tomlkit
+
+    path = workspace.overlay_path
+    if not path.exists():
+        raise _nothing_to_undo(path)
+    with locked(path):
+        edits = read_edits(path)
+        wanted = edits[-1].batch if batch is None and edits else batch
+        positions = [position for position, edit in enumerate(edits) if edit.batch == wanted]
+        if not positions:
+            raise _nothing_to_undo(path)
+        if wanted == 0:  # written by hand, one at a time
+            positions = positions[-1:]
+        document = tomlkit.parse(read_text(path))
+        tables = document["edit"]
+        assert isinstance(tables, list)
+        if len(positions) == len(edits):
+            del document["edit"]
+        else:
+            for position in reversed(positions):
+                del tables[position]
+        write_atomic(path, tomlkit.dumps(document).rstrip() + "\n")
+    return tuple(edits[position] for position in positions)
+
+
+def apply_weights(settings: Settings, edits: Iterable[Edit], *, path: Path | None = None) -> Settings:
+    for name, value in {edit.target: edit.value for edit in edits if edit.kind == "weight"}.items():
+        settings = with_value(settings, name, value, path=path)
+    return settings
+
+
+def additions(edits: Iterable[Edit], kind: Literal["alias", "example"]) -> dict[str, list[str]]:
+    """The texts that edits of one kind add, by tool."""
+    texts: dict[str, list[str]] = {}
+    for edit in edits:
+        if edit.kind == kind:
+            texts.setdefault(edit.target, []).append(str(edit.value))
+    return texts
+
+
+def _as_toml(edit: Edit) -> str:
+    # JSON's escapes are valid in every TOML version; only DEL needs one more.
+    pairs = edit.model_dump(exclude_none=True).items()
+    lines = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in pairs)
+    return "[[edit]]\n" + lines.replace("\x7f", "\\u007f")
+
+
+def _nothing_to_undo(path: Path) -> InputError:
+    return InputError("There is no accepted edit to undo", path=path)

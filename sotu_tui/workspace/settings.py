@@ -1,0 +1,96 @@
+"""`sotu.toml`: the workspace's files, and one section for each package's settings."""
+
+import re
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field, field_validator
+
+from sotu_tui.discovery.settings import DiscoverySettings
+from sotu_tui.errors import InputError
+from sotu_tui.evaluation.settings import EvaluationSettings
+from sotu_tui.files.decoding import read_text
+from sotu_tui.files.documents import check_format_version
+from sotu_tui.files.models import SettingsModel, validate
+from sotu_tui.memory.settings import MemorySettings
+from sotu_tui.retrievers.settings import RetrieverSettings
+from sotu_tui.search.settings import SemanticSettings
+from sotu_tui.tasks.settings import TaskSettings
+from sotu_tui.tasks.store.settings import TraceSettings
+
+SETTINGS_FILE = "sotu.toml"
+FORMAT_VERSION = 1
+
+
+class FileSettings(SettingsModel):
+    """Paths are relative to `sotu.toml`."""
+
+    catalog: tuple[str, ...] = ()
+    gold: str | None = None
+    examples: str | None = None
+    report: str = "latest.json"
+    overlay: str = "sotu.overlay.toml"
+    memory: str = "data/memory/career-memory.jsonl"
+    memory_gold: str | None = None
+    memory_report: str = "data/memory/latest.json"  # it quotes queries about a person, so it stays out of git
+
+    @field_validator("catalog", mode="before")
+    @classmethod
+    def _one_or_several(cls, value: object) -> object:
+        return [value] if isinstance(value, str) else value
+
+
+class Settings(SettingsModel):
+    format_version: int = FORMAT_VERSION
+    demo: bool = False  # the data is the fictitious demo, so the run store starts with the demo's runs
+    files: FileSettings = Field(default_factory=FileSettings)
+    discovery: DiscoverySettings = Field(default_factory=DiscoverySettings)
+    semantic: SemanticSettings = Field(default_factory=SemanticSettings)
+    retriever: RetrieverSettings = Field(default_factory=RetrieverSettings)
+    evaluation: EvaluationSettings = Field(default_factory=EvaluationSettings)
+    memory: MemorySettings = Field(default_factory=MemorySettings)
+    memory_retriever: RetrieverSettings = Field(default_factory=RetrieverSettings)
+    tasks: TaskSettings = Field(default_factory=TaskSettings)
+    traces: TraceSettings = Field(default_factory=TraceSettings)
+
+
+def read_settings(path: Path) -> Settings:
+    data = read_toml(path)
+    check_format_version(data, FORMAT_VERSION, path=path)
+    return validate(Settings, data, path=path)
+
+
+def with_value(settings: Settings, name: str, value: object, *, path: Path | None = None) -> Settings:
+    """A checked copy with one dotted setting changed, such as `discovery.weights.name`."""
+    data = table = settings.model_dump(exclude_unset=True)
+    *sections, key = name.split(".")
+    for section in sections:
+        if not isinstance(table.get(section), dict):
+            table[section] = {}
+        table = table[section]
+    table[key] = value
+    return validate(Settings, data, path=path)
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    text = re.sub(r"\r\n?", "\n", read_text(path, allow_empty=True))
+    try:
+        return tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error), re.DOTALL)
+        problem, line = (found[1], int(found[2])) if found else (str(error), None)
+        mend = _toml_mend(text.split("\n")[line - 1] if line else "")
+        raise InputError(f"Not valid TOML: {problem}", path=path, line=line, mend=mend) from None
+    except (RecursionError, ValueError):
+        raise InputError("A value is too large or nested too deeply", path=path, mend="Simplify it") from None
+
+
+def _toml_mend(line: str) -> str:
+    if "\\" in line:
+        return "Write paths with forward slashes, or in single quotes"
+    if re.search(r"[“”‘’]", line):
+        return 'Use straight quotes (")'
+    if re.search(r"=\s*\d+,\d", line):
+        return "Write decimals with a point"
+    return 'Write each setting once, as name = "text", name = 1.5 or name = true'

@@ -1,0 +1,113 @@
+"""A workspace: the settings in force, and where each file is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from sotu_tui.files.writing import make_folder
+from sotu_tui.retrievers.settings import RetrieverSettings
+from sotu_tui.workspace.settings import SETTINGS_FILE, Settings
+
+Subject = Literal["tools", "memory"]
+STATE_FOLDER = ".sotu"
+
+
+@dataclass(frozen=True, slots=True)
+class Sources:
+    """What the user typed. It overrides `sotu.toml`, and needs no approval."""
+
+    workspace: Path | None = None
+    catalogs: tuple[Path, ...] = ()
+    gold: Path | None = None
+    examples: Path | None = None
+    memory: Path | None = None
+    report: Path | None = None  # to open; the inputs that it records are used unless others are named
+    out: Path | None = None  # where a new report goes
+    run: Path | None = None
+    ranker: str | None = None
+    retriever: str | None = None
+    trust: bool = False
+    subject: Subject = "tools"  # what `gold`, `out`, `run`, `ranker` and `retriever` are about
+
+    @property
+    def names_data(self) -> bool:
+        return any(
+            (self.catalogs, self.gold, self.examples, self.memory, self.report, self.run, self.retriever)
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class SubjectFiles:
+    """What one subject, tools or memory, is evaluated with."""
+
+    gold: Path | None = None
+    report: Path | None = None
+    run: Path | None = None
+    # The file that named the outside retriever, which then needs approval; None when the user typed it.
+    retriever_named_by: Path | None = None
+
+
+@dataclass(slots=True)
+class Workspace:
+    sources: Sources
+    root: Path | None  # None when only flags name the files
+    is_demo: bool  # the copy in the user's data folder, opened for want of anything else
+    settings: Settings  # `sotu.toml` and the flags; `assembly.effective_settings` adds the overlay
+    subject: Subject  # of the report that was opened, else of the command
+    catalog_paths: tuple[Path, ...]
+    examples_path: Path | None
+    memory_path: Path | None
+    files: dict[Subject, SubjectFiles]
+    overlay_path: Path
+    state_dirs: tuple[Path, ...]  # new state goes to the first; the others are read where they hold some
+    notify: Callable[[str], None] = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        if self.is_demo:
+            return "demo"
+        named = (
+            self.sources.report,
+            self.root,
+            *self.catalog_paths,
+            self.memory_path,
+            self.gold_path("tools"),
+        )
+        return next((path.resolve().name for path in named if path), "no workspace")
+
+    @property
+    def settings_path(self) -> Path | None:
+        return self.root / SETTINGS_FILE if self.root else None
+
+    @property
+    def state_dir(self) -> Path:
+        return self.state_dirs[0]
+
+    @property
+    def runs_path(self) -> Path:
+        return self.root / "data" / "runs.sqlite3" if self.root else self.state_file("runs.sqlite3")
+
+    def gold_path(self, subject: Subject) -> Path | None:
+        return self.files[subject].gold
+
+    def report_path(self, subject: Subject) -> Path | None:
+        return self.files[subject].report
+
+    def retriever_settings(self, subject: Subject) -> RetrieverSettings:
+        return self.settings.retriever if subject == "tools" else self.settings.memory_retriever
+
+    def state_file(self, name: str) -> Path:
+        """Where triage, calibration and the like are kept. Call `before_write` before writing it."""
+        return find_state_file(self.state_dirs, name)
+
+    def before_write(self, path: Path) -> None:
+        """Make the file's folder, and say so the first time that state appears beside the user's own files."""
+        is_new = not path.exists()
+        make_folder(path.parent)
+        if is_new and self.root is None and STATE_FOLDER in path.parts:
+            self.notify(f"There is no workspace, so this is kept in {path}.")
+
+
+def find_state_file(state_dirs: tuple[Path, ...], name: str) -> Path:
+    return next((folder / name for folder in state_dirs if (folder / name).exists()), state_dirs[0] / name)
