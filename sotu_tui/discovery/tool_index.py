@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from sotu_tui.discovery.intent import tool_intent
+from sotu_tui.discovery.intent import INTENTS, tool_intent
 from sotu_tui.discovery.naming import NameTable
 from sotu_tui.discovery.schema_text import schema_texts
 from sotu_tui.discovery.tool import Tool
@@ -35,7 +35,9 @@ class ToolIndex:
         self.positions = {name: position for position, name in enumerate(self.names)}
         self.core_count = sum(tool.is_core for tool in ordered)
         self.changes_data: Flags = np.array([tool.changes_data for tool in ordered], np.bool_)
-        self.intents = list(map(tool_intent, ordered))
+        intents = np.array([tool_intent(tool) or "" for tool in ordered], np.str_)
+        self.intents: dict[str, Flags] = {intent: intents == intent for intent in INTENTS}
+        self.has_companions = any(tool.companion_tools for tool in ordered)
         self.name_table = NameTable(ordered)
         self.domains = _domains_by_term(ordered)
         self.text = Index(
@@ -68,6 +70,11 @@ class ToolIndex:
     def positions_of(self, names: Iterable[str]) -> list[int]:
         """Ascending, without the names that are not in the catalog."""
         return sorted({self.positions[name] for name in names if name in self.positions})
+
+    def flags_of(self, names: Iterable[str]) -> Flags:
+        flags = np.zeros(len(self.names), np.bool_)
+        flags[self.positions_of(names)] = True
+        return flags
 
 
 def _domains_by_term(tools: Sequence[Tool]) -> dict[str, Ints]:

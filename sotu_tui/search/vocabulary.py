@@ -3,9 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice, takewhile
-
-from sotu_tui.search.stemming import portuguese_stem
+from itertools import takewhile
 
 _SHORTEST_PART = 4
 _SHORTEST_TYPED = 3

@@ -1,0 +1,109 @@
+"""The signals that make a tool's score."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sotu_tui.discovery.history import history_terms, is_follow_up
+from sotu_tui.discovery.intent import INTENTS, query_intents
+from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.settings import DiscoveryWeights
+from sotu_tui.discovery.tool_index import ToolIndex
+from sotu_tui.retrievers.base import Request, Turn
+from sotu_tui.search.arrays import Flags, on_grid, top_positions
+from sotu_tui.search.breakdown import Part
+from sotu_tui.search.match import summed
+from sotu_tui.search.query import parse_query
+from sotu_tui.search.scoring import Scorer
+
+_LEADERS = 3  # how many of the best tools bring their companions along
+
+
+def weight_of(part: Part) -> str | None:
+    """The name of the weight that scales a part; None for a reserved slot, which has no score."""
+    name = part.field if part.signal == "term" else part.signal
+    return name if name in DiscoveryWeights.model_fields else None
+
+
+class Signals:
+    """A tool index under one set of weights."""
+
+    def __init__(self, index: ToolIndex, weights: DiscoveryWeights) -> None:
+        self._index = index
+        self._weights = weights
+        self._scorer = Scorer(
+            index.text, weights.model_dump(), partial=weights.partial, phrase=weights.phrase
+        )
+
+    def evidence(self, request: Request) -> Scores:
+        """What can make a tool a result: the words of the query, and in a follow-up those of earlier turns."""
+        query = parse_query(request.query)
+        scores = Scores(query, self._scorer.match(query))
+        if request.history and self._weights.history:
+            self._add_history(scores, request.history)
+        return scores
+
+    def add_boosts(self, scores: Scores, preferred: Flags | None) -> None:
+        """Intent, domain and preference reorder the tools that have evidence, and never add one."""
+        matched = scores.values > 0
+        intents = query_intents(scores.query.words)
+        for intent in INTENTS:
+            if intent in intents:
+                scores.add_flat(
+                    self._index.intents[intent] & matched, "intent", self._weights.intent, None, intent
+                )
+        if self._index.domains:
+            self._add_domains(scores, matched)
+        if preferred is not None:
+            scores.add_flat(preferred & matched, "preferred", self._weights.preferred, None, None)
+
+    def add_names(self, scores: Scores, query: str) -> bool:
+        """Lifts the tools that the query names over all others, and says whether there were any."""
+        named = self._index.name_table.named_in(query) if self._weights.exact_name else None
+        if not named:
+            return False
+        unit = self._weights.exact_name * max(scores.values.max().item(), 1.0)
+        scores.add_few(
+            {
+                at: Part("exact_name", on_grid(unit * strength), field, text)
+                for at, (strength, field, text) in named.items()
+            }
+        )
+        return True
+
+    def add_companions(self, scores: Scores, allowed: Flags | None) -> None:
+        """Lifts the companions of the best tools to a share of their score, and so never above them."""
+        if not self._index.has_companions:
+            return
+        lifts: dict[int, Part] = {}
+        values = scores.values
+        for leader in top_positions(values if allowed is None else values * allowed, _LEADERS).tolist():
+            tool = self._index.tools[leader]
+            level = on_grid(values.item(leader) * self._weights.companion)
+            for companion in self._index.positions_of(tool.companion_tools):
+                if companion not in lifts and values[companion] < level:
+                    lifts[companion] = Part("companion", level - values.item(companion), None, tool.name)
+        scores.add_few(lifts)
+
+    def _add_history(self, scores: Scores, history: Sequence[Turn]) -> None:
+        scorer = self._scorer
+        hits = scorer.hits(history_terms(scores.query, history, self._weights.history, scorer))
+        values = summed(hits, len(scores.values))
+        if not is_follow_up(scores.query):
+            values *= scores.values > 0
+
+        def parts_at(position: int) -> list[Part]:
+            parts = (part for found in hits for part in scorer.parts(found, position))
+            return [replace(part, signal="history") for part in parts] if values[position] else []
+
+        scores.add(values, parts_at)
+
+    def _add_domains(self, scores: Scores, matched: Flags) -> None:
+        waiting = matched
+        for term in scores.query.terms:
+            if (holders := self._index.domains.get(term.term)) is not None:
+                receivers = np.zeros_like(matched)
+                receivers[holders] = waiting[holders]
+                waiting = waiting & ~receivers
+                scores.add_flat(receivers, "domain", self._weights.domain, "domains", term.term)

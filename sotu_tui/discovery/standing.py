@@ -1,0 +1,105 @@
+"""Where every tool stands for one request, and why."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sotu_tui.discovery.policy import Policy
+from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.tool_index import ToolIndex
+from sotu_tui.errors import did_you_mean
+from sotu_tui.retrievers.base import Absence, Explanation, Ranking, Request
+from sotu_tui.search.arrays import Floats, rank_of, top_positions
+from sotu_tui.search.breakdown import Part
+
+_FEWEST_WITHHELD_NAMED = 20
+_MOST_NAMES_FOR_A_GUESS = 5000
+
+
+@dataclass(slots=True)
+class Standing:
+    request: Request
+    ranking: Ranking
+    index: ToolIndex
+    policy: Policy
+    scores: Scores
+    eligible: Floats  # the scores, but zero for tools that mode or permission bars
+    selected: list[int]  # the offer, before low confidence may have emptied it
+    leading_scores: list[float]  # the best two, also when K is 1 or the offer was emptied
+
+    def withheld(self) -> list[str]:
+        """The best of the matching tools that the mode kept out, best first."""
+        if self.request.mode != "analyzer":
+            return []
+        barred = self.index.changes_data
+        if self.policy.permitted is not None:
+            barred = barred & self.policy.permitted
+        best = top_positions(
+            self.scores.values * barred, max(self.request.k, _FEWEST_WITHHELD_NAMED)
+        ).tolist()
+        forced = [position for position in self.policy.forced if barred[position]]
+        return [self.index.names[position] for position in dict.fromkeys(best + forced)]
+
+    def runners_up(self, count: int) -> list[tuple[str, float]]:
+        """The best tools that could be offered and are not, with their scores."""
+        offered = set(self.ranking.names)
+        best = top_positions(self.eligible, len(offered) + count).tolist()
+        named = [(self.index.names[position], self.eligible.item(position)) for position in best]
+        return [pair for pair in named if pair[0] not in offered][:count]
+
+    def parts(self, name: str) -> tuple[Part, ...]:
+        position = self.index.positions[name]
+        parts = self.scores.parts(position)
+        if position in self.policy.claims and position in self.selected:
+            parts.append(Part(self.policy.claims[position], 0.0, None, "reserved slot"))
+        return tuple(parts)
+
+    def explain(self, name: str) -> Explanation:
+        position = self.index.positions.get(name)
+        if position is None:
+            guess = (
+                did_you_mean(name, self.index.names)
+                if len(self.index.names) <= _MOST_NAMES_FOR_A_GUESS
+                else None
+            )
+            return Explanation(name, f"No tool has this name. {guess or ''}".strip(), absence=Absence.UNKNOWN)
+        rank, absence, reason = self._verdict(position)
+        return Explanation(name, reason, rank, self.scores.values.item(position), self.parts(name), absence)
+
+    def _verdict(self, position: int) -> tuple[int | None, Absence | None, str]:
+        tool, k = self.index.tools[position], self.request.k
+        if tool.name in self.ranking.names:
+            rank = self.ranking.names.index(tool.name) + 1
+            claim = self.policy.claims.get(position)
+            slot = f", in a slot reserved for a {claim} tool" if claim else ""
+            return rank, None, f"Offered at rank {rank}{slot}{self._tie(position)}."
+        if self.policy.permitted is not None and not self.policy.permitted[position]:
+            return None, Absence.PERMISSION, "It is not among the permissioned tools."
+        if self.request.mode == "analyzer" and tool.changes_data:
+            return None, Absence.MODE, f"Analyzer mode withholds it, as a {tool.side_effect} tool."
+        if position in self.selected:
+            rank = self.selected.index(position) + 1
+            return (
+                rank,
+                Absence.LOW_CONFIDENCE,
+                f"It ranked {rank}, but the low-confidence offer was emptied.",
+            )
+        if not self.eligible[position]:
+            return None, Absence.NO_SHARED_TERM, self._no_term_reason()
+        earned = rank_of(self.eligible, position)
+        if earned <= k:
+            reason = f"Its score earned rank {earned}, but reserved slots for core, preferred or forced tools filled K={k}."
+            return earned, Absence.CROWDED_OUT, reason
+        short = self.eligible[top_positions(self.eligible, k)[-1]] - self.eligible[position]
+        by = f" by {short:.3g} points" if short else ""
+        return earned, Absence.BELOW_CUT, f"Rank {earned} is below the cut at K={k}{by}{self._tie(position)}."
+
+    def _tie(self, position: int) -> str:
+        score = self.eligible[position]
+        others = int(np.count_nonzero(self.eligible == score)) - 1 if score else 0
+        return f"; it ties with {others:,} more, and ties go to core tools, then by name" if others else ""
+
+    def _no_term_reason(self) -> str:
+        if not self.scores.query.terms:
+            return "The query has no word to search for."
+        return "It shares no term with the query."
