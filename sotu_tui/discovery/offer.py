@@ -1,0 +1,173 @@
+"""What an agent is offered for one query, from the built-in ranker or from any other retriever."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from os import PathLike
+from typing import Any
+
+from sotu_tui.discovery.catalog import Catalog
+from sotu_tui.discovery.history import as_turns
+from sotu_tui.discovery.ranker import ToolRanker, check_request
+from sotu_tui.discovery.settings import DiscoverySettings
+from sotu_tui.files.models import validate
+from sotu_tui.retrievers.base import Explanation, Mode, Ranking, Request, Retriever, Turn
+from sotu_tui.search.breakdown import Part
+from sotu_tui.search.query import parse_query
+from sotu_tui.search.settings import SemanticSettings
+
+
+def default_k(mode: str) -> int:
+    return 48 if mode == "analyzer" else 128
+
+
+@dataclass(slots=True)
+class Candidate:
+    name: str
+    score: float | None  # None when the retriever gives none
+    side_effect: str | None
+    _parts_of: Callable[[str], tuple[Part, ...] | None] = field(repr=False, compare=False)
+
+    @property
+    def breakdown(self) -> tuple[Part, ...] | None:
+        """Parts that add up to the score, built when read; None when the retriever gives none."""
+        return self._parts_of(self.name)
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = self.breakdown
+        breakdown = None if parts is None else [part.to_dict() for part in parts]
+        return {
+            "name": self.name,
+            "score": self.score,
+            "side_effect": self.side_effect,
+            "breakdown": breakdown,
+        }
+
+
+class DiscoveryOffer:
+    """Its attributes are the keys of `sotu discover --json`. Each is worked out when first read."""
+
+    def __init__(self, retriever: Retriever, request: Request) -> None:
+        self._retriever = retriever
+        self._standing = retriever.standing(request) if isinstance(retriever, ToolRanker) else None
+        self.request = request
+        self.ranking = ranking = self._standing.ranking if self._standing else retriever.rank(request)
+        self.query: str = request.query
+        self.mode: Mode = request.mode
+        self.k: int = request.k
+        self.low_confidence = ranking.low_confidence
+        self.confidence = ranking.confidence
+        leaders = Ranking((), self._standing.leading_scores) if self._standing else ranking
+        self.top_score = leaders.top_score
+        self.second_score = leaders.second_score
+        self.score_gap = leaders.score_gap
+
+    @property
+    def names(self) -> list[str]:
+        return list(self.ranking.names)
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        scores = self.ranking.scores or [None] * len(self.ranking.names)
+        return [self._candidate(*pair) for pair in zip(self.ranking.names, scores, strict=True)]
+
+    @cached_property
+    def terms(self) -> list[str]:
+        """The query as we analyse it; another retriever may read it otherwise."""
+        return [term.term for term in parse_query(self.query).terms]
+
+    @cached_property
+    def unmatched_terms(self) -> list[str]:
+        """Terms that no tool holds. Known for the built-in ranker only."""
+        return self._standing.scores.match.unmatched_terms if self._standing else []
+
+    @cached_property
+    def withheld(self) -> list[str]:
+        return self._standing.withheld() if self._standing else []
+
+    @cached_property
+    def schema_tokens(self) -> int | None:
+        """None when the retriever's tools are not known."""
+        items = self._retriever.items
+        return (
+            None if items is None else sum(items[name].tokens for name in self.ranking.names if name in items)
+        )
+
+    def runners_up(self, count: int) -> list[Candidate]:
+        """The best tools below the cut. Known for the built-in ranker only."""
+        return [self._candidate(*pair) for pair in self._standing.runners_up(count)] if self._standing else []
+
+    def why(self, name: str) -> Explanation:
+        """Any tool's rank and parts, or why it is absent."""
+        return self._standing.explain(name) if self._standing else self._retriever.explain(self.request, name)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "query": self.query,
+            "terms": self.terms,
+            "unmatched_terms": self.unmatched_terms,
+            "mode": self.mode,
+            "k": self.k,
+            "top_score": self.top_score,
+            "second_score": self.second_score,
+            "score_gap": self.score_gap,
+            "low_confidence": self.low_confidence,
+            "confidence": self.confidence,
+            "schema_tokens": self.schema_tokens,
+            "withheld": self.withheld,
+            "candidates": [candidate.to_dict() for candidate in self.candidates],
+        }
+
+    def __repr__(self) -> str:
+        return f"DiscoveryOffer(query={self.query!r}, names={self.names!r})"
+
+    def _candidate(self, name: str, score: float | None) -> Candidate:
+        if self._standing:
+            index = self._standing.index
+            return Candidate(
+                name, score, index.tools[index.positions[name]].side_effect, self._standing.parts
+            )
+        item = (self._retriever.items or {}).get(name)
+        return Candidate(name, score, item.side_effect if item else None, lambda name: self.why(name).parts)
+
+
+def make_offer(retriever: Retriever, request: Request) -> DiscoveryOffer:
+    """A failed call of an outside retriever gives an offer with no candidates and `ranking.error`."""
+    check_request(request)
+    return DiscoveryOffer(retriever, request)
+
+
+def discover_tools(
+    query: str,
+    catalog: "Catalog | str | PathLike[str] | Sequence[Any]",
+    k: int | None = None,
+    mode: Mode = "supervised",
+    *,
+    history: Iterable[Turn | Mapping[str, Any] | str] | None = None,
+    permissioned_names: Iterable[str] | None = None,
+    prefer_names: Iterable[str] | None = None,
+    forced_names: Iterable[str] | None = None,
+    settings: DiscoverySettings | Mapping[str, Any] | None = None,
+    semantic: SemanticSettings | Mapping[str, Any] | None = None,
+) -> DiscoveryOffer:
+    """The tools to offer for `query`, best first. Safe to call from several threads.
+
+    `catalog` is what `load_catalog` returns; a path or a list of tool dicts is loaded again on every call.
+    `history` holds earlier messages, oldest first, as `{"role", "content"}`.
+    `settings` and `semantic` take the keys of those sections of `sotu.toml`: `{"ranker": "hybrid"}`.
+    """
+    if not isinstance(catalog, Catalog):
+        from sotu_tui.discovery.readers.loading import load_catalog
+
+        catalog = load_catalog(catalog)
+    ranker = ToolRanker(
+        catalog,
+        None if settings is None else validate(DiscoverySettings, settings, field="settings"),
+        semantic=None if semantic is None else validate(SemanticSettings, semantic, field="semantic"),
+        permissioned_names=permissioned_names,
+        prefer_names=prefer_names,
+        forced_names=forced_names,
+    )
+    return make_offer(
+        ranker, Request(query, default_k(mode) if k is None else k, mode, as_turns(history or ()))
+    )
