@@ -35,7 +35,7 @@ def open_workbench(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Open the workbench. This is what `sotu` does with no command."""
-    from sotu_tui.workspace.assembly import check_named_files
+    from sotu_tui.workspace.named_files import check_named_files
 
     is_workspace = path is not None and (path.is_dir() or path.name == "sotu.toml")
     opened = open_from_options(
@@ -50,7 +50,7 @@ def open_workbench(
         trust=trust,
     )
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
-    check_named_files(opened, thoroughly=not has_terminal)
+    check_named_files(opened.sources, thoroughly=not has_terminal)
     if not has_terminal:
         raise InputError(
             "The workbench needs a terminal (over SSH, use 'ssh -t')",

@@ -63,6 +63,15 @@ def read_bytes(path: StrPath) -> bytes:
         raise InputError(problem, path=path, mend="Check the path and its permissions") from None
 
 
+def stamp(path: StrPath) -> tuple[int, int, int] | None:
+    """A cheap value that changes when the file does; None while there is no file."""
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
+
+
 def decode(data: bytes, *, path: StrPath | None = None) -> str:
     encoding = detect_encoding(data, path=path)
     try:

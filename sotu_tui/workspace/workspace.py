@@ -62,6 +62,7 @@ class Workspace:
     overlay_path: Path
     state_dirs: tuple[Path, ...]  # new state goes to the first; the others are read where they hold some
     notify: Callable[[str], None] = field(repr=False)
+    _said: set[str] = field(default_factory=set, repr=False)
 
     @property
     def label(self) -> str:
@@ -87,6 +88,11 @@ class Workspace:
     @property
     def runs_path(self) -> Path:
         return self.root / "data" / "runs.sqlite3" if self.root else self.state_file("runs.sqlite3")
+
+    def notify_once(self, text: str) -> None:
+        if text not in self._said:
+            self._said.add(text)
+            self.notify(text)
 
     def gold_path(self, subject: Subject) -> Path | None:
         return self.files[subject].gold

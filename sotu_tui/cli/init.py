@@ -1,0 +1,35 @@
+"""`sotu init`."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sotu_tui.cli.options import CatalogOption, GoldOption, JsonOption, MemoryOption, WorkspaceOption
+from sotu_tui.cli.output import print_json, say
+
+app = typer.Typer()
+
+
+@app.command("init")
+def init(
+    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Default: this folder.")] = None,
+    catalog: CatalogOption = None,
+    gold: GoldOption = None,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write sotu.toml for your files; with none named, copy the demo."""
+    from sotu_tui.workspace.init import init_workspace
+
+    folder = folder or workspace or Path()
+    written = init_workspace(folder, catalogs=catalog or (), gold=gold, memory=memory)
+    is_demo = not (catalog or gold or memory)
+    if as_json:
+        print_json({"workspace": str(folder.resolve()), "demo": is_demo, "files": written})
+        return
+    say(f"{'Copied the fictitious demo to' if is_demo else 'Wrote sotu.toml in'} {folder.resolve()}.")
+    there = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
+    say(f"Next: {there}{'sotu eval && ' if gold and catalog else ''}sotu")

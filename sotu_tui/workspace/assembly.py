@@ -1,0 +1,152 @@
+"""A workspace's catalog, gold and retriever, put together with its examples, overlay and calibration."""
+
+import threading
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import stamp
+from sotu_tui.files.documents import read_document
+from sotu_tui.retrievers.base import Retriever
+from sotu_tui.workspace.overlay import Edit, additions, apply_weights, read_edits
+from sotu_tui.workspace.settings import Settings
+from sotu_tui.workspace.workspace import Subject, Workspace
+
+if TYPE_CHECKING:
+    from sotu_tui.discovery.catalog import Catalog
+    from sotu_tui.evaluation.gold import GoldSet
+    from sotu_tui.retrievers.confidence import Calibration
+
+# Screens open the same catalog from their own threads; one reads it, and the others wait and share it.
+_catalog_lock = threading.Lock()
+
+
+def effective_settings(workspace: Workspace, extra_edits: Sequence[Edit] = ()) -> Settings:
+    """`sotu.toml` and the flags, with the overlay's weights laid over them."""
+    path = workspace.overlay_path
+    return apply_weights(apply_weights(workspace.settings, read_edits(path), path=path), extra_edits)
+
+
+def open_catalog(workspace: Workspace) -> "Catalog":
+    """The catalog with its examples and accepted edits. It is read again only when a file has changed."""
+    if not workspace.catalog_paths:
+        raise InputError("There is no tool catalog", mend=_how_to_name(workspace, "catalog", "catalog"))
+    paths, examples = workspace.catalog_paths, workspace.examples_path
+    edits = tuple(edit for edit in read_edits(workspace.overlay_path) if edit.kind != "weight")
+    with _catalog_lock:
+        catalog, warnings = _read_catalog(
+            paths, examples, tuple(map(stamp, filter(None, (*paths, examples))))
+        )
+        edited = _with_accepted(catalog, edits)
+    if unknown := sorted({edit.target for edit in edits} - catalog.by_name.keys()):
+        warnings += (
+            f"{workspace.overlay_path}: edits to tools that are not in the catalog: {_some(unknown)}.",
+        )
+    for warning in warnings:
+        workspace.notify_once(warning)
+    return edited
+
+
+def open_gold(workspace: Workspace, subject: Subject = "tools") -> "GoldSet":
+    from sotu_tui.evaluation.gold_reader import load_gold
+
+    if (path := workspace.gold_path(subject)) is None:
+        setting = "gold" if subject == "tools" else "memory_gold"
+        raise InputError("There are no gold queries", mend=_how_to_name(workspace, "gold", setting))
+    return load_gold(path)
+
+
+def is_built_in(workspace: Workspace, subject: Subject) -> bool:
+    """False when a saved run or the user's own system ranks, so that our edits and weights change nothing."""
+    return not (workspace.files[subject].run or workspace.retriever_settings(subject).spec)
+
+
+def can_rank(workspace: Workspace, subject: Subject) -> bool:
+    has_collection = workspace.catalog_paths if subject == "tools" else workspace.memory_path
+    return bool(has_collection) or not is_built_in(workspace, subject)
+
+
+def open_retriever(
+    workspace: Workspace,
+    subject: Subject = "tools",
+    extra_edits: Sequence[Edit] = (),
+    *,
+    calibrated: bool = True,
+) -> Retriever:
+    """What ranks in this workspace; close it after use. `extra_edits` are tried on top of the accepted ones."""
+    if workspace.root is None and is_built_in(workspace, subject) and read_edits(workspace.overlay_path):
+        workspace.notify_once(f"Using the accepted edits in {workspace.overlay_path}.")
+    retriever = (
+        _open_built_in(workspace, subject, extra_edits)
+        if is_built_in(workspace, subject)
+        else _open_outside(workspace, subject)
+    )
+    calibration = open_calibration(workspace, subject) if calibrated else None
+    if calibration is None or calibration.retriever != retriever.label:
+        return retriever
+    from sotu_tui.retrievers.confidence import CalibratedRetriever
+
+    return CalibratedRetriever(retriever, calibration)
+
+
+def calibration_path(workspace: Workspace, subject: Subject) -> Path:
+    return workspace.state_file(f"calibration.{subject}.json")
+
+
+def open_calibration(workspace: Workspace, subject: Subject) -> "Calibration | None":
+    from sotu_tui.retrievers.confidence import Calibration
+
+    path = calibration_path(workspace, subject)
+    return Calibration.from_dict(read_document(path).value, path=path) if path.exists() else None
+
+
+def _open_built_in(workspace: Workspace, subject: Subject, extra_edits: Sequence[Edit]) -> Retriever:
+    settings = effective_settings(workspace, extra_edits)
+    if subject == "memory":
+        from sotu_tui.workspace.memory import open_memory_ranker
+
+        return open_memory_ranker(workspace, settings)
+    from sotu_tui.discovery.ranker import ToolRanker
+
+    catalog = _with_edits(open_catalog(workspace), extra_edits)
+    return ToolRanker(catalog, settings.discovery, semantic=settings.semantic)
+
+
+def _open_outside(workspace: Workspace, subject: Subject) -> Retriever:
+    raise NotImplementedError
+
+
+@lru_cache(maxsize=1)
+def _read_catalog(
+    paths: tuple[Path, ...], examples_path: Path | None, stamps: object
+) -> tuple["Catalog", tuple[str, ...]]:
+    from sotu_tui.discovery.readers.loading import load_catalog
+    from sotu_tui.evaluation.gold_reader import load_gold
+
+    catalog = load_catalog(list(paths))
+    warnings = catalog.warnings
+    if examples_path is None:
+        return catalog, warnings
+    examples = load_gold(examples_path).as_examples()
+    if unknown := sorted(examples.keys() - catalog.by_name.keys()):
+        warnings += (f"{examples_path}: examples of tools that are not in the catalog: {_some(unknown)}.",)
+    return catalog.with_additions(examples=examples), warnings
+
+
+def _with_edits(catalog: "Catalog", edits: Sequence[Edit]) -> "Catalog":
+    return catalog.with_additions(aliases=additions(edits, "alias"), examples=additions(edits, "example"))
+
+
+_with_accepted = lru_cache(maxsize=1)(_with_edits)
+
+
+def _how_to_name(workspace: Workspace, flag: str, setting: str) -> str:
+    if workspace.root is None:
+        return f"Name the file with --{flag} FILE"
+    return f'Name the file with --{flag} FILE, or as {setting} = "FILE" under [files] in sotu.toml'
+
+
+def _some(names: Sequence[str]) -> str:
+    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

@@ -1,0 +1,91 @@
+"""Making a workspace: `sotu.toml` for the user's own files, or a copy of the demo."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import tomlkit
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import read_bytes
+from sotu_tui.files.writing import append_line, locked, write_atomic
+from sotu_tui.workspace.demo import DEMO_FILES, copy_demo
+from sotu_tui.workspace.settings import FORMAT_VERSION, SETTINGS_FILE, Settings
+
+_IGNORED = (b"data/", b".sotu/reports/")
+
+
+def init_workspace(
+    folder: Path, *, catalogs: Sequence[Path] = (), gold: Path | None = None, memory: Path | None = None
+) -> list[str]:
+    """Write the workspace, replacing nothing, and return the files made. With no files named, copy the demo."""
+    is_demo = not (catalogs or gold or memory)
+    written = list(DEMO_FILES.values()) if is_demo else [SETTINGS_FILE]
+    files = {} if is_demo else _checked_files(folder, catalogs, gold, memory)
+    with locked(folder / SETTINGS_FILE):
+        for name in reversed(written):
+            if os.path.lexists(folder / name):
+                mend = "Edit it, or name another folder" if name == SETTINGS_FILE else "Name an empty folder"
+                raise InputError("This file is there already", path=folder / name, mend=mend)
+        _keep_out_of_git(folder / ".gitignore")
+        if is_demo:
+            copy_demo(folder)
+        else:
+            write_atomic(folder / SETTINGS_FILE, _settings_text(files))
+    return [*written, ".gitignore"]
+
+
+def _checked_files(
+    folder: Path, catalogs: Sequence[Path], gold: Path | None, memory: Path | None
+) -> dict[str, str | list[str]]:
+    """Each file is read now, so that a wrong one is refused before anything is written."""
+    from sotu_tui.discovery.readers.loading import load_catalog
+    from sotu_tui.evaluation.gold_reader import load_gold
+    from sotu_tui.memory.career import open_memory
+
+    files: dict[str, str | list[str]] = {}
+    if catalogs:
+        load_catalog(list(catalogs))
+        names = [_spelled(path, folder) for path in catalogs]
+        files["catalog"] = names if len(names) > 1 else names[0]
+    if gold:
+        about_memory = load_gold(gold).subject == "memory" or (memory and not catalogs)
+        files["memory_gold" if about_memory else "gold"] = _spelled(gold, folder)
+    if memory:
+        read_bytes(memory)
+        open_memory(memory)
+        files["memory"] = _spelled(memory, folder)
+    return files
+
+
+def _spelled(path: Path, folder: Path) -> str:
+    """Relative when the two share a project, so that the workspace can move with it."""
+    path, folder = path.resolve(), folder.resolve()
+    is_near = len(Path(os.path.commonpath([path, folder])).parts) > 1
+    return (Path(os.path.relpath(path, folder)) if is_near else path).as_posix()
+
+
+def _settings_text(files: dict[str, str | list[str]]) -> str:
+    defaults = Settings()
+    weights = "".join(f"# {name} = {value}\n" for name, value in defaults.discovery.weights)
+    return f"""format_version = {FORMAT_VERSION}
+
+# Paths are relative to this file.
+{tomlkit.dumps({"files": files})}
+# The settings below are shown with their defaults.
+[discovery]
+# ranker = "{defaults.discovery.ranker}"
+
+[discovery.weights]
+{weights}
+[evaluation]
+# k = {list(defaults.evaluation.k)}
+# gates = []  # such as ["recall@15>=0.95"]
+"""
+
+
+def _keep_out_of_git(path: Path) -> None:
+    present = set(read_bytes(path).splitlines()) if path.exists() else set()
+    for pattern in _IGNORED:
+        if pattern not in present:
+            append_line(path, pattern)

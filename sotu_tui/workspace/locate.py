@@ -1,0 +1,162 @@
+"""Finding the workspace, and settling which file plays each part. Reads no catalog, gold or memory."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from platformdirs import user_state_path
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.documents import read_document
+from sotu_tui.workspace.settings import SETTINGS_FILE, Settings, read_settings, with_value
+from sotu_tui.workspace.workspace import (
+    STATE_FOLDER,
+    Sources,
+    Subject,
+    SubjectFiles,
+    Workspace,
+    find_state_file,
+)
+
+_SECTIONS: dict[Subject, tuple[str, str]] = {
+    "tools": ("discovery", "retriever"),
+    "memory": ("memory", "memory_retriever"),
+}
+
+
+@dataclass(slots=True)
+class _Recorded:
+    """What a report says of the run that made it."""
+
+    subject: Subject
+    paths: dict[str, list[Path]] = field(default_factory=dict)
+    ranker: str | None = None
+    retriever: str | None = None
+
+    def first(self, role: str) -> Path | None:
+        return next(iter(self.paths.get(role, ())), None)
+
+
+def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _: None) -> Workspace:
+    """Flags come first, then the inputs that a given report records, then `sotu.toml`."""
+    recorded = _read_recorded(sources, notify)
+    root = _find_root(sources, recorded)
+    is_demo = root is None and not sources.names_data
+    if is_demo:
+        from sotu_tui.workspace.demo import ensure_demo
+
+        root = ensure_demo()
+        notify(f"Using the fictitious demo in {root}. 'sotu init' makes a workspace of your own.")
+    has_settings = root is not None and (root / SETTINGS_FILE).exists()
+    stored = read_settings(root / SETTINGS_FILE) if root and has_settings else Settings()
+
+    def configured(name: str | None) -> Path | None:
+        return _resolve(root, name) if root and name else None
+
+    named, settings_path = stored.files, configured(SETTINGS_FILE)
+    files: dict[Subject, SubjectFiles] = {
+        "tools": SubjectFiles(configured(named.gold), configured(named.report), None, settings_path),
+        "memory": SubjectFiles(
+            configured(named.memory_gold), configured(named.memory_report), None, settings_path
+        ),
+    }
+    own = files[recorded.subject] = _override(files[recorded.subject], sources, recorded)
+    # A report that records its inputs is replayed on those alone.
+    inherits = recorded.subject == "memory" or not recorded.paths
+    catalogs = sources.catalogs or tuple(recorded.paths.get("catalog", ()))
+    if not catalogs and inherits and root:
+        catalogs = tuple(_resolve(root, name) for name in named.catalog)
+    memory = sources.memory or recorded.first("memory") or configured(named.memory)
+    state_dirs = (
+        (root / STATE_FOLDER,) if root else _loose_state_dirs(own.report, own.gold, *catalogs, memory)
+    )
+    return Workspace(
+        sources=sources,
+        root=root,
+        is_demo=is_demo,
+        settings=_choose_ranker(stored, sources, recorded),
+        subject=recorded.subject,
+        catalog_paths=catalogs,
+        examples_path=sources.examples
+        or recorded.first("examples")
+        or configured(named.examples if inherits else None),
+        memory_path=memory,
+        files=files,
+        overlay_path=configured(named.overlay) or find_state_file(state_dirs, "overlay.toml"),
+        state_dirs=state_dirs,
+        notify=notify,
+    )
+
+
+def _find_root(sources: Sources, recorded: _Recorded) -> Path | None:
+    if (named := sources.workspace) is not None:
+        folder = named.parent if named.name == SETTINGS_FILE and named.is_file() else named
+        if not folder.is_dir():
+            problem = "This is not a folder" if folder.exists() else "No such workspace folder"
+            raise InputError(problem, path=named, mend="Check the path, or make one with 'sotu init'")
+        return folder.resolve()
+    if settings_path := recorded.first("settings"):
+        return settings_path.parent
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if os.path.isfile(folder / SETTINGS_FILE)), None)  # noqa: PTH113 - an unreadable folder is no error
+
+
+def _override(files: SubjectFiles, sources: Sources, recorded: _Recorded) -> SubjectFiles:
+    named_by = sources.report if recorded.retriever else files.retriever_named_by
+    ranks_anew = sources.retriever or sources.ranker
+    return SubjectFiles(
+        gold=sources.gold or recorded.first("gold") or files.gold,
+        report=sources.out or sources.report or files.report,
+        run=sources.run or (None if ranks_anew else recorded.first("run")),
+        retriever_named_by=None if sources.retriever else named_by,
+    )
+
+
+def _choose_ranker(settings: Settings, sources: Sources, recorded: _Recorded) -> Settings:
+    if sources.ranker and sources.retriever:
+        raise InputError("--ranker and --retriever both say what ranks", mend="Give one of them")
+    chosen = sources if sources.ranker or sources.retriever else recorded
+    section, outside = _SECTIONS[recorded.subject]
+    if chosen.retriever:
+        if chosen.retriever != getattr(settings, outside).spec:
+            settings = with_value(settings, f"{outside}.headers", {})  # they were meant for another address
+        return with_value(settings, f"{outside}.spec", chosen.retriever)
+    if chosen.ranker:
+        path = sources.report if chosen is recorded else None
+        settings = with_value(settings, f"{section}.ranker", chosen.ranker, path=path)
+        return with_value(settings, f"{outside}.spec", None)
+    return settings
+
+
+def _read_recorded(sources: Sources, notify: Callable[[str], None]) -> _Recorded:
+    """Only the few keys that locate inputs are read here; the report's own reader checks the rest."""
+    data = read_document(sources.report).value if sources.report else None
+    if sources.report is None or not isinstance(data, dict):
+        return _Recorded(sources.subject)
+    recorded = _Recorded("memory" if data.get("subject") == "memory" else "tools")
+    settings, inputs = data.get("settings"), data.get("inputs")
+    if isinstance(settings, dict):
+        ranker, retriever = settings.get("ranker"), settings.get("retriever")
+        recorded.ranker = ranker if isinstance(ranker, str) else None
+        recorded.retriever = retriever if isinstance(retriever, str) else None
+    for entry in inputs if isinstance(inputs, list) else ():
+        if not isinstance(entry, dict) or not isinstance(entry.get("path"), str):
+            continue
+        role, path = str(entry.get("role")), _resolve(sources.report.resolve().parent, entry["path"])
+        found = recorded.paths.setdefault(role, [])
+        if os.path.isfile(path):  # noqa: PTH113 - nor is a path that cannot exist
+            found.append(path)
+        elif role != "overlay":
+            notify(f"The report's {role} file is no longer at {path}.")
+    return recorded
+
+
+def _loose_state_dirs(*paths: Path | None) -> tuple[Path, ...]:
+    folders = [path.absolute().parent / STATE_FOLDER for path in paths if path]
+    return tuple(dict.fromkeys(folders)) or (user_state_path("sotu") / STATE_FOLDER,)
+
+
+def _resolve(folder: Path, name: str) -> Path:
+    """A path as a file of ours spells it, perhaps written on Windows."""
+    return Path(os.path.normpath(folder / os.path.expanduser(name.replace("\\", "/"))))  # noqa: PTH111 - an unknown user stays text
