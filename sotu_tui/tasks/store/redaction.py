@@ -85,7 +85,7 @@ _CREDENTIALS = [
             r"|(?:[spr]k_(?:live|test)|gh[pousr]|github_pat|whsec|shpat|dop_v1|lsv2)_[\w-]{8,}"
             r"|(?:hf|gsk|r8|npm|sk)_[A-Za-z0-9]{16,}"
             r"|(?:ya29|SG|AQ)\.[\w.-]{16,}"
-            r"|eyJ[\w-]{8,}(?:\.[\w-]*){0,4}"
+            r"|eyJ[\w-]{6,}(?:\.[\w-]*){0,4}"
             r")|AIza[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|(?<!\d)\d{8,10}:AA[\w-]{30,}"
         ),
         SECRET,
@@ -132,6 +132,17 @@ def redact(text: str) -> str:
     return _OPAQUE.sub(_hide_if_random, _redact_recognised(text))
 
 
+def redact_secrets(text: str) -> str:
+    """The text without its keys, tokens and passwords; contact details stay."""
+    # SQLite and JSON refuse lone surrogates.
+    text = text.encode("utf-8", "replace").decode()
+    for value in _environment_secrets():
+        text = text.replace(value, SECRET)
+    for pattern, marker in _CREDENTIALS:
+        text = pattern.sub(marker, text)
+    return text
+
+
 def redact_value(value: Any) -> Any:
     """A JSON-like value, redacted at every depth; a field named like a secret loses its whole value."""
     if isinstance(value, Mapping):
@@ -175,14 +186,9 @@ def _hidden_by_name(name: object, value: Any) -> Any:
 
 
 def _redact_recognised(text: str) -> str:
-    # SQLite and JSON refuse lone surrogates.
-    text = text.encode("utf-8", "replace").decode()
-    if len(text) < 6:
+    if len(text) < 6 and text.isascii():
         return text
-    for value in _environment_secrets():
-        text = text.replace(value, SECRET)
-    for pattern, marker in _CREDENTIALS:
-        text = pattern.sub(marker, text)
+    text = redact_secrets(text)
     for pattern, marker in _PERSONAL:
         text = pattern.sub(marker, text)
     return _ELEVEN_DIGITS.sub(_hide_if_cpf, text)

@@ -131,7 +131,7 @@ class RunStore:
             )
             ids = f"SELECT feedback_id FROM labels WHERE {erased}"
             connection.execute(f"DELETE FROM history WHERE feedback_id IN ({ids})", values)
-            action = "DELETE FROM labels" if with_labels else "UPDATE labels SET comment = ''"
+            action = "DELETE FROM labels" if with_labels else "UPDATE labels SET comment = '', query = NULL"
             connection.execute(f"{action} WHERE {erased}", values)
             runs = connection.execute(f"DELETE FROM runs WHERE {age_column} < :cutoff", values).rowcount
             self.database.owe_scrub()

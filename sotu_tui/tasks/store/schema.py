@@ -29,6 +29,8 @@ CREATE TABLE labels (
     target TEXT NOT NULL,
     run_id TEXT,
     memory_id TEXT,
+    query TEXT,
+    in_memory_file INTEGER NOT NULL,
     task_id TEXT NOT NULL,
     provider TEXT NOT NULL,
     run_unsupported_claims INTEGER NOT NULL,

@@ -1,0 +1,58 @@
+"""Task results and run stores for tests. Every secret here is made up."""
+
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+
+from sotu_tui.tasks.results import CheckedClaim, Source, TaskResult
+from sotu_tui.tasks.store.runs import RunStore
+from sotu_tui.tasks.store.settings import TraceSettings
+
+NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
+RESUME = (
+    "Built nightly data pipelines in Python for a fictitious retailer. Kept the sales dashboards "
+    "running through two migrations. Taught SQL to new analysts every quarter of the year."
+)
+
+
+def claim(text, verdict="supported", *, quote="", reason="", refs=("input:resume",), field="skills"):
+    return CheckedClaim(field, text, tuple(refs), quote, verdict, reason)
+
+
+def result(run_id="run-1", *, days_old=0, now=NOW, resume=RESUME, **changes):
+    base = TaskResult(
+        run_id=run_id,
+        created_at=(now - timedelta(days=days_old)).isoformat(),
+        task_id="resume_extraction",
+        prompt_id="resume_extraction",
+        prompt_version="1",
+        scenario="A",
+        provider_requested="local",
+        provider_used="local",
+        model_requested=None,
+        model_used="rules",
+        fallback_used=False,
+        schema_valid=True,
+        error_type=None,
+        error=None,
+        attempts=(),
+        context_sent=False,
+        latency_ms=1.5,
+        input_tokens=40,
+        output_tokens=10,
+        tokens_estimated=True,
+        confidence=0.7,
+        input={"resume_text": resume},
+        output={"skills": ["Python"]},
+        claims=(claim("Python"),),
+        sources=(Source("input:resume", resume),),
+        metrics={"evidence_precision": 1.0},
+    )
+    return replace(base, **changes)
+
+
+def store_in(folder, *, now=NOW, **settings):
+    return RunStore(folder / "data" / "runs.sqlite3", TraceSettings(**settings), clock=lambda: now)
+
+
+def bytes_under(folder):
+    return b"\n".join(path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file())
