@@ -1,6 +1,6 @@
 """The built-in tool ranker."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, get_args
@@ -14,9 +14,11 @@ from sotu_tui.discovery.standing import Standing
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.retrievers.base import Explanation, Mode, Ranking, Request, Retriever
 from sotu_tui.search.arrays import top_positions
+from sotu_tui.search.semantic.models import open_models, require_semantic_extra
 from sotu_tui.search.settings import SemanticSettings
 
 if TYPE_CHECKING:
+    from sotu_tui.discovery.meaning import Meaning
     from sotu_tui.retrievers.confidence import Calibration
 
 _MODES = get_args(Mode)
@@ -39,6 +41,8 @@ class ToolRanker(Retriever):
         self.catalog = catalog
         self.settings = settings or _default_settings()
         self.semantic = semantic
+        if self.settings.ranker == "hybrid":
+            require_semantic_extra()
         self.calibration = calibration
         self._permissioned = None if permissioned_names is None else _name_set(permissioned_names)
         self._preferred = _name_set(prefer_names or ())
@@ -48,8 +52,9 @@ class ToolRanker(Retriever):
         self.prefix_stable = self.settings.ranker != "core-first" and not self._forced
         self._last_explained: Standing | None = None
 
-    def prepare(self) -> None:
-        """Do now the work that the first query would wait for."""
+    def prepare(self, progress: Callable[[int, int], None] | None = None) -> None:
+        """Do now the work that the first query would wait for. `progress` counts the texts embedded."""
+        self._meaning(progress)
         self.rank(Request("", 1))
 
     def rank(self, request: Request) -> Ranking:
@@ -67,7 +72,11 @@ class ToolRanker(Retriever):
         index, signals, policy = self.catalog.index, self._signals, self._policy
         allowed = policy.allowed(request.mode)
         scores = signals.evidence(request)
+        if meaning := self._meaning():
+            meaning.add_similarity(scores, request, self.settings.weights.similarity)
         signals.add_boosts(scores, policy.preferred)
+        if meaning:
+            meaning.add_rerank(scores, request, self.settings.weights.rerank, allowed)
         has_named = signals.add_names(scores, request.query)
         signals.add_companions(scores, allowed)
         eligible = scores.values if allowed is None else scores.values * allowed
@@ -89,6 +98,16 @@ class ToolRanker(Retriever):
         if len(offered) != len(judged):
             ranking = replace(ranking, names=[names[at] for at in offered], scores=eligible[offered].tolist())
         return Standing(request, ranking, index, policy, scores, eligible, selected, values[:2])
+
+    def _meaning(self, progress: Callable[[int, int], None] | None = None) -> "Meaning | None":
+        if self.settings.ranker != "hybrid":
+            return None
+        from sotu_tui.discovery.meaning import Meaning
+
+        semantic = self.semantic = self.semantic or SemanticSettings()
+        return self.catalog.derived(
+            semantic, lambda: Meaning(self.catalog.index, open_models(semantic), progress)
+        )
 
     @cached_property
     def _signals(self) -> Signals:

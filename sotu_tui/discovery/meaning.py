@@ -1,0 +1,73 @@
+"""What the `hybrid` ranker adds to a tool's score: similarity, and a reranker's verdict on the best."""
+
+from sotu_tui.discovery.history import is_follow_up
+from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.tool import Tool
+from sotu_tui.discovery.tool_index import ToolIndex
+from sotu_tui.retrievers.base import Request
+from sotu_tui.search.analysis import Role, split_chunk
+from sotu_tui.search.arrays import Flags, all_on_grid, on_grid, top_positions
+from sotu_tui.search.breakdown import Part
+from sotu_tui.search.semantic.models import Models
+from sotu_tui.search.semantic.similarity import SemanticIndex
+from sotu_tui.search.semantic.vectors import Progress
+
+_SIMILARITY_SCALE = 12.0
+
+
+class Meaning:
+    def __init__(self, index: ToolIndex, models: Models, progress: Progress | None) -> None:
+        self._tools = index.tools
+        self._semantic = SemanticIndex(models, list(map(_texts, index.tools)), progress)
+
+    def add_similarity(self, scores: Scores, request: Request, weight: float) -> None:
+        if not weight or not (scores.query.terms or request.history):
+            return
+        found = self._semantic.similarities(_query_text(scores, request))
+        values = all_on_grid(found.values * (weight * _scale(scores)))
+
+        def parts_at(position: int) -> list[Part]:
+            text, tool = found.matched_text(position), self._tools[position]
+            field = (
+                "examples" if text in tool.examples else "aliases" if text in tool.aliases else "description"
+            )
+            return [Part("similarity", values.item(position), field, text)]
+
+        scores.add(values, parts_at)
+        scores.similarities = found.cosines
+
+    def add_rerank(self, scores: Scores, request: Request, weight: float, allowed: Flags | None) -> None:
+        """Only the best tools gain, so none of the others can pass them."""
+        models = self._semantic.models
+        if not weight or models.reranker is None:
+            return
+        eligible = scores.values if allowed is None else scores.values * allowed
+        best = top_positions(eligible, models.settings.rerank_top).tolist()
+        texts = [_summary(self._tools[position]) for position in best]
+        verdicts = self._semantic.rerank(_query_text(scores, request), texts)
+        unit = weight * _scale(scores) / 2
+        scores.add_few(
+            {
+                position: Part("rerank", on_grid(unit * verdict), "description", text)
+                for position, text, verdict in zip(best, texts, verdicts, strict=True)
+            }
+        )
+
+
+def _scale(scores: Scores) -> float:
+    """Lexical scores grow with the query, so a cosine is scaled to keep its say."""
+    return _SIMILARITY_SCALE * max(scores.match.worth, 1.0) ** 0.5
+
+
+def _query_text(scores: Scores, request: Request) -> str:
+    asked = [turn.content for turn in request.history if turn.role == "user"]
+    return f"{request.query} {asked[-1]}" if asked and is_follow_up(scores.query) else request.query
+
+
+def _summary(tool: Tool) -> str:
+    words = [token.word for token in split_chunk(tool.name) if token.role != Role.JOINED]
+    return ": ".join(filter(None, [" ".join(words), tool.description]))
+
+
+def _texts(tool: Tool) -> list[str]:
+    return [_summary(tool), *tool.aliases, *tool.examples]

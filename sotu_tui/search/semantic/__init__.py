@@ -1,0 +1,1 @@
+"""Local embedding and reranking models, for the `hybrid` ranker."""

@@ -1,0 +1,93 @@
+"""Runs embedding models and cross-encoders on ONNX Runtime."""
+
+import hashlib
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.documents import read_document
+from sotu_tui.search.arrays import Floats
+from sotu_tui.search.semantic.model_files import find_model
+
+_MOST_TOKENS = 256
+_MOST_CHARACTERS = 16 * _MOST_TOKENS
+_FATAL_ERRORS_ONLY = 4
+
+
+class _OnnxModel:
+    """Texts run one at a time: in a batch, a quantised model's output would depend on the other texts."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._files = find_model(name)
+        options = onnxruntime.SessionOptions()
+        options.log_severity_level = _FATAL_ERRORS_ONLY
+        options.intra_op_num_threads = 1  # texts are spread over the cores instead
+        onnxruntime.disable_telemetry_events()
+        try:
+            self._tokenizer = Tokenizer.from_file(str(self._files.tokenizer)).compile()
+            self._session = onnxruntime.InferenceSession(self._files.graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # both libraries raise plain exceptions
+            raise self._unusable(error) from None
+        self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+
+    def _run(self, *texts: str) -> Any:
+        clean = [text[:_MOST_CHARACTERS].encode(errors="replace").decode() for text in texts]
+        tokens = self._tokenizer.encode(
+            clean[0] if len(clean) == 1 else (clean[0], clean[1]),
+            padding=None,
+            truncation=Truncation(_MOST_TOKENS),
+        )
+        known = {
+            "input_ids": tokens.ids,
+            "attention_mask": tokens.attention_mask,
+            "token_type_ids": tokens.type_ids,
+        }
+        feed = {name: np.array([values], np.int64) for name, values in known.items() if name in self._inputs}
+        try:
+            return self._session.run(None, feed)[0][0]
+        except Exception as error:
+            raise self._unusable(error) from None
+
+    def _unusable(self, cause: object) -> InputError:
+        first_line = str(cause).partition("\n")[0]
+        return InputError(
+            f"The model '{self.name}' cannot be used ({first_line})",
+            mend="Download or export it again, or name another under [semantic]",
+        )
+
+
+class OnnxEncoder(_OnnxModel):
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(f"{_MOST_TOKENS} {self._pools_first_token}".encode())
+        for path in (self._files.graph, self._files.tokenizer):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()
+
+    def encode(self, text: str) -> Floats:
+        output = self._run(text)
+        if output.ndim == 2:  # a vector for each token
+            output = output[0] if self._pools_first_token else output.mean(axis=0)
+        if output.ndim != 1 or len(output) < 2:
+            raise self._unusable("it gives no embedding")
+        vector: Floats = (output / (np.linalg.norm(output) or 1)).astype(np.float32)
+        return vector
+
+    @cached_property
+    def _pools_first_token(self) -> bool:
+        pooling = self._files.pooling and read_document(self._files.pooling).value
+        return isinstance(pooling, dict) and bool(pooling.get("pooling_mode_cls_token"))
+
+
+class OnnxReranker(_OnnxModel):
+    def logit(self, query: str, text: str) -> float:
+        output = self._run(query, text)
+        if output.size != 1:
+            raise self._unusable("it is not a cross-encoder with one score")
+        return float(output.item())
