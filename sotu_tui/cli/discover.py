@@ -1,0 +1,206 @@
+"""`sotu discover`: the tools offered for one query, and why."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from sotu_tui.cli.options import (
+    CatalogOption,
+    ExamplesOption,
+    JsonOption,
+    RankerOption,
+    RetrieverOption,
+    TrustOption,
+    WorkspaceOption,
+    open_from_options,
+)
+from sotu_tui.cli.output import print_json, progress, say, table
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.files.visible import visible
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from sotu_tui.discovery.offer import DiscoveryOffer
+    from sotu_tui.retrievers.base import Explanation, Retriever
+    from sotu_tui.search.breakdown import Part
+
+app = typer.Typer()
+
+_ROWS_BY_DEFAULT = 15
+_REASONS_IN_A_ROW = 4
+_LONGEST_REASON = 32
+
+
+def _names_option(flag: str, text: str) -> Any:
+    return typer.Option(flag, metavar="TOOL", help=f"{text} Repeat it for more.")
+
+
+@app.command()
+def discover(
+    query: Annotated[str, typer.Argument(help="What the user asked the agent.")],
+    k: Annotated[
+        int | None,
+        typer.Option(
+            "--k", metavar="N", help="How many tools to offer. Default: 128, or 48 in analyzer mode."
+        ),
+    ] = None,
+    mode: Annotated[
+        Literal["analyzer", "supervised", "autonomous"],
+        typer.Option("--mode", help="Analyzer offers no tool known to write or destroy."),
+    ] = "supervised",
+    why: Annotated[
+        str | None, typer.Option("--why", metavar="TOOL", help="Explain this tool's rank, or its absence.")
+    ] = None,
+    history: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--history", metavar="TEXT", help="An earlier turn of the user. Repeat it, oldest first."
+        ),
+    ] = None,
+    prefer: Annotated[list[str] | None, _names_option("--prefer", "Boost this tool when it matches.")] = None,
+    force: Annotated[
+        list[str] | None, _names_option("--force", "Offer this tool whatever it scores.")
+    ] = None,
+    permit: Annotated[list[str] | None, _names_option("--permit", "Offer only the tools named so.")] = None,
+    catalog: CatalogOption = None,
+    examples: ExamplesOption = None,
+    ranker: RankerOption = None,
+    retriever: RetrieverOption = None,
+    trust: TrustOption = False,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Rank the tools for a query, with the parts of each score."""
+    from sotu_tui.discovery.history import as_turns
+    from sotu_tui.discovery.offer import default_k, make_offer
+    from sotu_tui.discovery.ranker import check_request
+    from sotu_tui.retrievers.base import Request
+    from sotu_tui.workspace.assembly import open_retriever
+
+    request = Request(query, default_k(mode) if k is None else k, mode, as_turns(history or ()))
+    check_request(request)
+    opened = open_from_options(
+        workspace, catalog=catalog, examples=examples, ranker=ranker, retriever=retriever, trust=trust
+    )
+    with open_retriever(opened) as ranking_system:
+        offer = make_offer(_prepared(ranking_system, permit, prefer, force), request)
+        if offer.ranking.error:
+            raise InputError(f"The retriever failed: {offer.ranking.error}")
+        explanation = None if why is None else offer.why(why)
+        if as_json:
+            print_json(offer.to_dict() | ({"why": _explanation_dict(explanation)} if explanation else {}))
+        elif explanation:
+            _print_explanation(explanation)
+        else:
+            _print_offer(offer, rows=k or _ROWS_BY_DEFAULT)
+
+
+def _prepared(
+    retriever: "Retriever", permit: list[str] | None, prefer: list[str] | None, force: list[str] | None
+) -> "Retriever":
+    from sotu_tui.discovery.ranker import ToolRanker
+
+    if not isinstance(retriever, ToolRanker):
+        if permit or prefer or force:
+            raise InputError(
+                "--prefer, --force and --permit steer the built-in ranker only", mend="Leave them out"
+            )
+        return retriever
+    for name in (*(permit or ()), *(prefer or ()), *(force or ())):
+        if name not in retriever.catalog:
+            mend = did_you_mean(name, retriever.catalog.by_name) or "'sotu catalog list' names the tools"
+            raise InputError(f"The catalog has no tool '{name}'", mend=mend)
+    steered = ToolRanker(
+        retriever.catalog,
+        retriever.settings,
+        semantic=retriever.semantic,
+        calibration=retriever.calibration,
+        permissioned_names=permit or None,
+        prefer_names=prefer,
+        forced_names=force,
+    )
+    if steered.settings.ranker == "hybrid":
+        with progress("Embedding the catalog") as advance:
+            steered.prepare(advance)
+    return steered
+
+
+def _explanation_dict(explanation: "Explanation") -> dict[str, Any]:
+    parts = explanation.parts
+    return {
+        "name": explanation.name,
+        "offered": explanation.absence is None,
+        "rank": explanation.rank,
+        "score": explanation.score,
+        "absence": explanation.absence,
+        "reason": explanation.reason,
+        "breakdown": None if parts is None else [part.to_dict() for part in parts],
+    }
+
+
+def _print_explanation(explanation: "Explanation") -> None:
+    say(visible(f"{explanation.name}: {explanation.reason}"))
+    if explanation.parts:
+        rows = [
+            (part.signal, part.field or "", part.term or "", _number(part.value))
+            for part in explanation.parts
+        ]
+        say()
+        table(("Signal", "Field", "Matched", "Value"), [*rows, ("score", "", "", _number(explanation.score))])
+    elif explanation.parts is None and explanation.rank:
+        say("The retriever gives no breakdown.")
+
+
+def _print_offer(offer: "DiscoveryOffer", rows: int) -> None:
+    unmatched = set(offer.unmatched_terms)
+    say("Terms: " + (", ".join(term for term in offer.terms if term not in unmatched) or "none matched"))
+    if unmatched:
+        say("In no tool: " + ", ".join(offer.unmatched_terms))
+    if offer.candidates:
+        say()
+        table(
+            ("#", "Tool", "Score", "Effect", "Why"),
+            [
+                (rank, found.name, _number(found.score), found.side_effect or "", _reasons(found.breakdown))
+                for rank, found in enumerate(offer.candidates[:rows], start=1)
+            ],
+        )
+        if len(offer.candidates) > rows:
+            say(f"… and {len(offer.candidates) - rows} more; --k {offer.k} or --json lists them all.")
+        say()
+        say(_summary(offer))
+    else:
+        emptied = offer.low_confidence and offer.top_score
+        say("No tool is offered" + (": the low-confidence offer was emptied." if emptied else "."))
+    if offer.withheld:
+        say(visible(f"Withheld in {offer.mode} mode: {', '.join(offer.withheld)}"))
+
+
+def _summary(offer: "DiscoveryOffer") -> str:
+    facts = [f"{len(offer.candidates)} offered at K={offer.k}"]
+    if offer.top_score is not None:
+        facts.append(f"top score {_number(offer.top_score)}, gap {_number(offer.score_gap)}")
+    if offer.confidence is not None:
+        facts.append(f"confidence {offer.confidence:.0%}")
+    if offer.low_confidence:
+        facts.append("LOW CONFIDENCE")
+    if offer.schema_tokens is not None:
+        facts.append(f"{offer.schema_tokens:,} tokens")
+    return "; ".join(facts)
+
+
+def _reasons(parts: "Sequence[Part] | None") -> str:
+    """The largest parts, with each term's fields added together."""
+    if parts is None:
+        return "no breakdown given"
+    totals: dict[str, float] = {}
+    for part in parts:
+        label = part.term if part.signal in ("term", "partial") and part.term else part.signal
+        totals[label] = totals.get(label, 0.0) + part.value
+    largest = sorted(totals.items(), key=lambda total: -total[1])[:_REASONS_IN_A_ROW]
+    return ", ".join(f"{label[:_LONGEST_REASON]} {value:.1f}" for label, value in largest)
+
+
+def _number(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"
