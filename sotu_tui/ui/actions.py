@@ -1,0 +1,73 @@
+"""Actions as data. An action `x` runs its owner's `action_x()`, when `can_x()` is absent or true."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Action:
+    name: str
+    keys: str  # Textual's key names, parted by spaces; may be empty
+    title: str  # for help and the palette
+    footer: str = ""  # a word or two, if the footer should show it
+
+
+SCREENS = ("discover", "failures", "evaluation", "memory", "feedback")
+
+APP_ACTIONS = (
+    Action("cancel", "escape ctrl+c", "Cancel the running work", "cancel"),
+    Action("restore", "escape", "Bring back the other panels", "restore"),
+    Action("dismiss", "escape", "Dismiss the message"),
+    Action("discover", "f2", "Go to Discover"),
+    Action("failures", "f3", "Go to Failures"),
+    Action("evaluation", "f4", "Go to Evaluation"),
+    Action("memory", "f5", "Go to Memory"),
+    Action("feedback", "f6", "Go to Feedback"),
+    Action("next_panel", "tab", "Next panel", "panel"),
+    Action("previous_panel", "shift+tab", "Previous panel"),
+    Action("maximise", "f7", "Maximise the panel, or restore it"),
+    Action("copy", "ctrl+y", "Copy the panel"),
+    Action("save", "", "Save the panel to a file…"),
+    Action("open", "ctrl+o", "Open a file or workspace…"),
+    Action("theme", "", "Choose a theme…"),
+    Action("bidi", "", "Choose who draws right-to-left text…"),
+    Action("messages", "", "Show earlier messages"),
+    Action("redraw", "ctrl+l", "Draw the screen again"),
+    Action("palette", "ctrl+p colon", "List the commands", "commands"),
+    Action("help", "f1 question_mark", "Help", "help"),
+    Action("quit", "ctrl+q ctrl+c", "Quit", "quit"),
+)
+
+LIST_ACTIONS = (
+    Action("up", "up k", "Up"),
+    Action("down", "down j", "Down"),
+    Action("previous_page", "pageup", "Up a page"),
+    Action("next_page", "pagedown", "Down a page"),
+    Action("first", "home", "To the top"),
+    Action("last", "end", "To the bottom"),
+    Action("choose", "enter", "Choose the selected row"),
+)
+
+INPUT_ACTIONS = (
+    Action("submit", "enter", "Submit"),
+    Action("history", "ctrl+r", "Recall an earlier query…"),
+    Action("left", "left", "Back a character"),
+    Action("right", "right", "Forward a character"),
+    Action("word_left", "ctrl+left alt+left", "Back a word"),
+    Action("word_right", "ctrl+right alt+right", "Forward a word"),
+    Action("start", "home ctrl+a", "To the start"),
+    Action("end", "end ctrl+e", "To the end"),
+    Action("delete_left", "backspace", "Delete the character before"),
+    Action("delete_right", "delete ctrl+d", "Delete the character after"),
+    Action("delete_word", "ctrl+w ctrl+backspace alt+backspace", "Delete the word before"),
+    Action("delete_to_start", "ctrl+u", "Delete to the start"),
+    Action("delete_to_end", "ctrl+k", "Delete to the end"),
+)
+
+DIALOG_ACTIONS = (
+    Action("accept", "enter", "Accept", "accept"),
+    Action("yes", "y", "Answer yes", "yes"),
+    Action("no", "n", "Answer no", "no"),
+    Action("complete", "tab", "Complete the path", "complete"),
+    Action("close", "escape ctrl+c", "Close the dialog", "close"),
+    Action("quit", "ctrl+q", "Quit"),
+)

@@ -1,0 +1,111 @@
+"""The workbench, and what its global actions do."""
+
+from rich.segment import Segments
+from rich.traceback import Traceback
+
+from sotu_tui.ui import guide, looks_dialogs, panel_export
+from sotu_tui.ui.frame import Frame
+from sotu_tui.workspace.workspace import Workspace
+
+
+class Workbench(Frame, inherit_bindings=False):
+    TITLE = "sotu"
+
+    async def action_discover(self) -> None:
+        await self.show_pane("discover")
+
+    async def action_failures(self) -> None:
+        await self.show_pane("failures")
+
+    async def action_evaluation(self) -> None:
+        await self.show_pane("evaluation")
+
+    async def action_memory(self) -> None:
+        await self.show_pane("memory")
+
+    async def action_feedback(self) -> None:
+        await self.show_pane("feedback")
+
+    def can_cancel(self) -> bool:
+        return bool(self.jobs.labelled)
+
+    def action_cancel(self) -> None:
+        job = self.jobs.cancel_newest()
+        self.notify(f"Cancelled: {job.label}.", severity="warning")
+        if job.cancelled:
+            job.cancelled()
+
+    def can_dismiss(self) -> bool:
+        return self.message_bar.display
+
+    def action_dismiss(self) -> None:
+        self.message_bar.clear()
+
+    def can_next_panel(self) -> bool:
+        return self.pane is not None and len(self.pane.reachable_panels()) > 1
+
+    can_previous_panel = can_next_panel
+
+    def action_next_panel(self) -> None:
+        if self.pane:
+            self.pane.focus_step(1)
+
+    def action_previous_panel(self) -> None:
+        if self.pane:
+            self.pane.focus_step(-1)
+
+    def action_maximise(self) -> None:
+        if self.pane:
+            self.pane.maximise(not self.pane.maximised)
+
+    def can_restore(self) -> bool:
+        return self.pane is not None and self.pane.maximised
+
+    action_restore = action_maximise
+
+    def action_copy(self) -> None:
+        panel_export.copy_panel(self)
+
+    def action_save(self) -> None:
+        panel_export.ask_to_save(self)
+
+    def action_open(self) -> None:
+        from sotu_tui.ui.opening import ask_to_open
+
+        ask_to_open(self)
+
+    def action_theme(self) -> None:
+        looks_dialogs.ask_for_theme(self)
+
+    def action_bidi(self) -> None:
+        looks_dialogs.ask_for_bidi(self)
+
+    def action_messages(self) -> None:
+        guide.show_messages(self)
+
+    def action_redraw(self) -> None:
+        self.screen.refresh(layout=True)
+
+    def action_palette(self) -> None:
+        guide.show_palette(self)
+
+    def action_help(self) -> None:
+        guide.show_help(self)
+
+    async def action_quit(self) -> None:
+        if self.pane and (remember := getattr(self.pane.current, "remember", None)):
+            remember()
+        self.save_place()
+        self.exit()
+
+    def _fatal_error(self) -> None:
+        """Textual's crash screen prints local variables, and ours hold private memory."""
+        self._exit_renderables.append(Segments(self.console.render(Traceback(show_locals=False, width=None))))
+        self._close_messages_no_wait()
+
+
+def run_workbench(workspace: Workspace) -> int:
+    """Returns the exit status."""
+    app = Workbench(workspace)
+    app.run()
+    return app.return_code or 0

@@ -1,0 +1,61 @@
+"""A score as its parts, drawn the same way on every screen."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.cells import cell_len
+from rich.text import Text
+
+from sotu_tui.search.breakdown import Part
+from sotu_tui.ui.text import bar, fit, line
+
+NO_BREAKDOWN = "This retriever gives no breakdown of its scores."
+_VALUE_WIDTH = 7
+
+
+def score_text(value: float | None) -> str:
+    """Three significant figures or so, whatever the retriever's scale."""
+    if value is None:
+        return "–"
+    if value == 0 or 0.1 <= abs(value) < 1000:
+        return f"{value:.2f}"
+    return f"{value:.3f}" if 0.001 <= abs(value) < 1 else f"{value:.2g}"
+
+
+def part_label(part: Part) -> str:
+    """Where a part came from: the field for a plain term, else the signal."""
+    signal = part.signal.replace("_", " ")
+    if not part.field:
+        return signal
+    return part.field if part.signal == "term" else f"{signal}, {part.field}"
+
+
+def breakdown_lines(
+    parts: Sequence[Part] | None, width: int, *, scale: float | None = None
+) -> Iterator[Text]:
+    """A line a part, largest first, then their sum. Pass one `scale` to make two breakdowns comparable.
+
+    The matched text is the last column, since it may run from right to left.
+    """
+    if parts is None:
+        yield line((NO_BREAKDOWN, "muted"))
+        return
+    if not parts:
+        return
+    largest = scale or max(abs(part.value) for part in parts) or 1.0
+    label_width = min(max(cell_len(part_label(part)) for part in parts), max(8, width // 3))
+    bar_width = max(4, min(16, width // 5))
+    for part in sorted(parts, key=lambda part: -part.value):
+        negative = part.value < 0
+        row = line(
+            fit((score_text(part.value), "bad" if negative else ""), _VALUE_WIDTH, "right"),
+            " ",
+            bar(abs(part.value) / largest, bar_width, "bad" if negative else "bar"),
+            " ",
+            fit((part_label(part), "muted"), label_width),
+            "  ",
+            part.term or "",
+        )
+        yield fit(row, width)
+    if len(parts) > 1:
+        total = score_text(sum(part.value for part in parts))
+        yield line(fit((total, "strong"), _VALUE_WIDTH, "right"), (" in all", "muted"))

@@ -1,0 +1,297 @@
+"""The frame around the screens: it mounts them, routes keys, runs their work and keeps their files fresh."""
+
+import asyncio
+import inspect
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from contextvars import copy_context
+from importlib import import_module
+
+from textual import events
+from textual.app import App, ComposeResult
+from textual.notifications import SeverityLevel
+
+from sotu_tui.errors import InputError
+from sotu_tui.ui.actions import SCREENS
+from sotu_tui.ui.chrome import Footer, Header, Message, MessageBar
+from sotu_tui.ui.dialogs import Dialog
+from sotu_tui.ui.jobs import Job, Jobs
+from sotu_tui.ui.looks import Looks
+from sotu_tui.ui.navigation import Destination
+from sotu_tui.ui.open_retrievers import OpenRetrievers
+from sotu_tui.ui.painter import Painter
+from sotu_tui.ui.pane import Pane
+from sotu_tui.ui.places import Places
+from sotu_tui.ui.registry import Context, Registry, has_screen
+from sotu_tui.ui.watching import Watcher
+from sotu_tui.ui.widgets.panel import Panel
+from sotu_tui.ui.widgets.text_input import TextInput, is_typed
+from sotu_tui.workspace.locate import open_workspace
+from sotu_tui.workspace.workspace import Workspace
+
+_POLL_SECONDS = 1.0
+_SAVE_PLACE_SECONDS = 0.2
+
+
+class Frame(App[None], inherit_bindings=False):
+    CSS_PATH = "app.tcss"
+    ENABLE_COMMAND_PALETTE = False
+    AUTO_FOCUS = None
+    ALLOW_SELECT = False
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self.looks = Looks(no_color=self.no_color, sixteen_colours=self.console.color_system == "standard")
+        self.jobs = Jobs(self._post, self.update_chrome)
+        self.retrievers = OpenRetrievers()
+        self.panes: dict[str, Pane] = {}
+        self.pane: Pane | None = None
+        self.dialogs: list[Dialog] = []
+        self.badges: dict[str, str] = {}
+        self.summary = ""  # after the workspace's name in the header
+        self.header, self.footer, self.message_bar = Header(), Footer(), MessageBar()
+        self.places = Places(workspace)
+        self._settings_watcher = Watcher()
+        self._place_is_due = False
+        self._adopt(workspace)
+        self._look_problem: InputError | None = None
+        try:
+            self.looks.refresh()
+        except InputError as error:
+            self._look_problem = error
+        self._apply_theme()
+
+    @property
+    def painter(self) -> Painter:
+        return self.looks.painter
+
+    @property
+    def registry(self) -> Registry:
+        return self.looks.registry
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.footer, self.message_bar)
+
+    async def on_mount(self) -> None:
+        self._event_loop, self._event_context = asyncio.get_running_loop(), copy_context()
+        self.set_interval(_POLL_SECONDS, self.check_files)
+        if self._look_problem:
+            self.notify(str(self._look_problem), severity="error")
+        await self._show_first_screen()
+
+    def on_unmount(self) -> None:
+        self.jobs.cancel_all()
+        self.retrievers.close()
+
+    def on_resize(self, event: events.Resize) -> None:
+        for pane in self.panes.values():
+            pane.fit_to(*event.size)
+            pane.keep_focus()
+
+    # Keys.
+
+    def reach(self) -> Context:
+        """The commands that a key could run at this moment."""
+        if self.dialogs:
+            return self.registry.context(self.dialogs[-1].owners(), typing=self.dialogs[-1].typing)
+        owners = self.pane.owners() if self.pane else []
+        return self.registry.context([*owners, ("app", self)], typing=bool(self.pane and self.pane.typing))
+
+    async def on_event(self, event: events.Event) -> None:
+        """Each key is handled in full before the next, so a burst does what single keys would."""
+        if isinstance(event, events.Key):
+            await self.perform(lambda: self._press(event))
+        elif isinstance(event, events.Paste):
+            await self.perform(lambda: self._type(event.text.strip("\r\n")))
+        elif not self._is_outside_dialog(event):
+            await super().on_event(event)
+
+    async def perform(self, action: Callable[[], object]) -> None:
+        try:
+            if inspect.isawaitable(result := action()):
+                await result
+        except InputError as error:
+            self.work_failed(error, None, retry=lambda: self.call_next(self.perform, action))
+        self._settle()
+
+    def attempt(self, action: Callable[[], object]) -> None:
+        """Run a step of the interface, with bad input shown as a message."""
+        try:
+            action()
+        except InputError as error:
+            self.work_failed(error, None, retry=lambda: self.attempt(action))
+        self._settle()
+
+    def _press(self, event: events.Key) -> object:
+        if is_typed(event.character) and self._type(event.character or ""):
+            return None
+        command = self.reach().find(event.key, event.character)
+        return command.run() if command else None
+
+    def _type(self, text: str) -> bool:
+        host = self.dialogs[-1] if self.dialogs else self.pane
+        if host is None or not isinstance(host.current, TextInput):
+            return False
+        host.current.insert(text)
+        return True
+
+    def _is_outside_dialog(self, event: events.Event) -> bool:
+        if not self.dialogs or not isinstance(event, events.MouseEvent) or event.is_forwarded:
+            return False
+        return not any(part.region.contains(event.x, event.y) for part in (self.dialogs[-1], self.footer))
+
+    def _settle(self) -> None:
+        if self.pane:
+            self.pane.keep_focus()
+        self.update_chrome()
+        if not self._place_is_due:
+            self._place_is_due = True
+            self.set_timer(_SAVE_PLACE_SECONDS, self.save_place)
+
+    def update_chrome(self) -> None:
+        self.header.update()
+        self.footer.update()
+
+    # Screens and dialogs.
+
+    async def show_pane(self, name: str) -> None:
+        if not has_screen(name):
+            raise InputError(f"This installation has no {name.title()} screen", mend="Install sotu-tui again")
+        is_new = name not in self.panes
+        if is_new:
+            module = import_module(f"sotu_tui.ui.screens.{name}.pane")
+            self.panes[name] = getattr(module, f"{name.title()}Pane")()
+        if self.pane and isinstance(self.pane.current, TextInput):
+            self.pane.current.remember()
+        pane = self.panes[name]
+        with self.batch_update():
+            for other in self.panes.values():
+                other.display = other is pane
+            if is_new:
+                await self.screen.mount(pane)
+                pane.fit_to(*self.size)
+                # A place that no longer makes sense is not worth a message.
+                with suppress(KeyError, TypeError, ValueError, InputError):
+                    pane.restore(self.places.place(name))
+            self.pane = pane
+            self._reload_pane()
+
+    def go(self, destination: Destination) -> None:
+        async def travel() -> None:
+            await self.show_pane(destination.screen)
+            self.panes[destination.screen].arrive(destination)
+
+        self.call_next(self.perform, travel)
+
+    def ask(self, dialog: Dialog) -> None:
+        if self.dialogs:
+            self.dialogs[-1].display = False
+        self.dialogs.append(dialog)
+        self.screen.mount(dialog)
+        dialog.opened()
+        self.update_chrome()
+
+    def close_dialog(self, dialog: Dialog) -> None:
+        self.dialogs.remove(dialog)
+        dialog.display = False
+        dialog.call_later(dialog.remove)
+        if self.dialogs:
+            self.dialogs[-1].display = True
+
+    def notify(
+        self,
+        message: str,
+        *,
+        title: str = "",
+        severity: SeverityLevel = "information",
+        timeout: float | None = None,
+        markup: bool = False,
+    ) -> None:
+        self.message_bar.announce(Message(message, severity))
+
+    # Background work.
+
+    def start(self, slot: Hashable, job: Job) -> None:
+        self.jobs.start(slot, job)
+        if job.label:
+            self.update_chrome()
+
+    def work_failed(
+        self, error: Exception, failed: Callable[[InputError], object] | None, retry: Callable[[], object]
+    ) -> None:
+        if not isinstance(error, InputError):
+            raise error
+        if failed:
+            failed(error)
+        else:
+            self.notify(str(error), severity="error")
+
+    def _post(self, step: Callable[[], object]) -> None:
+        """From any thread: run `step` between two keys."""
+        with suppress(RuntimeError):  # the workbench has closed
+            self._event_loop.call_soon_threadsafe(
+                self.call_later, self.attempt, step, context=self._event_context
+            )
+
+    # Files.
+
+    def check_files(self) -> None:
+        for check in (self._reload_looks, self._reload_settings, self._reload_pane):
+            try:
+                check()
+            except InputError as error:
+                self.notify(f"{error} The last good state stays.", severity="error")
+        self.update_chrome()
+
+    def save_place(self) -> None:
+        self._place_is_due = False
+        if self.pane:
+            self.places.screen = self.pane.scope
+            self.places.panes[self.pane.scope] = self.pane.place()
+            self.places.save()
+
+    async def switch_workspace(self, workspace: Workspace, screen: str) -> None:
+        self.save_place()
+        self.jobs.cancel_all()
+        old, self.panes, self.pane = self.panes, {}, None
+        self.badges, self.summary, self.places = {}, "", Places(workspace)
+        self._adopt(workspace)
+        self.places.screen = screen or self.places.screen
+        await self.screen.remove_children(old.values())
+        await self._show_first_screen()
+
+    def repaint(self) -> None:
+        self._apply_theme()
+        for panel in self.screen.walk_children(Panel):
+            panel.redraw()
+
+    async def _show_first_screen(self) -> None:
+        sources = self.workspace.sources
+        fallback = "memory" if sources.memory and not (sources.catalogs or sources.gold) else "discover"
+        wanted = [self.places.screen, "failures" if sources.report else fallback]
+        name = next((name for name in wanted if name in SCREENS and has_screen(name)), "discover")
+        await self.perform(lambda: self.show_pane(name))
+
+    def _adopt(self, workspace: Workspace) -> None:
+        workspace.notify = lambda text: self._post(lambda: self.notify(text, severity="warning"))
+        self.workspace = workspace
+        self._settings_watcher.changed([workspace.settings_path])
+
+    def _apply_theme(self) -> None:
+        theme = self.looks.theme.for_textual()
+        self.register_theme(theme)
+        self.theme = theme.name
+
+    def _reload_looks(self) -> None:
+        if self.looks.refresh():
+            self.repaint()
+
+    def _reload_settings(self) -> None:
+        if self._settings_watcher.changed([self.workspace.settings_path]):
+            self._adopt(open_workspace(self.workspace.sources))
+            for pane in self.panes.values():
+                pane.watcher.forget()
+
+    def _reload_pane(self) -> None:
+        if self.pane and self.pane.watcher.changed(self.pane.watched()):
+            self.pane.reload()

@@ -1,0 +1,53 @@
+"""The theme, bidi mode and keys in force, following the user's files as they change."""
+
+from sotu_tui.errors import InputError
+from sotu_tui.ui.bidi import BidiMode
+from sotu_tui.ui.painter import Painter
+from sotu_tui.ui.preferences import load_preferences, preferences_path
+from sotu_tui.ui.registry import Registry, load_registry
+from sotu_tui.ui.themes import DEFAULT_THEME, SIXTEEN_COLOUR_THEME, colourless_theme, load_theme, theme_paths
+from sotu_tui.ui.user_files import config_dir
+from sotu_tui.ui.watching import Watcher
+
+
+class Looks:
+    def __init__(self, *, no_color: bool, sixteen_colours: bool) -> None:
+        self.no_color = no_color
+        self.registry = Registry()
+        self.theme = colourless_theme()
+        self.painter = Painter(self.theme.roles, "terminal")
+        self._default_theme = SIXTEEN_COLOUR_THEME if sixteen_colours else DEFAULT_THEME
+        self._watcher = Watcher()
+
+    def use(self, *, theme: str | None = None, bidi: BidiMode | None = None) -> None:
+        if theme and not self.no_color:
+            self.theme = load_theme(theme)
+        self.painter = Painter(self.theme.roles, bidi or self.painter.bidi)
+
+    def refresh(self) -> bool:
+        """Read the files if they changed. What is valid is used, and then the first problem is raised."""
+        keymap = config_dir() / "keys.toml"
+        if not self._watcher.changed([keymap, preferences_path(), *theme_paths().values()]):
+            return False
+        problems = []
+        try:
+            self.registry = load_registry(keymap)
+        except InputError as error:
+            problems.append(error)
+        try:
+            preferences = load_preferences()
+            self.use(bidi=preferences.bidi)
+            self.use(theme=preferences.theme or self._default_theme)
+        except InputError as error:
+            problems.append(error)
+            if self.theme.name == colourless_theme().name:
+                self._use_bundled_default()
+        if problems:
+            raise problems[0]
+        return True
+
+    def _use_bundled_default(self) -> None:
+        try:
+            self.use(theme=self._default_theme)
+        except InputError:  # the user's own file of that name is the invalid one
+            self.use()

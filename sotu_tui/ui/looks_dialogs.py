@@ -1,0 +1,55 @@
+"""Choosing a theme and a bidi mode. Both show at once and are remembered."""
+
+from typing import TYPE_CHECKING
+
+from sotu_tui.errors import InputError
+from sotu_tui.ui.bidi import BidiMode, to_visual
+from sotu_tui.ui.dialogs import Choice, Pick
+from sotu_tui.ui.preferences import save_preference
+from sotu_tui.ui.themes import theme_paths
+
+if TYPE_CHECKING:
+    from sotu_tui.ui.app import Workbench
+
+_SAMPLE = "سلام، فاکتور ۱۲ را نشان بده"
+
+
+def ask_for_theme(app: "Workbench") -> None:
+    if app.looks.no_color:
+        raise InputError("NO_COLOR is set, so no theme applies", mend="Unset it and start again")
+    before = app.looks.theme.name
+
+    def preview(name: str) -> None:
+        app.looks.use(theme=name)
+        app.repaint()
+
+    def keep(name: str) -> None:
+        preview(name)
+        save_preference("theme", name)
+
+    choices = [Choice(name, name) for name in theme_paths()]
+    app.ask(
+        Pick("Theme", choices, keep, selected=before, on_preview=preview, on_close=lambda: preview(before))
+    )
+
+
+def ask_for_bidi(app: "Workbench") -> None:
+    before = app.painter.bidi
+
+    def use(mode: BidiMode) -> None:
+        app.looks.use(bidi=mode)
+        app.repaint()
+
+    def keep(mode: BidiMode) -> None:
+        use(mode)
+        save_preference("bidi", mode)
+
+    choices: list[Choice[BidiMode]] = [
+        Choice("terminal", "terminal", _SAMPLE),
+        Choice("app", "app", to_visual(_SAMPLE)[0]),
+    ]
+    use("terminal")  # so that each sample reaches the terminal as written above
+    hint = "Choose the line that reads correctly"
+    app.ask(
+        Pick("Right-to-left text", choices, keep, selected=before, hint=hint, on_close=lambda: use(before))
+    )

@@ -1,0 +1,40 @@
+"""Where one screen can send the user: pass one of these to `Pane.go`, and it reaches `Pane.arrive`."""
+
+from dataclasses import dataclass
+
+from sotu_tui.retrievers.base import Mode, Turn
+from sotu_tui.workspace.workspace import Subject
+
+
+@dataclass(frozen=True)
+class OpenQuery:
+    """Discover for tools, Memory for memory."""
+
+    subject: Subject
+    query: str
+    history: tuple[Turn, ...] = ()
+    mode: Mode = "supervised"
+    k: int | None = None
+    expected: tuple[str, ...] = ()  # names to point out, wherever they rank
+
+    @property
+    def screen(self) -> str:
+        return "discover" if self.subject == "tools" else "memory"
+
+
+@dataclass(frozen=True)
+class OpenFailures:
+    subject: Subject = "tools"
+    slice: tuple[str, str] | None = None  # a gold field and its value, such as ("category", "read")
+    case_id: str | None = None
+    screen = "failures"
+
+
+@dataclass(frozen=True)
+class OpenEvaluation:
+    subject: Subject = "tools"
+    run: bool = False  # evaluate at once
+    screen = "evaluation"
+
+
+Destination = OpenQuery | OpenFailures | OpenEvaluation

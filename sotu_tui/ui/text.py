@@ -1,0 +1,127 @@
+"""How data becomes something a panel can show: sanitised Rich text, styled by role.
+
+A style is a role of the theme (see `themes.ROLES`), Rich attributes such as `italic`, or several of them.
+"""
+
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from rich.cells import cell_len
+from rich.text import Span, Text
+
+from sotu_tui.files.visible import visible
+
+Piece = str | Text | tuple[str, str]
+_EIGHTHS = " ▏▎▍▌▋▊▉"
+
+
+def line(*pieces: Piece, style: str = "") -> Text:
+    """Join strings, `(string, style)` pairs and texts. Markup and control characters stay mere text."""
+    plain = ""
+    spans: list[Span] = []
+    for piece in pieces:
+        start = len(plain)
+        if isinstance(piece, str):
+            plain += visible(piece)
+        elif isinstance(piece, Text):
+            plain += piece.plain
+            if piece.style:
+                spans.append(Span(start, len(plain), piece.style))
+            spans += [span.move(start) for span in piece.spans]
+        else:
+            plain += visible(piece[0])
+            spans.append(Span(start, len(plain), piece[1]))
+    return Text(plain, style, spans=spans)
+
+
+def prose(value: str, style: str = "") -> Text:
+    """Text that keeps its line breaks."""
+    return Text(visible(value, multiline=True), style)
+
+
+def marked(value: str, spans: Iterable[tuple[int, int]], style: str = "", *, multiline: bool = False) -> Text:
+    """`value` with the given stretches, as offsets into it, shown as matches."""
+    result = Text(style=style)
+    position = 0
+    for start, end in sorted(spans):
+        start = max(start, position)
+        if end > start:
+            result.append(visible(value[position:start], multiline=multiline))
+            result.append(visible(value[start:end], multiline=multiline), "match")
+            position = end
+    return result.append(visible(value[position:], multiline=multiline))
+
+
+def fit(piece: Piece, width: int, align: Literal["left", "right", "center"] = "left") -> Text:
+    """Exactly `width` terminal cells: padded, or cut with an ellipsis."""
+    if width <= 0:
+        return Text()
+    result = line(piece)
+    spare = width - cell_len(result.plain)
+    if spare < 0:
+        result.truncate(width, overflow="ellipsis", pad=True)
+        return result
+    before = {"left": 0, "right": spare, "center": spare // 2}[align]
+    return line(" " * before, result, " " * (spare - before))
+
+
+def spread(left: Piece, right: Piece, width: int) -> Text:
+    """One piece at each end of a line; the left one gives way."""
+    end = line(right)
+    return line(fit(left, width - end.cell_len - 1), " ", end)
+
+
+def bar(fraction: float, width: int, style: str = "bar") -> Text:
+    """A bar in `width` cells. Any amount above zero shows."""
+    if width <= 0:
+        return Text()
+    eighths = max(1, round(min(fraction, 1) * width * 8)) if fraction > 0 else 0
+    drawn = "█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()
+    return line((drawn, style), " " * (width - len(drawn)))
+
+
+def heading(title: Piece, width: int) -> Text:
+    """A section title with a rule after it."""
+    label = line(title, style="heading")
+    return line(label, " ", ("─" * (width - label.cell_len - 1), "border"))
+
+
+def joined(pieces: Iterable[Piece], separator: Piece = (" · ", "muted")) -> Text:
+    return line(*[part for piece in pieces for part in (separator, piece)][1:])
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def wrap(piece: Piece, width: int) -> Iterator[Text]:
+    """Lines of at most `width` cells. Later lines of a paragraph keep the indent of its first."""
+    whole = piece if isinstance(piece, Text) else line(piece)
+    for paragraph in whole.split("\n", allow_blank=True) if "\n" in whole.plain else [whole]:
+        plain = paragraph.plain
+        if cell_len(plain.rstrip()) <= width:
+            yield paragraph
+            continue
+        indent = min(len(plain) - len(plain.lstrip(" ")), width // 2)
+        for number, part in enumerate(paragraph.divide(_breaks(plain, width, indent))):
+            part.rstrip()
+            yield line(" " * indent, part) if number and indent else part
+
+
+def _breaks(plain: str, width: int, indent: int) -> Iterator[int]:
+    position = used = 0
+    for word in plain.split(" "):
+        size = cell_len(word)
+        if word and used + size > width and used > indent:
+            yield position
+            used = indent
+        if used + size > width:
+            for offset, character in enumerate(word):
+                if used + cell_len(character) > width and offset:
+                    yield position + offset
+                    used = indent
+                used += cell_len(character)
+        else:
+            used += size
+        position += len(word) + 1
+        used += 1

@@ -1,0 +1,117 @@
+"""Drive the workbench as a user would, and read what is on its screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+
+from textual import events
+from textual.keys import _character_to_key, key_to_character
+
+from sotu_tui.ui.app import Workbench
+from sotu_tui.workspace.locate import open_workspace
+from sotu_tui.workspace.workspace import Sources
+
+_PATIENCE_SECONDS = 60
+
+
+class User:
+    def __init__(self, app, pilot):
+        self.app = app
+        self.pilot = pilot
+
+    @property
+    def pane(self):
+        return self.app.pane
+
+    @property
+    def lines(self):
+        return [strip.text.rstrip() for strip in self.app.screen._compositor.render_strips()]
+
+    @property
+    def screen(self):
+        return "\n".join(self.lines)
+
+    @property
+    def footer(self):
+        return self.lines[-1]
+
+    @property
+    def messages(self):
+        return [message.text for message in self.app.message_bar.messages]
+
+    async def press(self, *keys, wait=True):
+        """Keys by Textual's names, or single characters. With `wait=False`, work may still be running."""
+        for key in keys:
+            self.send(key)
+            await (self.settle() if wait else self.drain())
+
+    async def type(self, text, wait=True):
+        for character in text:
+            self.send(character)
+        await (self.settle() if wait else self.drain())
+
+    async def paste(self, text):
+        self.app.post_message(events.Paste(text))
+        await self.settle()
+
+    async def command(self, words):
+        """Run an action from the palette."""
+        await self.press("ctrl+p")
+        await self.type(words)
+        assert self.app.dialogs[-1].can_accept(), f"no command matches {words!r}"
+        await self.press("enter")
+
+    async def resize(self, width, height):
+        await self.pilot.resize_terminal(width, height)
+        await self.settle()
+
+    async def notice_files(self):
+        """What the workbench does by itself every second."""
+        self.app.call_later(self.app.check_files)
+        await self.settle()
+
+    def send(self, key):
+        if len(key) == 1:
+            self.app.post_message(events.Key(key if key.isalnum() else _character_to_key(key), key))
+        else:
+            self.app.post_message(events.Key(key, key_to_character(key)))
+
+    async def drain(self):
+        """Until every key sent so far is handled and drawn."""
+        for _ in range(2):
+            handled = asyncio.Event()
+            self.app.call_later(handled.set)
+            await self.until(handled.is_set)
+            await self.pilot.pause(0)
+
+    async def settle(self):
+        """Until no background work is left."""
+        await self.drain()
+        while not self.app.jobs.idle:
+            await self.until(lambda: self.app.jobs.idle)
+            await self.drain()
+
+    async def until(self, condition):
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not condition():
+            if self.app._exception:
+                raise self.app._exception
+            if self.app._exit:
+                return
+            assert time.monotonic() < deadline, self.screen
+            await asyncio.sleep(0.001)
+
+
+@asynccontextmanager
+async def workbench(folder=None, *, size=(160, 48), screen=None, wait=True, **sources):
+    """`async with workbench(tmp_path, screen="memory") as user`. Other keywords are those of `Sources`.
+
+    With no folder and no file it opens a private copy of the demo.
+    """
+    app = Workbench(open_workspace(Sources(workspace=folder, **sources)))
+    if screen:
+        app.places.screen = screen
+    async with app.run_test(size=size) as pilot:
+        user = User(app, pilot)
+        await (user.settle() if wait else user.drain())
+        yield user
