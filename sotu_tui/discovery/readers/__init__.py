@@ -1,0 +1,1 @@
+"""Tool catalogs in the shapes that agents and APIs keep them in."""

@@ -1,0 +1,243 @@
+"""One entry of a catalog to a `Tool`, whichever API's spelling it has. This is loading's hot path."""
+
+import re
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import Any
+
+from sotu_tui.discovery.tool import SideEffect, Tool
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.files.documents import looks_like_json, parse_json
+from sotu_tui.files.tables import fold_name
+
+SYNONYMS = {
+    "name": ("tool_name", "function_name"),
+    "description": ("desc", "tool_description"),
+    "parameters": (
+        "input_schema",
+        "parameters_json_schema",
+        "args_schema",
+        "parameter_definitions",
+        "params",
+    ),
+    "aliases": ("alias",),
+    "keywords": ("keyword",),
+    "examples": ("example",),
+    "capability": (),
+    "domains": ("domain",),
+    "is_core": ("core",),
+    "companion_tools": ("companions",),
+    "side_effect": ("side_effects",),
+}
+_FIELD_OF = {fold_name(key): name for name, others in SYNONYMS.items() for key in (name, *others)}
+_SIDE_EFFECTS: dict[str, SideEffect | None] = {
+    "read": "read",
+    "readonly": "read",
+    "write": "write",
+    "destructive": "destructive",
+    "delete": "destructive",
+    "unknown": None,
+    "": None,
+}
+_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
+_SCHEMA_WORDS = frozenset(("properties", "allOf", "anyOf", "oneOf", "additionalProperties", "items"))
+_SEPARATORS = re.compile(r"[,;|،\n]")
+_LIST_AS_TEXT = ('["', "[]")  # how database and spreadsheet exports write a list
+
+fold_key = lru_cache(maxsize=4096)(fold_name)
+
+
+class FieldError(Exception):
+    """What is wrong with one field; the caller knows where the entry stands."""
+
+    def __init__(self, key: str, problem: str, mend: str) -> None:
+        self.key, self.problem, self.mend = key, problem, mend
+
+
+def read_tool(entry: Mapping[str, Any]) -> Tool:
+    known: dict[str, Any] = {}
+    extra: dict[str, Any] = {}
+    for key, value in entry.items():
+        name = field_of(key)
+        if name is None:
+            extra[key] = value
+        elif value is None:
+            continue
+        elif name in known:
+            raise FieldError(key, f"The tool's {name} is given twice, under two spellings", "Remove one")
+        elif name == "examples" and _holds_arguments(value):
+            extra["input_examples"] = value
+        else:
+            known[name] = _READERS[name](key, value)
+    if not known.get("name"):
+        raise FieldError("", "This tool has no name", 'Give it a "name"')
+    if extra:
+        _fill_from_extra(known, extra)
+    return Tool(**known, extra=extra)
+
+
+@lru_cache(maxsize=4096)
+def field_of(key: object) -> str | None:
+    """The field of `Tool` that a key stands for."""
+    return _FIELD_OF.get(fold_name(str(key)))
+
+
+def find(mapping: Mapping[str, Any], folded_key: str) -> Any:
+    """The value under a key, in any letter case or punctuation."""
+    if folded_key in mapping:
+        return mapping[folded_key]
+    return next((value for key, value in mapping.items() if fold_key(str(key)) == folded_key), None)
+
+
+def wrong_type(key: str, value: object, wanted: str) -> FieldError:
+    return FieldError(key, f"This should be {wanted}, not {kind_of(value)}", "Correct it or remove it")
+
+
+def kind_of(value: object) -> str:
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    if isinstance(value, str | int | float):
+        return repr(value if len(str(value)) <= 40 else f"{str(value)[:39]}…")
+    return "an object" if isinstance(value, Mapping) else f"a {type(value).__name__}"
+
+
+def _fill_from_extra(known: dict[str, Any], extra: dict[str, Any]) -> None:
+    annotations = find(extra, "annotations")
+    hints = annotations if isinstance(annotations, dict) else {}
+    if hints and not known.get("side_effect"):
+        known["side_effect"] = _hinted_side_effect(hints)
+    if not known.get("description"):
+        titles = (find(extra, "summary"), find(extra, "title"), find(hints, "title"))
+        known["description"] = next((title for title in titles if isinstance(title, str)), "")
+
+
+def _hinted_side_effect(hints: Mapping[str, Any]) -> SideEffect | None:
+    read_only, destructive = find(hints, "readonlyhint"), find(hints, "destructivehint")
+    if read_only is not None and _flag("annotations.readOnlyHint", read_only):
+        return "read"
+    if destructive is not None and _flag("annotations.destructiveHint", destructive):
+        return "destructive"
+    return None if read_only is None and destructive is None else "write"
+
+
+def _holds_arguments(examples: object) -> bool:
+    """Some catalogs give sample calls as `examples`, where ours gives sample requests."""
+    return isinstance(examples, list) and any(isinstance(example, dict) for example in examples)
+
+
+def _name(key: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise wrong_type(key, value, "text in quotes")
+    return value.strip()
+
+
+def _text(key: str, value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list) and all(isinstance(line, str) for line in value):
+        return "\n".join(value)
+    raise wrong_type(key, value, "text")
+
+
+def _phrases(key: str, value: object) -> tuple[str, ...]:
+    if isinstance(value, str):
+        value = _parsed(key, value) if value.startswith(_LIST_AS_TEXT) else _SEPARATORS.split(value)
+    if not isinstance(value, list | tuple | set | frozenset):
+        raise wrong_type(key, value, "a list of texts")
+    phrases = []
+    for position, item in enumerate(value if isinstance(value, list | tuple) else sorted(value, key=str)):
+        if isinstance(item, str):
+            phrases.append(item.strip())
+        elif type(item) is int:
+            phrases.append(str(item))
+        elif item is not None:
+            raise wrong_type(f"{key}[{position}]", item, "text")
+    return tuple(filter(None, phrases))
+
+
+def _sentences(key: str, value: object) -> tuple[str, ...]:
+    if isinstance(value, str) and not value.startswith(_LIST_AS_TEXT):
+        value = value.split("\n")
+    return _phrases(key, value)
+
+
+def _flag(key: str, value: object) -> bool:
+    if isinstance(value, bool):
+        return value
+    flag = _FLAGS.get(str(value).strip().lower()) if isinstance(value, str | int) else None
+    if flag is None:
+        raise wrong_type(key, value, "true or false")
+    return flag
+
+
+def _side_effect(key: str, value: object) -> SideEffect | None:
+    if isinstance(value, str) and fold_key(value) in _SIDE_EFFECTS:
+        return _SIDE_EFFECTS[fold_key(value)]
+    guess = did_you_mean(value[:40], ("read", "write", "destructive")) if isinstance(value, str) else None
+    problem = f"This should be read, write or destructive, not {kind_of(value)}"
+    raise FieldError(key, problem, guess or "Leave it out when it is unknown")
+
+
+def _schema(key: str, value: object) -> Mapping[str, Any]:
+    if isinstance(value, str) and (not value.strip() or looks_like_json(value)):
+        value = _parsed(key, value.strip() or "{}")
+    if isinstance(value, list):
+        return _schema_of_list(key, value)
+    if not isinstance(value, dict):
+        raise wrong_type(key, value, "a JSON Schema object")
+    if "properties" in value or not value:
+        return value
+    if len(value) == 1 and isinstance(inner := value.get("json"), dict) and "properties" in inner:
+        return inner  # Amazon Bedrock
+    if _is_schema(value):
+        return {"properties" if key == "Properties" else key: part for key, part in value.items()}
+    properties = {name: {"description": own} if isinstance(own, str) else own for name, own in value.items()}
+    return {"type": "object", "properties": properties}
+
+
+def _is_schema(value: dict[str, Any]) -> bool:
+    """False for a bare map of parameter names to their descriptions or schemas."""
+    return any(
+        key in _SCHEMA_WORDS
+        or str(key).startswith("$")
+        or (key in ("type", "Type") and not isinstance(part, dict))
+        or not isinstance(part, dict | str)
+        for key, part in value.items()
+    )
+
+
+def _schema_of_list(key: str, parameters: list[Any]) -> Mapping[str, Any]:
+    properties: dict[str, Any] = {}
+    required = []
+    for position, parameter in enumerate(parameters):
+        own = {"name": parameter} if isinstance(parameter, str) else parameter
+        if not isinstance(own, dict) or not isinstance(name := find(own, "name"), str):
+            raise wrong_type(f"{key}[{position}]", parameter, "a parameter with a name")
+        properties[name] = {k: v for k, v in own.items() if fold_key(k) not in ("name", "required")}
+        if find(own, "required") is True:
+            required.append(name)
+    if not properties:
+        return {}
+    return {"type": "object", "properties": properties} | ({"required": required} if required else {})
+
+
+def _parsed(key: str, text: str) -> Any:
+    try:
+        return parse_json(text)
+    except InputError as error:
+        raise FieldError(key, error.problem, error.mend or "Correct it") from None
+
+
+_READERS: dict[str, Callable[[str, Any], Any]] = {
+    "name": _name,
+    "description": _text,
+    "parameters": _schema,
+    "aliases": _phrases,
+    "keywords": _phrases,
+    "examples": _sentences,
+    "capability": _name,
+    "domains": _phrases,
+    "is_core": _flag,
+    "companion_tools": _phrases,
+    "side_effect": _side_effect,
+}

@@ -1,0 +1,69 @@
+"""The tools of one source, and how several sources become one catalog."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from sotu_tui.discovery.tool import Tool
+
+# Model APIs allow only letters, digits, `_` and `-` in a tool's name.
+_QUALIFIER = "__"
+
+
+@dataclass(slots=True)
+class Listing:
+    label: str  # what qualifies its names where they clash
+    tools: list[Tool] = field(default_factory=list)
+    version: str = ""
+    warnings: list[str] = field(default_factory=list)
+
+
+def merge(listings: Sequence[Listing]) -> Listing:
+    """Every tool of every listing. A name that several of them use becomes `label__name` in each."""
+    if len(listings) == 1:
+        return listings[0]
+    uses = Counter(tool.name for listing in listings for tool in listing.tools)
+    taken = {name for name, count in uses.items() if count == 1}
+    merged = Listing("", version="+".join(dict.fromkeys(each.version for each in listings if each.version)))
+    qualified: list[str] = []
+    for listing in listings:
+        prefix = slug(listing.label) + _QUALIFIER
+        renamed = {
+            tool.name: claim_name(prefix + tool.name, taken) for tool in listing.tools if uses[tool.name] > 1
+        }
+        merged.tools += [_rename(tool, renamed) for tool in listing.tools] if renamed else listing.tools
+        merged.warnings += listing.warnings
+        qualified += renamed.values()
+    if qualified:
+        merged.warnings.append(
+            f"Names that clash between catalogs were qualified: {some(sorted(qualified))}."
+        )
+    return merged
+
+
+def claim_name(wanted: str, taken: set[str]) -> str:
+    """`wanted`, numbered if it is in use; `taken` gains it."""
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}_{number}"
+    taken.add(name)
+    return name
+
+
+def slug(text: str) -> str:
+    return re.sub(r"[^\w-]+", "_", text).strip("_") or "catalog"
+
+
+def some(names: Sequence[str], shown: int = 4) -> str:
+    """The first few names, and how many more there are."""
+    rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
+    return ", ".join(name[:80] for name in names[:shown]) + rest
+
+
+def _rename(tool: Tool, renamed: dict[str, str]) -> Tool:
+    companions = tuple(renamed.get(name, name) for name in tool.companion_tools)
+    if tool.name not in renamed and companions == tool.companion_tools:
+        return tool
+    return replace(tool, name=renamed.get(tool.name, tool.name), companion_tools=companions)

@@ -1,0 +1,156 @@
+"""OpenAPI 3 and Swagger 2: one tool an operation."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from sotu_tui.discovery.readers.fields import kind_of
+from sotu_tui.discovery.readers.listing import Listing, claim_name, slug, some
+from sotu_tui.discovery.readers.references import References
+from sotu_tui.discovery.tool import SideEffect, Tool
+from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.limits import MAX_TOOLS, check_count
+
+_SIDE_EFFECTS: dict[str, SideEffect] = {
+    "get": "read",
+    "head": "read",
+    "options": "read",
+    "trace": "read",
+    "query": "read",
+    "post": "write",
+    "put": "write",
+    "patch": "write",
+    "delete": "destructive",
+}
+# Swagger 2 writes a parameter's schema in the parameter itself, beside these.
+_NOT_SCHEMA = ("name", "in", "required", "description", "collectionFormat", "allowEmptyValue", "content")
+_COST_OF_A_PARAMETER = 200
+
+
+class _Operation(NamedTuple):
+    route: str
+    method: str
+    body: Mapping[str, Any]
+    shared_parameters: Any
+
+    @property
+    def default_name(self) -> str:
+        return slug(f"{self.method} {self.route}")
+
+    @property
+    def wanted_name(self) -> str:
+        return _text(self.body.get("operationId")) or self.default_name
+
+
+def read_openapi(document: Mapping[str, Any], label: str, path: StrPath | None) -> Listing:
+    references = References(document, path)
+    operations = list(_operations(document, references, path))
+    check_count(len(operations), MAX_TOOLS, "operations", path=path)
+    uses = Counter(operation.wanted_name for operation in operations)
+    taken = {name for name, count in uses.items() if count == 1}
+    listing = Listing(label, version=_text(references.follow(document.get("info")).get("version")))
+    for operation in operations:
+        name = operation.wanted_name
+        if uses[name] > 1:
+            prefix = "" if name == operation.default_name else f"{name}_"
+            references.spend(uses[name])  # numbering a name tries those before it
+            name = claim_name(prefix + operation.default_name, taken)
+        parameters = _parameters(name, operation, references, len(operations))
+        listing.tools.append(_tool(name, operation, parameters))
+    notes = references.warnings()
+    if repeated := [name for name, count in uses.items() if count > 1]:
+        notes.append(f"Operations that share a name were told apart by method and path: {some(repeated)}.")
+    listing.warnings = [f"{path}: {note}" if path else note for note in notes]
+    return listing
+
+
+def _operations(
+    document: Mapping[str, Any], references: References, path: StrPath | None
+) -> Iterator[_Operation]:
+    routes = document.get("paths")
+    if not isinstance(routes, Mapping) or not routes:
+        mend = "Each operation under 'paths' becomes a tool: name the file that has them"
+        raise InputError("The API description has no operations", path=path, field="paths", mend=mend)
+    for route, value in routes.items():
+        if str(route).startswith("x-"):
+            continue
+        item = references.follow(_object(value, path, f"paths.{route}"))
+        references.spend(len(item) * _COST_OF_A_PARAMETER)
+        for key, body in item.items():
+            if (method := str(key).lower()) in _SIDE_EFFECTS:
+                operation = references.follow(_object(body, path, f"paths.{route}.{key}"))
+                yield _Operation(str(route), method, operation, item.get("parameters"))
+
+
+def _object(value: Any, path: StrPath | None, field: str) -> Any:
+    if value is not None and not isinstance(value, Mapping):
+        problem = f"This should be an object, not {kind_of(value)}"
+        raise InputError(problem, path=path, field=field[:200], mend="Correct it or remove it")
+    return value
+
+
+def _tool(name: str, operation: _Operation, parameters: dict[str, Any]) -> Tool:
+    summary, details = _text(operation.body.get("summary")), _text(operation.body.get("description"))
+    if summary.rstrip(".").casefold() in details[:1000].casefold():
+        summary = ""
+    tags = [tag for tag in map(_text, _as_list(operation.body.get("tags"))) if tag]
+    extra: dict[str, Any] = {"method": operation.method.upper(), "path": operation.route}
+    if operation.body.get("deprecated") is True:
+        extra["deprecated"] = True
+    return Tool(
+        name,
+        description="\n".join(filter(None, (summary, details))),
+        parameters=parameters,
+        capability=tags[0] if tags else "",
+        keywords=tuple(tags[1:]),
+        side_effect=_SIDE_EFFECTS[operation.method],
+        extra=extra,
+    )
+
+
+def _parameters(tool: str, operation: _Operation, references: References, tool_count: int) -> dict[str, Any]:
+    """One JSON Schema: a property for each parameter, and `body` for the request's."""
+    listed = [*_as_list(operation.shared_parameters), *_as_list(operation.body.get("parameters"))]
+    references.spend(references.piece(operation.body.get("description")).size)
+    references.spend(len(listed) * _COST_OF_A_PARAMETER)
+    # An operation's own parameter replaces its path's of the same name and place.
+    declared = {
+        (_text(parameter.get("name")), _text(parameter.get("in"))): parameter
+        for parameter in map(references.follow, listed)
+        if _text(parameter.get("name"))
+    }
+    if request := references.follow(operation.body.get("requestBody")):
+        declared["body", "request"] = request
+    properties: dict[str, Any] = {}
+    required, pieces = [], []
+    for (name, place), parameter in declared.items():
+        key = f"{place}_{name}" if name in properties else name
+        pieces.append(piece := references.piece(_schema_of(parameter)))
+        description = _text(parameter.get("description"))
+        references.spend(len(description))
+        properties[key] = {**piece.value, "description": description} if description else piece.value
+        if parameter.get("required") is True or place == "path":
+            required.append(key)
+    optional = {"required": required, "$defs": references.definitions(tool, pieces, tool_count)}
+    return {"type": "object", "properties": properties} | {
+        key: part for key, part in optional.items() if part
+    }
+
+
+def _schema_of(parameter: Mapping[str, Any]) -> Mapping[str, Any]:
+    holders = [parameter]
+    if isinstance(content := parameter.get("content"), Mapping):
+        holders += [content[kind] for kind in sorted(content, key=lambda kind: "json" not in str(kind))]
+    for holder in holders:
+        if isinstance(holder, Mapping) and isinstance(schema := holder.get("schema"), Mapping):
+            return schema
+    return {key: part for key, part in parameter.items() if key not in _NOT_SCHEMA}
+
+
+def _text(value: object) -> str:
+    return str(value).strip() if isinstance(value, str | int | float) else ""
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]

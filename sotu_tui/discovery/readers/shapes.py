@@ -1,0 +1,243 @@
+"""Finds the tools in a parsed document, through the wrappers that APIs and people put around them."""
+
+from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+from sotu_tui.discovery.catalog import FORMAT_VERSION
+from sotu_tui.discovery.readers.fields import (
+    SYNONYMS,
+    FieldError,
+    field_of,
+    find,
+    fold_key,
+    kind_of,
+    read_tool,
+)
+from sotu_tui.discovery.readers.listing import Listing, merge, some
+from sotu_tui.discovery.readers.lookalikes import refuse_lookalike
+from sotu_tui.discovery.tool import Tool
+from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.documents import check_format_version
+from sotu_tui.files.limits import MAX_NESTING, MAX_TOOLS, check_count, too_deep
+
+_LISTS = ("tools", "functiondeclarations", "functions")
+_ENVELOPES = ("result", "data", "toolconfig", "catalog")
+_ONE_TOOL = ("function", "toolspec", "custom", "tool")
+_METADATA = ("formatversion", "toolcatalogversion", "jsonrpc", "nextcursor")
+_EXPECTED = 'A catalog is a list of tools, each with a "name", or an object with such a list under "tools"'
+
+# Where a value stands: its line in JSON Lines, and the keys and positions that lead to it.
+Place = tuple[int | None, str]
+
+
+def read_listing(
+    value: Any, label: str, *, path: StrPath | None = None, lines: Sequence[int] | None = None
+) -> Listing:
+    """`lines` gives the line of each value of a JSON Lines file or a table."""
+    reader = _Reader(label, path)
+    if lines is None:
+        reader.read(value, (None, ""), 0)
+    else:
+        check_count(len(value), MAX_TOOLS, "tools", path=path)
+        for entry, line in zip(value, lines, strict=True):
+            reader.read_entry(entry, (line, ""), 0)
+    return reader.finish()
+
+
+class _Reader:
+    def __init__(self, label: str, path: StrPath | None) -> None:
+        self._listing = Listing(label)
+        self._path = path
+        self._seen: dict[str, tuple[Tool, Place]] = {}
+        self._groups: list[Listing] = []
+        self._repeated: list[str] = []
+        self._built_in: list[str] = []
+        self._has_next_page = False
+
+    def read(self, value: Any, place: Place, depth: int) -> None:
+        if depth > MAX_NESTING:
+            raise too_deep(self._path)
+        if isinstance(value, list | tuple):
+            check_count(len(value), MAX_TOOLS, "tools", path=self._path)
+            line, field = place
+            for position, entry in enumerate(value):
+                self.read_entry(entry, (line, f"{field}[{position}]"), depth + 1)
+        elif isinstance(value, Mapping):
+            self._read_object(value, place, depth + 1)
+        else:
+            raise self._error(f"Expected tools here, not {kind_of(value)}", place, _EXPECTED)
+
+    def read_entry(self, entry: Any, place: Place, depth: int) -> None:
+        """One member of a list: a tool, or a page or group of tools."""
+        if isinstance(entry, dict | Mapping):
+            if "name" not in entry or "tools" in entry or "function" in entry or "query" in entry:
+                self._read_unusual_entry(entry, place, depth)
+            else:
+                self._add_entry(entry, place)
+        elif isinstance(entry, Tool):
+            self._add(entry, place)
+        elif isinstance(entry, str) and len(entry.split()) == 1:
+            self._add(Tool(entry.strip()), place)
+        elif isinstance(entry, list):
+            self.read(entry, place, depth)
+        else:
+            raise self._error(f"Expected a tool here, not {kind_of(entry)}", place, _EXPECTED)
+
+    def finish(self) -> Listing:
+        listing = self._listing
+        listing.tools = [tool for tool, _ in self._seen.values()]
+        notes = _mistyped_keys(listing.tools)
+        if self._repeated:
+            notes.append(f"Tools listed twice, identically, were read once: {some(self._repeated)}.")
+        if self._built_in:
+            notes.append(f"A provider's own tools have no name, and were left out: {some(self._built_in)}.")
+        if self._has_next_page:
+            notes.append("This is one page of a longer list; 'sotu catalog import' fetches every page.")
+        listing.warnings += [f"{self._path}: {note}" if self._path else note for note in notes]
+        return merge([listing, *self._groups])
+
+    def _read_unusual_entry(self, entry: Mapping[str, Any], place: Place, depth: int) -> None:
+        for key, inner in entry.items():
+            if fold_key(str(key)) in _ONE_TOOL and isinstance(inner, Mapping):
+                beside = {k: v for k, v in entry.items() if k != key and fold_key(str(k)) != "type"}
+                return self._add_entry({**beside, **inner}, _inside(place, key))
+        refuse_lookalike(entry, self._path)
+        name = next((value for key, value in entry.items() if field_of(key) == "name"), None)
+        if isinstance(name, str) and isinstance(tools := find(entry, "tools"), list):
+            return self._read_group(name, tools, _inside(place, "tools"), depth)
+        if name is None and self._read_wrapper(entry, place, depth):
+            return None
+        if name is None and (kind := _provider_tool(entry)):
+            return self._built_in.append(kind)
+        return self._add_entry(entry, place)
+
+    def _read_object(self, value: Mapping[str, Any], place: Place, depth: int) -> None:
+        if ("openapi" in value or "swagger" in value) and not _all_text(value):
+            from sotu_tui.discovery.readers.openapi import read_openapi
+
+            return self._groups.append(read_openapi(value, self._listing.label, self._path))
+        is_top = not place[1]
+        if is_top:
+            refuse_lookalike(value, self._path)
+        if self._read_wrapper(value, place, depth):
+            return None
+        if _is_one_tool(value):
+            return self.read_entry(value, place, depth)
+        entries = {key: inner for key, inner in value.items() if fold_key(str(key)) not in _METADATA}
+        groups = {key: inner for key, inner in entries.items() if _holds_tools(inner)}
+        for key, inner in groups.items():
+            self._read_group(str(key), inner, _inside(place, key), depth)
+        if groups:
+            return self._note_metadata(value)
+        if is_top and len(entries) < len(value):
+            raise self._error('There is no "tools" list', place, _EXPECTED)
+        return self._read_by_name(entries, place)
+
+    def _read_wrapper(self, value: Mapping[str, Any], place: Place, depth: int) -> bool:
+        keys = {fold_key(str(key)): key for key in value}
+        if "jsonrpc" in keys and "error" in keys:
+            raise self._error("This is a server's error reply, not its tools", place, "List the tools again")
+        lists = [keys[name] for name in _LISTS if name in keys]
+        envelopes = [keys[name] for name in _ENVELOPES if name in keys and _holds_tools(value[keys[name]])]
+        is_map_of_descriptions = _all_text(value) and len(keys.keys() - {*_LISTS, *_METADATA}) > 1
+        if is_map_of_descriptions or not (lists or envelopes):
+            return False
+        self._note_metadata(value)
+        for key in [key for key in lists if value[key] is not None] or lists or envelopes:
+            self.read(value[key], _inside(place, key), depth + 1)
+        return True
+
+    def _note_metadata(self, value: Mapping[str, Any]) -> None:
+        if (stated := find(value, "formatversion")) is not None:
+            check_format_version({"format_version": stated}, FORMAT_VERSION, path=self._path)
+        if isinstance(version := find(value, "toolcatalogversion"), str | int | float):
+            self._listing.version = str(version)
+        self._has_next_page = bool(find(value, "nextcursor"))
+
+    def _read_group(self, label: str, tools: Any, place: Place, depth: int) -> None:
+        group = _Reader(label, self._path)
+        group.read(tools, place, depth + 1)
+        self._groups.append(group.finish())
+
+    def _read_by_name(self, entries: Mapping[str, Any], place: Place) -> None:
+        check_count(len(entries), MAX_TOOLS, "tools", path=self._path)
+        for name, inner in entries.items():
+            if isinstance(inner, str) or inner is None:
+                self._add_entry({"name": name, "description": inner}, _inside(place, name))
+            elif isinstance(inner, Mapping) and (fields := set(map(field_of, inner)) - {None}):
+                self._add_entry(inner if "name" in fields else {"name": name, **inner}, _inside(place, name))
+            else:
+                problem = f"Expected a tool or its description here, not {kind_of(inner)}"
+                raise self._error(problem, _inside(place, name), _EXPECTED)
+
+    def _add_entry(self, entry: Mapping[str, Any], place: Place) -> None:
+        try:
+            self._add(read_tool(entry), place)
+        except FieldError as error:
+            where = _inside(place, error.key) if error.key else place
+            raise self._error(error.problem, where, error.mend) from None
+
+    def _add(self, tool: Tool, place: Place) -> None:
+        earlier, (line, field) = self._seen.setdefault(tool.name, (tool, place))
+        if earlier is tool:
+            return
+        if earlier != tool:
+            first = f"line {line}" if line else field
+            problem = f"The name {kind_of(tool.name)} is already that of another tool, at {first}"
+            raise self._error(problem, place, "Rename or remove one, or keep them in separate catalogs")
+        self._repeated.append(tool.name)
+
+    def _error(self, problem: str, place: Place, mend: str) -> InputError:
+        return InputError(problem, path=self._path, line=place[0], field=place[1] or None, mend=mend)
+
+
+def _inside(place: Place, key: object) -> Place:
+    line, field = place
+    return line, f"{field}.{key!s:.80}" if field else f"{key!s:.80}"
+
+
+def _all_text(value: Mapping[str, Any]) -> bool:
+    return all(isinstance(inner, str) for inner in value.values())
+
+
+def _is_one_tool(value: Mapping[str, Any]) -> bool:
+    """False for a map of names to descriptions, even when one of its tools is called `name`."""
+    if any(isinstance(inner := find(value, key), Mapping) and find(inner, "name") for key in _ONE_TOOL):
+        return True
+    fields = {field_of(key): inner for key, inner in value.items()}
+    name = fields.get("name")
+    if not isinstance(name, str):
+        return False
+    return None not in fields or len(name.split()) == 1 or not _all_text(value)
+
+
+def _holds_tools(value: Any, levels: int = 3) -> bool:
+    if isinstance(value, list):
+        first = value[0] if value and isinstance(value[0], Mapping) else {}
+        fields = set(map(field_of, first))
+        return "function" in first or ("name" in fields and bool(fields & {"description", "parameters"}))
+    if not isinstance(value, Mapping) or not levels:
+        return False
+    return any(isinstance(find(value, key), list) for key in _LISTS) or any(
+        _holds_tools(find(value, key), levels - 1) for key in _ENVELOPES
+    )
+
+
+def _provider_tool(entry: Mapping[str, Any]) -> str | None:
+    """The kind of an entry such as OpenAI's `{"type": "web_search"}` or Gemini's `{"googleSearch": {}}`."""
+    if any(map(field_of, entry)):
+        return None
+    if isinstance(kind := entry.get("type"), str) and kind != "function":
+        return kind
+    return str(next(iter(entry))) if list(entry.values()) == [{}] else None
+
+
+def _mistyped_keys(tools: list[Tool]) -> list[str]:
+    owners = {key: tool.name for tool in tools for key in tool.extra}
+    return [
+        f"The key '{key}' (in {name}) is not read. Did you mean '{close[0]}'?"
+        for key, name in list(owners.items())[:100]
+        if (close := get_close_matches(str(key).lower()[:40], SYNONYMS, n=1, cutoff=0.8))
+    ]
