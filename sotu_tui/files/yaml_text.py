@@ -23,7 +23,9 @@ def parse_yaml(text: str, *, path: StrPath | None = None) -> Any:
         documents = [_to_value(node) for node in yaml.compose_all(text, Loader=_Loader)]
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
-        detail = getattr(error, "problem", None) or getattr(error, "reason", "it cannot be parsed")
+        detail = str(getattr(error, "problem", None) or getattr(error, "reason", "it cannot be parsed"))
+        if "nesting depth" in detail:
+            raise too_deep(path, mark.line + 1 if mark else None) from None
         raise InputError(
             f"Neither JSON nor valid YAML: {detail}",
             path=path,

@@ -107,6 +107,8 @@ class Retriever(ABC):
     prefix_stable: bool = True
     # How many requests evaluation may have in flight; above 1 only for retrievers that wait on something.
     concurrency: int = 1
+    # True for a user's own system: asking it again costs a call, so evaluation works from the ranking alone.
+    is_outside: bool = False
     # What can be ranked, by name; None when the retriever's collection is not known.
     items: Mapping[str, Item] | None = None
 

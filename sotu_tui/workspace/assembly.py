@@ -10,8 +10,9 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import stamp
 from sotu_tui.files.documents import read_document
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.workspace.overlay import Edit, additions, apply_weights, read_edits
-from sotu_tui.workspace.settings import Settings
+from sotu_tui.workspace.settings import Settings, with_value
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 if TYPE_CHECKING:
@@ -76,19 +77,23 @@ def open_retriever(
     calibrated: bool = True,
 ) -> Retriever:
     """What ranks in this workspace; close it after use. `extra_edits` are tried on top of the accepted ones."""
-    if workspace.root is None and is_built_in(workspace, subject) and read_edits(workspace.overlay_path):
-        workspace.notify_once(f"Using the accepted edits in {workspace.overlay_path}.")
-    retriever = (
-        _open_built_in(workspace, subject, extra_edits)
-        if is_built_in(workspace, subject)
-        else _open_outside(workspace, subject)
-    )
     calibration = open_calibration(workspace, subject) if calibrated else None
-    if calibration is None or calibration.retriever != retriever.label:
-        return retriever
-    from sotu_tui.retrievers.confidence import CalibratedRetriever
+    if not is_built_in(workspace, subject):
+        return _with_confidence(_open_outside(workspace, subject), calibration)
+    if workspace.root is None and read_edits(workspace.overlay_path):
+        workspace.notify_once(f"Using the accepted edits in {workspace.overlay_path}.")
+    settings = effective_settings(workspace, extra_edits)
+    if (settings.discovery if subject == "tools" else settings.memory).ranker == "hybrid":
+        settings = _with_usable_models(workspace, settings)
+    if subject == "memory":
+        from sotu_tui.workspace.memory import open_memory_ranker
 
-    return CalibratedRetriever(retriever, calibration)
+        return _with_confidence(open_memory_ranker(workspace, settings), calibration)
+    from sotu_tui.discovery.ranker import ToolRanker
+
+    catalog = _with_edits(open_catalog(workspace), extra_edits)
+    fitting = calibration if calibration and calibration.retriever == settings.discovery.ranker else None
+    return ToolRanker(catalog, settings.discovery, semantic=settings.semantic, calibration=fitting)
 
 
 def calibration_path(workspace: Workspace, subject: Subject) -> Path:
@@ -102,16 +107,23 @@ def open_calibration(workspace: Workspace, subject: Subject) -> "Calibration | N
     return Calibration.from_dict(read_document(path).value, path=path) if path.exists() else None
 
 
-def _open_built_in(workspace: Workspace, subject: Subject, extra_edits: Sequence[Edit]) -> Retriever:
-    settings = effective_settings(workspace, extra_edits)
-    if subject == "memory":
-        from sotu_tui.workspace.memory import open_memory_ranker
+def _with_confidence(retriever: Retriever, calibration: "Calibration | None") -> Retriever:
+    from sotu_tui.retrievers.confidence import CalibratedRetriever
 
-        return open_memory_ranker(workspace, settings)
-    from sotu_tui.discovery.ranker import ToolRanker
+    if calibration is None or calibration.retriever != retriever.label:
+        return retriever
+    return CalibratedRetriever(retriever, calibration)
 
-    catalog = _with_edits(open_catalog(workspace), extra_edits)
-    return ToolRanker(catalog, settings.discovery, semantic=settings.semantic)
+
+def _with_usable_models(workspace: Workspace, settings: Settings) -> Settings:
+    """A model's folder is found beside `sotu.toml`; a download that the file names needs approval."""
+    for name in ("model", "reranker"):
+        model = getattr(settings.semantic, name)
+        if workspace.root is None or model == getattr(SemanticSettings(), name):
+            continue
+        if (workspace.root / model).is_dir():
+            settings = with_value(settings, f"semantic.{name}", str(workspace.root / model))
+    return settings
 
 
 def _open_outside(workspace: Workspace, subject: Subject) -> Retriever:

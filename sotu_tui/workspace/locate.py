@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from platformdirs import user_state_path
@@ -11,6 +11,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.documents import read_document
 from sotu_tui.workspace.settings import SETTINGS_FILE, Settings, read_settings, with_value
 from sotu_tui.workspace.workspace import (
+    SAVED_GOLD,
     STATE_FOLDER,
     Sources,
     Subject,
@@ -71,6 +72,8 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
     state_dirs = (
         (root / STATE_FOLDER,) if root else _loose_state_dirs(own.report, own.gold, *catalogs, memory)
     )
+    if root is None:
+        files = {subject: _with_saved_gold(found, state_dirs, subject) for subject, found in files.items()}
     return Workspace(
         sources=sources,
         root=root,
@@ -111,6 +114,12 @@ def _override(files: SubjectFiles, sources: Sources, recorded: _Recorded) -> Sub
         run=sources.run or (None if ranks_anew else recorded.first("run")),
         retriever_named_by=None if sources.retriever else named_by,
     )
+
+
+def _with_saved_gold(files: SubjectFiles, state_dirs: tuple[Path, ...], subject: Subject) -> SubjectFiles:
+    """Cases saved while there was no gold file are found again at the next start."""
+    saved = find_state_file(state_dirs, SAVED_GOLD[subject])
+    return replace(files, gold=saved) if files.gold is None and saved.exists() else files
 
 
 def _choose_ranker(settings: Settings, sources: Sources, recorded: _Recorded) -> Settings:

@@ -11,6 +11,7 @@ from sotu_tui.workspace.settings import SETTINGS_FILE, Settings
 
 Subject = Literal["tools", "memory"]
 STATE_FOLDER = ".sotu"
+SAVED_GOLD: dict[Subject, str] = {"tools": "gold.json", "memory": "memory-gold.json"}
 
 
 @dataclass(frozen=True, slots=True)
