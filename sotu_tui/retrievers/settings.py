@@ -14,10 +14,10 @@ class RetrieverSettings(SettingsModel):
     )
     timeout: float = Field(default=10, gt=0, le=3600, description="Seconds to wait for one reply")
     start_timeout: float = Field(
-        default=120,
+        default=30,
         gt=0,
         le=3600,
-        description="Seconds that a program may take to load before it first replies",
+        description="Seconds that a program may take to load before it takes a request",
     )
     retries: int = Field(default=1, ge=0, le=10, description="Further attempts after a crash or a timeout")
     concurrency: int | None = Field(

@@ -127,7 +127,25 @@ def _with_usable_models(workspace: Workspace, settings: Settings) -> Settings:
 
 
 def _open_outside(workspace: Workspace, subject: Subject) -> Retriever:
-    raise NotImplementedError
+    from sotu_tui.retrievers.external import open_external
+    from sotu_tui.retrievers.saved_run import load_run
+    from sotu_tui.workspace.trust import require_trust
+    from sotu_tui.workspace.trust_actions import retriever_action, retriever_folder
+
+    items = None
+    if subject == "tools" and workspace.catalog_paths:
+        items = open_catalog(workspace).items
+    elif subject == "memory" and workspace.memory_path and workspace.memory_path.exists():
+        from sotu_tui.workspace.memory import open_memory_ranker
+
+        items = open_memory_ranker(
+            workspace, with_value(workspace.settings, "memory.ranker", "lexical")
+        ).items
+    if run := workspace.files[subject].run:
+        return load_run(run, items=items)
+    require_trust(workspace, retriever_action(workspace, subject))
+    settings, folder = workspace.retriever_settings(subject), retriever_folder(workspace, subject)
+    return open_external(settings, base_dir=folder, items=items, notify=workspace.notify_once)
 
 
 @lru_cache(maxsize=1)

@@ -1,0 +1,185 @@
+"""`cmd:` and `python:` retrievers: a program that answers one JSON line with another."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.documents import dump_json, looks_like_json, parse_json
+from sotu_tui.retrievers.base import Item, Request
+from sotu_tui.retrievers.masking import public_spec, secrets_in_environment, secrets_in_spec
+from sotu_tui.retrievers.outside import OutsideRetriever
+from sotu_tui.retrievers.process import Exited, Program
+from sotu_tui.retrievers.replies import (
+    CallFailed,
+    Candidate,
+    NoReply,
+    TimedOut,
+    brief,
+    parse_reply,
+    request_payload,
+)
+from sotu_tui.retrievers.settings import RetrieverSettings
+from sotu_tui.retrievers.specs import CommandSpec, PythonSpec
+from sotu_tui.retrievers.supervisor import CANNOT_START
+
+# A Python program that forgets to flush would otherwise seem to hang.
+_ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
+_PYTHON_HOST = (sys.executable, "-P", "-m", "sotu_tui.retrievers.python_host")
+_CHECK_SECONDS = 0.05
+
+
+class CommandRetriever(OutsideRetriever):
+    """Starts the program on first use, a copy for each request in flight, and again after a failure."""
+
+    def __init__(
+        self,
+        spec: CommandSpec | PythonSpec,
+        settings: RetrieverSettings,
+        base_dir: Path,
+        items: Mapping[str, Item] | None,
+        notify: Callable[[str], None],
+    ) -> None:
+        text = settings.spec or ""
+        secrets = [*secrets_in_spec(text), *secrets_in_environment()]
+        super().__init__(public_spec(text), items=items, retries=settings.retries, secrets=secrets)
+        self.concurrency = settings.concurrency or 1
+        self._spec, self._settings, self._base_dir, self._notify = spec, settings, base_dir, notify
+        self._slots = threading.Semaphore(self.concurrency)
+        self._idle: list[Program] = []
+        self._busy: set[Program] = set()
+        self._has_noted_noise = False
+
+    def close(self) -> None:
+        with self._lock:
+            super().close()
+            idle, self._idle = self._idle, []
+            for program in self._busy:
+                program.interrupt()
+        for program in idle:
+            program.stop(gently=True)
+
+    def _call(self, request: Request) -> list[Candidate]:
+        with self._slots:
+            program, is_new = self._take_program()
+            is_sound = False
+            try:
+                reply = self._converse(program, request, is_new)
+                is_sound = True
+            finally:
+                self._give_back(program, is_sound)
+        return parse_reply(reply)
+
+    def _take_program(self) -> tuple[Program, bool]:
+        spec = self._spec
+        arguments = (
+            spec.arguments if isinstance(spec, CommandSpec) else (*_PYTHON_HOST, spec.target, spec.function)
+        )
+        with self._lock:
+            if self._closed.is_set():
+                raise CallFailed("The retriever was closed")
+            is_new = not self._idle
+            program = Program(arguments, self._base_dir, _ENVIRONMENT) if is_new else self._idle.pop()
+            self._busy.add(program)
+        return program, is_new
+
+    def _give_back(self, program: Program, is_sound: bool) -> None:
+        """After a failure its next line might be a late reply, so it is never asked again."""
+        with self._lock:
+            self._busy.discard(program)
+            if is_sound and not self._closed.is_set():
+                self._idle.append(program)
+                return
+        program.stop()
+
+    def _converse(self, program: Program, request: Request, is_new: bool) -> Any:
+        noise: list[str] = []
+        is_loading = is_new and isinstance(self._spec, CommandSpec)
+        try:
+            if is_new and not is_loading:
+                self._await_host(program)
+            if not is_new:
+                self._refuse_second_reply(program)
+            program.write(dump_json(request_payload(request), indent=False))
+            reply = self._await_loading(program, noise) if is_loading else None
+            is_loading = False
+            if reply is None:
+                reply = self._next_reply(program, time.monotonic() + self._settings.timeout, noise)
+        except Exited:
+            raise self._exit_error(program, noise, is_loading and not program.has_taken_input) from None
+        if reply is None:
+            raise TimedOut(self._settings.timeout, _quote_noise(noise))
+        if noise and not self._has_noted_noise:
+            self._has_noted_noise = True
+            note = f"Skipping lines that are not replies, such as {brief(noise[0])}; print them to stderr."
+            self._notify(f"{self.label}: {self._masked(note)}")
+        return reply
+
+    def _await_host(self, program: Program) -> None:
+        greeting = self._next_reply(program, time.monotonic() + self._settings.start_timeout, [])
+        if greeting is None:
+            raise self._too_slow_to_start("did not finish loading")
+        if "error" in greeting:
+            raise InputError(greeting["error"], mend=greeting["mend"])
+
+    def _await_loading(self, program: Program, noise: list[str]) -> Any:
+        """The reply's timeout starts once the program has read the request, so it may load a model first."""
+        deadline = time.monotonic() + self._settings.start_timeout
+        while time.monotonic() < deadline:
+            reply = self._next_reply(program, time.monotonic() + _CHECK_SECONDS, noise)
+            if reply is not None or program.has_taken_input:
+                return reply
+        raise self._too_slow_to_start("did not read its input")
+
+    def _refuse_second_reply(self, program: Program) -> None:
+        """One reply too many would give each later query the ranking of the one before."""
+        if (stray := self._next_reply(program, time.monotonic(), [])) is not None:
+            problem = f"The program printed more than one reply to a request, the last being {brief(stray)}"
+            raise InputError(problem, mend="Print one JSON line for each request, and all else to stderr")
+
+    def _next_reply(self, program: Program, deadline: float, noise: list[str]) -> Any:
+        """None at the deadline. `noise` is left holding the last line that was not a reply."""
+        while (line := program.read_line(deadline)) is not None:
+            text = line.decode(errors="replace").strip().lstrip("\ufeff")
+            if (reply := _as_reply(text)) is not None:
+                return reply
+            if text:
+                noise[:] = [text]
+            if time.monotonic() > deadline + _CHECK_SECONDS:
+                break
+        return None
+
+    def _too_slow_to_start(self, what: str) -> InputError:
+        problem = f"The program {what} within {self._settings.start_timeout:g} s"
+        return InputError(problem, mend="If it is only slow, raise start_timeout in sotu.toml")
+
+    def _exit_error(self, program: Program, noise: list[str], never_started: bool) -> Exception:
+        program.stop(gently=True)
+        said = program.last_words()
+        if program.status == CANNOT_START and said.startswith("Cannot start"):
+            return InputError(said, mend="Check the program's path, and that it is executable")
+        problem = f"The program {program.how_it_ended()}{f': {said}' if said else ''}{_quote_noise(noise)}"
+        if never_started and not (self._has_answered or self._closed.is_set()):
+            return InputError(problem, mend="It must stay running, and answer each line of its input")
+        return NoReply(problem)
+
+
+def _as_reply(text: str) -> Any:
+    """None for noise: text, and JSON log records, which hold neither a list nor only an error."""
+    if not looks_like_json(text):
+        return None
+    try:
+        value = parse_json(text)
+    except InputError:
+        return None
+    if isinstance(value, list) or "candidates" in value or value.keys() in ({"error"}, {"error", "mend"}):
+        return value
+    is_log = not value.keys().isdisjoint(("level", "levelname", "severity", "event", "msg"))
+    return value if not is_log and any(isinstance(inner, list) for inner in value.values()) else None
+
+
+def _quote_noise(noise: list[str]) -> str:
+    return f"; it last printed {brief(noise[0])}, which is not a JSON list of candidates" if noise else ""

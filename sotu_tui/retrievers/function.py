@@ -1,0 +1,120 @@
+"""A plain Python function as a retriever, in this process."""
+
+import asyncio
+import inspect
+import threading
+import traceback
+from collections.abc import AsyncIterable, Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from sotu_tui.errors import InputError
+from sotu_tui.retrievers.base import Item, Request
+from sotu_tui.retrievers.masking import secrets_in_environment
+from sotu_tui.retrievers.outside import OutsideRetriever
+from sotu_tui.retrievers.replies import CallFailed, Candidate, parse_reply, request_payload
+
+_OPTIONS = ("k", "mode", "history")
+_MEND = "Wrap it in a function that takes the query, and any of k, mode and history"
+
+
+class FunctionCaller:
+    """Calls a function, plain or async, with the query and with those options that it accepts."""
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._function = function
+        self._options, self._query_by_name = _read_signature(function)
+        self._loop: asyncio.AbstractEventLoop | None = None
+        self._lock = threading.Lock()
+
+    def __call__(self, payload: Mapping[str, Any]) -> list[Candidate]:
+        options = {name: payload[name] for name in self._options}
+        try:
+            if self._query_by_name:
+                reply = self._function(query=payload["query"], **options)
+            else:
+                reply = self._function(payload["query"], **options)
+            if inspect.isawaitable(reply) or isinstance(reply, AsyncIterable):
+                reply = asyncio.run_coroutine_threadsafe(_awaited(reply), self._running_loop()).result()
+            return parse_reply(reply)
+        except CallFailed:
+            raise
+        except (Exception, SystemExit) as error:
+            raise CallFailed(describe(error), retry=True) from None
+
+    def close(self) -> None:
+        with self._lock:
+            if self._loop is not None:
+                self._loop.call_soon_threadsafe(self._loop.stop)
+                self._loop = None
+
+    def _running_loop(self) -> asyncio.AbstractEventLoop:
+        """One loop for every call, as async clients need, and apart from any loop of the caller's."""
+        with self._lock:
+            if self._loop is None:
+                self._loop = asyncio.new_event_loop()
+                threading.Thread(target=_run_and_close, args=(self._loop,), daemon=True).start()
+            return self._loop
+
+
+class FunctionRetriever(OutsideRetriever):
+    def __init__(self, function: Callable[..., Any], *, items: Mapping[str, Item] | None = None) -> None:
+        name = getattr(function, "__name__", type(function).__name__)
+        super().__init__(name, items=items, secrets=secrets_in_environment())
+        self._caller = FunctionCaller(function)
+
+    def _call(self, request: Request) -> list[Candidate]:
+        return self._caller(request_payload(request))
+
+    def close(self) -> None:
+        super().close()
+        self._caller.close()
+
+
+def describe(error: BaseException) -> str:
+    """An exception, and the last line of the user's own code that it passed through."""
+    ours = Path(__file__).parent
+    frames = [
+        frame
+        for frame in traceback.extract_tb(error.__traceback__)
+        if Path(frame.filename).parent != ours and not frame.filename.startswith("<")
+    ]
+    libraries = (str(Path(inspect.__file__).parent), "-packages/")
+    own = [frame for frame in frames if not any(part in frame.filename for part in libraries)]
+    place = f" ({Path(own[-1].filename).name}, line {own[-1].lineno})" if own else ""
+    return f"{type(error).__name__}: {error}".removesuffix(": ") + place
+
+
+def _read_signature(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
+    """The options that it accepts, and whether it takes the query only by name."""
+    if not callable(function):
+        raise InputError(f"The retriever is a {type(function).__name__}, not a function", mend=_MEND)
+    try:
+        signature = inspect.signature(function)
+    except (TypeError, ValueError):
+        return (), False
+    parameters = signature.parameters
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    options = tuple(name for name in _OPTIONS if takes_any or name in parameters)
+    by_name = "query" in parameters and parameters["query"].kind is not inspect.Parameter.POSITIONAL_ONLY
+    try:
+        signature.bind(
+            *() if by_name else ("",), **dict.fromkeys((*options, "query") if by_name else options)
+        )
+    except TypeError as error:
+        raise InputError(f"The function cannot be called with a query: {error}", mend=_MEND) from None
+    return options, by_name
+
+
+async def _awaited(reply: Any) -> Any:
+    try:
+        if inspect.isawaitable(reply):
+            reply = await reply
+        return [entry async for entry in reply] if isinstance(reply, AsyncIterable) else reply
+    except SystemExit as error:  # it would stop the loop, and leave the caller waiting
+        raise CallFailed(describe(error)) from None
+
+
+def _run_and_close(loop: asyncio.AbstractEventLoop) -> None:
+    loop.run_forever()
+    loop.close()

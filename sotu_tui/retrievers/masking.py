@@ -1,0 +1,72 @@
+"""Keeps credentials out of the labels, messages and reports that mention a user's retriever."""
+
+import os
+import re
+from collections.abc import Iterable
+from urllib.parse import quote, unquote
+
+MASK = "***"
+
+_SECRET_WORD = (
+    r"(?:key|token|secret|passw(?:or)?d|pwd|credential|auth(?:orization)?|signature|sig|code|cookie)s?"
+)
+_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?![a-z])", re.IGNORECASE)
+# Only what a credential is made of, so that a mask never hides what a command does from whoever approves it.
+_VALUE = r"""["']?(?P<secret>[\w%+=~-][\w%+=~./:-]*)"""
+_IN_A_SPEC = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        r"://(?P<secret>[^/\s?#;|&`(){}]+)@",
+        rf"{_SECRET_WORD}={_VALUE}",
+        rf"\s--?[\w-]{{0,40}}(?:key|token|secret|password)\s+(?!-){_VALUE}",
+        rf"(?:bearer\s+|(?:key|token):\s*){_VALUE}",
+    )
+]
+_SHORTEST_SECRET = 4
+_SHORTEST_IN_ENVIRONMENT = 8
+_SCHEMES = ("bearer", "basic", "token")
+_PLAIN_HEADERS = ("accept", "content-type", "user-agent", "accept-language")
+
+
+def public_spec(spec: str) -> str:
+    """The spec as it may be shown and stored: without a URL's password, or the value of a key or token."""
+    if spec.startswith("python:"):
+        return spec
+    for pattern in _IN_A_SPEC:
+        spec = pattern.sub(_mask_match, spec)
+    return spec
+
+
+def secrets_in_spec(spec: str) -> list[str]:
+    found = [match["secret"] for pattern in _IN_A_SPEC for match in pattern.finditer(spec)]
+    return [*found, *(secret.partition(":")[2] for secret in found)]
+
+
+def secrets_in_headers(headers: Iterable[tuple[str, str]]) -> list[str]:
+    values = [value for name, value in headers if name.lower() not in _PLAIN_HEADERS]
+    return [word for value in values for word in (value, *value.split()) if word.lower() not in _SCHEMES]
+
+
+def secrets_in_environment(variables: Iterable[tuple[str, str]] | None = None) -> list[str]:
+    """The values of the variables that are named as credentials are. `PWD` is only a folder."""
+    return [
+        value
+        for name, value in (os.environ.items() if variables is None else variables)
+        if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_IN_ENVIRONMENT and not value.startswith("/")
+    ]
+
+
+def mask(text: str, secrets: Iterable[str]) -> str:
+    """The text without the secrets, even one that was cut short where the text has an ellipsis."""
+    forms = {form for secret in secrets for form in (secret, quote(secret, safe=""), unquote(secret))}
+    for secret in sorted(forms, key=lambda form: (-len(form), form)):
+        if len(secret) >= _SHORTEST_SECRET:
+            text = text.replace(secret, MASK)
+            for length in range(len(secret) - 1, _SHORTEST_SECRET - 1, -1) if "…" in text else ():
+                text = text.replace(f"{secret[:length]}…", f"{MASK}…")
+    return text
+
+
+def _mask_match(match: re.Match[str]) -> str:
+    start, end = (position - match.start() for position in match.span("secret"))
+    return match[0][:start] + MASK + match[0][end:]

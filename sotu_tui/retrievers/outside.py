@@ -1,0 +1,154 @@
+"""What every retriever that is not ours shares: retries, giving up, and explaining from its replies alone."""
+
+import threading
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+
+from sotu_tui.errors import InputError
+from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
+from sotu_tui.retrievers.masking import mask
+from sotu_tui.retrievers.replies import CallFailed, Candidate, NoReply, TimedOut
+
+_REMEMBERED_REPLIES = 64
+_LONGEST_ERROR = 600
+# A retriever that has never answered, or has gone silent, would otherwise waste an hour on a gold file.
+# A failed request is one strike, and a timeout three.
+_STRIKES_BEFORE_ANY_REPLY = 9
+_STRIKES_LATER = 30
+_STRIKES_FOR_A_TIMEOUT = 3
+
+
+class OutsideRetriever(Retriever):
+    is_outside = True
+
+    def __init__(
+        self,
+        label: str,
+        *,
+        items: Mapping[str, Item] | None = None,
+        retries: int = 0,
+        secrets: Iterable[str] = (),
+    ) -> None:
+        self.label = label
+        self.items = items
+        self._retries = retries
+        self._secrets = tuple(secrets)
+        self._closed = threading.Event()
+        self._lock = threading.Lock()
+        self._replies: dict[Request, list[Candidate] | str] = {}
+        self._has_answered = False
+        self._strikes = 0
+
+    @abstractmethod
+    def _call(self, request: Request) -> list[Candidate]:
+        """Ask once; raises CallFailed."""
+
+    def rank(self, request: Request) -> Ranking:
+        reply = self._ask(request)
+        return Ranking((), error=reply) if isinstance(reply, str) else ranking_of(reply, request.k)
+
+    def explain(self, request: Request, name: str) -> Explanation:
+        reply = self._replies.get(request)
+        if reply is None:
+            reply = self._ask(request)
+        if isinstance(reply, str):
+            return Explanation(name, f"The call failed: {reply}", absence=Absence.NOT_RETURNED)
+        return explain_from(reply, request, name, self.items, "The retriever")
+
+    def close(self) -> None:
+        self._closed.set()
+
+    def _masked(self, text: str) -> str:
+        text = mask(text, self._secrets).encode(errors="backslashreplace").decode()
+        return text if len(text) <= _LONGEST_ERROR else f"{text[:_LONGEST_ERROR]}…"
+
+    def _ask(self, request: Request) -> list[Candidate] | str:
+        """The candidates, or why there are none."""
+        reply: list[Candidate] | str
+        try:
+            reply = self._call_with_retries(request)
+            self._has_answered, self._strikes = True, 0
+        except CallFailed as failure:
+            reply = self._masked(str(failure))
+            self._count_failure(failure, reply)
+        except InputError as error:
+            problem = self._masked(error.problem)
+            raise InputError(problem, path=error.path or self.label, mend=error.mend) from None
+        with self._lock:
+            self._replies[request] = reply
+            if len(self._replies) > _REMEMBERED_REPLIES:
+                del self._replies[next(iter(self._replies))]
+        return reply
+
+    def _call_with_retries(self, request: Request) -> list[Candidate]:
+        attempt = 0
+        while not self._closed.is_set():
+            try:
+                return self._call(request)
+            except CallFailed as failure:
+                hopeless = isinstance(failure, TimedOut) and not self._has_answered
+                if attempt == self._retries or hopeless or not failure.retry:
+                    raise
+                self._closed.wait(min(failure.wait * 2**attempt, 30))
+            attempt += 1
+        raise CallFailed("The retriever was closed")
+
+    def _count_failure(self, failure: CallFailed, reason: str) -> None:
+        if self._closed.is_set():
+            return
+        with self._lock:
+            if self._has_answered and not isinstance(failure, NoReply):
+                self._strikes = 0
+            else:
+                self._strikes += _STRIKES_FOR_A_TIMEOUT if isinstance(failure, TimedOut) else 1
+        if self._strikes < (_STRIKES_LATER if self._has_answered else _STRIKES_BEFORE_ANY_REPLY):
+            return
+        state = "has stopped answering" if self._has_answered else "has failed every request so far"
+        mend = "Try one query with 'sotu discover'"
+        if isinstance(failure, TimedOut):
+            mend = "If it is only slow, raise its timeout"
+        raise InputError(f"The retriever {state}. The last failure: {reason}", path=self.label, mend=mend)
+
+
+def ranking_of(candidates: Sequence[Candidate], k: int) -> Ranking:
+    offered = candidates[:k]
+    scores = [candidate.score for candidate in offered if candidate.score is not None]
+    return Ranking(
+        [candidate.name for candidate in offered],
+        scores if len(scores) == len(offered) else None,
+        low_confidence=not offered,
+    )
+
+
+def explain_from(
+    candidates: Sequence[Candidate], request: Request, name: str, items: Mapping[str, Item] | None, who: str
+) -> Explanation:
+    rank = next((rank for rank, each in enumerate(candidates, start=1) if each.name == name), None)
+    item = items.get(name) if items is not None else None
+    if rank is None and items is not None and item is None:
+        return Explanation(
+            name, f"{who} did not return it, and it is not a known name.", absence=Absence.UNKNOWN
+        )
+    overlap = _our_overlap(request.query, f"{name} {item.text}" if item else name, "text" if item else "name")
+    if rank is None:
+        reason = f"{who} did not return it, and gives no reason; {overlap}."
+        return Explanation(name, reason, absence=Absence.NOT_RETURNED)
+    candidate, is_cut = candidates[rank - 1], rank > request.k
+    place = f"{who} ranks it #{rank}" + (f", below the cut at {request.k}" if is_cut else "")
+    reason = (
+        f"{place}; the breakdown is its own."
+        if candidate.parts
+        else f"{place}, with no breakdown; {overlap}."
+    )
+    return Explanation(
+        name, reason, rank, candidate.score, candidate.parts, Absence.BELOW_CUT if is_cut else None
+    )
+
+
+def _our_overlap(query: str, text: str, noun: str) -> str:
+    from sotu_tui.search.analysis import tokenize
+
+    known = {token.term for token in tokenize(text)}
+    shared = dict.fromkeys(query[token.start : token.end] for token in tokenize(query) if token.term in known)
+    words = ", ".join(f"'{word}'" for word in list(shared)[:8]) or "no word"
+    return f"by sotu's own term overlap, its {noun} shares {words} with the query"

@@ -1,0 +1,88 @@
+"""The process that a `python:` retriever lives in, so that it can print, hang or crash without harm.
+
+It speaks the `cmd:` protocol, after a first line that says whether the function was loaded.
+"""
+
+import importlib
+import importlib.util
+import inspect
+import json
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import ModuleType
+from typing import Any, TextIO
+
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.retrievers.function import FunctionCaller, describe
+from sotu_tui.retrievers.replies import CallFailed
+from sotu_tui.retrievers.specs import PythonSpec
+
+
+def serve(spec: PythonSpec) -> None:
+    requests, replies = _take_standard_streams()
+
+    def send(value: dict[str, Any]) -> None:
+        print(json.dumps(value), file=replies, flush=True)
+
+    try:
+        caller = FunctionCaller(_load(spec))
+    except InputError as error:
+        return send({"error": error.problem, "mend": error.mend})
+    send({"candidates": []})
+    for line in requests:
+        try:
+            send({"candidates": [candidate.to_dict() for candidate in caller(json.loads(line))]})
+        except CallFailed as failure:
+            send({"error": str(failure)})
+    return None
+
+
+def _take_standard_streams() -> tuple[TextIO, TextIO]:
+    """Move the protocol to descriptors of its own: the user's code reads nothing, and prints to stderr."""
+    streams = os.fdopen(os.dup(0), encoding="utf-8"), os.fdopen(os.dup(1), "w", encoding="utf-8")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    return streams
+
+
+def _load(spec: PythonSpec) -> Callable[..., Any]:
+    sys.path.insert(0, str(Path.cwd()))
+    sys.argv = [spec.target]
+    try:
+        found: Any = _import_file(spec) if spec.names_file else importlib.import_module(spec.target)
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        mend = "Check that Python can import it"
+        if isinstance(error, ModuleNotFoundError):
+            mend = "Check the name; install it beside sotu, or use your own interpreter through cmd:"
+        raise InputError(f"Importing {spec.target} failed: {describe(error)}", mend=mend) from None
+    for name in spec.function.split("."):
+        if not hasattr(found, name):
+            names = [key for key, _ in inspect.getmembers_static(found, callable) if not key.startswith("_")]
+            mend = did_you_mean(name, names) or f"It has: {', '.join(names[:8]) or 'no function'}"
+            raise InputError(f"There is no '{name}' in {spec.target}", mend=mend)
+        found = getattr(found, name)
+    function: Callable[..., Any] = found
+    return function
+
+
+def _import_file(spec: PythonSpec) -> ModuleType:
+    path = next(iter(spec.scripts(Path.cwd())), None)
+    # A file may be named as a module that is loaded already, such as `select.py`.
+    name = f"{Path(spec.target).stem}{'_' if Path(spec.target).stem in sys.modules else ''}"
+    location = path and importlib.util.spec_from_file_location(name, path)
+    if path is None or location is None:
+        raise InputError(f"There is no Python file {spec.target} in {Path.cwd()}", mend="Check the path")
+    sys.path.insert(0, str(path.parent))
+    module = sys.modules[name] = importlib.util.module_from_spec(location)
+    # Compiled from its source: cached bytecode can miss an edit, and is not what the user approved.
+    exec(compile(path.read_bytes(), path, "exec"), module.__dict__)
+    return module
+
+
+if __name__ == "__main__":
+    serve(PythonSpec(*sys.argv[1:]))

@@ -1,0 +1,120 @@
+"""What is sent to a user's retriever, and what its reply must look like."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sotu_tui.retrievers.base import Request
+from sotu_tui.search.breakdown import Part
+
+_NAME_KEYS = ("name", "memory_id", "id")
+_EXPECTED = 'expected a list of names, [name, score] pairs or {"name", "score"} objects'
+
+
+class CallFailed(Exception):
+    """One call gave no ranking. `retry` says whether another attempt might, after `wait` seconds."""
+
+    def __init__(self, reason: str, *, retry: bool = False, wait: float = 0) -> None:
+        super().__init__(reason)
+        self.retry, self.wait = retry, wait
+
+
+class NoReply(CallFailed):
+    """The retriever is gone or out of reach."""
+
+    def __init__(self, reason: str, *, wait: float = 0) -> None:
+        super().__init__(reason, retry=True, wait=wait)
+
+
+class TimedOut(NoReply):
+    def __init__(self, seconds: float, detail: str = "") -> None:
+        super().__init__(f"No reply within the timeout of {seconds:g} s{detail}")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    name: str
+    score: float | None = None
+    parts: tuple[Part, ...] | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        breakdown = self.parts and [part.to_dict() for part in self.parts]
+        return {"name": self.name, "score": self.score, "breakdown": breakdown}
+
+
+def request_payload(request: Request) -> dict[str, Any]:
+    history = [{"role": turn.role, "content": turn.content} for turn in request.history]
+    return {"query": request.query, "k": request.k, "mode": request.mode, "history": history}
+
+
+def parse_reply(reply: Any) -> list[Candidate]:
+    """The candidates in the reply's order, each name once."""
+    listed = reply
+    if isinstance(reply, Mapping):
+        if reply.get("error") and not reply.get("candidates"):
+            raise CallFailed(str(reply["error"]), retry=True)
+        listed = reply.get("candidates")
+    if isinstance(listed, str | bytes | Mapping | set | frozenset) or not isinstance(listed, Iterable):
+        raise CallFailed(f'The reply is {brief(reply)}; {_EXPECTED}, bare or under "candidates"')
+    candidates: dict[str, Candidate] = {}
+    for position, entry in enumerate(listed, start=1):
+        candidate = _candidate(entry, position)
+        candidates.setdefault(candidate.name, candidate)
+    return list(candidates.values())
+
+
+def brief(value: object) -> str:
+    text = repr(value)
+    return text if len(text) <= 200 else f"{text[:199]}…"
+
+
+def _candidate(entry: Any, position: int) -> Candidate:
+    name, score, breakdown = entry, None, None
+    if isinstance(entry, Mapping):
+        name = next((entry[key] for key in _NAME_KEYS if key in entry), None)
+        score, breakdown = entry.get("score"), entry.get("breakdown", entry.get("score_breakdown"))
+    elif isinstance(entry, list | tuple) and len(entry) == 2:
+        name, score = entry
+    elif not isinstance(entry, str):
+        name, score, breakdown = (getattr(entry, key, None) for key in ("name", "score", "breakdown"))
+    if not isinstance(name, str) or not name.strip():
+        raise CallFailed(f"Candidate {position} of the reply is {brief(entry)}; {_EXPECTED}")
+    number = _number(score)
+    if score is not None and number is None:
+        raise CallFailed(f"Candidate {position} of the reply has the score {brief(score)}; expected a number")
+    return _balanced(str(name), number, tuple(_parts(breakdown)))
+
+
+def _balanced(name: str, score: float | None, parts: tuple[Part, ...]) -> Candidate:
+    """A breakdown must add up, so what its parts leave over becomes a part of its own."""
+    total = sum(part.value for part in parts)
+    if not parts or not math.isfinite(total - (score or 0)):
+        return Candidate(name, score)
+    if score is not None and not math.isclose(total, score, rel_tol=1e-9, abs_tol=1e-12):
+        parts += (Part("unexplained", score - total),)
+    return Candidate(name, total if score is None else score, parts)
+
+
+def _parts(breakdown: Any) -> Iterator[Part]:
+    """Ours are objects with `signal` and `value`; a map of signals to numbers, or pairs, serve too."""
+    entries = breakdown.items() if isinstance(breakdown, Mapping) else breakdown
+    for entry in entries if isinstance(breakdown, Mapping | list | tuple) else ():
+        if isinstance(entry, list | tuple) and len(entry) == 2:
+            entry = {"signal": entry[0], "value": entry[1]}
+        elif isinstance(entry, Part):
+            entry = entry.to_dict()
+        if (
+            isinstance(entry, Mapping)
+            and (value := _number(entry.get("value", entry.get("score")))) is not None
+        ):
+            field, term = (None if entry.get(key) is None else str(entry[key]) for key in ("field", "term"))
+            yield Part(str(entry.get("signal") or entry.get("name") or "part"), value, field, term)
+
+
+def _number(value: Any) -> float | None:
+    try:
+        number = math.nan if isinstance(value, bool) else float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None

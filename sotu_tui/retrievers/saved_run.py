@@ -1,0 +1,117 @@
+"""Rankings that were saved earlier, answering by query id."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import StrPath, read_text
+from sotu_tui.files.documents import Document, looks_like_json, parse_document
+from sotu_tui.files.limits import MAX_GOLD_QUERIES, check_count
+from sotu_tui.files.tables import fold_name
+from sotu_tui.retrievers.base import Explanation, Item, Ranking, Request, Retriever
+from sotu_tui.retrievers.outside import explain_from, ranking_of
+from sotu_tui.retrievers.replies import CallFailed, Candidate, brief, parse_reply
+from sotu_tui.retrievers.trec import in_trec_order, parse_run
+
+_SHAPE = 'Write each line as {"id": "q1", "candidates": ["best", "second"]}, or use a TREC run'
+_ID_KEYS = ("id", "queryid", "qid")
+
+Rankings = dict[str, list[Candidate]]
+
+
+class SavedRun(Retriever):
+    """A query that the run does not have gets an empty ranking, as in trec_eval -c."""
+
+    def __init__(self, label: str, by_id: Rankings, by_query: Rankings) -> None:
+        self.label = label
+        self._by_id, self._by_query = by_id, by_query
+
+    def answers(self, query_id: str | None, query: str) -> bool:
+        return query_id in self._by_id or query in self._by_query
+
+    def rank(self, request: Request) -> Ranking:
+        return ranking_of(self._candidates(request), request.k)
+
+    def explain(self, request: Request, name: str) -> Explanation:
+        return explain_from(self._candidates(request), request, name, self.items, "The saved run")
+
+    def _candidates(self, request: Request) -> list[Candidate]:
+        if request.query_id in self._by_id:
+            return self._by_id[request.query_id]
+        return self._by_query.get(request.query, [])
+
+
+def load_run(path: StrPath, *, items: Mapping[str, Item] | None = None) -> SavedRun:
+    """Read a TREC run, JSON Lines of `{"id", "candidates"}`, or ranx's JSON of scores by query and name."""
+    text = read_text(path)
+    by_query: Rankings = {}
+    if looks_like_json(text):
+        by_id, by_query = _read_json(parse_document(text, path=path), path)
+    else:
+        by_id = {query: _by_score(scores) for query, scores in parse_run(text, path=path).items()}
+    if not by_id and not by_query:
+        raise InputError("The run holds no rankings", path=path, mend=_SHAPE)
+    check_count(len(by_id), MAX_GOLD_QUERIES, "queries", path=path)
+    run = SavedRun(f"run:{Path(path).name}", by_id, by_query)
+    run.items = items
+    return run
+
+
+def _by_score(scores: dict[str, float]) -> list[Candidate]:
+    return [Candidate(name, score) for name, score in in_trec_order(scores)]
+
+
+def _read_json(document: Document, path: StrPath) -> tuple[Rankings, Rankings]:
+    value = document.value
+    if isinstance(value, dict) and all(map(_is_scores, value.values())):
+        return {query: _by_score(scores) for query, scores in value.items()}, {}
+    by_id: Rankings = {}
+    by_query: Rankings = {}
+    for row, place in _rows(document):
+        try:
+            query_id, query, candidates = _read_row(row)
+        except CallFailed as failure:
+            problem = str(failure).replace("the reply", "this ranking").replace("The reply", "The ranking")
+            raise InputError(problem, path=path, mend=_SHAPE, **place) from None
+        rankings, key = (by_query, query) if query_id is None else (by_id, query_id)
+        if rankings.setdefault(key, candidates) != candidates:
+            raise InputError(f"The query {brief(key)} has two rankings", path=path, mend="Keep one", **place)
+        if query:
+            by_query.setdefault(query, candidates)
+    return by_id, by_query
+
+
+def _rows(document: Document) -> Iterator[tuple[Any, dict[str, Any]]]:
+    rows = document.value
+    if isinstance(rows, dict):
+        wrapped = [inner for inner in rows.values() if isinstance(inner, list)]
+        is_wrapper = len(wrapped) == 1 and "candidates" not in map(fold_name, rows)
+        rows = wrapped[0] if is_wrapper else [rows]
+    for position, row in enumerate(rows):
+        yield row, {"line": document.lines[position]} if document.lines else {"field": f"[{position}]"}
+
+
+def _read_row(row: Any) -> tuple[str | None, str, list[Candidate]]:
+    fields = {fold_name(key): value for key, value in row.items()} if isinstance(row, dict) else {}
+    if "candidates" not in fields:
+        raise CallFailed('This is not a ranking: it has no "candidates"')
+    query_id = next((fields[key] for key in _ID_KEYS if fields.get(key) not in (None, "")), None)
+    query = fields["query"].strip() if isinstance(fields.get("query"), str) else ""
+    if isinstance(query_id, float) and query_id.is_integer():
+        query_id = int(query_id)
+    if not (type(query_id) in (str, int) or (query_id is None and query)):
+        raise CallFailed('This ranking needs the "id" of its gold query')
+    listed = fields["candidates"]
+    if isinstance(listed, list):
+        listed = [_with_folded_keys(each) if isinstance(each, dict) else each for each in listed]
+    candidates = [] if listed is None else parse_reply({"candidates": listed})
+    return None if query_id is None else str(query_id).strip(), query, candidates
+
+
+def _with_folded_keys(candidate: dict[str, Any]) -> dict[str, Any]:
+    return {key.strip().lower(): value for key, value in candidate.items()}
+
+
+def _is_scores(value: Any) -> bool:
+    return isinstance(value, dict) and all(type(score) in (int, float) for score in value.values())
