@@ -10,7 +10,7 @@ from sotu_tui.files.documents import dump_json
 from sotu_tui.files.tables import format_csv
 from sotu_tui.tasks.feedback.book import LabelBook
 from sotu_tui.tasks.feedback.labels import Label
-from sotu_tui.tasks.feedback.reading import COLUMNS, FORMAT_VERSION, read_labels
+from sotu_tui.tasks.feedback.reading import COLUMNS, FORMAT_VERSION, Progress, read_labels
 from sotu_tui.tasks.feedback.sotuhire import is_database, read_database
 from sotu_tui.tasks.store.records import RunRecord
 from sotu_tui.tasks.store.runs import counted
@@ -50,14 +50,14 @@ class Imported:
         return text
 
 
-def import_file(book: LabelBook, path: Path) -> Imported:
+def import_file(book: LabelBook, path: Path, progress: Progress | None = None) -> Imported:
     """All of the file or none of it. What was reviewed here is never overwritten."""
     runs: list[RunRecord] = []
     unread: list[str] = []
     if is_database(path):
-        runs, labels = read_database(path, book.now())
+        runs, labels = read_database(path, book.now(), progress)
     else:
-        labels, unread = read_labels(path)
+        labels, unread = read_labels(path, progress)
     with book.database.writing() as connection:
         runs_added = book.store.add(runs)
         known = {label.feedback_id: label for label in book.where("1")}

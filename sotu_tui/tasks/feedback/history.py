@@ -28,11 +28,13 @@ class Step:
         )
 
     def describe(self) -> str:
-        changes = [
-            _change(name, (self.before or {}).get(name), self.after[name])
-            for name in VERDICT_FIELDS
-            if (self.after[name] or None) != ((self.before or {}).get(name) or None)
+        before = self.before or {}
+        changed = [
+            name for name in VERDICT_FIELDS if (self.after[name] or None) != (before.get(name) or None)
         ]
+        if "decision" in changed and "edited" in (before.get("decision"), self.after["decision"]):
+            changed = [name for name in changed if name != "edited"]  # the decision says it already
+        changes = [_change(name, before.get(name), self.after[name]) for name in changed]
         text = f"{self.action}: {', '.join(changes)}" if changes else self.action
         return f"{text} (undone)" if self.undone else text
 

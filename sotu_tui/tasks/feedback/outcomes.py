@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import orjson
 
 from sotu_tui.memory.items import OUTCOMES, MemoryItem
+from sotu_tui.tasks.feedback.history import spelled
 from sotu_tui.tasks.feedback.labels import RATINGS
 from sotu_tui.tasks.feedback.summary import Rate
 from sotu_tui.tasks.store.database import Database
@@ -14,6 +15,7 @@ from sotu_tui.tasks.store.tracing import subject_hash
 
 ASSOCIATION_ONLY = "This is association, not cause: people apply where they already expect to do well."
 NOTHING_LINKED = "No rated run shares a job (its source_ref, id or address) with a tracker event."
+HEADINGS = ("Run rated", "Interview or offer", "Jobs by outcome")
 _PROGRESS = frozenset({"interview", "offer"})
 
 _RATED_SUBJECTS = """
@@ -29,8 +31,9 @@ class OutcomeRow:
     outcomes: dict[str, int]
     interview_or_offer: Rate
 
-    def describe_outcomes(self) -> str:
-        return ", ".join(f"{name} {count:,}" for name, count in self.outcomes.items())
+    def cells(self) -> list[str]:
+        outcomes = ", ".join(f"{name} {count:,}" for name, count in self.outcomes.items())
+        return [spelled(self.rating), self.interview_or_offer.describe(), outcomes]
 
 
 def associate(

@@ -71,20 +71,23 @@ class Queue:
         self._database = database
         self._pages: dict[int, list[Entry | None]] = {}
         self._labelled_here: dict[int, str] = {}
-        sections = [
+        wants_runs = wanted.status == UNLABELLED or (with_unlabelled and not wanted.status)
+        sections = {
             # Labels that conflict come out next to each other.
-            f"{_LABELS} AND second_look IS NOT NULL ORDER BY second_look, target, id",
-            f"{_LABELS} AND second_look IS NULL AND status = 'pending' {_NEWEST_FIRST}",
-            f"{_LABELS} AND second_look IS NULL AND status != 'pending' {_NEWEST_FIRST}",
-        ]
-        if not wanted.rating and (wanted.status == UNLABELLED or (with_unlabelled and not wanted.status)):
-            sections.insert(2, _UNLABELLED)
+            "worth a second look": f"{_LABELS} AND second_look IS NOT NULL ORDER BY second_look, target, id",
+            "to review": f"{_LABELS} AND second_look IS NULL AND status = 'pending' {_NEWEST_FIRST}",
+            "not yet labelled": _UNLABELLED if wants_runs and not wanted.rating else "",
+            "done": f"{_LABELS} AND second_look IS NULL AND status != 'pending' {_NEWEST_FIRST}",
+        }
+        self.keys: list[int] = []
+        self.section_starts: dict[int, str] = {}
         with database.reading() as connection:
             cursor = connection.cursor()
             cursor.row_factory = None
-            self.keys: list[int] = [
-                key for query in sections for (key,) in cursor.execute(query, asdict(wanted))
-            ]
+            for name, query in sections.items():
+                if query and (keys := [key for (key,) in cursor.execute(query, asdict(wanted))]):
+                    self.section_starts[len(self.keys)] = name
+                    self.keys += keys
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -99,6 +102,16 @@ class Queue:
     def entries(self, limit: int | None = None) -> list[Entry]:
         with self._database.reading():
             return [entry for position in range(len(self))[:limit] if (entry := self.entry(position))]
+
+    def position_of(self, feedback_id: str | None, run_id: str | None = None) -> int | None:
+        """Where a label stands, or else its run."""
+        keys = [key for key, attached in self._labelled_here.items() if attached == feedback_id]
+        with self._database.reading() as connection:
+            query = (
+                "SELECT id FROM labels WHERE feedback_id = ? UNION ALL SELECT -id FROM runs WHERE run_id = ?"
+            )
+            keys += [row[0] for row in connection.execute(query, [feedback_id, run_id])]
+        return next((self.keys.index(key) for key in keys if key in self.keys), None)
 
     def forget_contents(self) -> None:
         self._pages.clear()

@@ -1,6 +1,6 @@
 """Reads labels from JSON Lines, JSON and CSV, and from rows of any other origin."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -44,31 +44,32 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "query": (),
     "format_version": (),
 }
+Progress = Callable[[int, int], None]
 _Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True, slots=True)
-class RawLabel:
+class RawRow:
     values: Mapping[str, Any]
     line: int | None = None
     place: str = ""  # where there are no lines: "item 3", or a table's row
 
 
-def read_labels(path: Path) -> tuple[list[Label], list[str]]:
+def read_labels(path: Path, progress: Progress | None = None) -> tuple[list[Label], list[str]]:
     """The file's labels, and the names of its columns that were not read."""
     text = read_text(path)
     rows = _json_rows(text, path) if looks_like_json(text) else _table_rows(text, path)
     derived = {"kind", "second_look", "in_memory_file"}
     unread = {name for row in rows for name, value in row.values.items() if value and name not in COLUMNS}
-    return parse_labels(rows, path), sorted(unread - derived)
+    return parse_labels(rows, path, progress), sorted(unread - derived)
 
 
-def parse_labels(rows: Sequence[RawLabel], path: Path) -> list[Label]:
+def parse_labels(rows: Sequence[RawRow], path: Path, progress: Progress | None = None) -> list[Label]:
     """Safe to store, each id once. A label with no date has an empty `created_at`."""
     day_first = cells.day_comes_first(row.values.get("created_at") for row in rows)
     safe_names = cache(safe_name)
     labels: dict[str, Label] = {}
-    for row in rows:
+    for row in reporting(rows, progress):
         label = _parse(row, path, day_first, safe_names)
         if labels.setdefault(label.feedback_id, label) != label:
             problem = f"An earlier row has the id '{label.feedback_id}' too, with other values"
@@ -76,7 +77,14 @@ def parse_labels(rows: Sequence[RawLabel], path: Path) -> list[Label]:
     return list(labels.values())
 
 
-def _parse(row: RawLabel, path: Path, day_first: bool | None, name_of: Callable[[str], str]) -> Label:
+def reporting(rows: Sequence[RawRow], progress: Progress | None) -> Iterator[RawRow]:
+    for done, row in enumerate(rows):
+        if progress and done % 500 == 0:
+            progress(done, len(rows))
+        yield row
+
+
+def _parse(row: RawRow, path: Path, day_first: bool | None, name_of: Callable[[str], str]) -> Label:
     def read(column: str, parse: Callable[[object], _Value]) -> _Value:
         try:
             return parse(row.values.get(column))
@@ -118,7 +126,7 @@ def _parse(row: RawLabel, path: Path, day_first: bool | None, name_of: Callable[
     return replace(label, feedback_id=f"fb-x{digest(content)[:16]}")
 
 
-def _json_rows(text: str, path: Path) -> list[RawLabel]:
+def _json_rows(text: str, path: Path) -> list[RawRow]:
     document = parse_document(text, path=path)
     value = document.value
     if isinstance(value, dict):
@@ -129,7 +137,7 @@ def _json_rows(text: str, path: Path) -> list[RawLabel]:
     rows = []
     for position, item in enumerate(value):
         line = document.lines[position] if document.lines else None
-        row = RawLabel({}, line, "" if line else f"item {position + 1}")
+        row = RawRow({}, line, "" if line else f"item {position + 1}")
         if not isinstance(item, dict):
             raise _refusal(row, path, "", "This is not a label", "Write an object with run_id and rating")
         names = _column_names(tuple(item))
@@ -148,14 +156,13 @@ def _column_names(keys: tuple[str, ...]) -> dict[str, str]:
     return names
 
 
-def _table_rows(text: str, path: Path) -> list[RawLabel]:
+def _table_rows(text: str, path: Path) -> list[RawRow]:
     table = parse_table(text, COLUMNS, ("run_id", "rating"), path=path)
     return [
-        RawLabel({name: restore_cell(cell) for name, cell in row.cells.items()}, row.line)
-        for row in table.rows
+        RawRow({name: restore_cell(cell) for name, cell in row.cells.items()}, row.line) for row in table.rows
     ]
 
 
-def _refusal(row: RawLabel, path: Path, column: str, problem: str, mend: str) -> InputError:
+def _refusal(row: RawRow, path: Path, column: str, problem: str, mend: str) -> InputError:
     field = ", ".join(filter(None, [row.place, column])) or None
     return InputError(problem, path=path, line=row.line, field=field, mend=mend)

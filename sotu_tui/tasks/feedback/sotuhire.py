@@ -13,7 +13,7 @@ import orjson
 from sotu_tui.errors import InputError
 from sotu_tui.tasks.feedback import cells
 from sotu_tui.tasks.feedback.labels import Label
-from sotu_tui.tasks.feedback.reading import RawLabel, parse_labels
+from sotu_tui.tasks.feedback.reading import Progress, RawRow, parse_labels, reporting
 from sotu_tui.tasks.store.database import connect_read_only
 from sotu_tui.tasks.store.records import RunRecord, StoredSource
 from sotu_tui.tasks.store.redaction import safe_id
@@ -37,7 +37,9 @@ def is_database(path: Path) -> bool:
     return False
 
 
-def read_database(path: Path, now: str) -> tuple[list[RunRecord], list[Label]]:
+def read_database(
+    path: Path, now: str, progress: Progress | None = None
+) -> tuple[list[RunRecord], list[Label]]:
     """Only known columns are read: whatever else a row holds never reaches our store."""
     safe_names = cache(safe_name)
     try:
@@ -50,25 +52,26 @@ def read_database(path: Path, now: str) -> tuple[list[RunRecord], list[Label]]:
             if not tables & {"ai_feedback", "ai_runs"}:
                 mend = "Name SotuHire's sotuhire.db, or a file from: sotu feedback export"
                 raise InputError("This database has no table 'ai_feedback'", path=path, mend=mend)
-            runs = [_run(row, path, now, safe_names) for row in _rows(connection, "ai_runs", tables)]
-            return runs, parse_labels(_rows(connection, "ai_feedback", tables), path)
+            run_rows, label_rows = (_rows(connection, name, tables) for name in ("ai_runs", "ai_feedback"))
     except sqlite3.Error as error:
         mend = "Close SotuHire and try again, or use a backup"
         raise InputError(f"The database cannot be read: {error}", path=path, mend=mend) from None
+    runs = [_run(row, path, now, safe_names) for row in reporting(run_rows, progress)]
+    return runs, parse_labels(label_rows, path, progress)
 
 
-def _rows(connection: sqlite3.Connection, table: str, tables: set[str]) -> list[RawLabel]:
+def _rows(connection: sqlite3.Connection, table: str, tables: set[str]) -> list[RawRow]:
     if table not in tables:
         return []
     cursor = connection.execute(f"SELECT * FROM {table}")
     columns = [column[0].lower() for column in cursor.description]
     return [
-        RawLabel(dict(zip(columns, row, strict=True)), place=f"{table} row {number}")
+        RawRow(dict(zip(columns, row, strict=True)), place=f"{table} row {number}")
         for number, row in enumerate(cursor, start=1)
     ]
 
 
-def _run(row: RawLabel, path: Path, now: str, name_of: Callable[[str], str]) -> RunRecord:
+def _run(row: RawRow, path: Path, now: str, name_of: Callable[[str], str]) -> RunRecord:
     values = row.values
     refs = _listed(values.get("source_refs"))
     try:

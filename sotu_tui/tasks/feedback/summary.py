@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any, Self
 
-from sotu_tui.evaluation.statistics import wilson_interval
+from sotu_tui.evaluation.statistics import MIN_SAMPLE, wilson_interval
 from sotu_tui.tasks.feedback.labels import EVIDENCE_TASK
 from sotu_tui.tasks.feedback.queue import count_by_status
 from sotu_tui.tasks.store.database import Database
 
-SMALL_SAMPLE = 30
 RATE_HEADINGS = {
     "usefulness_rate": "Useful",
     "acceptance_rate": "Accepted",
@@ -40,7 +39,7 @@ class Rate:
 
     @classmethod
     def of(cls, count: int, n: int) -> Self:
-        return cls(count / n, count, n, wilson_interval(count, n)) if n else cls(None, 0, 0, None)
+        return cls(count / n if n else None, count, n, wilson_interval(count, n))
 
     def describe(self) -> str:
         if self.rate is None or self.interval is None:
@@ -69,7 +68,7 @@ class Rates:
         return cls(
             labels=tally["labels"],
             model_labelled=tally["model_labelled"],
-            small_sample=tally["labels"] < SMALL_SAMPLE,
+            small_sample=tally["labels"] < MIN_SAMPLE,
             usefulness_rate=Rate.of(tally["useful"], tally["rated"]),
             partial_rate=Rate.of(tally["partial"], tally["rated"]),
             acceptance_rate=Rate.of(tally["accepted"], tally["decided"]),

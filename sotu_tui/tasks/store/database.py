@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
@@ -35,6 +35,7 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.before_create: Callable[[Path], None] = lambda path: None
         self._thread = threading.local()
 
     @property
@@ -116,6 +117,7 @@ class Database:
 
     def _create(self) -> None:
         """The file appears whole, so that a second workbench never meets half a schema."""
+        self.before_create(self.path)
         with locked(self.path, private=True):
             if not self._exists():
                 with closing(_empty_store()) as empty:

@@ -1,6 +1,6 @@
 """What the store keeps of a run: hashes, counts, safe references, metrics and short excerpts."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any, Self
 
@@ -64,6 +64,10 @@ class RunRecord:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
 
+    def overview(self) -> dict[str, Any]:
+        """The run as a list shows it: without excerpts, evidence or stored texts."""
+        return {name: getattr(self, name) for name in _OVERVIEW}
+
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
         claims = [{**claim, "evidence_refs": tuple(claim["evidence_refs"])} for claim in data["claims"]]
@@ -73,6 +77,10 @@ class RunRecord:
             "subject_hashes": tuple(data["subject_hashes"]),
         }
         return cls(**(data | nested))
+
+
+_DETAILS = ("claims", "evidence", "subject_hashes", "input", "output")
+_OVERVIEW = tuple(one.name for one in fields(RunRecord) if one.name not in _DETAILS)
 
 
 def utc_now() -> datetime:
