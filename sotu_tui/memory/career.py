@@ -1,0 +1,219 @@
+"""A career memory: one file, searched and changed as a whole."""
+
+import uuid
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.files.decoding import StrPath
+from sotu_tui.memory.collection import Collection, Filters
+from sotu_tui.memory.evidence import Evidence
+from sotu_tui.memory.feedback import EvidenceFeedback, new_rating, query_key, with_verdict
+from sotu_tui.memory.identity import Opportunities
+from sotu_tui.memory.items import UNCONFIRMED, MemoryItem, checked_kind, distinct, utc_now
+from sotu_tui.memory.profile import PROFILE_FILE
+from sotu_tui.memory.ranker import MemoryRanker
+from sotu_tui.memory.settings import MemorySettings
+from sotu_tui.memory.store import MemoryStore
+
+
+def open_memory(path: StrPath, settings: MemorySettings | None = None) -> "CareerMemory":
+    """Open a memory file. One that does not exist is empty, and the first change creates it."""
+    return CareerMemory(Path(path), settings)
+
+
+class CareerMemory:
+    """Safe to share between threads, and between processes: each call sees what others have written."""
+
+    def __init__(
+        self, path: Path, settings: MemorySettings | None = None, clock: Callable[[], datetime] = utc_now
+    ) -> None:
+        self.path = path
+        self.profile_path = path.with_name(PROFILE_FILE)
+        self.settings = settings or MemorySettings()
+        self.clock = clock
+        self.store = MemoryStore(path)
+        self._indexed: tuple[tuple[MemoryItem, ...], Collection] | None = None
+        self._ranker: tuple[object, MemoryRanker] | None = None
+
+    @property
+    def items(self) -> list[MemoryItem]:
+        """All of them, ratings included, in the order of the file."""
+        with self.store.guard:
+            self.store.refresh()
+            return list(self.store.by_id.values())
+
+    @property
+    def warnings(self) -> list[str]:
+        """One for each line that could not be read in full."""
+        return self.store.warnings()
+
+    def get(self, memory_id: str) -> MemoryItem | None:
+        self.store.refresh()
+        return self.store.by_id.get(memory_id)
+
+    def search(
+        self,
+        query: str,
+        k: int | None = None,
+        *,
+        kinds: Iterable[str] = (),
+        tags: Iterable[str] = (),
+        sources: Iterable[str] = (),
+    ) -> list[Evidence]:
+        """The best evidence first. An item must have one of the kinds and sources, and all of the tags."""
+        filters = Filters(_several(kinds), _several(tags), _several(sources))
+        return self.ranker().find(query, self.settings.k if k is None else k, filters).evidence
+
+    def ranker(self, settings: MemorySettings | None = None) -> MemoryRanker:
+        """Over the file as it is now. Neither new weights nor new ratings cost a new index."""
+        settings, now = settings or self.settings, self.clock()
+        with self.store.guard:
+            self.store.refresh()
+            if self._indexed is None or self._indexed[0] is not self.store.searchable:
+                self._indexed = self.store.searchable, Collection(self.store.searchable)
+            collection = self._indexed[1]
+            key = (collection, self.store.ratings, settings, now.date())
+            if self._ranker is None or self._ranker[0] != key:
+                self._ranker = key, MemoryRanker(collection, settings, now, self.evidence_feedback())
+            return self._ranker[1]
+
+    def add(
+        self,
+        kind: str,
+        title: str,
+        content: str = "",
+        *,
+        source: str = "manual",
+        source_id: str | None = None,
+        source_refs: Iterable[str] = (),
+        tags: Iterable[str] = (),
+        confidence: float = 1.0,
+    ) -> MemoryItem:
+        """Record an item. A job that is already known is updated instead, and returned."""
+        now = self.clock()
+        item = MemoryItem(
+            _new_id(), kind, title, content, source, source_id, _several(source_refs), "", confidence,
+            _several(tags), now, now,
+        )  # fmt: skip
+        item = _checked(replace(item, kind=checked_kind(kind)))
+        with self.store.changing():
+            if item.kind == "opportunity":
+                item = Opportunities(self.store.searchable).capture(item, now)
+            self.store.commit([item])
+            return self.store.by_id[item.id]
+
+    def edit(self, memory_id: str, **changes: Any) -> MemoryItem:
+        """Change some of `kind`, `title`, `content`, `source`, `source_id`, `tags` and `confidence`."""
+        if unknown := changes.keys() - {
+            "kind",
+            "title",
+            "content",
+            "source",
+            "source_id",
+            "tags",
+            "confidence",
+        }:
+            raise InputError("This field cannot be edited", field=min(unknown))
+        if "kind" in changes:
+            changes["kind"] = checked_kind(changes["kind"])
+        if "tags" in changes:
+            changes["tags"] = _several(changes["tags"])
+        with self.store.changing():
+            self.store.commit(
+                [_checked(replace(self.require(memory_id), **changes, updated_at=self.clock()))]
+            )
+            return self.store.by_id[memory_id]
+
+    def confirm(self, *memory_ids: str) -> list[MemoryItem]:
+        """Let the items count as facts. Returns those that were unconfirmed."""
+        with self.store.changing():
+            confirmed = [
+                replace(
+                    item,
+                    tags=tuple(tag for tag in item.tags if tag.casefold() != UNCONFIRMED),
+                    updated_at=self.clock(),
+                )
+                for item in map(self.require, dict.fromkeys(memory_ids))
+                if not item.confirmed
+            ]
+            self.store.commit(confirmed)
+        return confirmed
+
+    def delete(self, *memory_ids: str) -> list[MemoryItem]:
+        """Remove items or ratings, and the ratings of those items. Returns all that went, for `restore`."""
+        with self.store.changing():
+            gone = {item.id: item for item in map(self.require, memory_ids)}
+            gone |= {rating.id: rating for rating in self.store.ratings if rating.source_id in gone}
+            self.store.commit(remove=gone.keys())
+        return list(gone.values())
+
+    def restore(self, items: Sequence[MemoryItem]) -> None:
+        """Put items back as they were, to undo a change or a deletion."""
+        self.store.commit(items)
+
+    def evidence_feedback(self) -> list[EvidenceFeedback]:
+        self.store.refresh()
+        return [EvidenceFeedback.from_item(rating) for rating in self.store.ratings]
+
+    def feedback_on(self, memory_id: str, query: str = "") -> EvidenceFeedback | None:
+        """The latest rating of an item for this query."""
+        self.store.refresh()
+        own = (
+            EvidenceFeedback.from_item(item)
+            for item in reversed(self.store.ratings)
+            if item.source_id == memory_id
+        )
+        return next((rating for rating in own if query_key(rating.query) == query_key(query)), None)
+
+    def give_feedback(
+        self, memory_id: str, useful: bool, query: str = "", *, source: str = "manual"
+    ) -> EvidenceFeedback:
+        """Rate an item as evidence for a query. A second rating for the same query replaces the first."""
+        with self.store.changing():
+            if self.require(memory_id).is_evidence_feedback:
+                raise InputError(f"'{memory_id}' is itself a rating", mend="Give the id of the evidence")
+            if earlier := self.feedback_on(memory_id, query):
+                return self.change_feedback(earlier.id, useful)
+            now = self.clock()
+            rating = with_verdict(new_rating(_new_id(), memory_id, query.strip(), source, now), useful, now)
+            self.store.commit([rating])
+        return EvidenceFeedback.from_item(rating)
+
+    def change_feedback(self, feedback_id: str, useful: bool) -> EvidenceFeedback:
+        """`delete` removes a rating."""
+        with self.store.changing():
+            if not (rating := self.require(feedback_id)).is_evidence_feedback:
+                raise InputError(f"'{feedback_id}' is not a rating of evidence", path=self.path)
+            rating = with_verdict(rating, useful, self.clock())
+            self.store.commit([rating])
+        return EvidenceFeedback.from_item(rating)
+
+    def require(self, memory_id: str) -> MemoryItem:
+        if (item := self.get(memory_id)) is None:
+            hint = (
+                did_you_mean(memory_id, list(self.store.by_id)[:2000]) or "'sotu memory list' shows the ids"
+            )
+            raise InputError(f"No item has the id '{memory_id}'", path=self.path, mend=hint)
+        return item
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex[:12]
+
+
+def _several(values: Iterable[str]) -> tuple[str, ...]:
+    return distinct([values] if isinstance(values, str) else values)
+
+
+def _checked(item: MemoryItem) -> MemoryItem:
+    if not (item.title.strip() or item.content.strip()):
+        raise InputError("An item needs a title or content")
+    if not 0 <= item.confidence <= 1:
+        raise InputError(
+            f"{item.confidence} is out of range", field="confidence", mend="Give a number from 0 to 1"
+        )
+    return item

@@ -1,0 +1,177 @@
+"""Evidence ranking: the match of an item's words, times its standing, cut by the limits for each kind."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import partial
+
+import numpy as np
+
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.memory.collection import NO_FILTERS, Collection, Filters
+from sotu_tui.memory.evidence import Evidence, Findings, LeftOut
+from sotu_tui.memory.feedback import EvidenceFeedback
+from sotu_tui.memory.settings import MemorySettings
+from sotu_tui.memory.standing import Votes
+from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
+from sotu_tui.search.arrays import Floats, rank_of, top_positions
+from sotu_tui.search.breakdown import Part
+from sotu_tui.search.query import parse_query
+
+# A query's best match is scaled to near this, which leaves room under 1 for what its standing adds.
+_BEST_MATCH = 0.8
+_HALF_MATCH = 1.5  # a BM25 score that is scaled to half of that: one common word
+_LEAST_STANDING = 0.05  # penalties sink an item, and never hide it
+_LOW_COVERAGE = 0.2
+_MOST_LEFT_OUT = 20
+_SPARE = 32
+
+
+class MemoryRanker(Retriever):
+    """Cheap to make: the index is the collection's."""
+
+    def __init__(
+        self,
+        collection: Collection,
+        settings: MemorySettings,
+        now: datetime,
+        ratings: Sequence[EvidenceFeedback] = (),
+    ) -> None:
+        weights = settings.weights
+        self.label = settings.ranker
+        self.collection = collection
+        self.scorer = collection.scorer(weights.keyword, weights.title, weights.tag, weights.phrase)
+        self.shares = collection.traits.shares(settings, now)
+        self.votes = Votes(ratings, collection.positions, weights)
+        self.unrated: Floats = sum(self.shares.values(), np.ones(len(collection.items)))
+        self.standing = np.maximum(self.unrated + self.votes.for_any_query, _LEAST_STANDING)
+        self._limits: dict[str, int] = {kind: most for kind, most in settings.limits if most}
+
+    @property
+    def items(self) -> Mapping[str, Item]:  # type: ignore[override]
+        return self.collection.as_retriever_items
+
+    def find(self, query: str, k: int, filters: Filters = NO_FILTERS) -> Findings:
+        """The evidence, and the items that would have been among it but for the limits."""
+        scored = _Scored(self, query, filters)
+        chosen = self._select(scored.scores, k, filters)
+        evidence = [scored.evidence(position, rank) for rank, position in enumerate(chosen, start=1)]
+        left_out = [
+            LeftOut(scored.evidence(position, 0), Absence.LIMIT, self._over_limit(position))
+            for position in self._cut_by_limits(scored.scores, chosen, k)
+        ]
+        return Findings(query, evidence, left_out, scored.match.terms, scored.match.unmatched_terms)
+
+    def rank(self, request: Request) -> Ranking:
+        scored = _Scored(self, request.query, NO_FILTERS)
+        chosen = self._select(scored.scores, request.k, NO_FILTERS)
+        coverage = scored.match.coverage(chosen[0]) if chosen else 0.0
+        return Ranking(
+            [self.collection.items[position].id for position in chosen],
+            [scored.relevance(position) for position in chosen],
+            {"coverage": coverage},
+            low_confidence=coverage < _LOW_COVERAGE,
+        )
+
+    def explain(self, request: Request, name: str, filters: Filters = NO_FILTERS) -> Explanation:
+        position = self.collection.positions.get(name)
+        if position is None:
+            hint = did_you_mean(name, list(self.collection.positions)[:2000]) or ""
+            return Explanation(
+                name, f"No item that can be evidence has this id. {hint}".strip(), absence=Absence.UNKNOWN
+            )
+        scored = _Scored(self, request.query, filters)
+        if objection := filters.objection(self.collection.items[position]):
+            return Explanation(name, f"Filtered out: {objection}.", absence=Absence.FILTERED)
+        if not scored.scores[position]:
+            reason = "It shares no term with the query, and boosts alone make no evidence."
+            return Explanation(name, reason, None, 0.0, (), Absence.NO_SHARED_TERM)
+        score, parts = scored.relevance(position), tuple(scored.parts(position))
+        by_score = rank_of(scored.scores, position)
+        chosen = self._select(scored.scores, by_score, filters)
+        if position not in chosen:
+            return Explanation(name, self._over_limit(position), None, score, parts, Absence.LIMIT)
+        rank = chosen.index(position) + 1
+        if rank > request.k:
+            needed = scored.relevance(chosen[request.k - 1])
+            reason = f"It ranks {rank}, below the cut at {request.k}: {score:.3f} against {needed:.3f}."
+            return Explanation(name, reason, rank, score, parts, Absence.BELOW_CUT)
+        return Explanation(name, scored.evidence(position, rank).selection_reason, rank, score, parts)
+
+    def _select(self, scores: Floats, k: int, filters: Filters) -> list[int]:
+        """Limits keep kinds from crowding each other out, so asking for one kind lifts its limit."""
+        if k < 1:
+            raise InputError("K must be 1 or more", field="k")
+        limits = {} if len(filters.kinds) == 1 else self._limits
+        candidates = top_positions(scores, k + _SPARE).tolist()
+        chosen = self._within_limits(candidates, k, limits)
+        if len(chosen) < k and len(candidates) == k + _SPARE:
+            candidates = [
+                position
+                for kind, positions in self.collection.positions_by_kind.items()
+                for position in positions[
+                    top_positions(scores[positions], min(k, limits.get(kind, k)))
+                ].tolist()
+            ]
+            return sorted(candidates, key=lambda position: (-scores.item(position), position))[:k]
+        return chosen
+
+    def _within_limits(self, candidates: list[int], k: int, limits: Mapping[str, int]) -> list[int]:
+        chosen: list[int] = []
+        taken: Counter[str] = Counter()
+        for position in candidates:
+            kind = self.collection.items[position].kind
+            if taken[kind] < limits.get(kind, k):
+                taken[kind] += 1
+                chosen.append(position)
+                if len(chosen) == k:
+                    break
+        return chosen
+
+    def _cut_by_limits(self, scores: Floats, chosen: list[int], k: int) -> list[int]:
+        best = top_positions(scores, len(chosen) + _MOST_LEFT_OUT).tolist()
+        if len(chosen) == k and chosen[-1] in best:
+            best = best[: best.index(chosen[-1])]
+        kept = set(chosen)
+        return [position for position in best if position not in kept][:_MOST_LEFT_OUT]
+
+    def _over_limit(self, position: int) -> str:
+        kind = self.collection.items[position].kind
+        return f"Over the limit of {self._limits[kind]} for {kind}: that many of its kind score higher."
+
+
+class _Scored:
+    """One query against every item."""
+
+    def __init__(self, ranker: MemoryRanker, query: str, filters: Filters) -> None:
+        self._ranker, self._query = ranker, query
+        self.match = ranker.scorer.match(parse_query(query))
+        self._matches = self.match.scores
+        self._scale = _BEST_MATCH / (self._matches.max(initial=0.0) + _HALF_MATCH)
+        self._own_votes = ranker.votes.for_query(query)
+        self.scores: Floats = self._matches * ranker.standing
+        for position, share in self._own_votes.items():
+            standing = max(ranker.unrated.item(position) + share, _LEAST_STANDING)
+            self.scores[position] = self._matches[position] * standing
+        if filters != NO_FILTERS:
+            self.scores *= ranker.collection.allowed(filters)
+
+    def relevance(self, position: int) -> float:
+        return min(1.0, float(self.scores.item(position) * self._scale))
+
+    def evidence(self, position: int, rank: int) -> Evidence:
+        item = self._ranker.collection.items[position]
+        return Evidence(item, self._query, rank, self.relevance(position), partial(self.parts, position))
+
+    def parts(self, position: int) -> list[Part]:
+        scale = float(self._scale)
+        parts = [
+            Part(part.signal, part.value * scale, part.field, part.term)
+            for part in self.match.parts(position)
+        ]
+        shares = {name: values.item(position) for name, values in self._ranker.shares.items()}
+        shares["feedback"] = self._own_votes.get(position, self._ranker.votes.for_any_query.item(position))
+        matched = self._matches.item(position) * scale
+        parts += [Part(name, share * matched) for name, share in shares.items() if abs(share) > 1e-12]
+        clamped = self.relevance(position) - sum(part.value for part in parts)
+        return [*parts, Part("clamp", clamped)] if abs(clamped) > 1e-10 else parts

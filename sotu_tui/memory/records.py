@@ -1,0 +1,117 @@
+"""From a JSON object to an item and back. Reading is lenient; whatever it has to ignore, it names."""
+
+import hashlib
+import json
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import fields
+from datetime import UTC, datetime
+from typing import Any
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.tables import fold_name
+from sotu_tui.memory.items import MemoryItem
+
+FIELDS = frozenset(field.name for field in fields(MemoryItem))
+_BY_FOLDED_NAME = {fold_name(name): name for name in FIELDS} | {
+    "memoryid": "id",
+    "type": "kind",
+    "text": "content",
+    "memory": "content",
+}
+# Python's `splitlines` breaks at these, so another program's reader would tear the line in two.
+_LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
+_LIST_SEPARATOR = re.compile(r"[,;|\n]")
+
+Complain = Callable[[str], None]
+
+
+def item_from_record(record: Any, complain: Complain) -> MemoryItem:
+    if not isinstance(record, dict):
+        raise InputError("This is not a memory item", mend="Write an object with a title or content")
+    if not record.keys() <= FIELDS:
+        record = with_usual_names(record)
+    title, content = _text(record, "title"), _text(record, "content")
+    if not (title or content):
+        raise InputError("This is not a memory item", mend="Give it a title or content")
+    kind = _text(record, "kind").strip().lower() or "note"
+    return MemoryItem(
+        _text(record, "id").strip() or derived_id(kind, title, content),
+        kind,
+        title,
+        content,
+        _text(record, "source"),
+        _text(record, "source_id").strip() or None,
+        _texts(record, "source_refs"),
+        _text(record, "deduplication_reason"),
+        _confidence(record.get("confidence"), complain),
+        _texts(record, "tags"),
+        _time(record, "created_at", complain),
+        _time(record, "updated_at", complain),
+    )
+
+
+def with_usual_names(record: Mapping[str, Any]) -> dict[str, Any]:
+    """The record with `Title`, `createdAt` and the like under the names of the format."""
+    renamed: dict[str, Any] = {}
+    for key, value in record.items():
+        usual = _BY_FOLDED_NAME.get(fold_name(key), key)
+        renamed[key if usual in record or usual in renamed else usual] = value
+    return renamed
+
+
+def derived_id(*parts: str) -> str:
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:12]
+
+
+def encode_record(record: Mapping[str, Any]) -> bytes:
+    text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
+    return text.translate(_LINE_BREAKS).encode(errors="replace")
+
+
+def _text(record: Mapping[str, Any], name: str) -> str:
+    value = record.get(name)
+    if isinstance(value, str):
+        return value
+    if isinstance(value, list | dict):
+        raise InputError("This should be text", field=name, mend="Put it in double quotes")
+    return "" if value is None else str(value)
+
+
+def _texts(record: Mapping[str, Any], name: str) -> tuple[str, ...]:
+    values = record.get(name)
+    if not values:
+        return ()
+    if isinstance(values, str):
+        values = _LIST_SEPARATOR.split(values)
+    if not isinstance(values, list):
+        raise InputError("This should be a list of texts", field=name, mend='Write it as ["one", "two"]')
+    return tuple(text for value in values if value is not None and (text := str(value).strip()))
+
+
+def _confidence(value: Any, complain: Complain) -> float:
+    if value is None or value == "":
+        return 1.0
+    try:
+        if isinstance(value, str):
+            value = float(value.replace(",", ".").strip("% ")) / (100 if "%" in value else 1)
+        if 0 <= value <= 1:
+            return float(value)
+    except (ValueError, TypeError):
+        pass
+    complain("its confidence is not a number from 0 to 1, and is ignored")
+    return 1.0
+
+
+def _time(record: Mapping[str, Any], name: str, complain: Complain) -> datetime | None:
+    value = record.get(name)
+    if value is None or value == "":
+        return None
+    try:
+        if isinstance(value, int | float):
+            return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
+        moment = datetime.fromisoformat(value.strip().removesuffix(" UTC"))
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except (ValueError, AttributeError, OverflowError, OSError):
+        complain(f"its {name} is not an ISO date such as 2026-02-01T12:00:00Z, and is ignored")
+        return None

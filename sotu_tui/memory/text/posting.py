@@ -1,0 +1,184 @@
+"""A job posting as its role and its requirements, each one required or optional."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from sotu_tui.memory.text.levels import Seniority, seniorities_in
+from sotu_tui.memory.text.requirements import OPTIONAL, REQUIRED, Requirement, requirements_in
+from sotu_tui.memory.text.statements import TextLine, plain, sentences, text_lines
+
+
+class _Section(Enum):
+    OPTIONAL = auto()
+    REQUIRED = auto()
+    DUTIES = auto()
+    ROLE = auto()
+    OTHER = auto()
+    PROSE = auto()
+
+
+_HEADINGS = {
+    _Section.OPTIONAL: r"(?:\w+ ){0,3}(?:desejave(?:l|is)|diferencia(?:l|is)|nice[- ]to[- ]haves?"
+    r"|good to have|bonus points"
+    r"|preferred|desirable|desired|optional|opciona(?:l|is)|plus(?:es)?|legal se)|bonus(?: if|$)",
+    _Section.REQUIRED: r"(?:[\w-]+ ){0,2}(?:(?:pre-?)?requisitos?|requirements?|required"
+    r"|qualifica\w+|must[- ]haves?"
+    r"|obrigatori\w+|necessario|essential|essencia\w+|imprescindivel|skills|habilidades"
+    r"|competencias|conhecimentos"
+    r"|exigencias)|(?:what|who) (?:we(?:'re| are)? (?:look|need|expect)\w*|you(?:'ll"
+    r"| will)? (?:need|bring|have|are))"
+    r"|about you|you (?:have|bring)|your profile|o que (?:\w+ ){0,2}(?:esperamos|buscamos"
+    r"|procuramos|precisa\w*)"
+    r"|quem (?:buscamos|procuramos)|perfil|(?:tech )?stack|tecnologias|formacao|escolaridade"
+    r"|education|idiomas?"
+    r"|languages?$|experien\w+$",
+    _Section.DUTIES: r"(?:\w+ ){0,2}(?:responsabilidades|responsibilities|atividades|atribuicoes"
+    r"|duties|desafios)"
+    r"|what you(?:'ll| will) (?:do|be doing)|o que voce (?:vai|ira) fazer|(?:seu )?dia a dia|day to day",
+    _Section.ROLE: r"(?:vaga|cargo|posicao|position|role|(?:job )?title|titulo|nivel|level"
+    r"|senioridade|seniority)$",
+    _Section.OTHER: r"(?:\w+ ){0,2}(?:beneficios|benefits|perks|oferecemos|offer|salario|salary|remuneracao"
+    r"|compensation)|(?:sobre|about)(?! (?:a vaga|the (?:role|job|position)))|quem somos|who we are"
+    r"|why|por que"
+    r"|(?:empresa|company|local\w*|location|modalidade|modelo|contrato|contract|regime|horario"
+    r"|jornada|schedule)"
+    r"(?: de \w+| type)?$|how to apply|como se candidatar|etapas|processo seletivo"
+    r"|informacoes adicionais|equal",
+    _Section.PROSE: r"sobre a vaga|about the|descricao|(?:job )?description|overview",
+}
+_HEADING_PATTERNS = {section: re.compile(rf"\W*(?:{words})(?!\w)") for section, words in _HEADINGS.items()}
+_HIRING = re.compile(
+    r"\b(?:busca(?:mos|ndo)?|procura(?:mos|ndo)?|contrata(?:mos|ndo)?|precisa(?:mos|-se)? de|vaga (?:de|para)"
+    r"|hiring|looking for|seeking|seeks|we need|needs)\b:? (?:(?:an?|uma?|um\(a\)) )?"
+)
+_ROLE_END = re.compile(r" (?:com|with|who|que|para|to|for) |[:,] ")
+_ABOUT_THE_DEAL = re.compile(
+    r"\b(?:salari\w+|salary|beneficios?|benefits|oferecemos|we offer|vale[- ]\w+|a combinar"
+    r"|nao informad\w+|somos"
+    r"|we are an?|fundada|founded|candidate-se|apply|envie|ignore|clt|remot[oae]|hibrid[oa]|hybrid|presencial"
+    r"|on-?site|full[- ]time|part[- ]time|fictitious|ficticia)\b|r?\$ ?\d|https?://"
+)
+_ASKS = re.compile(r"\b(?:experien\w+|conhecimentos?|knowledge|vivencia|you have|proficien\w+|degree)\b")
+_JOB_NOUN = re.compile(
+    r"\b(?:analista|analyst|engineer|engenheir[oa]|developer|desenvolvedora?|manager|gerente"
+    r"|designer|scientist"
+    r"|cientista|assistente|assistant|auxiliar|coordenadora?|coordinator|nurse|enfermeir[oa]"
+    r"|professora?|teacher"
+    r"|specialist|especialista|consultora?|consultant|accountant|contadora?|advogad[oa]|vendedora?|technician"
+    r"|architect|arquitet[oa]|supervisora?|director|diretora?|dev|pessoa)\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Posting:
+    role: str  # empty when the posting names none
+    seniority: Seniority | None  # the lowest that it accepts
+    requirements: tuple[Requirement, ...]
+
+
+def read_posting(text: str) -> Posting:
+    """Where a posting lists its requirements, its duties and its prose add only what they ask for outright."""
+    found = list(_sectioned(text_lines(text)))
+    role, found = _take_role(found)
+    has_list = any(section is _Section.REQUIRED for section, _, _ in found)
+    requirements: dict[str, Requirement] = {}
+    for section, sentence, line in found:
+        for asked in _asking_parts(section, sentence, has_list):
+            for requirement in requirements_in(asked, sentence, line, section is not _Section.OPTIONAL):
+                earlier = requirements.setdefault(plain(requirement.text), requirement)
+                if requirement.required and not earlier.required:
+                    requirements[plain(requirement.text)] = requirement
+    levels = seniorities_in(" | ".join([role, *(text for kind, text, _ in found if kind is _Section.ROLE)]))
+    return Posting(role, min(levels, default=None), tuple(requirements.values()))
+
+
+def _sectioned(lines: list[TextLine]) -> Iterator[tuple[_Section, str, int]]:
+    section = _Section.PROSE
+    for position, line in enumerate(lines):
+        label, colon, rest = line.text.partition(":")
+        leads_list = position + 1 < len(lines) and lines[position + 1].is_bullet
+        if not rest.strip() and not line.is_bullet and not line.text.endswith("."):
+            is_marked = bool(line.depth or colon or leads_list or line.text.isupper())
+            named = _heading(label, most_words=8 if is_marked else 3, whole=not is_marked)
+            if named or (position and line.depth and section is not _Section.PROSE):
+                section = named or _Section.PROSE
+                continue
+        inline = section
+        for sentence in (
+            part for whole in sentences(line.text) for part in re.split(r"; (?=[^;:]+:)", whole)
+        ):
+            label, _, rest = sentence.partition(":")
+            named = _heading(label, most_words=4) if rest.strip() else None
+            if (
+                named is _Section.REQUIRED
+                and section is _Section.OPTIONAL
+                and not REQUIRED.search(plain(label))
+            ):
+                named = section
+            inline = named or (section if inline in (_Section.ROLE, _Section.OTHER) else inline)
+            yield inline, rest.strip() if named else sentence, line.number
+
+
+def _heading(label: str, most_words: int, *, whole: bool = False) -> _Section | None:
+    folded = plain(label).strip(" ?!")
+    if len(folded.split()) > most_words + 2 * folded.startswith(("what", "o que")):
+        return None
+    for section, pattern in _HEADING_PATTERNS.items():
+        match = pattern.match(folded)
+        is_partial = whole and section in (_Section.OPTIONAL, _Section.REQUIRED)
+        if match and not (is_partial and _is_requirement(label, folded[match.end() :])):
+            return section
+    return None
+
+
+def _is_requirement(label: str, rest: str) -> bool:
+    """A bare line such as "Docker desejável" or "Conhecimentos de SQL" is no heading."""
+    if re.search(r"requisitos|requirements|qualifica|^(?:what|o que)", plain(label)):
+        return False
+    return bool(rest.strip()) or bool(requirements_in(label, label, 0, True))
+
+
+def _take_role(found: list[tuple[_Section, str, int]]) -> tuple[str, list[tuple[_Section, str, int]]]:
+    """The role is labelled, or is the title line, or follows "we are hiring"."""
+    if found and found[0][0] is _Section.PROSE and not _HIRING.search(plain(first := found[0][1])):
+        end = _ROLE_END.search(plain(first))
+        title = first[: end.start()] if end else first
+        is_title_line = len(found) > 1 and found[1][2] != found[0][2] and not first.endswith(".")
+        if seniorities_in(title) or _JOB_NOUN.search(plain(title)) or (is_title_line and not end):
+            if end and (not is_title_line or end[0] in (" com ", " with ")):
+                return title, [(_Section.PROSE, first[end.end() :], found[0][2]), *found[1:]]
+            return first.rstrip("."), found[1:]
+    for section, sentence, _ in found:
+        if section is _Section.ROLE:
+            return sentence.rstrip("."), found
+        if section is _Section.PROSE and (hiring := _HIRING.search(plain(sentence))):
+            end = _ROLE_END.search(plain(sentence), hiring.end())
+            role = sentence[hiring.end() : end.start() if end else None]
+            if end and plain(role) in ("pessoa", "alguem", "profissional", "someone", "person"):
+                role = sentence[end.end() :]
+            return role.rstrip("."), found
+    return "", found
+
+
+def _asking_parts(section: _Section, sentence: str, has_list: bool) -> Iterator[str]:
+    folded = plain(sentence)
+    if section in (_Section.REQUIRED, _Section.OPTIONAL):
+        yield sentence
+    elif section in (_Section.PROSE, _Section.DUTIES):
+        is_explicit = bool(REQUIRED.search(folded) or OPTIONAL.search(folded))
+        if hiring := _HIRING.search(folded):
+            end = _ROLE_END.search(folded, hiring.end())
+            head = folded[hiring.end() : end.start() if end else None]
+            names_role = bool(_JOB_NOUN.search(head) or seniorities_in(head)) or (
+                end and not _ASKS.search(head)
+            )
+            if not has_list or (end and end[0] in (" com ", " with ")):
+                yield (
+                    sentence[end.end() if end else len(sentence) :]
+                    if names_role
+                    else sentence[hiring.end() :]
+                )
+        elif is_explicit or (not has_list and (_ASKS.search(folded) or not _ABOUT_THE_DEAL.search(folded))):
+            yield sentence
