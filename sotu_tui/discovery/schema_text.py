@@ -43,10 +43,10 @@ def _read_object(node: dict[str, Any], root: Mapping[str, Any], texts: list[str]
         elif key == "patternProperties" and isinstance(value, dict):
             nodes += value.values()
         elif key == "$ref" and isinstance(value, str) and value.startswith("#"):
-            nodes.append(_resolve(root, value))
+            nodes.append(resolve_reference(root, value))
 
 
-def _resolve(root: Mapping[str, Any], reference: str) -> Any:
+def resolve_reference(root: Mapping[str, Any], reference: str) -> Any:
     node: Any = root
     for step in unquote(reference).split("/")[1:]:
         key = step.replace("~1", "/").replace("~0", "~")

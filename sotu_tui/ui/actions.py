@@ -39,7 +39,7 @@ APP_ACTIONS = (
 
 LIST_ACTIONS = (
     Action("up", "up k", "Up"),
-    Action("down", "down j", "Down"),
+    Action("down", "down j", "Down", "move"),
     Action("previous_page", "pageup", "Up a page"),
     Action("next_page", "pagedown", "Down a page"),
     Action("first", "home", "To the top"),

@@ -1,15 +1,34 @@
 """The workbench, and what its global actions do."""
 
+import sys
+from collections.abc import Sequence
+
+from rich.console import RenderableType
 from rich.segment import Segments
-from rich.traceback import Traceback
+from textual import events
+from textual._compositor import ChopsUpdate, LayoutUpdate
+from textual.screen import Screen
 
 from sotu_tui.ui import guide, looks_dialogs, panel_export
 from sotu_tui.ui.frame import Frame
+from sotu_tui.ui.terminal import Terminal, Update
 from sotu_tui.workspace.workspace import Workspace
+
+# Python's usual 5 ms turns would add up to a visible lag while a thread indexes or evaluates.
+_THREAD_TURN_SECONDS = 0.0005
 
 
 class Workbench(Frame, inherit_bindings=False):
     TITLE = "sotu"
+
+    def __init__(self, workspace: Workspace, notices: Sequence[str] = ()) -> None:
+        super().__init__(workspace)
+        self._terminal = Terminal(self.console.color_system)
+        self._cursor_sent = self.cursor_position
+        self.notices += notices
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.action_redraw()
 
     async def action_discover(self) -> None:
         await self.show_pane("discover")
@@ -84,6 +103,7 @@ class Workbench(Frame, inherit_bindings=False):
         guide.show_messages(self)
 
     def action_redraw(self) -> None:
+        self._terminal.forget()
         self.screen.refresh(layout=True)
 
     def action_palette(self) -> None:
@@ -98,14 +118,25 @@ class Workbench(Frame, inherit_bindings=False):
         self.save_place()
         self.exit()
 
+    def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
+        is_sent = self._running and not (self._batch_count or self.is_headless)
+        if is_sent and isinstance(renderable, LayoutUpdate | ChopsUpdate):
+            changes = self._terminal.changes(renderable)
+            renderable = Update(changes) if changes or self.cursor_position != self._cursor_sent else None  # type: ignore[assignment]
+            self._cursor_sent = self.cursor_position
+        super()._display(screen, renderable)
+
     def _fatal_error(self) -> None:
         """Textual's crash screen prints local variables, and ours hold private memory."""
+        from rich.traceback import Traceback
+
         self._exit_renderables.append(Segments(self.console.render(Traceback(show_locals=False, width=None))))
         self._close_messages_no_wait()
 
 
-def run_workbench(workspace: Workspace) -> int:
-    """Returns the exit status."""
-    app = Workbench(workspace)
+def run_workbench(workspace: Workspace, notices: Sequence[str] = ()) -> int:
+    """Returns the exit status. `notices` are shown as the first message."""
+    sys.setswitchinterval(_THREAD_TURN_SECONDS)
+    app = Workbench(workspace, notices)
     app.run()
     return app.return_code or 0

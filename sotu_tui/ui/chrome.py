@@ -84,14 +84,14 @@ class Footer(_Band):
         room = width - progress.cell_len + 2 * (not progress)
         entries = [(self._entry(key, command), command) for key, command in self.workbench.reach().footer()]
         entries.sort(key=lambda entry: entry[1].action.name not in ("cancel", "restore"))
-        for text, command in sorted(entries[::-1], key=lambda entry: _is_vital(entry[1])):
+        for text, command in reversed(sorted(entries, key=lambda entry: not _is_vital(entry[1]))):  # noqa: C413 - ties must reverse too
             if sum(text.cell_len + 2 for text, _ in entries) > room:
                 entries.remove((text, command))
         keys = self._laid_out(((text, command.run) for text, command in entries), "  ")
         return spread(keys, progress, width) if progress else keys
 
     def _entry(self, key: str, command: Command) -> Text:
-        return line((key_label(key), "key"), " ", command.action.footer)
+        return line(("↑↓" if key == "down" else key_label(key), "key"), " ", command.action.footer)
 
     def _progress(self, width: int) -> Text:
         jobs = self.workbench.jobs.labelled

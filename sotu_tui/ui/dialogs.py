@@ -23,6 +23,7 @@ class Dialog(Host):
     """Panels in a box above the screen. The first has the focus."""
 
     scope = "dialog"
+    fades_screen = True
 
     def __init__(self, *panels: Panel, on_close: Callable[[], object] | None = None) -> None:
         super().__init__(*panels)
@@ -95,7 +96,7 @@ class Prompt(Dialog):
     ) -> None:
         self.input = TextInput(title, placeholder=placeholder)
         self.input.value, self.input.caret = value, len(value)
-        self.hint = TextPanel(boxed=False, focusable=False, classes="dialog-text")
+        self.hint = TextPanel(boxed=False, focusable=False, classes="dialog-text dialog-hint")
         self._answered_callback, self._hint, self._paths = on_answer, hint, paths
         super().__init__(self.input, self.hint)
 
@@ -163,6 +164,7 @@ class Pick(Dialog, Generic[T]):
         )
         self._start = next((index for index, choice in enumerate(choices) if choice.value == selected), 0)
         self._picked_callback, self._other_callback, self._preview_callback = on_pick, on_other, on_preview
+        self.fades_screen = on_preview is None
         super().__init__(self.input, self.options, on_close=on_close)
 
     def opened(self) -> None:

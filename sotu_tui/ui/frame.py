@@ -13,7 +13,9 @@ from textual.notifications import SeverityLevel
 
 from sotu_tui.errors import InputError
 from sotu_tui.ui.actions import SCREENS
+from sotu_tui.ui.bidi import has_right_to_left
 from sotu_tui.ui.chrome import Footer, Header, Message, MessageBar
+from sotu_tui.ui.counts import Counts, counted_files, read_counts
 from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.jobs import Job, Jobs
 from sotu_tui.ui.looks import Looks
@@ -54,11 +56,11 @@ class Frame(App[None], inherit_bindings=False):
         self._settings_watcher = Watcher()
         self._place_is_due = False
         self._adopt(workspace)
-        self._look_problem: InputError | None = None
+        self.notices: list[str] = []  # shown as the first message
         try:
             self.looks.refresh()
         except InputError as error:
-            self._look_problem = error
+            self.notices.append(str(error))
         self._apply_theme()
 
     @property
@@ -75,9 +77,10 @@ class Frame(App[None], inherit_bindings=False):
     async def on_mount(self) -> None:
         self._event_loop, self._event_context = asyncio.get_running_loop(), copy_context()
         self.set_interval(_POLL_SECONDS, self.check_files)
-        if self._look_problem:
-            self.notify(str(self._look_problem), severity="error")
+        if self.notices:
+            self.notify("\n".join(self.notices), severity="warning")
         await self._show_first_screen()
+        self.call_after_refresh(self.jobs.allow)
 
     def on_unmount(self) -> None:
         self.jobs.cancel_all()
@@ -133,6 +136,9 @@ class Frame(App[None], inherit_bindings=False):
         if host is None or not isinstance(host.current, TextInput):
             return False
         host.current.insert(text)
+        if self.looks.bidi_is_undecided and has_right_to_left(text):
+            self.looks.bidi_is_undecided = False
+            self.notify(f"If right-to-left text looks wrong, use {self.registry.label('app', 'bidi')}.")
         return True
 
     def _is_outside_dialog(self, event: events.Event) -> bool:
@@ -189,6 +195,7 @@ class Frame(App[None], inherit_bindings=False):
         self.dialogs.append(dialog)
         self.screen.mount(dialog)
         dialog.opened()
+        self.repaint()
         self.update_chrome()
 
     def close_dialog(self, dialog: Dialog) -> None:
@@ -197,6 +204,7 @@ class Frame(App[None], inherit_bindings=False):
         dialog.call_later(dialog.remove)
         if self.dialogs:
             self.dialogs[-1].display = True
+        self.repaint()
 
     def notify(
         self,
@@ -221,10 +229,22 @@ class Frame(App[None], inherit_bindings=False):
     ) -> None:
         if not isinstance(error, InputError):
             raise error
-        if failed:
-            failed(error)
-        else:
-            self.notify(str(error), severity="error")
+        from sotu_tui.ui.approval import Approval
+        from sotu_tui.workspace.trust import ApprovalNeeded
+
+        def give_up() -> None:
+            if failed:
+                failed(error)
+            else:
+                self.notify(str(error), severity="error")
+
+        if not isinstance(error, ApprovalNeeded):
+            give_up()
+            return
+        asked = (d for d in self.dialogs if isinstance(d, Approval) and d.request.action == error.action)
+        if (approval := next(asked, None)) is None:
+            self.ask(approval := Approval(error))
+        approval.waiting.append((retry, give_up))
 
     def _post(self, step: Callable[[], object]) -> None:
         """From any thread: run `step` between two keys."""
@@ -236,7 +256,7 @@ class Frame(App[None], inherit_bindings=False):
     # Files.
 
     def check_files(self) -> None:
-        for check in (self._reload_looks, self._reload_settings, self._reload_pane):
+        for check in (self._reload_looks, self._reload_settings, self._reload_pane, self._reload_counts):
             try:
                 check()
             except InputError as error:
@@ -271,11 +291,13 @@ class Frame(App[None], inherit_bindings=False):
         wanted = [self.places.screen, "failures" if sources.report else fallback]
         name = next((name for name in wanted if name in SCREENS and has_screen(name)), "discover")
         await self.perform(lambda: self.show_pane(name))
+        self._reload_counts()
 
     def _adopt(self, workspace: Workspace) -> None:
         workspace.notify = lambda text: self._post(lambda: self.notify(text, severity="warning"))
         self.workspace = workspace
         self._settings_watcher.changed([workspace.settings_path])
+        self._counts_watcher = Watcher()
 
     def _apply_theme(self) -> None:
         theme = self.looks.theme.for_textual()
@@ -291,6 +313,21 @@ class Frame(App[None], inherit_bindings=False):
             self._adopt(open_workspace(self.workspace.sources))
             for pane in self.panes.values():
                 pane.watcher.forget()
+
+    def _reload_counts(self) -> None:
+        def show(counts: Counts) -> None:
+            self.summary = counts.tools or self.summary
+            if counts.failures and "failures" not in self.panes:
+                self.badges["failures"] = counts.failures
+
+        workspace, unvisited = self.workspace, "failures" not in self.panes
+        if self._counts_watcher.changed(counted_files(workspace)):
+            self.start(
+                "counts", Job(lambda _: read_counts(workspace, with_failures=unvisited), show, self._failed)
+            )
+
+    def _failed(self, error: Exception) -> None:
+        self.work_failed(error, None, retry=self._counts_watcher.forget)
 
     def _reload_pane(self) -> None:
         if self.pane and self.pane.watcher.changed(self.pane.watched()):

@@ -11,7 +11,7 @@ Progress = Callable[[int, int], None]
 _PROGRESS_SECONDS = 0.1
 
 
-class Cancelled(Exception):
+class Cancelled(BaseException):
     """Raised from the progress callback, to stop work that nobody waits for."""
 
 
@@ -26,6 +26,10 @@ class Job:
     started: float = 0.0
 
 
+def _ignore(_: object) -> None:
+    """The end of work that nobody waits for."""
+
+
 class Jobs:
     """A slot runs one job at a time; of the jobs that arrive meanwhile, only the last is kept.
 
@@ -37,6 +41,11 @@ class Jobs:
         self._changed = changed
         self._wanted: dict[Hashable, Job] = {}
         self._running: set[Hashable] = set()
+        self._allowed = threading.Event()
+
+    def allow(self) -> None:
+        """Work waits for this, so that it does not hold up the first frame."""
+        self._allowed.set()
 
     @property
     def idle(self) -> bool:
@@ -84,9 +93,13 @@ class Jobs:
                 reported = time.monotonic()
                 self._post(self._changed)
 
+        deliver: Callable[[Any], object]
         outcome: Any
+        self._allowed.wait()
         try:
             deliver, outcome = job.done, job.work(progress)
+        except Cancelled:
+            deliver, outcome = _ignore, None
         except Exception as error:
             deliver, outcome = job.failed, error
         self._post(lambda: self._finish(slot, job, lambda: deliver(outcome)))

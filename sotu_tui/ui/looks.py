@@ -13,6 +13,7 @@ from sotu_tui.ui.watching import Watcher
 class Looks:
     def __init__(self, *, no_color: bool, sixteen_colours: bool) -> None:
         self.no_color = no_color
+        self.bidi_is_undecided = True
         self.registry = Registry()
         self.theme = colourless_theme()
         self.painter = Painter(self.theme.roles, "terminal")
@@ -36,7 +37,8 @@ class Looks:
             problems.append(error)
         try:
             preferences = load_preferences()
-            self.use(bidi=preferences.bidi)
+            self.bidi_is_undecided &= preferences.bidi is None
+            self.use(bidi=preferences.bidi or "terminal")
             self.use(theme=preferences.theme or self._default_theme)
         except InputError as error:
             problems.append(error)

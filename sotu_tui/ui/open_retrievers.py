@@ -1,36 +1,59 @@
-"""One retriever a subject for all screens, so that a user's own is started once and always closed."""
+"""The retrievers in use, shared by the screens, so that a user's own is started once and always closed."""
 
 import threading
+from dataclasses import dataclass, field, replace
+from typing import get_args
 
+from sotu_tui.discovery.settings import RankerName
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.ui.watching import Watcher, ranking_files
 from sotu_tui.workspace.assembly import open_retriever
+from sotu_tui.workspace.settings import with_value
 from sotu_tui.workspace.workspace import Subject, Workspace
+
+BUILT_IN_RANKERS: tuple[str, ...] = get_args(RankerName)
+
+
+@dataclass
+class _Slot:
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    watcher: Watcher = field(default_factory=Watcher)
+    workspace: Workspace | None = None
+    retriever: Retriever | None = None
 
 
 class OpenRetrievers:
     def __init__(self) -> None:
-        self._open: dict[Subject, tuple[Workspace, Watcher, Retriever]] = {}
-        self._locks = {"tools": threading.Lock(), "memory": threading.Lock()}
+        self._slots: dict[tuple[Subject, str], _Slot] = {}
 
-    def get(self, workspace: Workspace, subject: Subject) -> Retriever:
-        """Opened again when its files have changed. If that fails, the last good one stays open."""
-        with self._locks[subject]:
-            files = ranking_files(workspace, subject)
-            last = self._open.get(subject)
-            if last and last[0] is workspace and not last[1].changed(files):
-                return last[2]
-            if last:
-                last[1].forget()
-            watcher = Watcher()
-            watcher.changed(files)
-            retriever = open_retriever(workspace, subject)
-            self._open[subject] = (workspace, watcher, retriever)
-            if last and last[2] is not retriever:
-                last[2].close()
-            return retriever
+    def get(self, workspace: Workspace, subject: Subject, ranker: str = "") -> Retriever:
+        """Opened again when its files have changed; if that fails, the last good one stays open.
+
+        `ranker` ranks tools in place of the workspace's own: a built-in name, or a spec that the user typed.
+        """
+        slot = self._slots.setdefault((subject, ranker), _Slot())
+        with slot.lock:
+            changed = slot.watcher.changed(ranking_files(workspace, subject))
+            if slot.retriever is None or changed or slot.workspace is not workspace:
+                slot.workspace = None
+                opened = open_retriever(_ranked_by(workspace, ranker) if ranker else workspace, subject)
+                if slot.retriever is not None and slot.retriever is not opened:
+                    slot.retriever.close()
+                slot.workspace, slot.retriever = workspace, opened
+            return slot.retriever
 
     def close(self) -> None:
-        opened, self._open = self._open, {}
-        for _, _, retriever in opened.values():
-            retriever.close()
+        slots, self._slots = self._slots, {}
+        for slot in slots.values():
+            if slot.retriever is not None:
+                slot.retriever.close()
+
+
+def _ranked_by(workspace: Workspace, ranker: str) -> Workspace:
+    settings = with_value(workspace.settings, "retriever.headers", {})  # they were meant for another address
+    if ranker in BUILT_IN_RANKERS:
+        settings = with_value(with_value(settings, "retriever.spec", None), "discovery.ranker", ranker)
+    else:
+        settings = with_value(settings, "retriever.spec", ranker)
+    tools = replace(workspace.files["tools"], run=None, retriever_named_by=None)
+    return replace(workspace, settings=settings, files=workspace.files | {"tools": tools})

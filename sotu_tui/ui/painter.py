@@ -1,6 +1,7 @@
 """Turns styled text into the strips that Textual draws, under the current theme and bidi mode."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from itertools import groupby, pairwise
 
 from rich.segment import Segment
@@ -17,6 +18,11 @@ class Painter:
         self.roles = roles
         self.bidi = bidi
         self._styles: dict[str, Style] = {}
+
+    @cached_property
+    def faded(self) -> "Painter":
+        """For what stands behind a dialog."""
+        return Painter(dict.fromkeys(self.roles, self.roles["text"] + self.roles["backdrop"]), self.bidi)
 
     def style(self, names: str) -> Style:
         """Later names win. A word that is no role is read as a Rich attribute."""

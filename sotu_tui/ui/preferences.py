@@ -14,7 +14,7 @@ from sotu_tui.ui.user_files import FORMAT_VERSION, config_dir, read_toml
 @dataclass(frozen=True)
 class Preferences:
     theme: str | None = None  # None picks one that suits the terminal
-    bidi: BidiMode = "terminal"
+    bidi: BidiMode | None = None
 
 
 def preferences_path() -> Path:
@@ -26,7 +26,7 @@ def load_preferences() -> Preferences:
     if not path.exists():
         return Preferences()
     preferences = Preferences(**read_toml(path, known=("theme", "bidi")))
-    if preferences.bidi not in get_args(BidiMode):
+    if preferences.bidi not in (None, *get_args(BidiMode)):
         raise InputError('This should be "terminal" or "app"', path=path, field="bidi")
     if not isinstance(preferences.theme, str | None):
         raise InputError("This should be the name of a theme, in quotes", path=path, field="theme")

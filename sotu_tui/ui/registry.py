@@ -111,7 +111,7 @@ class Registry:
     def label(self, scope: str, name: str) -> str:
         """How to tell a user to run an action: its first key, or the way through the palette."""
         action, keys = next(entry for entry in self.entries(scope) if entry[0].name == name)
-        return key_label(keys[0]) if keys else f"“{action.title}” in the command list"
+        return key_label(keys[0]) if keys else f"“{action.title.rstrip('…')}” in the command list"
 
     def context(self, owners: Sequence[tuple[str, object]], *, typing: bool) -> Context:
         commands = [

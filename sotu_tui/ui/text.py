@@ -12,7 +12,6 @@ from rich.text import Span, Text
 from sotu_tui.files.visible import visible
 
 Piece = str | Text | tuple[str, str]
-_EIGHTHS = " ▏▎▍▌▋▊▉"
 
 
 def line(*pieces: Piece, style: str = "") -> Text:
@@ -75,8 +74,8 @@ def bar(fraction: float, width: int, style: str = "bar") -> Text:
     """A bar in `width` cells. Any amount above zero shows."""
     if width <= 0:
         return Text()
-    eighths = max(1, round(min(fraction, 1) * width * 8)) if fraction > 0 else 0
-    drawn = "█" * (eighths // 8) + _EIGHTHS[eighths % 8].strip()
+    halves = max(1, round(min(fraction, 1) * width * 2)) if fraction > 0 else 0
+    drawn = "━" * (halves // 2) + "╸" * (halves % 2)
     return line((drawn, style), " " * (width - len(drawn)))
 
 

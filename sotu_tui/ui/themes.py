@@ -37,10 +37,12 @@ ROLES = {
     "caret": "reverse",
     "band": "on {surface}",
     "tab": "bold {background} on {accent}",
+    "backdrop": "{border}",
 }
 _WITHOUT_COLOUR = {
     "muted": "dim",
     "border": "dim",
+    "backdrop": "dim",
     "strong": "bold",
     "heading": "bold",
     "bad": "bold",

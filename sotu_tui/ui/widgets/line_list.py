@@ -83,6 +83,9 @@ class LineList(Panel, Generic[T]):
         if max(0, min(self.index + steps, len(self.items) - 1)) != self.index:
             self.select(self.index + steps)
 
+    def can_down(self) -> bool:
+        return len(self.items) > 1
+
     def action_up(self) -> None:
         self.move(-1)
 

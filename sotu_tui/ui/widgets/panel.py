@@ -10,6 +10,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from sotu_tui.ui.painter import Painter
 from sotu_tui.ui.text import Piece, fit, line, wrap
 
 if TYPE_CHECKING:
@@ -111,8 +112,14 @@ class Panel(Widget):
             strips = self._strips = self._paint(width, height)
         return [strip.crop(crop.x, crop.right) for strip in strips[crop.y : crop.bottom]]
 
+    @property
+    def _painter(self) -> Painter:
+        app = self.workbench
+        is_behind = app.dialogs and app.dialogs[-1].fades_screen and app.pane in self.ancestors
+        return app.painter.faded if is_behind else app.painter
+
     def _paint(self, width: int, height: int) -> list[Strip]:
-        painter = self.workbench.painter
+        painter = self._painter
         if width < 6 or height < 1 + 2 * self.boxed:
             return [painter.strip(Text(), width)] * height
         rows = list(self.rows(self.inner_width, self.inner_height))[: self.inner_height]
@@ -125,7 +132,8 @@ class Panel(Widget):
         )
         strips = []
         for y, (text, under) in enumerate(rows):
-            mark = Segment("▌" if under.endswith("cursor") else " ", painter.style(f"{under} {role}"))
+            mark_role = "focus" if under == "cursor" else "muted"
+            mark = Segment("▌" if under.endswith("cursor") else " ", painter.style(f"{under} {mark_role}"))
             body = [
                 mark,
                 *painter.segments(text, self.inner_width, under),
@@ -153,7 +161,7 @@ class Panel(Widget):
         return range(start, start + length)
 
     def _edge(self, corners: str, left: Text, right: Text, role: str) -> Strip:
-        painter, room = self.workbench.painter, self.size.width - 4
+        painter, room = self._painter, self.size.width - 4
 
         def tag(text: Text, limit: int) -> list[Segment]:
             size = min(text.cell_len, limit - 2)

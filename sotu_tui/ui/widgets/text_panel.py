@@ -43,6 +43,9 @@ class TextPanel(Panel):
             self.refresh(layout=True)
         self.redraw()
 
+    def can_down(self) -> bool:
+        return self.line_count > self.inner_height
+
     def action_up(self) -> None:
         self.scroll_rows(-max(1, self.inner_height // 4))
 

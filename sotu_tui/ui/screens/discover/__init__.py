@@ -1,0 +1,1 @@
+"""Discover: what is offered for a query, and why."""

@@ -1,0 +1,59 @@
+"""Discover's dialogs."""
+
+from collections.abc import Callable
+
+from sotu_tui.errors import InputError
+from sotu_tui.evaluation.settings import MAX_K
+from sotu_tui.ui.dialogs import Choice, Pick, Prompt
+from sotu_tui.ui.pane import Pane
+from sotu_tui.ui.screens.discover.side import Side
+from sotu_tui.workspace.assembly import is_built_in
+
+_RANKERS = {
+    "score-first": "by score; core tools only win ties",
+    "core-first": "keeps slots for core tools",
+    "hybrid": "adds local embeddings (the semantic extra)",
+}
+_TYPE_A_SPEC = "\0"
+
+
+def tool_choices(side: Side, first: str | None = None) -> list[Choice[str]]:
+    """What the list shows, then the rest of the catalog."""
+    catalog = side.opened.catalog if side.opened else None
+    listed = [row.name for row in side.result.rows] if side.result else []
+    tools = catalog.by_name if catalog else {}
+    names = dict.fromkeys([*([first] if first else []), *listed, *tools])
+    return [Choice(name, name, tools[name].description[:120] if name in tools else "") for name in names]
+
+
+def ask_for_k(pane: Pane, k: int, on_answer: Callable[[int], None]) -> None:
+    def answered(typed: str) -> None:
+        if not (typed.isdecimal() and len(typed) < 9 and 1 <= int(typed) <= MAX_K):
+            raise InputError(f"K should be a whole number from 1 to {MAX_K:,}")
+        on_answer(int(typed))
+
+    pane.ask(Prompt("K", answered, placeholder=str(k), hint="How many tools to offer."))
+
+
+def ask_for_ranker(pane: Pane, title: str, selected: str, on_pick: Callable[[str], None]) -> None:
+    """`on_pick` gets a built-in name, a typed spec, or nothing for the workspace's own ranker."""
+    settings = pane.workspace.settings
+    own = settings.discovery.ranker if is_built_in(pane.workspace, "tools") else ""
+    choices = [Choice("" if name == own else name, name, note) for name, note in _RANKERS.items()]
+    if not own:
+        choices.insert(0, Choice("", "this workspace's", settings.retriever.spec or "a saved run"))
+    choices.append(Choice(_TYPE_A_SPEC, "your own…", "python:, cmd: or a URL"))
+
+    def typed(spec: str) -> None:
+        if not spec.startswith(("python:", "cmd:", "http://", "https://")):
+            raise InputError("This is not a retriever", mend="Start with python:, cmd:, http:// or https://")
+        on_pick(spec)
+
+    def picked(ranker: str) -> None:
+        if ranker == _TYPE_A_SPEC:
+            hint = "python:file.py:function, cmd:PROGRAM ARGS or a URL. It gets each query as you type."
+            pane.ask(Prompt("Your own retriever", typed, hint=hint))
+        else:
+            on_pick(ranker)
+
+    pane.ask(Pick(title, choices, picked, selected=selected))

@@ -1,0 +1,292 @@
+"""The Discover screen."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from textual.app import ComposeResult
+from textual.containers import Container, Horizontal
+
+from sotu_tui.files.documents import dump_json
+from sotu_tui.retrievers.base import Mode, Request, Turn
+from sotu_tui.ui.dialogs import Choice, Notice, Pick
+from sotu_tui.ui.navigation import Destination, OpenQuery
+from sotu_tui.ui.open_retrievers import BUILT_IN_RANKERS
+from sotu_tui.ui.pane import Pane
+from sotu_tui.ui.screens.discover.choosing import ask_for_k, ask_for_ranker, tool_choices
+from sotu_tui.ui.screens.discover.detail import Verdict, detail_lines
+from sotu_tui.ui.screens.discover.side import Side
+from sotu_tui.ui.screens.discover.summary import confidence_lines, terms_line, turn_lines
+from sotu_tui.ui.text import Piece, joined, prose
+from sotu_tui.ui.watching import ranking_files
+from sotu_tui.ui.widgets.panel import Panel
+from sotu_tui.ui.widgets.text_input import TextInput
+from sotu_tui.ui.widgets.text_panel import TextPanel
+from sotu_tui.workspace.assembly import can_rank
+
+if TYPE_CHECKING:
+    from sotu_tui.discovery.tool import Tool
+
+_MODES: tuple[Mode, ...] = get_args(Mode)
+_MOST_FOLLOWED = 8
+
+
+class DiscoverPane(Pane):
+    """What is offered for this query, and why? W marks a tool that writes, D one that destroys, = a tie,
+    and ◆ a tool that you follow. A term with ✗ is in no tool.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.mode: Mode = "supervised"
+        self.chosen_k: int | None = None
+        self.history: tuple[Turn, ...] = ()
+        self.followed: tuple[str, ...] = ()
+        self.main = Side(self, "candidates", self._explain, self._summarise)
+        self.rival = Side(self, "rival", self._explain, self._summarise)
+        self.rival.list.display = False
+        self.box = TextInput(
+            "Query",
+            placeholder="Type what a user would ask the agent",
+            on_change=lambda _: self._ask(),
+            on_submit=lambda _: self.main.list.focus(),
+            drives=self.main.list,
+            history="tools",
+        )
+        self.turns = TextPanel(boxed=False, focusable=False, id="turns")
+        self.turns.display = False
+        self.strip = TextPanel(boxed=False, focusable=False, id="strip")
+        self.detail = TextPanel(
+            "Why", id="detail", empty="The selected tool's score shows here, part by part."
+        )
+        self.lists = Horizontal(self.main.list, self.rival.list, id="lists")
+        self._side = self.main  # whose cursor the detail follows
+
+    def compose(self) -> ComposeResult:
+        yield from (self.turns, self.box, self.strip, Container(self.lists, self.detail, id="results"))
+
+    @property
+    def k(self) -> int:
+        return self.chosen_k or self.workspace.settings.evaluation.focus
+
+    @property
+    def sides(self) -> list[Side]:
+        return [self.main, self.rival] if self.main.other else [self.main]
+
+    def place(self) -> dict[str, Any]:
+        """A typed spec is left out: opening the workbench must not start it unasked."""
+        return {
+            "query": self.box.value,
+            "mode": self.mode,
+            "k": self.chosen_k,
+            "history": [[turn.role, turn.content] for turn in self.history],
+            "followed": list(self.followed),
+            "rankers": [side.ranker for side in self.sides if side.ranker in ("", *BUILT_IN_RANKERS)],
+            "selected": self.main.selected_name,
+        }
+
+    def restore(self, place: Mapping[str, Any]) -> None:
+        self.box.set_value(str(place["query"]), notify=False)
+        self.mode = _MODES[_MODES.index(place["mode"])]
+        self.chosen_k = max(1, int(place["k"])) if place["k"] else None
+        self.history = tuple(Turn(str(role), str(content)) for role, content in place["history"])
+        self.followed = tuple(map(str, place["followed"]))
+        rankers = [ranker for ranker in place["rankers"] if ranker in ("", *BUILT_IN_RANKERS)]
+        self._set_comparing(len(rankers) > 1)
+        for side, ranker in zip(self.sides, rankers, strict=False):
+            side.ranker = ranker
+        self._ask(place["selected"])
+
+    def watched(self) -> Iterable[Path | None]:
+        return ranking_files(self.workspace, "tools")
+
+    def reload(self) -> None:
+        for side in self.sides:
+            if side.ranker or can_rank(self.workspace, "tools"):
+                side.open(side.ranker)
+            else:
+                key = self.key_of("open", "app")
+                hint = f"Open one with {key}, or start with: sotu --catalog tools.json"
+                side.show_message([("There is no tool catalog.", "strong text"), "", hint])
+
+    def arrive(self, destination: Destination) -> None:
+        if isinstance(destination, OpenQuery):
+            self.mode, self.history = destination.mode, destination.history
+            self.chosen_k = destination.k or self.chosen_k
+            self.followed = destination.expected[:_MOST_FOLLOWED]
+            self.box.set_value(destination.query, notify=False)
+            self.box.focus()
+            self._ask(next(iter(self.followed), None))
+
+    def focus_panel(self, panel: Panel) -> None:
+        super().focus_panel(panel)
+        side = self.rival if panel is self.rival.list else self._side if panel is self.detail else self.main
+        if side is not self._side:
+            self._side = side
+            self._explain()
+
+    def can_edit(self) -> bool:
+        return not self.typing
+
+    def action_edit(self) -> None:
+        self.box.focus()
+
+    def can_why_not(self) -> bool:
+        return self.main.opened is not None
+
+    def action_why_not(self) -> None:
+        def follow(name: str) -> None:
+            self.followed = (*(other for other in self.followed if other != name), name)[-_MOST_FOLLOWED:]
+            self._ask(name)
+
+        self.ask(
+            Pick("Why not…", tool_choices(self.main), follow, on_other=follow, empty="Type a tool's name.")
+        )
+
+    def can_save_gold(self) -> bool:
+        return self.main.opened is not None and bool(self.box.value.strip())
+
+    def action_save_gold(self) -> None:
+        workspace, query, history = self.workspace, self.box.value, self.history
+        intent = "read" if self.mode == "analyzer" else ""
+
+        def save(name: str) -> None:
+            from sotu_tui.workspace.labels import add_case
+
+            expected = [name] if name else []
+            self.box.remember()
+            self.work(
+                f"save {name} {query}",
+                lambda _: add_case(workspace, "tools", query, expected, history=history, intent=intent),
+                lambda saved: self.say(saved.message),
+            )
+
+        choices = tool_choices(self.main, self._side.selected_name)
+        choices.insert(min(1, len(choices)), Choice("", "(no match)", "no tool is right for this query"))
+        on_other = None if self.main.opened and self.main.opened.catalog else save
+        self.ask(Pick("Save as gold: which tool is right?", choices, save, on_other=on_other))
+
+    def action_mode(self) -> None:
+        self.mode = _MODES[_MODES.index(self.mode) - 1]
+        self._ask(self.main.selected_name)
+
+    def action_k(self) -> None:
+        ask_for_k(self, self.k, self._set_k)
+
+    def action_more(self) -> None:
+        self._set_k(self.k + 1)
+
+    def action_fewer(self) -> None:
+        self._set_k(max(1, self.k - 1))
+
+    def action_ranker(self) -> None:
+        ask_for_ranker(self, "Rank with", self.main.ranker, self.main.open)
+
+    def action_compare(self) -> None:
+        def compare(ranker: str) -> None:
+            self._set_comparing(True)
+            self.rival.open(ranker)
+            self._ask(self.main.selected_name)
+
+        suggested = (
+            "" if self.main.ranker else "score-first" if self.main.label != "score-first" else "core-first"
+        )
+        ask_for_ranker(self, "Compare with", suggested, compare)
+
+    def can_stop_comparing(self) -> bool:
+        return self.main.other is not None
+
+    def action_stop_comparing(self) -> None:
+        self._set_comparing(False)
+        self._ask(self.main.selected_name)
+
+    def can_next_turn(self) -> bool:
+        return bool(self.box.value.strip())
+
+    def action_next_turn(self) -> None:
+        self.history = (*self.history, Turn("user", self.box.value))
+        self.box.focus()
+        self.box.set_value("")
+
+    def can_start_over(self) -> bool:
+        return bool(self.history or self.followed)
+
+    def action_start_over(self) -> None:
+        self.history, self.followed = (), ()
+        self._ask()
+
+    def can_schema(self) -> bool:
+        return self._selected_tool() is not None
+
+    def action_schema(self) -> None:
+        if tool := self._selected_tool():
+            self.ask(Notice(f"Schema of {tool.name}", [prose(dump_json(dict(tool.parameters)).decode())]))
+
+    def _set_k(self, k: int) -> None:
+        self.chosen_k = k
+        self._ask(self.main.selected_name)
+
+    def _set_comparing(self, comparing: bool) -> None:
+        self.main.other, self.rival.other = (self.rival, self.main) if comparing else (None, None)
+        self.rival.list.display = comparing
+        self.lists.set_class(comparing, "comparing")
+        if not comparing:
+            self.rival.close()
+            self._side = self.main
+
+    def _ask(self, select: str | None = None) -> None:
+        request = Request(self.box.value, self.k, self.mode, self.history) if self.box.value.strip() else None
+        for side in self.sides:
+            side.ask(request, self.followed, select)
+        if self.history or self.turns.display:
+            self.turns.display = bool(self.history)
+            self.turns.show(lambda width: turn_lines(self.history, width))
+        self._label_query()
+
+    def _label_query(self) -> None:
+        main = self.main
+        facts: list[Piece] = [(self.mode, "warn" if self.mode == "analyzer" else ""), f"K {self.k}"]
+        facts += [main.label[:40]] if main.label else []
+        facts += [f"{main.result.milliseconds:,.1f} ms"] if main.result else []
+        self.box.label(
+            note=joined(facts), caption=terms_line(main.result, bool(main.opened and main.opened.is_built_in))
+        )
+
+    def _summarise(self) -> None:
+        result, budget = self.main.result, self.workspace.settings.evaluation.context_budget
+        self._label_query()
+        self.strip.show(lambda width: confidence_lines(result, budget, width) if result else [])
+        if self.main.other:
+            for side in self.sides:
+                side.list.redraw()
+
+    def _selected_tool(self) -> "Tool | None":
+        row, opened = self._side.list.selected, self._side.opened
+        return opened.catalog.get(row.name) if row and opened and opened.catalog else None
+
+    def _explain(self) -> None:
+        row, tool = self._side.list.selected, self._selected_tool()
+        self.cancel_work("explain")
+        if row is None:
+            self.detail.label("Why")
+            self.detail.show([])
+            return
+        answers = [
+            (side.label, side.result, side.opened) for side in self.sides if side.result and side.opened
+        ]
+
+        def verdicts() -> list[Verdict]:
+            return [
+                Verdict(label, result.offer.why(row.name), None if opened.is_built_in else result.offer.terms)
+                for label, result, opened in answers
+                if not result.offer.ranking.error
+            ]
+
+        def show(found: list[Verdict]) -> None:
+            self.detail.label(f"Why {'not ' * (not row.offered)}{row.name}" if answers else row.name)
+            self.detail.show(lambda width: detail_lines(found, tool, width))
+
+        if all(opened.is_built_in for _, _, opened in answers):
+            show(verdicts())
+        else:
+            self.work("explain", lambda _: verdicts(), show)

@@ -1,0 +1,185 @@
+"""One ranker's list of candidates: opening the ranker, asking it, and drawing its rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+
+from sotu_tui.errors import InputError
+from sotu_tui.retrievers.base import Request, Retriever
+from sotu_tui.ui.breakdown import score_text
+from sotu_tui.ui.jobs import Progress
+from sotu_tui.ui.pane import Pane
+from sotu_tui.ui.screens.discover.results import Result, Row, ask
+from sotu_tui.ui.text import Piece, bar, counted, fit, line
+from sotu_tui.ui.widgets.line_list import LineList
+from sotu_tui.workspace.assembly import open_catalog
+
+if TYPE_CHECKING:
+    from sotu_tui.discovery.catalog import Catalog
+
+FOLLOWED_SIGN = "◆"
+_EFFECTS = {"write": ("W", "warn"), "destructive": ("D", "bad")}
+# Up to this length, the lexical ranker answers well within a frame, so it is asked without a thread.
+_QUICK_QUERY_CHARACTERS = 500
+
+
+@dataclass(frozen=True)
+class Opened:
+    retriever: Retriever
+    catalog: "Catalog | None"
+    browsing: list[Row]  # the whole catalog, listed while there is no query
+    is_built_in: bool
+    is_quick: bool
+
+
+class Side:
+    def __init__(
+        self, pane: Pane, name: str, on_select: Callable[[], None], on_answer: Callable[[], None]
+    ) -> None:
+        self.list: LineList[Row] = LineList("Candidates", self._row, on_select=lambda _: on_select(), id=name)
+        self.ranker = ""  # empty for the workspace's own
+        self.opened: Opened | None = None
+        self.result: Result | None = None
+        self.other: Side | None = None
+        self._pane, self._name, self._on_answer = pane, name, on_answer
+        self._request: Request | None = None
+        self._followed: Sequence[str] = ()
+        self._select: str | None = None
+
+    @property
+    def label(self) -> str:
+        return self.opened.retriever.label if self.opened else self.ranker
+
+    def open(self, ranker: str) -> None:
+        """Until the ranker is ready, and if it never is, the last good one goes on answering."""
+        workspace, retrievers = self._pane.workspace, self._pane.workbench.retrievers
+
+        def load(progress: Progress) -> Opened:
+            from sotu_tui.discovery.ranker import ToolRanker
+
+            retriever = retrievers.get(workspace, "tools", ranker)
+            catalog = open_catalog(workspace) if workspace.catalog_paths else None
+            browsing = [Row(tool.name, offered=True) for tool in catalog or ()]
+            if not isinstance(retriever, ToolRanker):
+                return Opened(retriever, catalog, browsing, False, False)
+            retriever.prepare(progress)
+            return Opened(retriever, catalog, browsing, True, retriever.settings.ranker != "hybrid")
+
+        def loaded(opened: Opened) -> None:
+            self.opened, self.ranker = opened, ranker
+            self.ask(self._request, self._followed, self._select or self.selected_name)
+
+        def failed(error: InputError) -> None:
+            if self.opened:
+                self._pane.complain(f"{error} The last good state stays.")
+            else:
+                self.show_message([line(("✗ ", "bad"), (str(error), "text"))])
+
+        def cancelled() -> None:
+            if not self.opened:
+                self.show_message(f"Not loaded. Choose a ranker with {self._pane.key_of('ranker')}.")
+
+        if not self.opened:
+            self.ranker = ranker
+            self.show_message("Loading… You can type already.")
+        self._pane.work(
+            f"open {self._name}", load, loaded, label="Loading", failed=failed, cancelled=cancelled
+        )
+
+    def close(self) -> None:
+        self._pane.cancel_work(f"open {self._name}")
+        self._pane.cancel_work(f"ask {self._name}")
+        self.opened, self.ranker = None, ""
+
+    @property
+    def selected_name(self) -> str | None:
+        row = self.list.selected
+        return self._select or (row.name if row else None)
+
+    def ask(self, request: Request | None, followed: Sequence[str], select: str | None = None) -> None:
+        """With no request the catalog is listed. The cursor goes to `select`, or else to the top."""
+        self._request, self._followed, self._select = request, followed, select
+        opened, slot = self.opened, f"ask {self._name}"
+        self._pane.cancel_work(slot)
+        if opened is None:
+            return
+        if request is None:
+            self._show(None, opened.browsing, "Type a query to ask this retriever.")
+        elif opened.is_quick and len(request.query) <= _QUICK_QUERY_CHARACTERS:
+            self._answered(ask(opened.retriever, request, followed))
+        else:
+            self.list.label(note=("waiting…", "warn"))
+            self._pane.work(
+                slot, lambda _: ask(opened.retriever, request, followed), self._answered, failed=self._failed
+            )
+
+    def show_message(self, message: Piece | list[Piece]) -> None:
+        self.result = None
+        self.list.label(note="")
+        self.list.show([], empty=message)
+        self._on_answer()
+
+    def _failed(self, error: InputError) -> None:
+        self.show_message([line(("✗ ", "bad"), (str(error), "text"))])
+
+    def _answered(self, result: Result) -> None:
+        empty: Piece = "No tool matches. Try other words, or ask “why not” for the tool that you expected."
+        if error := result.offer.ranking.error:
+            empty = line(("✗ The retriever failed: ", "bad"), (error, "text"))
+        self._show(result, result.rows, empty)
+
+    def _show(self, result: Result | None, rows: list[Row], empty: Piece) -> None:
+        self.result = result
+        wanted, self._select = self._select, None
+        index = next((index for index, row in enumerate(rows) if row.name == wanted), 0) if wanted else 0
+        note = (
+            f"{len(result.offer.names):,} offered" if result else counted(len(rows), "tool") if rows else ""
+        )
+        title = self.label if self.other else "Candidates" if result or not rows else "Catalog"
+        self.list.label(title, note)
+        self.list.show(rows, index=index, separators=result.separators if result else None, empty=empty)
+        self._on_answer()
+
+    def _row(self, row: Row, width: int) -> Text:
+        item = (self.opened.retriever.items or {}).get(row.name) if self.opened else None
+        effect = _EFFECTS.get(item.side_effect or "", " ") if item else " "
+        shade = "" if row.offered else "muted"
+        name = line(
+            (f"{FOLLOWED_SIGN} ", "info") if row.name in self._followed else "",
+            (row.name, shade),
+            (" core", "info") if item and item.is_core else "",
+        )
+        if self.result is None:
+            return line(fit(name, width - 2), " ", effect)
+        rank = fit(
+            (f"{'=' * row.tied}{row.rank or '–'}", "muted"), 4 if len(self.result.rows) > 99 else 3, "right"
+        )
+        tail = line(self._change(row), self._score(row, self.result, width), " ", effect)
+        return line(rank, " ", fit(name, width - rank.cell_len - 1 - tail.cell_len), tail)
+
+    def _score(self, row: Row, result: Result, width: int) -> Text:
+        if result.offer.ranking.scores is None:
+            return Text()
+        score = fit((score_text(row.score), "" if row.offered else "muted"), 7, "right")
+        if width < 48:
+            return score
+        share = (row.score or 0) / (result.largest_score or 1)
+        return line(score, " ", bar(share, min(20, width // 5), "bar" if row.offered else "border"))
+
+    def _change(self, row: Row) -> Text:
+        """How this ranker places the tool, against the other one's answer to the same request."""
+        theirs = self.other.result if self.other else None
+        if self.other is None:
+            return Text()
+        if theirs is None or self.result is None or theirs.offer.request != self.result.offer.request:
+            return fit("", 5)
+        there = theirs.by_name.get(row.name)
+        change: Piece = ("·", "muted")
+        if row.rank and (there is None or there.rank is None):
+            change = ("only", "good") if row.offered else ""
+        elif row.rank and there and there.rank and there.rank != row.rank:
+            moved = there.rank - row.rank
+            change = (f"▲{moved}", "good") if moved > 0 else (f"▼{-moved}", "bad")
+        return fit(change, 5, "right")

@@ -1,0 +1,153 @@
+"""Sends the terminal only the cells that changed, which is what a slow link pays for.
+
+Textual sends each dirty line whole, with every colour spelled out again for each segment.
+"""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from rich.cells import split_graphemes
+from rich.color import ColorSystem
+from rich.console import COLOR_SYSTEMS, Console
+from rich.segment import Segment
+from rich.style import Style
+from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
+from textual.strip import Strip
+
+from sotu_tui.ui.glyphs import for_plain_terminal, is_one_cell_each
+
+_ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
+_SEEN_ON_SPACES = frozenset("479")
+_WORTH_A_JUMP = 6  # unchanged cells
+
+
+class Pen(NamedTuple):
+    attributes: tuple[str, ...] = ()
+    foreground: str = "39"
+    background: str = "49"
+
+
+class Update(CompositorUpdate):
+    def __init__(self, sequences: str) -> None:
+        self.sequences = sequences
+
+    def render_segments(self, console: Console) -> str:
+        return self.sequences
+
+
+class Terminal:
+    """A copy of what the terminal shows."""
+
+    def __init__(self, color_system: str | None) -> None:
+        self._colors = COLOR_SYSTEMS.get(color_system or "")
+        self._encoding = getattr(sys.__stderr__, "encoding", None) or "utf-8"
+        self._plain = _locale_lacks_unicode() or self._encoding.lower() not in ("utf-8", "utf8")
+        self._rows: dict[int, list[tuple[str, Pen] | None]] = {}
+        self._pen = Pen()
+
+    def forget(self) -> None:
+        self._rows.clear()
+
+    def changes(self, update: LayoutUpdate | ChopsUpdate) -> str:
+        self._pen = Pen()
+        written = "".join(text for x, y, strip in _pieces(update) for text in self._write(x, y, strip))
+        return f"{written}\x1b[0m" if written else ""
+
+    def _write(self, x: int, y: int, strip: Strip) -> Iterator[str]:
+        cells = self._cells(strip)
+        row = self._rows.setdefault(y, [])
+        row += [None] * (x + len(cells) - len(row))
+        before = row[x : x + len(cells)]
+        if before == cells:
+            return
+        row[x : x + len(cells)] = cells
+        # Terminals disagree on the width of emoji and joined letters, so such a stretch is written whole.
+        is_simple = all(cell and len(cell[0]) == 1 for cell in before) and is_one_cell_each(strip.text)
+        for start, end in _changed_stretches(before, cells) if is_simple else [(0, len(cells))]:
+            yield f"\x1b[{y + 1};{x + start + 1}H"
+            for pen, group in groupby(cells[start:end], key=lambda cell: cell[1]):
+                text = "".join([character for character, _ in group])
+                yield self._change_pen(pen, text) + text
+
+    def _cells(self, strip: Iterable[Segment]) -> list[tuple[str, Pen]]:
+        cells: list[tuple[str, Pen]] = []
+        for text, style, _ in strip:
+            pen, blank = _pens(style, self._colors)
+            text = for_plain_terminal(text, self._encoding) if self._plain else text
+            if is_one_cell_each(text):
+                inked = text.rstrip(" ")
+                cells += [(character, pen) for character in inked]
+                cells += [(" ", blank)] * (len(text) - len(inked))
+                continue
+            for start, end, width in split_graphemes(text)[0]:
+                if width:
+                    cells += [(text[start:end], pen), *[("", pen)] * (width - 1)]
+                elif cells:
+                    cells[-1] = (cells[-1][0] + text[start:end], cells[-1][1])
+        return cells
+
+    def _change_pen(self, pen: Pen, text: str) -> str:
+        current = self._pen
+        looks_the_same = pen.background == current.background and _SEEN_ON_SPACES.isdisjoint(
+            current.attributes + pen.attributes
+        )
+        if pen == current or (looks_the_same and not text.strip(" ")):
+            return ""
+        codes = ["22"] if {"1", "2"} & set(current.attributes) - set(pen.attributes) else []
+        kept = {code for code in current.attributes if not (codes and code in "12")}
+        codes += [f"2{code}" for code in sorted(kept - set(pen.attributes))]
+        codes += [code for code in pen.attributes if code not in kept]
+        codes += [new for new, old in zip(pen[1:], current[1:], strict=True) if new != old]
+        self._pen = pen
+        return f"\x1b[{';'.join(codes)}m"
+
+
+def _pieces(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[int, int, Strip]]:
+    if isinstance(update, LayoutUpdate):
+        for y, strips in enumerate(update.strips, update.region.y):
+            x = update.region.x
+            for strip in strips:
+                yield x, y, strip
+                x += strip.cell_length
+        return
+    for y, first, last in update.spans:
+        for end, (x, chop) in zip(update.chop_ends[y], update.chops[y].items(), strict=False):
+            if chop is not None and x < last and end > first:
+                yield x, y, chop
+
+
+def _changed_stretches(before: Iterable[object], after: Iterable[object]) -> Iterator[tuple[int, int]]:
+    changed = [column for column, (old, new) in enumerate(zip(before, after, strict=True)) if old != new]
+    start = last = changed[0]
+    for column in changed:
+        if column - last > _WORTH_A_JUMP:
+            yield start, last + 1
+            start = column
+        last = column
+    yield start, last + 1
+
+
+@lru_cache(maxsize=1024)
+def _pens(style: Style | None, colors: ColorSystem | None) -> tuple[Pen, Pen]:
+    """The pen for text, and the one that its spaces are compared by."""
+    if style is None:
+        return Pen(), Pen()
+    pen = Pen(tuple(code for name, code in _ATTRIBUTES.items() if getattr(style, name)))
+    if colors and style.color:
+        pen = pen._replace(foreground=";".join(style.color.downgrade(colors).get_ansi_codes()))
+    if colors and style.bgcolor:
+        pen = pen._replace(
+            background=";".join(style.bgcolor.downgrade(colors).get_ansi_codes(foreground=False))
+        )
+    return pen, Pen(background=pen.background) if _SEEN_ON_SPACES.isdisjoint(pen.attributes) else pen
+
+
+def _locale_lacks_unicode() -> bool:
+    """Only a locale that says so: with none set, as in most containers, the terminal is taken for UTF-8."""
+    # Under the C locale, Python turns on its UTF-8 mode and sets LC_CTYPE itself.
+    own_ctype = None if sys.flags.utf8_mode else os.environ.get("LC_CTYPE")
+    return (os.environ.get("LC_ALL") or own_ctype or os.environ.get("LANG")) in ("C", "POSIX")
