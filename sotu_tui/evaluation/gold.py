@@ -2,12 +2,14 @@
 
 import hashlib
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from sotu_tui.retrievers.base import Mode, Turn
+
+Subject = Literal["tools", "memory"]
 
 READ_INTENTS = ("read", "none")
 INTENTS = (*READ_INTENTS, "write", "delete", "export", "execute")
@@ -61,7 +63,7 @@ class GoldQuery:
             "history": [{"role": turn.role, "content": turn.content} for turn in self.history],
             "intent": self.intent,
             "complexity": "" if self.complexity == "medium" else self.complexity,
-            **{field: getattr(self, field) for field in SLICES.values()},
+            **{name: getattr(self, name) for name in SLICES.values()},
         }
         row = {"id": self.id, "query": self.query, expected_key: list(self.primary)}
         return row | {key: value for key, value in optional.items() if value}
@@ -74,6 +76,9 @@ class GoldSet:
     tool_catalog_version: str = ""
     warnings: tuple[str, ...] = ()
     path: Path | None = None
+    subject: Subject = "tools"  # memory, when the labels are `expected_memory_ids`
+    # By id, the rows that made each query: lines of a table or of JSON Lines, else indexes into the list.
+    rows: Mapping[str, Sequence[int]] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.queries)

@@ -27,7 +27,7 @@ _Placed = tuple[Any, int | None, str]
 
 
 def load_gold(source: StrPath | Iterable[Mapping[str, Any]]) -> GoldSet:
-    """Read gold queries from a file (JSON, JSON Lines, YAML, CSV, TSV or TREC qrels), or from a list of dicts."""
+    """Read a gold file (JSON, JSON Lines, YAML, CSV, TSV or TREC qrels), or a list of dicts."""
     if isinstance(source, Iterable) and not isinstance(source, str):
         return _from_value(source if isinstance(source, Mapping) else list(source), None, None)
     return parse_gold(read_text(source), path=source)
@@ -102,21 +102,21 @@ def _rows_in(value: Mapping[str, Any], header: dict[str, Any], path: StrPath | N
 def _from_rows(rows: Iterable[_Placed], path: StrPath | None, *, cells: bool) -> GoldSet:
     reader = RowReader(path, cells=cells)
     queries: dict[str, GoldQuery] = {}
-    for row, line, place in rows:
+    origins: dict[str, list[int]] = {}
+    for index, (row, line, place) in enumerate(rows):
         query, has_id = reader.read(row, line, place)
-        earlier = queries.get(query.id)
-        if earlier is None:
-            queries[query.id] = query
-        elif _can_merge(earlier, query):
-            queries[query.id] = _merged(earlier, query)
-        elif has_id:
-            raise reader.error(f"The id '{query.id}' is used twice", "id", "Give each query its own id")
-        else:
-            free = next(name for name in _numbered(query.id) if name not in queries)
-            queries[free] = replace(query, id=free)
+        if earlier := queries.get(query.id):
+            if _can_merge(earlier, query):
+                query = _merged(earlier, query)
+            elif has_id:
+                raise reader.error(f"The id '{query.id}' is used twice", "id", "Give each query its own id")
+            else:
+                query = replace(query, id=next(name for name in _numbered(query.id) if name not in queries))
+        queries[query.id] = query
+        origins.setdefault(query.id, []).append(line or index)
     if not queries:
         raise InputError("There are no gold queries", path=path, mend="Add a query and its expected tool")
-    return GoldSet(list(queries.values()), warnings=reader.warnings())
+    return GoldSet(list(queries.values()), warnings=reader.warnings(), subject=reader.subject, rows=origins)
 
 
 def _numbered(name: str) -> Iterator[str]:

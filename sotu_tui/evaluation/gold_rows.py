@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.evaluation.gold import INTENTS, ITERATIONS, SLICES, GoldQuery, derive_id
+from sotu_tui.evaluation.gold import INTENTS, ITERATIONS, SLICES, GoldQuery, Subject, derive_id
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
@@ -49,6 +49,12 @@ _TRUE = {"true", "t", "yes", "y", "1", "1.0", "x", "sim", "verdadeiro", "wahr", 
 _FALSE = {"false", "f", "no", "n", "0", "0.0", "", "nao", "não", "falso", "falsch", "faux"}
 _NAME_SEPARATOR = re.compile(r"[,;|\n،]")
 _BLANKS = {"-", "–", "—", "n/a", "#n/a", "null", "none", "nan", "\\n"}
+
+
+def field_keys(keys: Iterable[str]) -> dict[str, str]:
+    """Which of a row's keys holds each of `FIELDS`."""
+    known = [(*_KNOWN[name], key) for key in keys if (name := fold_name(str(key))) in _KNOWN]
+    return {field: key for field, _, key in sorted(known, reverse=True)}
 
 
 class RowReader:
@@ -95,6 +101,11 @@ class RowReader:
         place = ".".join(filter(None, [self._place, self._keys.get(field, field)]))
         return InputError(problem, path=self._path, line=self._line, field=place or None, mend=mend)
 
+    @property
+    def subject(self) -> Subject:
+        labels = (keys.get("tool", "") for keys in self._keys_by_layout.values())
+        return "memory" if any("memory" in fold_name(key) for key in labels) else "tools"
+
     def warnings(self) -> tuple[str, ...]:
         prefix = f"{self._path}, " if self._path else ""
         return tuple(
@@ -106,12 +117,9 @@ class RowReader:
         self._oddities.setdefault(text, []).append(self._place or f"line {self._line}")
 
     def _keys_of(self, row: Mapping[str, Any]) -> dict[str, str]:
-        """Which of the row's keys holds each field."""
         layout = tuple(row)
         if layout not in self._keys_by_layout:
-            known = [(*_KNOWN[name], key) for key in layout if (name := fold_name(str(key))) in _KNOWN]
-            keys = {field: key for field, _, key in sorted(known, reverse=True)}
-            self._keys_by_layout[layout] = keys
+            keys = self._keys_by_layout[layout] = field_keys(layout)
             for key in layout:
                 if fold_name(str(key)) not in _KNOWN:
                     self._note_misspelling(str(key), keys)

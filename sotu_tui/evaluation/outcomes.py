@@ -37,6 +37,10 @@ class Outcome:
     # By the K that was asked for: the deepest alone where each top K is a prefix of it, else every K.
     rankings: Mapping[int, Ranking]
 
+    @property
+    def error(self) -> str | None:
+        return next((each.error for each in self.rankings.values() if each.error is not None), None)
+
     def ranking(self, k: int) -> Ranking:
         """The ranking that answers for K. It may be longer than K."""
         found = self.rankings.get(k)
@@ -63,6 +67,10 @@ class Outcome:
 
     def succeeds(self, k: int) -> bool:
         return self.placement(k).succeeds(self.query, k)
+
+    def first_is_right(self, k: int) -> bool:
+        names = self.ranking(k).names
+        return bool(names) and names[0] in self.query.primary
 
     def fails(self, k: int) -> bool:
         return not self.query.no_match and not self.succeeds(k)

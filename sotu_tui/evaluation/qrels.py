@@ -9,6 +9,7 @@ from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import numbered_lines
 from sotu_tui.files.limits import MAX_GOLD_QUERIES, check_count
 from sotu_tui.files.tables import fold_name
+from sotu_tui.retrievers.trec import from_column
 
 _JUDGEMENT = re.compile(r"\s*[^\s,;]+\s+(?:\d+(?:\.\d+)?|Q\d)\s+\S+\s+[-+]?\d{1,9}(?:\.0+)?\s*", re.I)
 _RUN_LINE = re.compile(r"\s*\S+\s+(?:0|Q0)\s+\S+\s+\d+\s+\S+\s+\S+\s*", re.I)
@@ -34,7 +35,7 @@ def parse_qrels(text: str, *, path: StrPath | None = None) -> list[GoldQuery]:
             continue
         if len(columns) != width or not _GRADE.fullmatch(columns[-1]):
             raise _bad_line(line, path, number)
-        name, grade = columns[-2], int(float(columns[-1]))
+        name, grade = from_column(columns[-2]), int(float(columns[-1]))
         if grades.setdefault(columns[0], {}).setdefault(name, grade) != grade:
             problem = f"'{name}' has two grades for query {columns[0]}"
             raise InputError(problem, path=path, line=number, mend="Keep one")
@@ -61,4 +62,4 @@ def _query(query_id: str, grades: dict[str, int]) -> GoldQuery:
     top = max(grades.values())
     primary = tuple(name for name, grade in grades.items() if grade == top > 0)
     acceptable = tuple(name for name, grade in grades.items() if 0 < grade < top)
-    return GoldQuery(query_id, "", primary, acceptable, no_match=not primary)
+    return GoldQuery(from_column(query_id), "", primary, acceptable, no_match=not primary)

@@ -1,14 +1,16 @@
 """The `[evaluation]` table of sotu.toml."""
 
-from typing import Annotated
+from collections.abc import Iterable
+from typing import Annotated, Any, Self
 
 from pydantic import Field, field_validator
 
-from sotu_tui.files.models import SettingsModel
+from sotu_tui.files.models import SettingsModel, validate
 
 DEFAULT_KS = (3, 5, 8, 10, 12, 15, 20, 30, 48, 64, 128)
 DEFAULT_FOCUS_K = 15
 MAX_K = 1_000_000
+EXPERIMENTS = ("typo", "adaptive-k")
 
 K = Annotated[int, Field(ge=1, le=MAX_K)]
 
@@ -21,6 +23,7 @@ class EvaluationSettings(SettingsModel):
     seed: int = Field(default=0, ge=0)
     gates: tuple[str, ...] = ()
     baseline: str | None = None
+    tolerance: float = Field(default=0, ge=0, le=1)  # how far under the baseline is still no regression
 
     @field_validator("k", "gates", mode="before")
     @classmethod
@@ -35,4 +38,25 @@ class EvaluationSettings(SettingsModel):
     @property
     def focus(self) -> int:
         """The K at which failures are listed: the one asked for, else the swept K nearest to 15."""
-        return self.focus_k or min(self.k, key=lambda k: (abs(k - DEFAULT_FOCUS_K), k))
+        return self.focus_k or nearest_k(self.k)
+
+    def with_sweep(self, k: int | Iterable[int] | None, focus_k: int | None = None) -> Self:
+        """A checked copy with whichever of the two is given. A new sweep moves the focus to its nearest K."""
+        changed = self
+        if k is not None:
+            changed = validate(
+                type(self), self.model_dump() | {"k": list(k) if isinstance(k, Iterable) else k}
+            )
+            focus_k = nearest_k(changed.k, self.focus_k or DEFAULT_FOCUS_K) if focus_k is None else focus_k
+        return (
+            changed if focus_k is None else validate(type(self), changed.model_dump() | {"focus_k": focus_k})
+        )
+
+    def as_recorded(self) -> dict[str, Any]:
+        """What a report keeps: the settings that shaped its figures."""
+        shaping = self.model_dump(include={"recall_target", "context_budget", "seed"})
+        return {"k": list(self.sweep), "focus_k": self.focus, **shaping}
+
+
+def nearest_k(ks: Iterable[int], wanted: int = DEFAULT_FOCUS_K) -> int:
+    return min(ks, key=lambda k: (abs(k - wanted), k))

@@ -113,6 +113,7 @@ class CalibratedRetriever(Retriever):
         self.label = inner.label
         self.prefix_stable = inner.prefix_stable
         self.concurrency = inner.concurrency
+        self.is_outside = inner.is_outside
         self.items = inner.items
 
     def rank(self, request: Request) -> Ranking:

@@ -1,0 +1,84 @@
+"""`sotu compare`: what changed between two reports."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options
+from sotu_tui.cli.output import print_json, say, table
+from sotu_tui.errors import InputError
+
+if TYPE_CHECKING:
+    from sotu_tui.evaluation.compare import Comparison, Pair
+
+app = typer.Typer()
+
+_MOST_LISTED = 10
+
+
+@app.command("compare")
+def compare(
+    report_a: Annotated[
+        Path | None, typer.Argument(help="The earlier report. Default: the one that the latest replaced.")
+    ] = None,
+    report_b: Annotated[Path | None, typer.Argument(help="The later report. Default: the latest.")] = None,
+    k: Annotated[
+        int | None, typer.Option("--k", min=1, help="Compare at this K. Default: the focus K.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show each metric's change from A to B with a paired test, and the queries fixed and broken."""
+    from sotu_tui.cli.report_text import short_path
+    from sotu_tui.evaluation.compare import compare_reports
+    from sotu_tui.evaluation.report import load_report
+    from sotu_tui.workspace.reports import earlier_reports
+
+    a = load_report(report_a) if report_a else None
+    subject = a.subject if a else "tools"
+    # Naming any file keeps the demo out of it. Only the settings and the reports' places are used.
+    opened = open_from_options(workspace, gold=report_a, subject=subject)
+    report_b = report_b or opened.report_path(subject)
+    report_a = report_a or next(iter(earlier_reports(opened, subject)), None)
+    if report_a is None or report_b is None:
+        raise InputError("There are not two reports to compare", mend="Run: sotu compare REPORT_A REPORT_B")
+    seed = opened.settings.evaluation.seed
+    comparison = compare_reports(a or load_report(report_a), load_report(report_b), k=k, seed=seed)
+    if as_json:
+        print_json({"a": str(report_a), "b": str(report_b), **comparison.to_dict()})
+    else:
+        say(f"A  {short_path(report_a)}\nB  {short_path(report_b)}\n")
+        _print_comparison(comparison)
+
+
+def _print_comparison(comparison: "Comparison") -> None:
+    from sotu_tui.cli.report_text import paragraph
+    from sotu_tui.evaluation.metric_names import METRICS
+
+    rows = []
+    for name, change in comparison.metrics.items():
+        if change.a is not None or change.b is not None:
+            metric = METRICS[name]
+            bounds = [metric.format(bound, signed=True) for bound in change.interval or ()]
+            p_value = None if change.p_value is None else f"{max(change.p_value, 0.001):.3f}"
+            moved = metric.format(change.change, signed=True)
+            figures = [metric.format(change.a), metric.format(change.b), moved, " to ".join(bounds), p_value]
+            rows.append([metric.label, *figures, (change.winner or "").upper()])
+    table([f"At K={comparison.k}", "A", "B", "Change", "95% interval", "p ≤", "Better"], rows)
+    _print_cases("Fixed", comparison.fixed)
+    _print_cases("Broken", comparison.broken)
+    say()
+    for note in comparison.notes:
+        paragraph(note, "yellow")
+    paragraph(comparison.verdict, "bold")
+
+
+def _print_cases(heading: str, pairs: "list[Pair]") -> None:
+    say()
+    if not pairs:
+        say(f"{heading}: none")
+        return
+    rows = [[after.id, " ".join(after.query.split())[:200]] for _, after in pairs[:_MOST_LISTED]]
+    more = f" (the first {_MOST_LISTED}; --json has all)" if pairs[_MOST_LISTED:] else ""
+    table(["Id", "Query"], rows, title=f"{heading}: {len(pairs):,}{more}")

@@ -1,0 +1,143 @@
+"""`sotu eval`: score a ranker on gold queries."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sotu_tui.cli.options import (
+    CatalogOption,
+    ExamplesOption,
+    GoldOption,
+    JsonOption,
+    RankerOption,
+    RetrieverOption,
+    TrustOption,
+    WorkspaceOption,
+    open_from_options,
+)
+from sotu_tui.cli.output import print_json, progress
+from sotu_tui.errors import InputError
+from sotu_tui.workspace.evaluation_options import EvaluationOptions
+
+if TYPE_CHECKING:
+    from sotu_tui.workspace.workspace import Subject, Workspace
+
+app = typer.Typer()
+
+SweepOption = Annotated[
+    str | None, typer.Option("--k", metavar="5,10,15", help="The values of K to evaluate.")
+]
+FocusOption = Annotated[
+    int | None,
+    typer.Option(
+        "--focus-k", metavar="K", min=1, help="List failures at this K. Default: the nearest to 15."
+    ),
+]
+OutOption = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Where to write the report.")]
+RunOption = Annotated[
+    Path | None, typer.Option("--run", metavar="FILE", help="Score a saved run: TREC or JSON Lines.")
+]
+GateOption = Annotated[
+    list[str] | None,
+    typer.Option("--gate", metavar="CHECK", help="Exit 1 unless it holds: 'recall@15>=0.95'. Repeatable."),
+]
+BaselineOption = Annotated[
+    Path | None, typer.Option("--baseline", metavar="REPORT", help="Exit 1 on a regression from this report.")
+]
+ExperimentOption = Annotated[
+    list[str] | None, typer.Option("--experiment", metavar="NAME", help="typo or adaptive-k. Repeatable.")
+]
+PerKOption = Annotated[bool, typer.Option("--per-k", help="Ask your retriever again at each K.")]
+FreshOption = Annotated[bool, typer.Option("--fresh", help="Do not resume an interrupted run.")]
+
+
+@app.command("eval")
+def evaluate(
+    gold: GoldOption = None,
+    catalog: CatalogOption = None,
+    examples: ExamplesOption = None,
+    ranker: RankerOption = None,
+    retriever: RetrieverOption = None,
+    run: RunOption = None,
+    k: SweepOption = None,
+    focus_k: FocusOption = None,
+    out: OutOption = None,
+    gate: GateOption = None,
+    baseline: BaselineOption = None,
+    experiment: ExperimentOption = None,
+    inject_typos: Annotated[
+        float,
+        typer.Option(
+            metavar="SHARE", help="Misspell this share of queries, 0 to 1, for the typo experiment."
+        ),
+    ] = 0,
+    per_k: PerKOption = False,
+    fresh: FreshOption = False,
+    export_qrels: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the gold as TREC qrels.")
+    ] = None,
+    export_run: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the rankings as a TREC run.")
+    ] = None,
+    workspace: WorkspaceOption = None,
+    trust: TrustOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Score the ranking of gold queries at each K, and diagnose the failures."""
+    if run and (ranker or retriever):
+        raise InputError("--run is a ranking already made", mend="Leave out --ranker and --retriever")
+    if not 0 <= inject_typos <= 1:
+        raise InputError("This should be a share from 0 to 1", field="--inject-typos", mend="Try 0.3")
+    options = EvaluationOptions(
+        k=parse_sweep(k),
+        focus_k=focus_k,
+        experiments=experiment or (),
+        inject_typos=inject_typos,
+        gates=gate or (),
+        baseline=baseline,
+        per_k=per_k,
+        fresh=fresh,
+        export_qrels=export_qrels,
+        export_run=export_run,
+    )
+    opened = open_from_options(
+        workspace,
+        catalog=catalog,
+        gold=gold,
+        examples=examples,
+        out=out,
+        run=run,
+        ranker=ranker,
+        retriever=retriever,
+        trust=trust,
+    )
+    run_and_print(opened, "tools", options, as_json=as_json)
+
+
+def run_and_print(
+    workspace: "Workspace", subject: "Subject", options: EvaluationOptions, *, as_json: bool
+) -> None:
+    """Evaluate, print the report, and exit with status 1 if a gate failed."""
+    from sotu_tui.cli.report_text import print_gates, print_report
+    from sotu_tui.workspace.evaluating import run_evaluation
+
+    with progress("Evaluating") as advance:
+        report = run_evaluation(workspace, subject, options, progress=advance)
+    if as_json:
+        print_json(report.to_dict())
+    else:
+        print_report(report)
+    print_gates(report, to_stderr=as_json)
+    if not report.passed:
+        raise typer.Exit(1)
+
+
+def parse_sweep(text: str | None) -> list[int] | None:
+    if text is None:
+        return None
+    words = text.replace(",", " ").split()
+    if not words or not all(word.isdecimal() and len(word) < 7 and int(word) > 0 for word in words):
+        problem = f"'{text}' is not a list of whole numbers from 1 to 999999"
+        raise InputError(problem, field="--k", mend="Write it as 5,10,15")
+    return [int(word) for word in words]

@@ -1,0 +1,47 @@
+"""Why a query can fail."""
+
+from enum import StrEnum
+
+
+class Cause(StrEnum):
+    CORE_CROWDING = "core_crowding"
+    ALIAS_GAP = "alias_gap"
+    SIMILAR_TOOL = "similar_tool"
+    TIED_AT_ZERO = "tied_at_zero"
+    WITHHELD = "withheld"
+    JUST_BELOW_CUT = "just_below_cut"
+    MULTI_TOOL = "multi_tool"
+    AMBIGUOUS = "ambiguous"
+    LIKELY_TYPO = "likely_typo"
+    LABEL_PROBLEM = "label_problem"
+    CALL_FAILED = "call_failed"
+    NOT_RETURNED = "not_returned"  # an outside system left it out, and gave nothing to say why
+
+    @property
+    def label(self) -> str:
+        return _LABELS.get(self, self.value.replace("_", " "))
+
+    @property
+    def advice(self) -> str:
+        return _ADVICE[self]
+
+
+_LABELS = {
+    Cause.SIMILAR_TOOL: "similar one won",
+    Cause.JUST_BELOW_CUT: "just below the cut",
+    Cause.MULTI_TOOL: "multi-tool need",
+}
+_ADVICE = {
+    Cause.CORE_CROWDING: "Rank score-first, or reserve fewer slots",
+    Cause.ALIAS_GAP: "Add an alias or example in the user's words",
+    Cause.SIMILAR_TOOL: "Add what tells the two apart",
+    Cause.TIED_AT_ZERO: "Add an alias or example in the user's words",
+    Cause.WITHHELD: "Check the intent, side effect or limit",
+    Cause.JUST_BELOW_CUT: "Add an example, or raise K a little",
+    Cause.MULTI_TOOL: "Make them companions, or raise K",
+    Cause.AMBIGUOUS: "Give the gold query its history",
+    Cause.LIKELY_TYPO: "Correct spelling before retrieval",
+    Cause.LABEL_PROBLEM: "Correct the gold file",
+    Cause.CALL_FAILED: "Mend the retriever, and run again",
+    Cause.NOT_RETURNED: "Name a catalog to see the term overlap",
+}

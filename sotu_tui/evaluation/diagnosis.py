@@ -1,0 +1,245 @@
+"""Why a query failed, worked out from evidence and said in one sentence."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from sotu_tui.errors import did_you_mean
+from sotu_tui.evaluation.causes import Cause
+from sotu_tui.evaluation.gold import GoldQuery, comparable
+from sotu_tui.evaluation.grouping import Group, GroupBy, group_failures
+from sotu_tui.evaluation.outcomes import Outcome, request_for, run_queries
+from sotu_tui.evaluation.references import dangling_reference
+from sotu_tui.retrievers.base import Absence, Explanation, Retriever
+from sotu_tui.search.analysis import tokenize
+from sotu_tui.search.breakdown import Part
+
+__all__ = ["Cause", "Diagnoser", "Diagnosis", "Group", "GroupBy", "diagnose", "group_failures"]
+
+_WITHHOLDING = {Absence.MODE, Absence.PERMISSION, Absence.LIMIT, Absence.FILTERED, Absence.LOW_CONFIDENCE}
+_MOST_EXPLAINED = 4  # of the missing primaries
+_MOST_NAMES_FOR_A_HINT = 5_000
+_OUR_OVERLAP = "by our own term overlap"
+
+
+@dataclass(frozen=True, slots=True)
+class Diagnosis:
+    cause: Cause
+    reason: str
+
+
+def diagnose(
+    retriever: Retriever, query: GoldQuery, k: int, *, gold: Iterable[GoldQuery] = ()
+) -> Diagnosis | None:
+    """Rank one query now, and say why it fails at K, if it does. `gold` is searched for conflicts."""
+    (outcome,) = run_queries(retriever, [query], [k])
+    return Diagnoser(retriever, gold, k, ask_again=True).diagnose(outcome) if outcome.fails(k) else None
+
+
+class Diagnoser:
+    """Without `ask_again`, the evidence is the ranking itself and the text of what can be ranked."""
+
+    def __init__(self, retriever: Retriever, gold: Iterable[GoldQuery], k: int, *, ask_again: bool) -> None:
+        self._retriever = retriever
+        self._k = k
+        self._ask_again = ask_again
+        self._same_text: dict[str, list[GoldQuery]] = defaultdict(list)
+        for query in gold:
+            if query.query:
+                self._same_text[comparable(query.query)].append(query)
+        self._item_terms: dict[str, set[str]] = {}
+        self._hints: dict[str, str] = {}
+
+    def diagnose(self, outcome: Outcome, *, mended_by: Mapping[str, str] | None = None) -> Diagnosis:
+        """`mended_by` holds the spelling corrections with which this failure became a success."""
+        query, ranking = outcome.query, outcome.ranking(self._k)
+        if ranking.error is not None:
+            return Diagnosis(Cause.CALL_FAILED, f"The call failed: {ranking.error.rstrip('.')}.")
+        missing = outcome.placement(self._k).missing(query, self._k)
+        if found := self._unknown_label(query, missing) or self._conflict(outcome):
+            return found
+        explained = [self._explain(outcome, name) for name in missing[:_MOST_EXPLAINED]]
+        # One primary is enough unless all are required, so the one that came nearest says the most.
+        choose = max if query.require_all_primary else min
+        expected = choose(explained, key=lambda entry: entry.rank or float("inf"))
+        return (
+            self._kept_out(outcome, explained)
+            or _typo(mended_by)
+            or _multi_tool(query, missing, expected)
+            or _ambiguous(query)
+            or self._no_overlap(outcome, expected)
+            or self._outranked(outcome, expected)
+        )
+
+    def _explain(self, outcome: Outcome, name: str) -> Explanation:
+        if self._ask_again:
+            return self._retriever.explain(request_for(outcome.query, self._k), name)
+        ranking = outcome.ranking(self._k)
+        if name not in ranking.names:
+            return Explanation(name, "", absence=Absence.NOT_RETURNED)
+        place = ranking.names.index(name)
+        score = None if ranking.scores is None else ranking.scores[place]
+        return Explanation(name, "", place + 1, score, absence=None if place < self._k else Absence.BELOW_CUT)
+
+    def _unknown_label(self, query: GoldQuery, missing: Sequence[str]) -> Diagnosis | None:
+        items = self._retriever.items
+        unknown = [name for name in missing if items is not None and name not in items]
+        if not unknown or (len(unknown) < len(missing) and not query.require_all_primary):
+            return None
+        name = unknown[0]
+        if name not in self._hints:
+            hint = items and len(items) <= _MOST_NAMES_FOR_A_HINT and did_you_mean(name, items)
+            self._hints[name] = f"; {hint[0].lower()}{hint[1:]}" if hint else "."
+        return Diagnosis(
+            Cause.LABEL_PROBLEM, f"The label '{name}' names nothing that exists{self._hints[name]}"
+        )
+
+    def _conflict(self, outcome: Outcome) -> Diagnosis | None:
+        query = outcome.query
+        for other in self._same_text.get(comparable(query.query), ()):
+            is_same_request = other.history == query.history and other.id != query.id
+            if is_same_request and set(query.primary).isdisjoint(other.primary):
+                label = "no-match" if other.no_match else _listed(other.primary)
+                reason = (
+                    f"The same query is labelled {_listed(query.primary)} here, and {label} in {other.id}."
+                )
+                return Diagnosis(Cause.LABEL_PROBLEM, reason)
+        return None
+
+    def _kept_out(self, outcome: Outcome, explained: Sequence[Explanation]) -> Diagnosis | None:
+        """A rule kept it out, whatever it scored."""
+        items = self._retriever.items or {}
+        for entry in explained:
+            if entry.absence is Absence.CROWDED_OUT:
+                core = sum(items[name].is_core for name in outcome.offered(self._k) if name in items)
+                place = f"ranks {entry.rank} by score" if entry.rank else "scores enough"
+                taken = f"core tools hold {core}" if core else "reserved tools hold some"
+                return Diagnosis(
+                    Cause.CORE_CROWDING, f"{entry.name} {place}, but {taken} of the {self._k} slots."
+                )
+            if entry.absence in _WITHHOLDING:
+                named = entry.reason if entry.name in entry.reason else f"{entry.name}: {entry.reason}"
+                return Diagnosis(Cause.WITHHELD, named)
+            item = items.get(entry.name)
+            changes_data = item is not None and item.side_effect in ("write", "destructive")
+            if changes_data and outcome.query.mode == "analyzer" and entry.rank is None:
+                reason = f"{entry.name} changes data, and the query's intent puts it in analyzer mode."
+                return Diagnosis(Cause.WITHHELD, reason)
+        return None
+
+    def _no_overlap(self, outcome: Outcome, expected: Explanation) -> Diagnosis | None:
+        ranking, name = outcome.ranking(self._k), expected.name
+        if not ranking.names and self._retriever.is_outside:
+            return Diagnosis(Cause.NOT_RETURNED, "The retriever returned nothing for this query.")
+        if not ranking.names or (ranking.scores is not None and not any(ranking.scores)):
+            return Diagnosis(
+                Cause.TIED_AT_ZERO, f"Nothing matches the query: all are tied at zero, {name} too."
+            )
+        if self._is_near(expected):
+            return None
+        if expected.absence is Absence.NO_SHARED_TERM:
+            how = ""
+        elif self._shared_words(outcome.query, name) == [] and not _has_term(expected.parts):
+            how = f" ({_OUR_OVERLAP})" if self._retriever.is_outside else ""
+        else:
+            return None
+        words = list(dict.fromkeys(_words(outcome.query.query).values()))
+        shown = f": it has none of {_listed([repr(word) for word in words], 5)}" if words else ""
+        return Diagnosis(Cause.ALIAS_GAP, f"{name} shares no term with the query{how}{shown}.")
+
+    def _outranked(self, outcome: Outcome, expected: Explanation) -> Diagnosis:
+        query, ranking, name = outcome.query, outcome.ranking(self._k), expected.name
+        if self._is_near(expected):
+            return Diagnosis(Cause.JUST_BELOW_CUT, self._just_below(outcome, expected))
+        winner = next(offered for offered in ranking.names if offered not in query.primary)
+        place = (
+            f"ranks {expected.rank}" if expected.rank else f"is not among the {len(ranking.names)} returned"
+        )
+        won = self._explain(outcome, winner)
+        if (
+            won.parts
+            and expected.parts is not None
+            and (decided := _deciding_parts(won.parts, expected.parts))
+        ):
+            return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won on {decided}; {name} {place}.")
+        own = self._shared_words(query, name)
+        if own is None and expected.rank is None:
+            return Diagnosis(Cause.NOT_RETURNED, f"{name} {place}, and {winner} came first.")
+        lead = [repr(word) for word in self._shared_words(query, winner) or () if word not in (own or ())]
+        why = f" ({_OUR_OVERLAP}, on {_listed(lead)})" if lead else ""
+        return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won{why}; {name} {place}.")
+
+    def _is_near(self, expected: Explanation) -> bool:
+        return expected.rank is not None and self._k < expected.rank <= self._k + max(1, self._k // 3)
+
+    def _just_below(self, outcome: Outcome, expected: Explanation) -> str:
+        ranking = outcome.ranking(self._k)
+        start = f"{expected.name} ranks {expected.rank}, just below the cut at {self._k}"
+        if ranking.scores is None or expected.score is None or len(ranking.names) < self._k:
+            return f"{start}."
+        last, behind = ranking.names[self._k - 1], ranking.scores[self._k - 1] - expected.score
+        return (
+            f"{start}, tied with {last}."
+            if abs(behind) < 1e-9
+            else f"{start}, {abs(behind):.2g} behind {last}."
+        )
+
+    def _shared_words(self, query: GoldQuery, name: str) -> list[str] | None:
+        """The query's words that are in an item's text; None when there is no text to compare."""
+        item = (self._retriever.items or {}).get(name)
+        if item is None or not query.query:
+            return None
+        if name not in self._item_terms:
+            self._item_terms[name] = set(_words(f"{name} {item.text}"))
+        return [word for term, word in _words(query.query).items() if term in self._item_terms[name]]
+
+
+def _typo(mended_by: Mapping[str, str] | None) -> Diagnosis | None:
+    if not mended_by:
+        return None
+    readings = _listed([f"'{typed}' read as '{meant}'" for typed, meant in mended_by.items()])
+    return Diagnosis(Cause.LIKELY_TYPO, f"The query succeeds with {readings}.")
+
+
+def _multi_tool(query: GoldQuery, missing: Sequence[str], expected: Explanation) -> Diagnosis | None:
+    found = [name for name in query.primary if name not in missing]
+    if not found:
+        return None
+    place = f"ranks {expected.rank}" if expected.rank else "is not returned"
+    need = f"The query needs {len(query.primary)} together"
+    return Diagnosis(Cause.MULTI_TOOL, f"{need}: it got {_listed(found)}, but {expected.name} {place}.")
+
+
+def _ambiguous(query: GoldQuery) -> Diagnosis | None:
+    word = None if query.history else dangling_reference(query.query)
+    if word is None:
+        return None
+    return Diagnosis(Cause.AMBIGUOUS, f"'{word}' refers to something, and no earlier turn says what.")
+
+
+def _has_term(parts: Sequence[Part] | None) -> bool:
+    return any(part.signal == "term" and part.value > 0 for part in parts or ())
+
+
+def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part]) -> str:
+    """The words and signals on which the winner gained most, each with the field that gave it most."""
+    lead: dict[str, float] = defaultdict(float)
+    fields: dict[str, str | None] = {}
+    for sign, parts in ((1, winner), (-1, loser)):
+        for part in sorted(parts, key=lambda part: -part.value):
+            key = repr(part.term) if part.term else part.signal.replace("_", " ")
+            lead[key] += sign * part.value
+            fields.setdefault(key, part.field)
+    best = sorted((key for key in lead if lead[key] > 1e-9), key=lambda key: (-lead[key], key))[:2]
+    return " and ".join(
+        f"{key}{f' in {fields[key]}' if fields[key] else ''} (+{lead[key]:.2f})" for key in best
+    )
+
+
+def _words(text: str) -> dict[str, str]:
+    """Each term, with a word that it came from as it was written."""
+    return {token.term: text[token.start : token.end] for token in tokenize(text)}
+
+
+def _listed(names: Sequence[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

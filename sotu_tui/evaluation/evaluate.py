@@ -1,0 +1,247 @@
+"""From a retriever and gold queries to a report."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from os import PathLike
+from typing import Any
+
+from sotu_tui.discovery.catalog import Catalog
+from sotu_tui.discovery.ranker import ToolRanker
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.evaluation import sections
+from sotu_tui.evaluation.calibration import Calibrator
+from sotu_tui.evaluation.cases import RETURNED_TOP, Case
+from sotu_tui.evaluation.diagnosis import Diagnoser, group_failures
+from sotu_tui.evaluation.experiments.adaptive_k import adaptive_summary, run_adaptive_k
+from sotu_tui.evaluation.gold import GoldSet, Subject
+from sotu_tui.evaluation.gold_reader import load_gold
+from sotu_tui.evaluation.leaks import catalog_texts, leaked_ids
+from sotu_tui.evaluation.outcomes import Journal, Outcome, Progress, run_queries
+from sotu_tui.evaluation.report import Report
+from sotu_tui.evaluation.settings import EXPERIMENTS, EvaluationSettings
+from sotu_tui.evaluation.split import is_held_out
+from sotu_tui.evaluation.sweep import Sweep
+from sotu_tui.files.decoding import StrPath
+from sotu_tui.retrievers.base import Retriever
+from sotu_tui.retrievers.confidence import CalibratedRetriever
+from sotu_tui.retrievers.saved_run import SavedRun
+
+
+def evaluate(
+    system: Catalog | Retriever | Callable[..., Any],
+    gold: GoldSet | StrPath | Iterable[Mapping[str, Any]],
+    *,
+    k: int | Iterable[int] | None = None,
+    focus_k: int | None = None,
+    experiments: Iterable[str] = (),
+    progress: Progress | None = None,
+) -> Report:
+    """Score a catalog, a Retriever, or a function `f(query[, k, mode, history])` over a sweep of K.
+
+    `progress` is called with (done, total); raising from it cancels.
+    """
+    settings = EvaluationSettings().with_sweep(k, focus_k)
+    queries = gold if isinstance(gold, GoldSet) else load_gold(gold)
+    if isinstance(system, str | PathLike | list | dict):
+        raise InputError(
+            "This is not a catalog or a retriever", mend="Read a catalog with load_catalog() first"
+        )
+    if isinstance(system, Retriever):
+        return _evaluate(system, queries, settings, experiments, progress)
+    with _as_retriever(system) as retriever:
+        return _evaluate(retriever, queries, settings, experiments, progress)
+
+
+def _as_retriever(system: Catalog | Callable[..., Any]) -> Retriever:
+    if isinstance(system, Catalog):
+        return ToolRanker(system)
+    from sotu_tui.retrievers.function import FunctionRetriever
+
+    return FunctionRetriever(system)
+
+
+def _evaluate(
+    retriever: Retriever,
+    gold: GoldSet,
+    settings: EvaluationSettings,
+    experiments: Iterable[str],
+    progress: Progress | None,
+) -> Report:
+    catalog = retriever.catalog if isinstance(retriever, ToolRanker) else None
+    evaluation = Evaluation(retriever, gold, settings, catalog=catalog, experiments=experiments)
+    return evaluation.report(evaluation.run(progress), progress)
+
+
+class Evaluation:
+    """Making one checks what it is given, so that a mistake is told before any query is asked."""
+
+    def __init__(
+        self,
+        retriever: Retriever,
+        gold: GoldSet,
+        settings: EvaluationSettings,
+        *,
+        subject: Subject | None = None,
+        catalog: Catalog | None = None,
+        edited_queries: Iterable[str] = (),
+        experiments: Iterable[str] = (),
+        inject_typos: float = 0,
+    ) -> None:
+        self._retriever = retriever
+        self._gold = gold
+        self._settings = settings
+        self._subject = subject or gold.subject
+        self._catalog_version = (catalog.version if catalog else None) or gold.tool_catalog_version
+        self._leaked = leaked_ids(gold, [*catalog_texts(catalog or ()), *edited_queries])
+        self._experiments = _known_experiments(experiments) | ({"typo"} if inject_typos else set())
+        self._inject_typos = inject_typos
+        if not gold.queries:
+            raise InputError("There are no gold queries", mend="Add a query and its expected tool")
+        inner = retriever.inner if isinstance(retriever, CalibratedRetriever) else retriever
+        self._run = inner if isinstance(inner, SavedRun) else None
+        if self._run and not any(self._run.answers(query.id, query.query) for query in gold):
+            mend = f"Its query ids must be the gold file's, such as '{gold.queries[0].id}'"
+            raise InputError("The saved run ranks none of the gold queries", mend=mend)
+        if not self._run and not any(query.query for query in gold):
+            mend = "Score a saved run with --run, or use a gold file that holds the queries"
+            raise InputError("TREC qrels hold no query text to rank", path=gold.path, mend=mend)
+        if "typo" in self._experiments and (retriever.items is None or self._run):
+            problem = "The typo experiment needs a live retriever, and a catalog for its vocabulary"
+            raise InputError(problem, mend="Name one with --catalog, and leave out --run")
+
+    def run(self, progress: Progress | None = None, journal: Journal | None = None) -> list[Outcome]:
+        queries, ks = self._gold.queries, self._settings.sweep
+        return run_queries(self._retriever, queries, ks, progress=progress, journal=journal)
+
+    def report(self, outcomes: Sequence[Outcome], progress: Progress | None = None) -> Report:
+        settings, retriever = self._settings, self._retriever
+        sweep = Sweep(outcomes, retriever, settings.context_budget)
+        calibrator = Calibrator(outcomes, settings.focus)
+        experiments: dict[str, Any] = {}
+        mended: Mapping[str, Mapping[str, str]] = {}
+        if "typo" in self._experiments:
+            from sotu_tui.evaluation.experiments.typo import run_typo
+
+            experiments["typo"], mended = run_typo(
+                retriever, outcomes, settings.focus, self._inject_typos, settings.seed, progress
+            )
+        if "adaptive-k" in self._experiments:
+            experiments["adaptive-k"] = run_adaptive_k(outcomes, sweep, settings.sweep, settings.focus)
+        cases = self._cases(outcomes, sweep, calibrator, mended, progress)
+        summary = self._sections(outcomes, sweep, cases)
+        summary |= {"calibration": calibrator.summary(), "experiments": experiments}
+        ranker = retriever.label if isinstance(retriever, ToolRanker) else None
+        return Report(
+            sections=summary,
+            cases=cases,
+            focus_k=settings.focus,
+            failure_count=sum(case.failed for case in cases),
+            subject=self._subject,
+            retriever=retriever.label,
+            settings={"ranker": ranker, "retriever": None, "evaluation": settings.as_recorded()},
+            warnings=[*self._gold.warnings, *self._warnings(summary["dataset"]["unknown_tools"], outcomes)],
+        )
+
+    def _sections(self, outcomes: Sequence[Outcome], sweep: Sweep, cases: Sequence[Case]) -> dict[str, Any]:
+        ks, focus = self._settings.sweep, self._settings.focus
+        versions = {
+            "dataset_version": self._gold.dataset_version,
+            "tool_catalog_version": self._catalog_version,
+        }
+        return versions | {
+            "dataset": sections.dataset(self._gold, sweep, self._retriever.items, versions),
+            "baseline_k48": sections.baseline(sweep),
+            "legacy_k48": sections.legacy(sweep),
+            "by_k": {str(k): sweep.row(k) for k in ks},
+            "intervals": {str(k): sweep.intervals(k) for k in ks},
+            "recommended": sections.recommended(sweep, ks, self._settings.recall_target),
+            "adaptive": adaptive_summary(outcomes, sweep, ks),
+            "iteration": sections.iteration(sweep, focus),
+            "ci_gates": sections.ci_gates(sweep, focus),
+            "split": {
+                "tuning": sections.part(sweep, [not case.held_out for case in cases], focus),
+                "held_out": sections.part(sweep, [case.held_out for case in cases], focus),
+            },
+            "leakage": sections.leakage(sweep, [case.leaked for case in cases], ks, focus),
+            "causes": {group.name: len(group.cases) for group in group_failures(cases, "cause")},
+            "failed_calls": sum(outcome.error is not None for outcome in outcomes),
+        }
+
+    def _cases(
+        self,
+        outcomes: Sequence[Outcome],
+        sweep: Sweep,
+        calibrator: Calibrator,
+        mended: Mapping[str, Mapping[str, str]],
+        progress: Progress | None,
+    ) -> list[Case]:
+        k, retriever = self._settings.focus, self._retriever
+        diagnoser = Diagnoser(retriever, self._gold, k, ask_again=bool(self._run) or not retriever.is_outside)
+        unknown = [None] * len(outcomes)
+        confidences = unknown if calibrator.confidences is None else calibrator.confidences.tolist()
+        tokens = unknown if retriever.items is None else sweep.tokens(k).astype(int).tolist()
+        placements = sweep.placements(k)
+        per_k = {} if retriever.prefix_stable else {at: sweep.placements(at) for at in self._settings.sweep}
+        cases = []
+        for index, outcome in enumerate(outcomes):
+            query, ranking, placement = outcome.query, outcome.ranking(k), placements[index]
+            failed = not query.no_match and not placement.succeeds(query, k)
+            diagnosis = diagnoser.diagnose(outcome, mended_by=mended.get(query.id)) if failed else None
+            if failed and progress:
+                progress(len(outcomes), len(outcomes))  # so that it can still be cancelled
+            cases.append(
+                Case(
+                    gold=query,
+                    placement=placement,
+                    returned_top=ranking.names[: min(k, RETURNED_TOP)],
+                    failed=failed,
+                    missing=tuple(placement.missing(query, k)) if failed else (),
+                    top_score=ranking.top_score,
+                    score_gap=ranking.score_gap,
+                    confidence=confidences[index],
+                    low_confidence=ranking.low_confidence,
+                    schema_tokens=tokens[index],
+                    cause=diagnosis.cause if diagnosis else None,
+                    reason=diagnosis.reason if diagnosis else "",
+                    error=ranking.error,
+                    held_out=is_held_out(query),
+                    leaked=query.id in self._leaked,
+                    per_k={at: column[index] for at, column in per_k.items()} or None,
+                )
+            )
+        return cases
+
+    def _warnings(self, unknown: Sequence[str], outcomes: Sequence[Outcome]) -> list[str]:
+        warnings = []
+        if unknown:
+            items = self._retriever.items or {}
+            hint = did_you_mean(unknown[0], items) if len(items) <= 5_000 else None
+            named = ", ".join(unknown[:10]) + (f" and {len(unknown) - 10:,} more" if unknown[10:] else "")
+            what = (
+                "tools that are not in the catalog"
+                if self._subject == "tools"
+                else "memories that do not exist"
+            )
+            warnings.append(
+                f"The gold queries expect {what}, which count as misses: {named}. {hint or ''}".strip()
+            )
+        if self._run and (
+            absent := [each.id for each in self._gold if not self._run.answers(each.id, each.query)]
+        ):
+            warnings.append(
+                f"The run has no ranking for {len(absent):,} of the queries, such as {absent[0]}."
+            )
+        if errors := Counter(outcome.error for outcome in outcomes if outcome.error is not None):
+            count, (commonest, _) = errors.total(), errors.most_common(1)[0]
+            warnings.append(
+                f"The call failed for {count:,} of {len(outcomes):,} queries, each a miss: {commonest}"
+            )
+        return warnings
+
+
+def _known_experiments(names: Iterable[str]) -> set[str]:
+    wanted = {names} if isinstance(names, str) else set(names)
+    for name in sorted(wanted.difference(EXPERIMENTS)):
+        mend = did_you_mean(name, EXPERIMENTS) or f"Use one of: {', '.join(EXPERIMENTS)}"
+        raise InputError(f"There is no experiment '{name}'", mend=mend)
+    return wanted

@@ -1,0 +1,159 @@
+"""An experiment: what would correcting spelling gain, and lose? Discovery itself never corrects."""
+
+import random
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.evaluation.outcomes import Outcome, Progress, run_queries
+from sotu_tui.retrievers.base import Item, Retriever
+from sotu_tui.search.analysis import Role, Token, tokenize
+
+_SHORTEST_WORD = 4
+_SHORTEST_WITH_TWO_SLIPS = 8
+_TYPO_CASE = re.compile(r"typo|misspel", re.I)
+
+
+class Speller:
+    """Corrects words that nothing in the catalog has, to the nearest word that something does."""
+
+    def __init__(self, items: Iterable[Item]) -> None:
+        tokens = [token for item in items for token in tokenize(f"{item.name} {item.text}")]
+        self._terms = {token.term for token in tokens}
+        uses = Counter(token.word for token in tokens if _is_plain_word(token))
+        # The first of equally near words wins, so the commonest comes first.
+        self._words = sorted(uses, key=lambda word: (-uses[word], word))
+        self._nearest: dict[str, str | None] = {}
+
+    def correct(self, text: str) -> tuple[str, dict[str, str]]:
+        """The corrected text, and what each changed word became."""
+        corrections: dict[str, str] = {}
+        for token in reversed(tokenize(text)):
+            is_unknown = _is_plain_word(token) and token.term not in self._terms
+            if is_unknown and (meant := self._nearest_word(token.word)):
+                corrections = {text[token.start : token.end]: meant} | corrections
+                text = text[: token.start] + meant + text[token.end :]
+        return text, corrections
+
+    def _nearest_word(self, word: str) -> str | None:
+        if word not in self._nearest:
+            slips = 1 if len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
+            found = process.extractOne(word, self._words, scorer=OSA.distance, score_cutoff=slips)
+            self._nearest[word] = found[0] if found else None
+        return self._nearest[word]
+
+
+def run_typo(
+    retriever: Retriever,
+    outcomes: Sequence[Outcome],
+    k: int,
+    inject: float,
+    seed: int,
+    progress: Progress | None,
+) -> tuple[dict[str, Any], dict[str, dict[str, str]]]:
+    """The experiment's results, and by id the corrections that turned a real failure into a success.
+
+    `inject` is the share of queries to misspell first; the experiment's baseline is then the misspelled set.
+    """
+    speller = Speller((retriever.items or {}).values())
+    clean = [outcome for outcome in outcomes if not outcome.query.no_match]
+    misspelled = (
+        {outcome.query.id: misspell(outcome.query, inject, seed) for outcome in clean} if inject else {}
+    )
+    injected = {query_id: text for query_id, text in misspelled.items() if text}
+    before = _with_texts(retriever, clean, injected, k, progress)
+    corrected = {outcome.query.id: speller.correct(outcome.query.query) for outcome in before}
+    changed = {query_id: text for query_id, (text, corrections) in corrected.items() if corrections}
+    after = _with_texts(retriever, before, changed, k, progress)
+    pairs = list(zip(before, after, strict=True))
+    typo_cases = [pair for pair in pairs if pair[0].query.id in injected or _is_typo_case(pair[0].query)]
+    rows = [
+        {
+            "id": old.query.id,
+            "query": old.query.query,
+            "corrected": new.query.query,
+            "corrections": corrected[old.query.id][1],
+            "effect": _effect(old, new, k),
+        }
+        for old, new in pairs
+        if old.query.id in changed
+    ]
+    summary = {
+        "k": k,
+        "seed": seed,
+        "injected": len(injected),
+        "recall_before_injection": _recall(clean, k) if injected else None,
+        "overall": _gains(pairs, k),
+        "typo_cases": _gains(typo_cases, k),
+        "corrections": rows,
+    }
+    mended = {
+        old.query.id: corrected[old.query.id][1]
+        for old, new in pairs
+        if old.query.id not in injected and old.fails(k) and new.succeeds(k)
+    }
+    return summary, mended
+
+
+def misspell(query: GoldQuery, share: float, seed: int) -> str | None:
+    """The query with one slip of the finger; None for those left alone. Its text and the seed decide."""
+    chance = random.Random(f"{seed}:{query.query}")
+    words = [token for token in tokenize(query.query) if _is_plain_word(token)]
+    if chance.random() >= share or not words:
+        return None
+    token = chance.choice(words)
+    text, at = query.query, chance.randrange(token.start + 1, max(token.end - 1, token.start + 2))
+    slips = [text[:at] + text[at + 1 :], text[:at] + text[at] + text[at:]] if at < token.end else []
+    if at + 1 < token.end and text[at] != text[at + 1]:
+        slips.append(text[:at] + text[at + 1] + text[at] + text[at + 2 :])
+    return chance.choice(slips) if slips else None
+
+
+def _with_texts(
+    retriever: Retriever,
+    outcomes: Sequence[Outcome],
+    texts: dict[str, str],
+    k: int,
+    progress: Progress | None,
+) -> list[Outcome]:
+    """The outcomes, with those that have a new text asked again."""
+    queries = [replace(each.query, query=texts[each.query.id]) for each in outcomes if each.query.id in texts]
+    again = {outcome.query.id: outcome for outcome in run_queries(retriever, queries, [k], progress=progress)}
+    return [again.get(outcome.query.id, outcome) for outcome in outcomes]
+
+
+def _gains(pairs: Sequence[tuple[Outcome, Outcome]], k: int) -> dict[str, Any]:
+    effects = Counter(_effect(old, new, k) for old, new in pairs)
+    return {
+        "queries": len(pairs),
+        "baseline_recall": _recall([old for old, _ in pairs], k),
+        "corrected_recall": _recall([new for _, new in pairs], k),
+        "gained": effects["gained"],
+        "lost": effects["lost"],
+    }
+
+
+def _effect(old: Outcome, new: Outcome, k: int) -> str:
+    return ("same", "gained", "lost")[_is_recalled(new, k) - _is_recalled(old, k)]
+
+
+def _recall(outcomes: Sequence[Outcome], k: int) -> float | None:
+    return sum(_is_recalled(outcome, k) for outcome in outcomes) / len(outcomes) if outcomes else None
+
+
+def _is_recalled(outcome: Outcome, k: int) -> bool:
+    return not set(outcome.query.primary).isdisjoint(outcome.offered(k))
+
+
+def _is_typo_case(query: GoldQuery) -> bool:
+    return _TYPO_CASE.search(f"{query.hard_case} {query.category}") is not None
+
+
+def _is_plain_word(token: Token) -> bool:
+    return token.role == Role.WORD and len(token.word) >= _SHORTEST_WORD and token.word.isalpha()

@@ -1,0 +1,120 @@
+"""Checks that fail a build: a floor or ceiling on a metric, or a fall from a baseline."""
+
+import operator
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.evaluation.compare import DECIDING_METRIC, compare_reports, format_p
+from sotu_tui.evaluation.metric_names import METRICS
+from sotu_tui.evaluation.report import Report
+from sotu_tui.evaluation.settings import EvaluationSettings
+from sotu_tui.files.decoding import StrPath
+
+_GATE = re.compile(
+    r"(?P<metric>[a-z_-]+)(?:@(?P<k>\d{1,7}))?(?P<sign>>=|<=|>|<)(?P<bound>\d{1,12}\.?\d*|\.\d+)(?P<percent>%?)"
+)
+_SIGNS: dict[str, Callable[[float, float], bool]] = {
+    ">=": operator.ge,
+    "<=": operator.le,
+    ">": operator.gt,
+    "<": operator.lt,
+}
+_SHORT_NAMES = {"success": DECIDING_METRIC, "retrieval_success": DECIDING_METRIC}
+_WITHOUT_K = ("brier", "ece", "failed_calls")
+_KNOWN = (*METRICS, "legacy_recall", "recall_without_leaked", *_WITHOUT_K)
+# Ranking is deterministic, so any fall in what is found is real; order has to fall by more than chance.
+_MUST_NOT_FALL = (DECIDING_METRIC, "recall")
+_MUST_NOT_CLEARLY_FALL = ("mrr", "ndcg")
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    gate: str
+    passed: bool
+    value: float | None
+    detail: str
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Gate:
+    text: str
+    metric: str
+    k: int
+    sign: str
+    bound: float
+
+    def check(self, report: Report) -> Check:
+        value = self._value(report)
+        if value is None:
+            return Check(self.text, False, None, "there is no such figure: no query counts toward it")
+        return Check(self.text, _SIGNS[self.sign](value, self.bound), value, f"it is {value:.6g}")
+
+    def _value(self, report: Report) -> float | None:
+        value: float | None
+        if self.metric == "failed_calls":
+            value = report["failed_calls"]
+        elif self.metric in _WITHOUT_K:
+            value = report["calibration"][self.metric]
+        elif self.metric == "legacy_recall":
+            value = report.by_k[str(self.k)]["per_source_recall"].get("legacy")
+        elif self.metric == "recall_without_leaked":
+            value = report["leakage"]["recall_without_leaked_by_k"][str(self.k)]
+        else:
+            value = report.metric(self.metric, self.k)
+        return value
+
+
+def parse_gate(text: str, settings: EvaluationSettings, *, path: StrPath | None = None) -> Gate:
+    """`path` is the settings file, when the gate was written there."""
+
+    def refuse(problem: str, mend: str) -> InputError:
+        return InputError(problem, path=path, field="evaluation.gates" if path else "--gate", mend=mend)
+
+    plain = "".join(text.casefold().replace("≥", ">=").replace("≤", "<=").split())
+    if not (found := _GATE.fullmatch(plain)):
+        mend = "Write it as 'recall@15>=0.95', in quotes so that the shell leaves the > alone"
+        raise refuse(f"'{text}' is not a gate", mend)
+    name = found["metric"].replace("-", "_")
+    metric, k = _SHORT_NAMES.get(name, name), int(found["k"] or settings.focus)
+    if metric not in _KNOWN:
+        hint = did_you_mean(metric, _KNOWN) or f"Use one of: {', '.join(_KNOWN)}"
+        raise refuse(f"There is no metric '{found['metric']}'", hint)
+    if found["k"] and metric in _WITHOUT_K:
+        raise refuse(f"'{metric}' is not measured at a K", f"Remove @{k}")
+    if k not in settings.sweep:
+        swept = ",".join(map(str, settings.sweep))
+        raise refuse(f"'{text}' needs K={k}, which is not evaluated", f"Add it to the sweep: --k {swept},{k}")
+    bound = round(float(found["bound"]) / (100 if found["percent"] else 1), 12)
+    return Gate(plain, metric, k, found["sign"], bound)
+
+
+def check_baseline(report: Report, baseline: Report, settings: EvaluationSettings) -> list[Check]:
+    comparison = compare_reports(baseline, report, seed=settings.seed)
+    checks = []
+    for name in (*_MUST_NOT_FALL, *_MUST_NOT_CLEARLY_FALL):
+        change, gate = comparison.metrics[name], f"{name}@{comparison.k} against the baseline"
+        if change.change is None:
+            if name == DECIDING_METRIC:
+                checks.append(Check(gate, False, change.b, "one of the reports has no such figure"))
+            continue
+        detail = f"{change.a:.4f} → {change.b:.4f}"
+        # Another system's report rounds its figures to four places.
+        has_fallen = change.change < -settings.tolerance - (5e-5 if baseline.is_foreign else 1e-9)
+        if name in _MUST_NOT_CLEARLY_FALL and has_fallen:
+            has_fallen, detail = change.winner == "a", f"{detail}, {format_p(change.p_value)}"
+        if name == DECIDING_METRIC:
+            detail += f", {len(comparison.fixed):,} fixed and {len(comparison.broken):,} broken"
+            detail += _some_ids([case.id for _, case in comparison.broken])
+        checks.append(Check(gate, not has_fallen, change.b, detail))
+    report.warnings += [f"Against the baseline (A): {note}" for note in comparison.notes]
+    return checks
+
+
+def _some_ids(ids: Sequence[str]) -> str:
+    return f" ({', '.join(ids[:5])}{', …' if ids[5:] else ''})" if ids else ""

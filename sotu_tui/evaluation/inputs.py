@@ -1,0 +1,47 @@
+"""The files that a report was made from, and whether they have changed since."""
+
+import hashlib
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+Role = Literal["catalog", "gold", "examples", "overlay", "memory", "run", "settings", "calibration"]
+
+
+@dataclass(frozen=True, slots=True)
+class Input:
+    role: Role
+    path: Path  # absolute here; a report's file holds it relative to itself
+    sha256: str | None  # None for a file that was not there, such as an overlay before the first edit
+
+    @classmethod
+    def of(cls, role: Role, path: Path) -> "Input":
+        return cls(role, path.resolve(), file_digest(path))
+
+    @property
+    def is_stale(self) -> bool:
+        return file_digest(self.path) != self.sha256
+
+    def to_dict(self, folder: Path) -> dict[str, str | None]:
+        try:
+            path = Path(os.path.relpath(self.path, folder.resolve()))
+        except ValueError:  # on another drive
+            path = self.path
+        return {"role": self.role, "path": path.as_posix(), "sha256": self.sha256}
+
+
+def stale_inputs(inputs: Iterable[Input]) -> list[Input]:
+    """Those that have changed, appeared or gone."""
+    return [recorded for recorded in inputs if recorded.is_stale]
+
+
+def file_digest(path: Path) -> str | None:
+    try:
+        if not path.is_file():  # reading a pipe or a device would consume it, or never end
+            return None
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return None

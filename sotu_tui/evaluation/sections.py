@@ -1,0 +1,140 @@
+"""The summaries that a report draws from the sweep, in the shapes that other systems' reports have."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from sotu_tui.evaluation.gold import ITERATIONS, GoldSet
+from sotu_tui.evaluation.statistics import MIN_SAMPLE
+from sotu_tui.evaluation.sweep import Sweep
+from sotu_tui.retrievers.base import Item
+
+TIGHT_K = 20
+NEARLY_THERE = 0.9
+ANALYZER_K = 48
+AUTONOMOUS_K = 128
+
+_GATE_MARGIN = 0.02
+
+
+def dataset(
+    gold: GoldSet, sweep: Sweep, items: Mapping[str, Item] | None, versions: dict[str, Any]
+) -> dict[str, Any]:
+    queries, known = gold.queries, items or {}
+    named = {name for query in queries for name in query.primary}
+    covered = named if items is None else {name for name in named if name in items}
+    capabilities = {query.required_capability for query in queries}
+    capabilities |= {known[name].capability for name in covered if name in known}
+    matches = sum(not query.no_match for query in queries)
+    return versions | {
+        "queries": len(queries),
+        "match_queries": matches,
+        "no_match_queries": len(queries) - matches,
+        "tools": None if items is None else len(items),
+        "tools_covered": len(covered),
+        "unknown_tools": unknown_labels(gold, items),
+        "capabilities_covered": len(capabilities - {""}),
+        "categories": sorted({query.category for query in queries} - {""}),
+        "write_queries": sum(query.intent == "write" for query in queries),
+        "destructive_queries": sum(query.intent == "delete" for query in queries),
+        "report_queries": sum(query.category in ("report", "reports") for query in queries),
+        "memory_queries": sum(query.category == "memory" for query in queries),
+        "hard_queries": sum(query.difficulty in ("hard", "ambiguous") for query in queries),
+        "legacy_queries": sum(query.source == "legacy" for query in queries),
+        "multi_tool_queries": sum(query.require_all_primary and not query.no_match for query in queries),
+        "slices": sweep.slice_sizes(),
+    }
+
+
+def unknown_labels(gold: GoldSet, items: Mapping[str, Item] | None) -> list[str]:
+    labels = {name for query in gold for name in query.primary + query.acceptable}
+    return [] if items is None else sorted(name for name in labels if name not in items)
+
+
+def baseline(sweep: Sweep) -> dict[str, Any]:
+    names = ("recall", "mrr", "precision", "ndcg", "retrieval_success_rate")
+    return {"k": ANALYZER_K} | {name: sweep.mean(name, ANALYZER_K) for name in names}
+
+
+def legacy(sweep: Sweep) -> dict[str, Any]:
+    among = np.array([query.source == "legacy" for query in sweep.queries]) & sweep.is_match
+    return {"k": ANALYZER_K, "recall": sweep.mean("recall", ANALYZER_K, among), "queries": int(among.sum())}
+
+
+def part(sweep: Sweep, among: Sequence[bool], k: int) -> dict[str, Any]:
+    """How some of the queries did at one K."""
+    mask = np.array(among, dtype=bool) & sweep.is_match
+    names = ("recall", "retrieval_success_rate", "mrr", "ndcg")
+    return {"queries": int(mask.sum())} | {name: sweep.mean(name, k, mask) for name in names}
+
+
+def leakage(sweep: Sweep, leaked: Sequence[bool], ks: Sequence[int], focus_k: int) -> dict[str, Any]:
+    unseen = ~np.array(leaked, dtype=bool)
+    return {
+        "leaked_queries": sum(leaked),
+        "recall_without_leaked": sweep.mean("recall", focus_k, unseen),
+        "recall_without_leaked_by_k": {str(k): sweep.mean("recall", k, unseen) for k in ks},
+    }
+
+
+def recommended(sweep: Sweep, ks: Sequence[int], target: float) -> dict[str, Any]:
+    decision, k, note = _decide(sweep, ks, target)
+    return {
+        "decision": decision,
+        "recommended_analyzer_k": k,
+        **{f"recall_at_{k}": sweep.mean("recall", k) for k in (10, 15, TIGHT_K, ANALYZER_K)},
+        "note": note,
+        "keep_autonomous_k": AUTONOMOUS_K,
+        "recall_target": target,
+    }
+
+
+def _decide(sweep: Sweep, ks: Sequence[int], target: float) -> tuple[str | None, int, str]:
+    matches = int(sweep.is_match.sum())
+    if matches < MIN_SAMPLE:
+        return None, ANALYZER_K, f"A decision needs {MIN_SAMPLE} match queries, and there are {matches}."
+    recalls = {
+        k: recall
+        for k in sorted({*ks, TIGHT_K})
+        if k <= TIGHT_K and (recall := sweep.mean("recall", k)) is not None
+    }
+    if not recalls:
+        return None, ANALYZER_K, f"A decision needs a K of {TIGHT_K} or less in the sweep."
+    for k, recall in recalls.items():
+        if recall >= target:
+            return "A", k, f"Ship K={k}: its recall of {recall:.3f} reaches the target of {target:g}."
+    k = max(recalls)
+    found = f"Recall@{k} is {recalls[k]:.3f}"
+    unsure = "" if k == TIGHT_K else f" Add {TIGHT_K} to the sweep to be sure."
+    if recalls[k] >= NEARLY_THERE:
+        return "B", ANALYZER_K, f"Mend the metadata first: {found}, just short of {target:g}.{unsure}"
+    return "C", ANALYZER_K, f"Keep today's K: {found}, well short of {target:g}.{unsure}"
+
+
+def iteration(sweep: Sweep, k: int) -> dict[str, Any]:
+    counts = [query.iterations for query in sweep.queries if not query.no_match]
+    return {
+        "schema_resent_every_iteration": True,
+        "complexity_iterations": dict(ITERATIONS),
+        f"avg_iterations_at_k{k}": sum(counts) / len(counts) if counts else None,
+        f"avg_schema_tokens_per_iteration_k{k}": sweep.mean("avg_schema_tokens", k),
+        f"avg_total_schema_tokens_per_request_k{k}": sweep.mean("avg_total_schema_tokens", k),
+        f"avg_total_schema_tokens_per_request_k{ANALYZER_K}": sweep.mean(
+            "avg_total_schema_tokens", ANALYZER_K
+        ),
+    }
+
+
+def ci_gates(sweep: Sweep, focus_k: int) -> dict[str, float | None]:
+    """Floors a little under today's figures, as a start for writing gates. Nothing checks them."""
+    figures = {
+        **{f"recall_at_{k}_min": sweep.mean("recall", k) for k in (10, TIGHT_K, ANALYZER_K)},
+        f"legacy_recall_at_{ANALYZER_K}_min": legacy(sweep)["recall"],
+        f"retrieval_success_at_{focus_k}_min": sweep.mean("retrieval_success_rate", focus_k),
+    }
+    return {
+        name: None if value is None else max(0, math.floor((value - _GATE_MARGIN) * 100 + 1e-9)) / 100
+        for name, value in figures.items()
+    }

@@ -1,0 +1,129 @@
+"""The K sweep: every metric at every K, overall and by slice."""
+
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sotu_tui.evaluation.gold import SLICES
+from sotu_tui.evaluation.metrics import Scorer, Values, covered, mean
+from sotu_tui.evaluation.outcomes import Outcome, Placement
+from sotu_tui.evaluation.statistics import interval
+from sotu_tui.retrievers.base import Item, Retriever
+
+_WITH_INTERVALS = (
+    "recall",
+    "coverage",
+    "multi_tool_recall",
+    "retrieval_success_rate",
+    "mrr",
+    "precision",
+    "ndcg",
+)
+
+
+class _TokenCounts(dict[str, int]):
+    """Counts only what was offered: a large catalog may work its items out on demand."""
+
+    def __init__(self, items: Mapping[str, Item]) -> None:
+        self._items = items
+
+    def __missing__(self, name: str) -> int:
+        item = self._items.get(name)
+        return self.setdefault(name, item.tokens if item else 0)
+
+
+class _Depth:
+    """The answers to one asking of every query."""
+
+    def __init__(self, outcomes: Sequence[Outcome], k: int, tokens: _TokenCounts | None) -> None:
+        rankings = [outcome.ranking(k) for outcome in outcomes]
+        self.placements = [outcome.placement(k) for outcome in outcomes]
+        flagged = [ranking.low_confidence for ranking in rankings]
+        self.scorer = Scorer([outcome.query for outcome in outcomes], self.placements, flagged)
+        self._lengths = np.array([len(ranking.names) for ranking in rankings], dtype=np.int64)
+        self._running_total = None
+        if tokens is not None:
+            names = chain.from_iterable(ranking.names for ranking in rankings)
+            counts = np.fromiter(chain([0], map(tokens.__getitem__, names)), np.int64)
+            self._running_total = counts.cumsum()
+
+    def tokens(self, k: int) -> Values:
+        if self._running_total is None:
+            return np.full(len(self._lengths), np.nan)
+        starts = self._lengths.cumsum() - self._lengths
+        ends = starts + np.minimum(self._lengths, k)
+        return np.asarray(self._running_total[ends] - self._running_total[starts], dtype=np.float64)
+
+
+class Sweep:
+    def __init__(self, outcomes: Sequence[Outcome], retriever: Retriever, budget: int) -> None:
+        self.queries = [outcome.query for outcome in outcomes]
+        self.is_match = np.array([not query.no_match for query in self.queries], dtype=bool)
+        self._is_prefix = retriever.prefix_stable
+        tokens = None if retriever.items is None else _TokenCounts(retriever.items)
+        self._depths = {k: _Depth(outcomes, k, tokens) for k in outcomes[0].rankings}
+        self._budget = budget
+        self._iterations = np.array([query.iterations for query in self.queries])
+        self._values: dict[int, dict[str, Values]] = {}
+        self._slices = {name: self._slice_codes(name) for name in SLICES}
+
+    def covers(self, k: int) -> bool:
+        """Whether the answers tell of this K, as a prefix does even when K was not asked for."""
+        return k in self._depths or (self._is_prefix and k < max(self._depths))
+
+    def placements(self, k: int) -> list[Placement]:
+        return self._depth(k).placements
+
+    def tokens(self, k: int) -> Values:
+        """Of every query, no-match ones too; NaN when the items are not known."""
+        return self._depth(k).tokens(k)
+
+    def values(self, k: int) -> dict[str, Values]:
+        """Each metric, query by query."""
+        if k not in self._values:
+            tokens = np.where(self.is_match, self.tokens(k), np.nan)
+            self._values[k] = self._depth(k).scorer.at(k) | {
+                "avg_schema_tokens": tokens,
+                "context_share": tokens / self._budget,
+                "avg_total_schema_tokens": tokens * self._iterations,
+            }
+        return self._values[k]
+
+    def mean(self, metric: str, k: int, among: NDArray[np.bool_] | None = None) -> float | None:
+        """None where no query counts, or K is out of the answers' reach."""
+        if not self.covers(k):
+            return None
+        values = self.values(k)[metric]
+        return mean(values if among is None else values[among])
+
+    def row(self, k: int) -> dict[str, Any]:
+        """One entry of `by_k`."""
+        values = self.values(k)
+        slices = {f"per_{name}_recall": self._slice_means(name, values["recall"]) for name in SLICES}
+        return {"k": k, **{name: mean(column) for name, column in values.items()}, **slices}
+
+    def intervals(self, k: int) -> dict[str, list[float] | None]:
+        return {name: interval(covered(self.values(k)[name])) for name in _WITH_INTERVALS}
+
+    def slice_sizes(self) -> dict[str, dict[str, int]]:
+        """The match queries in each slice."""
+        return {
+            name: {label: int(size) for label, size in zip(labels, np.bincount(codes), strict=True) if label}
+            for name, (labels, codes) in self._slices.items()
+        }
+
+    def _depth(self, k: int) -> _Depth:
+        return self._depths.get(k) or self._depths[max(self._depths)]
+
+    def _slice_codes(self, name: str) -> tuple[list[str], NDArray[np.int64]]:
+        values = [query.slice_value(name) for query in self.queries if not query.no_match]
+        codes = {label: code for code, label in enumerate(sorted(set(values)))}
+        return list(codes), np.array([codes[value] for value in values], dtype=np.int64)
+
+    def _slice_means(self, name: str, values: Values) -> dict[str, float]:
+        labels, codes = self._slices[name]
+        means = np.bincount(codes, values[self.is_match]) / np.bincount(codes)
+        return {label: round(float(value), 12) for label, value in zip(labels, means, strict=True) if label}
