@@ -38,6 +38,7 @@ def open_workbench(
     from sotu_tui.workspace.named_files import check_named_files
 
     is_workspace = path is not None and (path.is_dir() or path.name == "sotu.toml")
+    notices: list[str] = []  # printed now, they would vanish behind the first frame
     opened = open_from_options(
         path if is_workspace else workspace,
         report=None if is_workspace else path,
@@ -48,6 +49,7 @@ def open_workbench(
         ranker=ranker,
         retriever=retriever,
         trust=trust,
+        notify=notices.append,
     )
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     check_named_files(opened.sources, thoroughly=not has_terminal)
@@ -58,4 +60,4 @@ def open_workbench(
         )
     from sotu_tui.ui.app import run_workbench
 
-    run_workbench(opened)
+    raise typer.Exit(run_workbench(opened, notices=notices))

@@ -1,9 +1,12 @@
 """The options that several commands share, and the workspace that they name."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+from sotu_tui.cli.output import warn
 
 if TYPE_CHECKING:
     from sotu_tui.workspace.workspace import Workspace
@@ -52,9 +55,9 @@ def open_from_options(
     retriever: str | None = None,
     trust: bool = False,
     subject: Literal["tools", "memory"] = "tools",
+    notify: Callable[[str], None] = warn,
 ) -> "Workspace":
-    """The workspace that a command's flags name, with its notices going to standard error."""
-    from sotu_tui.cli.output import warn
+    """The workspace that a command's flags name, its notices going to standard error by default."""
     from sotu_tui.workspace.locate import open_workspace
     from sotu_tui.workspace.workspace import Sources
 
@@ -72,4 +75,4 @@ def open_from_options(
         trust=trust,
         subject=subject,
     )
-    return open_workspace(sources, notify=warn)
+    return open_workspace(sources, notify=notify)

@@ -10,7 +10,6 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import stamp
 from sotu_tui.files.documents import read_document
 from sotu_tui.retrievers.base import Retriever
-from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.workspace.overlay import Edit, additions, apply_weights, read_edits
 from sotu_tui.workspace.settings import Settings, with_value
 from sotu_tui.workspace.workspace import Subject, Workspace
@@ -76,7 +75,7 @@ def open_retriever(
     *,
     calibrated: bool = True,
 ) -> Retriever:
-    """What ranks in this workspace; close it after use. `extra_edits` are tried on top of the accepted ones."""
+    """What ranks here; close it after use. `extra_edits` are tried on top of the accepted ones."""
     calibration = open_calibration(workspace, subject) if calibrated else None
     if not is_built_in(workspace, subject):
         return _with_confidence(_open_outside(workspace, subject), calibration)
@@ -117,11 +116,13 @@ def _with_confidence(retriever: Retriever, calibration: "Calibration | None") ->
 
 def _with_usable_models(workspace: Workspace, settings: Settings) -> Settings:
     """A model's folder is found beside `sotu.toml`; a download that the file names needs approval."""
+    from sotu_tui.workspace.trust import require_trust
+    from sotu_tui.workspace.trust_actions import model_action
+
+    require_trust(workspace, model_action(workspace))
     for name in ("model", "reranker"):
         model = getattr(settings.semantic, name)
-        if workspace.root is None or model == getattr(SemanticSettings(), name):
-            continue
-        if (workspace.root / model).is_dir():
+        if workspace.root and model and (workspace.root / model).is_dir():
             settings = with_value(settings, f"semantic.{name}", str(workspace.root / model))
     return settings
 

@@ -9,6 +9,7 @@ from platformdirs import user_state_path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import read_document
+from sotu_tui.retrievers.masking import public_spec
 from sotu_tui.workspace.settings import SETTINGS_FILE, Settings, read_settings, with_value
 from sotu_tui.workspace.workspace import (
     SAVED_GOLD,
@@ -128,8 +129,10 @@ def _choose_ranker(settings: Settings, sources: Sources, recorded: _Recorded) ->
     chosen = sources if sources.ranker or sources.retriever else recorded
     section, outside = _SECTIONS[recorded.subject]
     if chosen.retriever:
-        if chosen.retriever != getattr(settings, outside).spec:
-            settings = with_value(settings, f"{outside}.headers", {})  # they were meant for another address
+        spec = getattr(settings, outside).spec
+        if spec and chosen.retriever in (spec, public_spec(spec)):  # a report holds it without its secrets
+            return settings
+        settings = with_value(settings, f"{outside}.headers", {})  # they were meant for another address
         return with_value(settings, f"{outside}.spec", chosen.retriever)
     if chosen.ranker:
         path = sources.report if chosen is recorded else None
