@@ -15,7 +15,7 @@ from sotu_tui.files.tables import fold_name
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.retrievers.base import Turn
 from sotu_tui.workspace.labels_text import Fields, GoldText, Record, TableText, encode_like, open_gold_text
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import SAVED_GOLD, Subject, Workspace
 
 _EMPTY_GOLD = f'{{"format_version": {FORMAT_VERSION}, "queries": []}}\n'
 _EXPECTED_KEYS: dict[Subject, str] = {"tools": "primary_expected_tools", "memory": "expected_memory_ids"}
@@ -231,8 +231,8 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
 
 
 def _new_gold_path(workspace: Workspace, subject: Subject) -> Path:
-    relative = Path(_NEW_FILES[subject][1])
-    return workspace.root / relative if workspace.root else workspace.state_file(relative.name)
+    root = workspace.root
+    return root / _NEW_FILES[subject][1] if root else workspace.state_file(SAVED_GOLD[subject])
 
 
 def _adopt(workspace: Workspace, subject: Subject, path: Path) -> None:

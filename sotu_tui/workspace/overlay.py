@@ -2,13 +2,14 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import model_validator
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import read_text
+from sotu_tui.files.decoding import read_text, stamp
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.models import SettingsModel, validate
 from sotu_tui.files.writing import locked, write_atomic
@@ -49,8 +50,12 @@ class _Overlay(SettingsModel):
 
 
 def read_edits(path: Path) -> tuple[Edit, ...]:
-    if not path.exists():
-        return ()
+    return _parse_edits(path, stamp(path)) if path.exists() else ()
+
+
+@lru_cache(maxsize=2)
+def _parse_edits(path: Path, version: object) -> tuple[Edit, ...]:
+    """Cached, because each trial of an edit builds a ranker anew."""
     data = read_toml(path)
     check_format_version(data, FORMAT_VERSION, path=path)
     return validate(_Overlay, data, path=path).edit

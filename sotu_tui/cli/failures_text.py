@@ -1,0 +1,94 @@
+"""Failures as `sotu failures` prints them."""
+
+from sotu_tui.cli.output import say, table
+from sotu_tui.evaluation.cases import Case
+from sotu_tui.files.visible import visible
+from sotu_tui.workspace.replay import Replay, where_from
+from sotu_tui.workspace.triage import Status
+from sotu_tui.workspace.triage_cases import Casebook, CaseFilter, Grouping, arrange, group_title
+
+_LONGEST_QUERY = 200
+
+
+def print_groups(book: Casebook, wanted: CaseFilter, by: Grouping, limit: int) -> None:
+    report, cases = book.report, book.select(wanted)
+    passing = f", {len(cases):,} of them in this filter" if wanted != CaseFilter() else ""
+    say(f"Failures at K={report.focus_k}: {report.failure_count:,}{passing}", style="bold")
+    for note in book.notes:
+        say(note, style="yellow")
+    for group in arrange(cases, by):
+        say()
+        if by != "none":
+            say(f"{visible(group_title(group, by))}: {len(group.cases):,}", style="bold")
+        for case in group.cases[: limit or None]:
+            _print_brief(book, case)
+        if limit and len(group.cases) > limit:
+            say(f"  … and {len(group.cases) - limit:,} more (--limit 0 prints all)", style="dim")
+    if cases:
+        say("\nRead one with --case ID; see fixes for it with 'sotu fix ID'.", style="dim")
+
+
+def print_case(book: Casebook, case: Case, replayed: Replay | None) -> None:
+    query, mark = book.query_now(case), book.mark_of(case)
+    part = "held out" if case.held_out else "tuning part"
+    say(
+        f"{visible(case.id)} · {mark.status.label} · {part}{' · leaked' if case.leaked else ''}", style="bold"
+    )
+    ranks = ", ".join(f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
+    lines = [
+        *((f"Earlier ({turn.role})", turn.content) for turn in query.history),
+        ("Query", query.query),
+        ("Expected", ranks or "no match"),
+        ("Labels now", ", ".join(query.primary) or "no match" if query.primary != case.expected else ""),
+        ("Returned", ", ".join(case.returned_top) or "nothing"),
+        ("Recorded", f"{case.cause.label}: {case.reason}" if case.cause else "it passed"),
+        ("Note", mark.note),
+        (
+            "Now",
+            replayed.verdict if replayed else "There is nothing to replay it on: name a catalog or memory.",
+        ),
+    ]
+    for name, value in lines:
+        if value:
+            say(f"{visible(name) + ':':<12}{visible(value)}")
+    if replayed and replayed.expected:
+        say()
+        _print_sides(replayed)
+    for note in book.notes:
+        say(note, style="yellow")
+
+
+def _print_brief(book: Casebook, case: Case) -> None:
+    mark = book.mark_of(case)
+    query = case.query if len(case.query) <= _LONGEST_QUERY else f"{case.query[: _LONGEST_QUERY - 1]}…"
+    tags = [mark.status.label if mark.status is not Status.OPEN else "", "held out" if case.held_out else ""]
+    tagged = "".join(f" [{tag}]" for tag in tags if tag)
+    say(visible(f"  {case.id}{tagged}  {query}"))
+    reason = case.reason if all(name in case.reason for name in case.missing) else ""
+    say(visible(f"      {reason or f'Expected {_listed(case)}. {case.reason}'}"), style="dim")
+    if mark.note:
+        say(visible(f"      Note: {mark.note}"))
+
+
+def _listed(case: Case) -> str:
+    return ", ".join(case.expected[:5]) + (" and more" if len(case.expected) > 5 else "")
+
+
+def _print_sides(replayed: Replay) -> None:
+    sides = [side.explanation for side in (replayed.expected[0], replayed.winner) if side]
+    columns = ["", *(name for side in sides for name in (side.name, "from"))]
+    rows: list[list[object]] = [
+        ["rank", *(cell for side in sides for cell in (side.rank, ""))],
+        ["score", *(cell for side in sides for cell in (_number(side.score), ""))],
+    ]
+    for row in replayed.rows:
+        cells = zip(row.values, (row.expected, row.winner), sides, strict=False)
+        shown = ((_number(value) if parts else None, where_from(parts)) for value, parts, _ in cells)
+        rows.append([row.label, *(cell for pair in shown for cell in pair)])
+    table(columns, rows)
+    if all(side.parts is None for side in sides):
+        say("This retriever gives no breakdown of its scores.")
+
+
+def _number(value: float | None) -> str | None:
+    return None if value is None else f"{value:.3f}"

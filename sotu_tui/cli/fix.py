@@ -1,0 +1,227 @@
+"""`sotu fix`: proposals for one failure, or the measured effect of an edit of your own."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sotu_tui.cli.failures import SubjectOption
+from sotu_tui.cli.options import (
+    CatalogOption,
+    ExamplesOption,
+    GoldOption,
+    JsonOption,
+    MemoryOption,
+    RankerOption,
+    WorkspaceOption,
+    open_from_options,
+)
+from sotu_tui.cli.output import print_json, progress, say
+from sotu_tui.errors import InputError, did_you_mean
+
+if TYPE_CHECKING:
+    from sotu_tui.evaluation.gold import GoldQuery
+    from sotu_tui.workspace.overlay import Edit
+    from sotu_tui.workspace.whatif import WhatIf
+    from sotu_tui.workspace.workspace import Workspace
+
+app = typer.Typer()
+
+ReportOption = Annotated[
+    Path | None, typer.Option("--report", metavar="FILE", help="Use this report's catalog, gold and K.")
+]
+KOption = Annotated[
+    int | None,
+    typer.Option("--k", min=1, max=999_999, metavar="K", help="Measure at this K. Default: the focus K."),
+]
+
+
+@app.command("fix")
+def fix(
+    case: Annotated[
+        str | None, typer.Argument(help="A gold query's id, as 'sotu failures' lists it.")
+    ] = None,
+    alias: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Try this alias. Repeatable.")
+    ] = None,
+    example: Annotated[
+        list[str] | None, typer.Option(metavar="TEXT", help="Try this example. Repeatable.")
+    ] = None,
+    tool: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The tool that gets them. Default: the expected one.")
+    ] = None,
+    weight: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Try this weight. Repeatable.")
+    ] = None,
+    pick: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Try the proposal of this number.")
+    ] = None,
+    apply: Annotated[
+        bool, typer.Option("--apply", help="Accept what was tried; with nothing named, the first proposal.")
+    ] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Take back what was last accepted.")] = False,
+    k: KOption = None,
+    report: ReportOption = None,
+    subject: SubjectOption = None,
+    catalog: CatalogOption = None,
+    gold: GoldOption = None,
+    examples: ExamplesOption = None,
+    memory: MemoryOption = None,
+    ranker: RankerOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Propose fixes for a failure, or measure your own. Nothing changes without --apply."""
+    from sotu_tui.workspace.whatif_opening import open_whatif
+
+    has_own = bool(alias or example or weight)
+    _check_flags(case, tool, pick, has_own=has_own, has_text=bool(alias or example), undo=undo, apply=apply)
+    opened = open_from_options(
+        workspace,
+        report=report,
+        catalog=catalog,
+        gold=gold,
+        examples=examples,
+        memory=memory,
+        ranker=ranker,
+        subject=subject or ("memory" if memory else "tools"),
+    )
+    if undo:
+        _undo(opened, as_json=as_json)
+        return
+    whatif = open_whatif(opened, k)
+    query = None if case is None else _find(whatif, case)
+    if query is not None and not has_own:
+        edits = _propose(whatif, query, pick or int(apply), as_json=as_json)
+    else:
+        edits = _own_edits(whatif, query, tool, alias or [], example or [], weight or [])
+    if edits:
+        _try(whatif, query, edits, apply=apply, as_json=as_json)
+
+
+def _check_flags(
+    case: str | None,
+    tool: str | None,
+    pick: int | None,
+    *,
+    has_own: bool,
+    has_text: bool,
+    undo: bool,
+    apply: bool,
+) -> None:
+    if undo and (case or has_own or pick or apply):
+        raise InputError(
+            "--undo takes back what was last accepted, and does nothing else", mend="Give it alone"
+        )
+    if not (undo or case or has_own):
+        mend = "Name a case ('sotu failures' lists them), or give --alias, --example, --weight or --undo"
+        raise InputError("There is nothing to try", mend=mend)
+    if pick and has_own:
+        raise InputError("--pick tries a proposal, not an edit of your own", mend="Give one or the other")
+    if tool and not has_text:
+        raise InputError(
+            "--tool names the tool that gets an alias or example", mend="Add --alias or --example"
+        )
+
+
+def _find(whatif: "WhatIf", case_id: str) -> "GoldQuery":
+    if (query := next((query for query in whatif.queries if query.id == case_id), None)) is None:
+        hint = did_you_mean(case_id, [query.id for query in whatif.queries[:5000]])
+        problem = f"No gold query that expects an answer has the id '{case_id}'"
+        raise InputError(problem, mend=hint or "'sotu failures' lists them")
+    return query
+
+
+def _propose(whatif: "WhatIf", query: "GoldQuery", number: int, *, as_json: bool) -> "tuple[Edit, ...]":
+    """The edits of the proposal with this number. With 0, the proposals are printed instead."""
+    from sotu_tui.cli.fix_text import print_proposals
+    from sotu_tui.files.visible import visible
+    from sotu_tui.workspace.proposals import Proposer
+
+    proposer = Proposer(whatif)
+    with progress("Measuring proposals") as advance:
+        proposals = proposer.measure(proposer.draft(query), advance)
+    if number > len(proposals.ranked):
+        raise InputError(
+            f"There is no proposal {number} for {query.id}", mend=proposals.note or "Pick another"
+        )
+    if number:
+        return proposals.ranked[number - 1].edits
+    if as_json:
+        print_json({"k": whatif.k, **proposals.to_dict()})
+        return ()
+    say(visible(f"{query.id}  {query.query}"), style="bold")
+    print_proposals(proposals)
+    if proposals.ranked:
+        say("See one in full with --pick N, and accept it with --apply.", style="dim")
+    return ()
+
+
+def _own_edits(
+    whatif: "WhatIf",
+    query: "GoldQuery | None",
+    tool: str | None,
+    aliases: list[str],
+    examples: list[str],
+    weights: list[str],
+) -> "tuple[Edit, ...]":
+    from sotu_tui.workspace.whatif_edits import require_editable, text_edit, weight_edit
+
+    workspace, subject = whatif.workspace, whatif.subject
+    edits = []
+    if aliases or examples:
+        require_editable(workspace, subject, "alias")
+        if (target := tool or (whatif.tools_to_lift(query)[0] if query else None)) is None:
+            raise InputError("An alias or example belongs to a tool", mend="Name a case, or give --tool NAME")
+        edits += [text_edit(workspace, subject, "alias", target, text, query) for text in aliases]
+        edits += [text_edit(workspace, subject, "example", target, text, query) for text in examples]
+    for setting in weights:
+        name, has_value, value = setting.partition("=")
+        if not has_value:
+            raise InputError(f"'{setting}' has no value", field="--weight", mend="Write it as name=1.5")
+        edits.append(weight_edit(workspace, subject, name, value, query))
+    return tuple(edits)
+
+
+def _try(
+    whatif: "WhatIf", query: "GoldQuery | None", edits: "tuple[Edit, ...]", *, apply: bool, as_json: bool
+) -> None:
+    from sotu_tui.cli.fix_text import print_moves, print_parts
+    from sotu_tui.files.visible import visible
+    from sotu_tui.workspace.overlay import accept
+    from sotu_tui.workspace.whatif_edits import describe, edit_to_dict
+
+    with progress("Measuring") as advance:
+        effect = whatif.effect(edits, advance)
+    move = query and whatif.move(query, edits)
+    if apply:
+        accept(whatif.workspace, edits)
+    if as_json:
+        tried = {"edits": list(map(edit_to_dict, edits)), "case": move and move.to_dict()}
+        print_json(tried | {"effect": effect.to_dict(), "applied": apply})
+        return
+    for edit in edits:
+        say(visible(describe([edit])), style="bold")
+    if move:
+        say(visible(f"{move.query.id}: {move.sentence}"))
+    print_parts(effect)
+    print_moves("Broken", effect.broken)
+    print_moves("Fixed", effect.fixed)
+    say(f"\n{effect.reading}")
+    say(applied_note(whatif.workspace) if apply else "Nothing has changed. Add --apply to accept it.")
+
+
+def applied_note(workspace: "Workspace") -> str:
+    return f"Accepted, in {workspace.overlay_path}. 'sotu fix --undo' takes it back."
+
+
+def _undo(workspace: "Workspace", *, as_json: bool) -> None:
+    from sotu_tui.files.visible import visible
+    from sotu_tui.workspace.overlay import undo
+    from sotu_tui.workspace.whatif_edits import describe, edit_to_dict
+
+    edits = undo(workspace)
+    if as_json:
+        print_json({"undone": list(map(edit_to_dict, edits))})
+    else:
+        say(visible(f"Took back: {describe(edits)}"))

@@ -1,0 +1,60 @@
+"""Measured effects as `sotu fix` and `sotu tune` print them."""
+
+from collections.abc import Sequence
+
+from sotu_tui.cli.output import say, table
+from sotu_tui.files.visible import visible
+from sotu_tui.workspace.proposals import Proposals
+from sotu_tui.workspace.whatif_edits import describe
+from sotu_tui.workspace.whatif_effect import Effect, Move, Tally
+
+_MOVES_LISTED = 10
+_LONGEST_TEXT = 100
+
+
+def print_proposals(proposals: Proposals) -> None:
+    rows = [
+        (
+            number,
+            _shortened(describe(proposal.edits)),
+            proposal.move.ranks_text,
+            *(_counts(tally) for tally in (effect.tuning, effect.held_out, effect.without_leaked)),
+        )
+        for number, proposal in enumerate(proposals.ranked, start=1)
+        if (effect := proposal.effect)
+    ]
+    if rows:
+        table(["#", "Proposal", "Rank", "Tuning", "Held out", "Not leaked"], rows)
+        say("Each part shows +fixed −broken. Only the tuning part decides the order.", style="dim")
+    if proposals.note:
+        say(proposals.note)
+
+
+def print_parts(effect: Effect) -> None:
+    rows = [
+        (name, f"{tally.queries:,}", f"{tally.fixed:,}", f"{tally.broken:,}", tally.recall_text)
+        for name, tally in effect.parts
+    ]
+    table(["Gold", "Queries", "Fixed", "Broken", f"Recall@{effect.k}"], rows)
+    say(f"Gold queries that the catalog will have seen (leaked): {effect.leaked:,}.", style="dim")
+
+
+def print_moves(title: str, moves: Sequence[Move]) -> None:
+    if not moves:
+        return
+    rows = [
+        (move.query.id, move.part, move.ranks_text, _shortened(move.query.query))
+        for move in moves[:_MOVES_LISTED]
+    ]
+    say()
+    table(["Case", "Part", "Rank", "Query"], rows, title=f"{title}: {len(moves):,}")
+    if len(moves) > _MOVES_LISTED:
+        say(f"… and {len(moves) - _MOVES_LISTED:,} more (--json lists all)", style="dim")
+
+
+def _counts(tally: Tally) -> str:
+    return f"+{tally.fixed:,} −{tally.broken:,}"
+
+
+def _shortened(text: str) -> str:
+    return visible(text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…")

@@ -1,0 +1,104 @@
+"""`sotu tune`: search for weights and examples, and print their effect on held-out queries."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sotu_tui.cli.failures import SubjectOption
+from sotu_tui.cli.fix import KOption, ReportOption, applied_note
+from sotu_tui.cli.options import (
+    CatalogOption,
+    ExamplesOption,
+    GoldOption,
+    JsonOption,
+    MemoryOption,
+    RankerOption,
+    RetrieverOption,
+    WorkspaceOption,
+    open_from_options,
+)
+from sotu_tui.cli.output import print_json, progress, say, table
+
+if TYPE_CHECKING:
+    from sotu_tui.workspace.tune import Tuned
+
+app = typer.Typer()
+
+_TOOLS_LISTED = 8
+
+
+@app.command("tune")
+def tune_command(
+    apply: Annotated[bool, typer.Option("--apply", help="Accept the proposed edits, as one step.")] = False,
+    k: KOption = None,
+    report: ReportOption = None,
+    subject: SubjectOption = None,
+    catalog: CatalogOption = None,
+    gold: GoldOption = None,
+    examples: ExamplesOption = None,
+    memory: MemoryOption = None,
+    ranker: RankerOption = None,
+    retriever: RetrieverOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Search weights and examples on the tuning part of gold; print the held-out effect."""
+    from sotu_tui.workspace.overlay import accept
+    from sotu_tui.workspace.tune import tune
+    from sotu_tui.workspace.whatif_opening import open_whatif
+
+    opened = open_from_options(
+        workspace,
+        report=report,
+        catalog=catalog,
+        gold=gold,
+        examples=examples,
+        memory=memory,
+        ranker=ranker,
+        retriever=retriever,
+        subject=subject or ("memory" if memory else "tools"),
+    )
+    whatif = open_whatif(opened, k)
+    with progress("Tuning") as advance:
+        tuned = tune(whatif, seed=opened.settings.evaluation.seed, progress=advance)
+    is_applied = apply and bool(tuned.edits)
+    if is_applied:
+        accept(opened, tuned.edits)
+    if as_json:
+        print_json(tuned.to_dict() | {"applied": is_applied})
+        return
+    _print_tuned(tuned)
+    if tuned.edits:
+        say(
+            applied_note(opened)
+            if apply
+            else "Nothing has changed. --json lists every edit; --apply accepts them."
+        )
+
+
+def _print_tuned(tuned: "Tuned") -> None:
+    from collections import Counter
+
+    from sotu_tui.cli.fix_text import print_parts
+    from sotu_tui.workspace.whatif_edits import describe
+
+    if tuned.edits:
+        say(
+            f"Proposed from {tuned.effect.tuning.queries:,} tuning queries: {describe(tuned.edits)}",
+            style="bold",
+        )
+    weights = [
+        (edit.target, f"{tuned.weights_before[edit.target]:g}", f"{edit.value:g}")
+        for edit in tuned.edits
+        if edit.kind == "weight"
+    ]
+    if weights:
+        table(["Weight", "Now", "Proposed"], weights)
+        say()
+    counts = Counter(edit.target for edit in tuned.edits if edit.kind == "example")
+    if counts:
+        table(["Tool", "New examples"], counts.most_common(_TOOLS_LISTED))
+        say(f"… and {len(counts) - _TOOLS_LISTED:,} more tools\n" if len(counts) > _TOOLS_LISTED else "")
+    print_parts(tuned.effect)
+    say()
+    say(tuned.reading, style="bold")

@@ -1,0 +1,145 @@
+"""One case asked again, now: where the expected item stands beside the one that won, part by part."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sotu_tui.evaluation.diagnosis import Diagnoser, Diagnosis
+from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.evaluation.outcomes import request_for, run_queries
+from sotu_tui.retrievers.base import Explanation, Retriever
+from sotu_tui.search.analysis import tokenize
+from sotu_tui.search.breakdown import Part
+
+_MOST_EXPECTED = 5
+_OFFERED_SHOWN = 5
+_WORD_SIGNALS = ("term", "partial")
+
+
+@dataclass(frozen=True, slots=True)
+class Contender:
+    explanation: Explanation
+    text: str  # what it is searched by; empty when its collection is not known
+
+    @property
+    def name(self) -> str:
+        return self.explanation.name
+
+    def to_dict(self) -> dict[str, Any]:
+        own = self.explanation
+        return {
+            "name": own.name,
+            "rank": own.rank,
+            "score": own.score,
+            "reason": own.reason,
+            "breakdown": None if own.parts is None else [part.to_dict() for part in own.parts],
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class PartRow:
+    """What one word of the query, or one signal, gave to each side."""
+
+    label: str
+    expected: tuple[Part, ...]
+    winner: tuple[Part, ...]
+
+    @property
+    def values(self) -> tuple[float, float]:
+        return sum(part.value for part in self.expected), sum(part.value for part in self.winner)
+
+
+@dataclass(frozen=True, slots=True)
+class Replay:
+    query: GoldQuery
+    k: int
+    diagnosis: Diagnosis | None  # None when the query does not fail
+    offered: Sequence[str]  # the first few
+    expected: Sequence[Contender]  # the one that decides the case comes first
+    winner: Contender | None  # the best candidate that is not a primary
+    cut_score: float | None  # of the last one offered, when all K slots are taken
+
+    @property
+    def passes(self) -> bool:
+        return self.diagnosis is None
+
+    @property
+    def verdict(self) -> str:
+        if self.diagnosis:
+            return self.diagnosis.reason
+        if self.query.no_match:
+            return "It is labelled no-match now, so it is no failure."
+        first = self.expected[0].explanation
+        return f"It passes now: {first.name} ranks {first.rank}."
+
+    @property
+    def rows(self) -> list[PartRow]:
+        """The winner's greatest lead first. Empty when the retriever gives no breakdown."""
+        words = {
+            token.term: self.query.query[token.start : token.end] for token in tokenize(self.query.query)
+        }
+        sides: dict[str, tuple[list[Part], list[Part]]] = {}
+        for side, contender in enumerate((next(iter(self.expected), None), self.winner)):
+            for part in (contender and contender.explanation.parts) or ():
+                sides.setdefault(_label(part, words), ([], []))[side].append(part)
+        rows = [PartRow(label, tuple(expected), tuple(winner)) for label, (expected, winner) in sides.items()]
+        return sorted(rows, key=lambda row: (row.values[0] - row.values[1], row.label))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "k": self.k,
+            "passes": self.passes,
+            "cause": self.diagnosis and self.diagnosis.cause.value,
+            "reason": self.verdict,
+            "returned_top": list(self.offered),
+            "cut_score": self.cut_score,
+            "expected": [contender.to_dict() for contender in self.expected],
+            "winner": self.winner and self.winner.to_dict(),
+        }
+
+
+def replay(retriever: Retriever, query: GoldQuery, k: int, same_text: Iterable[GoldQuery] = ()) -> Replay:
+    """`same_text` are the gold queries worded as this one is, whose labels may conflict with its own."""
+    (outcome,) = run_queries(retriever, [query], [k])
+    ranking, request = outcome.ranking(k), request_for(query, k)
+    diagnoser = Diagnoser(retriever, same_text, k, ask_again=True)
+    diagnosis = diagnoser.diagnose(outcome) if outcome.fails(k) else None
+    if ranking.error is not None:
+        return Replay(query, k, diagnosis, (), (), None, None)
+
+    def contender(name: str) -> Contender:
+        item = (retriever.items or {}).get(name)
+        return Contender(retriever.explain(request, name), item.text if item else "")
+
+    def nearness(entry: Contender) -> float:
+        return entry.explanation.rank or float("inf")
+
+    placement = outcome.placement(k)
+    deciding = sorted(query.primary, key=lambda name: (name in placement.ranks) == (diagnosis is not None))
+    expected = sorted(
+        map(contender, deciding[:_MOST_EXPECTED]), key=nearness, reverse=query.require_all_primary
+    )
+    if diagnosis:
+        expected.sort(key=lambda entry: entry.name in placement.ranks)
+    winner = next((name for name in ranking.names if name not in query.primary), None)
+    cut_score = ranking.scores[k - 1] if ranking.scores and len(ranking.scores) >= k else None
+    offered = ranking.names[:_OFFERED_SHOWN]
+    return Replay(query, k, diagnosis, offered, expected, contender(winner) if winner else None, cut_score)
+
+
+def where_from(parts: Sequence[Part]) -> str:
+    """The fields that gave these parts, the largest first. `~` marks a match on part of a word."""
+    places = (
+        ("~" if part.signal == "partial" else "") + (part.field or part.signal.replace("_", " "))
+        for part in sorted(parts, key=lambda part: -abs(part.value))
+    )
+    return ", ".join(dict.fromkeys(places))
+
+
+def _label(part: Part, words: dict[str, str]) -> str:
+    """A matched term is named by its word as the query has it."""
+    written = " ".join(words.get(term, term) for term in (part.term or "").partition("~")[0].split())
+    if written and (part.signal in _WORD_SIGNALS or part.term in words) and part.signal != "history":
+        return written if part.signal not in ("domain", "intent") else f"{part.signal}: {written}"
+    signal = part.signal.replace("_", " ")
+    return f"{signal}: {written}" if written else signal

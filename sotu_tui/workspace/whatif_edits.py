@@ -1,0 +1,121 @@
+"""Edits as a person asks for them: checked against the workspace, and put into words."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.evaluation.gold import GoldQuery, comparable
+from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
+from sotu_tui.workspace.assembly import can_rank, effective_settings, is_built_in, open_catalog
+from sotu_tui.workspace.overlay import Edit, apply_weights
+from sotu_tui.workspace.workspace import Subject, Workspace
+
+TextKind = Literal["alias", "example"]
+
+_SECTIONS: dict[Subject, str] = {"tools": "discovery.weights", "memory": "memory.weights"}
+_MOST_NAMES_FOR_A_HINT = 5_000
+
+
+def obstacle(workspace: Workspace, subject: Subject, kind: str = "weight") -> str | None:
+    """Why no edit of this kind can change a ranking here, if none can."""
+    if workspace.files[subject].run:
+        return "These rankings come from a saved run, which no edit here can change."
+    if not is_built_in(workspace, subject):
+        return (
+            "Your own retriever ranks here, and it reads none of sotu's aliases, examples or weights. "
+            "Change it, then run again."
+        )
+    if not can_rank(workspace, subject):
+        missing, flag = ("catalog", "--catalog") if subject == "tools" else ("memory file", "--memory")
+        return f"There is no {missing} to try a fix on. Name one with {flag} FILE."
+    if subject == "memory" and kind != "weight":
+        return "A memory has no aliases or examples. Change a weight, or edit the item itself."
+    return None
+
+
+def require_editable(workspace: Workspace, subject: Subject, kind: str = "weight") -> None:
+    if reason := obstacle(workspace, subject, kind):
+        raise InputError(reason)
+
+
+def current_weights(workspace: Workspace, subject: Subject) -> dict[str, float]:
+    """By short name, with accepted edits applied."""
+    settings = effective_settings(workspace)
+    return (settings.discovery if subject == "tools" else settings.memory).weights.model_dump()
+
+
+def text_edit(
+    workspace: Workspace, subject: Subject, kind: TextKind, tool: str, text: str, origin: GoldQuery | None
+) -> Edit:
+    require_editable(workspace, subject, kind)
+    catalog, text = open_catalog(workspace), text.strip()
+    if tool not in catalog:
+        hint = did_you_mean(tool, catalog.by_name) if len(catalog) <= _MOST_NAMES_FOR_A_HINT else None
+        raise InputError(f"No tool is named '{tool}'", mend=hint or "Correct the label, or name another tool")
+    if not 0 < len(text) <= MAX_QUERY_CHARACTERS:
+        raise InputError(f"An {kind} needs from 1 to {MAX_QUERY_CHARACTERS:,} characters of text")
+    if comparable(text) in map(
+        comparable, catalog[tool].aliases if kind == "alias" else catalog[tool].examples
+    ):
+        raise InputError(f"{tool} has that {kind} already")
+    return edit_from(origin, kind, tool, text)
+
+
+def weight_edit(
+    workspace: Workspace, subject: Subject, name: str, value: str | float, origin: GoldQuery | None
+) -> Edit:
+    """`name` is a weight's short name, or its dotted one."""
+    require_editable(workspace, subject)
+    weights, name = current_weights(workspace, subject), name.strip().removeprefix(f"{_SECTIONS[subject]}.")
+    if name not in weights:
+        mend = did_you_mean(name, weights) or f"Use one of: {', '.join(weights)}"
+        raise InputError(f"[{_SECTIONS[subject]}] has no weight '{name[:60]}'", mend=mend)
+    try:
+        number = float(value)
+    except ValueError:
+        raise InputError(f"'{str(value)[:40]}' is not a number", mend="Write it as 1.5") from None
+    edit = edit_from(origin, "weight", weight_target(subject, name), number)
+    apply_weights(workspace.settings, [edit])
+    return edit
+
+
+def scaled_weight(
+    workspace: Workspace, subject: Subject, name: str, value: float, origin: GoldQuery | None = None
+) -> Edit | None:
+    """The edit that sets a weight to about this value; None when that is out of its range."""
+    edit = edit_from(origin, "weight", weight_target(subject, name), float(f"{value:.3g}"))
+    try:
+        apply_weights(workspace.settings, [edit])
+    except InputError:
+        return None
+    return edit
+
+
+def weight_target(subject: Subject, name: str) -> str:
+    return f"{_SECTIONS[subject]}.{name}"
+
+
+def edit_from(
+    origin: GoldQuery | None, kind: TextKind | Literal["weight"], target: str, value: str | float
+) -> Edit:
+    query_id, query = (origin.id, origin.query) if origin else (None, None)
+    return Edit(kind=kind, target=target, value=value, query_id=query_id, query=query)
+
+
+def edit_to_dict(edit: Edit) -> dict[str, Any]:
+    return edit.model_dump(exclude={"batch"})
+
+
+def describe(edits: Sequence[Edit]) -> str:
+    """One edit in full; several, by their counts."""
+    if len(edits) != 1:
+        counts = Counter(edit.kind for edit in edits)
+        plurals = {"alias": "aliases", "example": "examples", "weight": "weights"}
+        return ", ".join(
+            f"{count:,} {plurals[kind] if count > 1 else kind}" for kind, count in counts.items()
+        )
+    (edit,) = edits
+    if edit.kind == "weight":
+        return f"weight {edit.target.rpartition('.')[2]} = {edit.value:g}"
+    return f"{edit.kind} for {edit.target}: {edit.value}"

@@ -1,0 +1,162 @@
+"""What edits do to gold queries: on the part they were drawn from, and on the parts they never saw."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.workspace.overlay import Edit
+
+
+class Verdict(NamedTuple):
+    found: bool  # a primary is in the top K, which is what recall counts
+    passes: bool  # every primary where all are required, else as `found`
+
+
+class Pair(NamedTuple):
+    """One gold query without the edits, and with them."""
+
+    before: Verdict
+    after: Verdict
+    held_out: bool
+    leaked: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    queries: int
+    fixed: int
+    broken: int
+    recall_before: float | None
+    recall_after: float | None
+
+    @classmethod
+    def of(cls, pairs: Iterable[Pair]) -> "Tally":
+        kept = list(pairs)
+        return cls(
+            queries=len(kept),
+            fixed=sum(pair.after.passes > pair.before.passes for pair in kept),
+            broken=sum(pair.after.passes < pair.before.passes for pair in kept),
+            recall_before=sum(pair.before.found for pair in kept) / len(kept) if kept else None,
+            recall_after=sum(pair.after.found for pair in kept) / len(kept) if kept else None,
+        )
+
+    @property
+    def net(self) -> int:
+        return self.fixed - self.broken
+
+    @property
+    def recall_change(self) -> float | None:
+        if self.recall_before is None or self.recall_after is None:
+            return None
+        return self.recall_after - self.recall_before
+
+    @property
+    def recall_text(self) -> str:
+        if self.recall_change is None:
+            return "–"
+        return f"{self.recall_before:.3f} → {self.recall_after:.3f} ({self.recall_change:+.3f})"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "queries": self.queries,
+            "fixed": self.fixed,
+            "broken": self.broken,
+            "recall_before": self.recall_before,
+            "recall_after": self.recall_after,
+            "recall_change": self.recall_change,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Move:
+    """The rank that decides one query, without the edits and with them. None: it is not ranked at all."""
+
+    query: GoldQuery
+    rank_before: int | None
+    rank_after: int | None
+    passes_before: bool
+    passes_after: bool
+    held_out: bool
+    leaked: bool = False
+
+    @property
+    def ranks_text(self) -> str:
+        return f"{self.rank_before or '–'} → {self.rank_after or '–'}"
+
+    @property
+    def part(self) -> str:
+        return "leaked" if self.leaked else "held out" if self.held_out else "tuning"
+
+    @property
+    def sentence(self) -> str:
+        result = ("still fails", "is fixed", "breaks", "still passes")[
+            2 * self.passes_before + self.passes_after
+        ]
+        spent = " It was held out, and now counts as leaked." if self.held_out and self.leaked else ""
+        return f"This query {result}: rank {self.ranks_text}.{spent}"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "id": self.query.id,
+            "query": self.query.query,
+            "expected": list(self.query.primary),
+            "rank_before": self.rank_before,
+            "rank_after": self.rank_after,
+            "passes": self.passes_after,
+            "held_out": self.held_out,
+            "leaked": self.leaked,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    edits: tuple[Edit, ...]
+    k: int
+    tuning: Tally
+    held_out: Tally
+    without_leaked: Tally
+    held_out_without_leaked: Tally
+    fixed: Sequence[Move]
+    broken: Sequence[Move]
+
+    @property
+    def leaked(self) -> int:
+        """How many gold queries the catalog will have seen, through these edits or earlier ones."""
+        return self.tuning.queries + self.held_out.queries - self.without_leaked.queries
+
+    @property
+    def parts(self) -> list[tuple[str, Tally]]:
+        """The rows worth showing. The last appears only once a held-out query has leaked."""
+        rows = [("tuning", self.tuning), ("held out", self.held_out), ("not leaked", self.without_leaked)]
+        if self.held_out_without_leaked.queries < self.held_out.queries:
+            rows.append(("held out, not leaked", self.held_out_without_leaked))
+        return rows
+
+    @property
+    def reading(self) -> str:
+        """What the figures mean for queries that nobody has seen yet."""
+        unseen = self.without_leaked
+        if unseen.net < 0:
+            return f"Leaked queries aside, it breaks {unseen.broken:,} and fixes {unseen.fixed:,}: a loss."
+        if unseen.fixed:
+            judged = self.held_out_without_leaked
+            return (
+                f"Leaked queries aside, it fixes {unseen.fixed:,} ({judged.fixed:,} held out) "
+                f"and breaks {unseen.broken:,}."
+            )
+        if self.fixed:
+            return "It fixes only what it has seen, so nothing here shows that it helps new queries."
+        return "It fixes no gold query."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "k": self.k,
+            "tuning": self.tuning.to_dict(),
+            "held_out": self.held_out.to_dict(),
+            "without_leaked": self.without_leaked.to_dict(),
+            "held_out_without_leaked": self.held_out_without_leaked.to_dict(),
+            "leaked": self.leaked,
+            "fixed": [move.to_dict() for move in self.fixed],
+            "broken": [move.to_dict() for move in self.broken],
+        }
