@@ -1,12 +1,27 @@
 """A workspace's run store."""
 
+from typing import TYPE_CHECKING
+
 from sotu_tui.tasks.store.runs import RunStore
 from sotu_tui.workspace.workspace import Workspace
 
+if TYPE_CHECKING:
+    from sotu_tui.workspace.review_session import FeedbackSummary
 
-def open_run_store(workspace: Workspace) -> RunStore:
-    """The store, with its retention period applied."""
+
+def open_run_store(workspace: Workspace, *, expire: bool = True) -> RunStore:
+    """The store, with its retention period applied. The demo's is filled on first use."""
     store = RunStore(workspace.runs_path, workspace.settings.traces)
-    if store.database.is_writable and (purge := store.expire()).runs_removed:
+    if workspace.root is None:
+        store.database.before_create = workspace.before_write
+    if not store.database.is_writable:
+        return store
+    if expire and (purge := store.expire()).runs_removed:
         workspace.notify(f"Retention is {store.settings.ai_trace_retention_days} days. {purge.describe()}")
     return store
+
+
+def feedback_summary(workspace: Workspace) -> "FeedbackSummary":
+    from sotu_tui.workspace.review_session import Review
+
+    return Review(workspace).summary()

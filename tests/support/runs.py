@@ -1,5 +1,6 @@
 """Task results and run stores for tests. Every secret here is made up."""
 
+import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -56,3 +57,17 @@ def store_in(folder, *, now=NOW, **settings):
 
 def bytes_under(folder):
     return b"\n".join(path.read_bytes() for path in sorted(folder.rglob("*")) if path.is_file())
+
+
+def write_memory(folder, *ratings):
+    """A workspace with one project, rated useful for "data pipelines" unless other ratings are given."""
+    (folder / "sotu.toml").write_text('[files]\nmemory = "memory.jsonl"\n')
+    project = {"id": "etl", "kind": "project", "title": "ETL", "content": "Nightly loads into the warehouse"}
+    feedback = [
+        {"id": f"rating-{n}", "kind": "feedback", "title": "Rated", "content": f"Query: {query}"}
+        | {"source_id": "etl", "tags": [f"evidence_{rating}"]}
+        for n, (rating, query) in enumerate(ratings or [("useful", "data pipelines")])
+    ]
+    path = folder / "memory.jsonl"
+    path.write_text("".join(json.dumps(item | {"source": "test"}) + "\n" for item in [project, *feedback]))
+    return path

@@ -35,7 +35,7 @@ END WHERE target = :target"""
 
 
 class LabelBook:
-    """`write_through` is told of each change to a label in the memory file; if it fails, nothing is stored."""
+    """`write_through` gets each change to a label of the memory file; if it fails, nothing is stored."""
 
     def __init__(self, store: RunStore, write_through: Callable[[Label], None] | None = None) -> None:
         self.store = store

@@ -60,10 +60,9 @@ def choice(value: object, options: Sequence[Choice]) -> Choice | None:
     for option in options:
         if found == option:
             return option
-    for option in options:
-        if not found.startswith("-") and fold_name(found) in map(
-            fold_name, (option, *_SYNONYMS.get(option, ()))
-        ):
+    for option in () if found.startswith("-") else options:
+        spellings: list[str] = [option, *_SYNONYMS.get(option, ())]
+        if fold_name(found) in map(fold_name, spellings):
             return option
     mend = did_you_mean(found, options) or f"Use one of: {', '.join(options)}"
     raise BadValue(f"'{_shown(found)}' is not known here", mend)

@@ -141,7 +141,7 @@ def _json_rows(text: str, path: Path) -> list[RawRow]:
         if not isinstance(item, dict):
             raise _refusal(row, path, "", "This is not a label", "Write an object with run_id and rating")
         names = _column_names(tuple(item))
-        rows.append(replace(row, values={names.get(key, key): inner for key, inner in item.items()}))
+        rows.append(replace(row, values={names.get(key) or key: inner for key, inner in item.items()}))
     return rows
 
 

@@ -11,6 +11,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.tasks.results import TaskResult
 from sotu_tui.tasks.store.database import Database
 from sotu_tui.tasks.store.records import RunRecord, timestamp, utc_now
+from sotu_tui.tasks.store.redaction import safe_id
 from sotu_tui.tasks.store.settings import TraceSettings
 from sotu_tui.tasks.store.tracing import trace
 
@@ -140,7 +141,7 @@ class RunStore:
 
 def complete_id(database: Database, table: str, column: str, typed: str) -> str:
     """The one id that starts as typed; what was typed, when it is a whole id or starts none."""
-    typed = typed.encode(errors="replace").decode()
+    typed = safe_id(typed.strip())
     with database.reading() as connection:
         query = f"SELECT {column} FROM {table} WHERE {column} >= ? ORDER BY {column} LIMIT 2"
         found = [row[0] for row in connection.execute(query, [typed]) if row[0].startswith(typed)]

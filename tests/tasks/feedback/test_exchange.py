@@ -69,7 +69,8 @@ def test_no_exported_cell_is_a_formula(book, tmp_path):
 
 def test_excels_own_csv_reads_as_the_clean_one(tmp_path):
     saved = (
-        "Avaliações de março;;\r\n\r\nFeedback ID;Run ID;Task;Rating;Decision;Edited;Unsupported claim;Comment;Date\r\n"
+        "Avaliações de março;;\r\n\r\n"
+        "Feedback ID;Run ID;Task;Rating;Decision;Edited;Unsupported claim;Comment;Date\r\n"
         "f1;r1;ats_review;Útil;Accepted;FALSO;0;Ótima revisão;25/03/2026 10:30\r\n;;;;;;;;\r\n"
         "f2;r2;ats_review;Not useful;EDITED;VERDADEIRO;1;long, and wrong;04/03/2026 3:00 PM\r\n"
     )
@@ -128,7 +129,8 @@ def test_sotuhire_db_is_read_untouched_and_redacted(book, tmp_path, journal):
             PRAGMA journal_mode = {journal};
             CREATE TABLE ai_runs (run_id, task_id, provider_used, model_used, schema_valid, fallback_used,
                 latency_ms, error_type, created_at, source_refs, prompt_text);
-            INSERT INTO ai_runs VALUES ('{"ab12" * 8}', 'ats_review', 'gemini', 'm', 1, 0, 812, 'key=AIzaMadeUpMadeUp1',
+            INSERT INTO ai_runs VALUES ('{"ab12" * 8}', 'ats_review', 'gemini', 'm', 1, 0, 812,
+                'key=AIzaMadeUpMadeUp1',
                 '2025-01-05T09:00:00.123+03:00', '["https://x.example/?token=opensesame"]', 'privatemark');
             CREATE TABLE ai_feedback (feedback_id, run_id, task_id, rating, decision, edited,
                 unsupported_claim, comment, created_at);

@@ -1,0 +1,193 @@
+"""`sotu feedback`: what people said of runs and of memory evidence."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from sotu_tui.cli.options import JsonOption, MemoryOption, WorkspaceOption, open_from_options
+from sotu_tui.cli.output import print_bytes, print_json, progress, say, table
+from sotu_tui.cli.runs import ROWS_IN_A_TABLE, LimitOption, ProviderOption, TaskOption, say_case, say_if_cut
+from sotu_tui.errors import InputError
+
+if TYPE_CHECKING:
+    from sotu_tui.workspace.review_session import Review
+
+app = typer.Typer(name="feedback", help="Give, review, sum up and exchange labels.", no_args_is_help=True)
+
+LabelArgument = Annotated[str, typer.Argument(help="A label's feedback_id, or the start of it.")]
+RatingOption = Annotated[Literal["useful", "partial", "not_useful"] | None, typer.Option("--rating")]
+QueueStatus = Literal[
+    "all", "second_look", "unlabelled", "pending", "labelled", "confirmed", "corrected", "deleted"
+]
+
+
+@app.command("list")
+def list_labels(
+    task: TaskOption = None,
+    provider: ProviderOption = None,
+    rating: RatingOption = None,
+    status: Annotated[
+        QueueStatus | None, typer.Option(help="'all' adds the unlabelled runs, as the workbench does.")
+    ] = None,
+    limit: LimitOption = None,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List labels in the order of the review queue: those worth a second look come first."""
+    from sotu_tui.tasks.feedback.queue import QueueFilter
+
+    wanted = QueueFilter(task, provider, rating, None if status == "all" else status)
+    queue = _open(workspace, memory).queue(wanted, with_unlabelled=status == "all")
+    entries = queue.entries(limit or (None if as_json else ROWS_IN_A_TABLE))
+    if as_json:
+        return print_json({"total": len(queue), "feedback": [entry.to_dict() for entry in entries]})
+    if not entries:
+        return say("No label matches. See the runs that wait for one with: sotu feedback list --status all")
+    rows = []
+    for entry in entries:
+        row = entry.to_dict()
+        about = entry.run_id or row["memory_id"]
+        status_text = row.get("second_look") or entry.status
+        verdict = (row.get("rating"), row.get("decision"), status_text, row.get("source"))
+        rows.append((row["feedback_id"], about, entry.task_id, entry.provider or None, *verdict))
+    table(("Label", "About", "Task", "Provider", "Rating", "Decision", "Status", "Source"), rows)
+    return say_if_cut(len(entries), len(queue))
+
+
+@app.command()
+def show(
+    label: LabelArgument,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Show a label, what it is about, and its history."""
+    review = _open(workspace, memory)
+    found = review.find(label)
+    case = review.case(found.run_id, found)
+    if as_json:
+        print_json(case.to_dict())
+    else:
+        say_case(case)
+
+
+@app.command()
+def add(
+    run: Annotated[str, typer.Argument(help="A run's id, or the start of it.")],
+    rating: Annotated[Literal["useful", "partial", "not_useful"], typer.Option()],
+    decision: Annotated[Literal["accepted", "edited", "rejected", "ignored"] | None, typer.Option()] = None,
+    unsupported_claim: Annotated[
+        bool,
+        typer.Option("--unsupported-claim", help="It claims something that its sources do not bear out."),
+    ] = False,
+    comment: Annotated[str, typer.Option(metavar="TEXT", help="Redacted before it is stored.")] = "",
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Label a run. To label memory evidence, use 'sotu memory feedback'."""
+    from sotu_tui.tasks.feedback.labels import SECOND_LOOKS
+
+    review = _open(workspace, None)
+    verdict = {"rating": rating, "decision": decision, "unsupported_claim": unsupported_claim}
+    label = review.book.find(review.book.add(review.store.find(run), comment=comment, **verdict).feedback_id)
+    if as_json:
+        return print_json(label.to_dict())
+    warning = f" It is worth a second look: {SECOND_LOOKS[label.second_look]}." if label.second_look else ""
+    return say(f"Added {label.feedback_id}.{warning}")
+
+
+@app.command()
+def delete(
+    label: LabelArgument,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Delete a label. The Feedback screen can restore it, under the status 'deleted'."""
+    review = _open(workspace, memory)
+    feedback_id = review.book.delete(review.find(label).feedback_id).feedback_id
+    if as_json:
+        print_json({"deleted": feedback_id})
+    else:
+        say(f"Deleted {feedback_id}.")
+
+
+@app.command()
+def summary(
+    task: TaskOption = None,
+    provider: ProviderOption = None,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Usefulness, acceptance, edit and rejection rates, and how ratings go with tracker outcomes."""
+    from sotu_tui.tasks.feedback import outcomes
+    from sotu_tui.tasks.feedback.summary import RATE_HEADINGS
+
+    found = _open(workspace, memory).summary(task=task, provider=provider)
+    if as_json:
+        return print_json(found.to_dict())
+    if not found.labels.groups():
+        return say("No labels to sum up. Give one with 'sotu feedback add', or bring some with 'import'.")
+    for heading, rows in found.labels.groups().items():
+        table((heading, *RATE_HEADINGS.values()), [(name, *rates.cells()) for name, rates in rows.items()])
+        say()
+    say("\n".join([*found.labels.caveats(), ""]))
+    if found.outcomes:
+        table(outcomes.HEADINGS, [row.cells() for row in found.outcomes], title="Tracker outcomes")
+    return say(outcomes.ASSOCIATION_ONLY if found.outcomes else outcomes.NOTHING_LINKED)
+
+
+@app.command()
+def export(
+    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="The same as FILE.")] = None,
+    kind: Annotated[
+        Literal["jsonl", "csv"] | None,
+        typer.Option("--format", help="Default: csv for a .csv file, else jsonl."),
+    ] = None,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write every label as JSON Lines, or as CSV that a spreadsheet will not run."""
+    from sotu_tui.tasks.feedback.exchange import export_bytes, export_rows
+    from sotu_tui.tasks.store.runs import counted
+
+    if file and out:
+        raise InputError("FILE and --out both say where to write", mend="Give one of them")
+    review = _open(workspace, memory)
+    if path := file or out:
+        count = review.export(path, kind)
+        if as_json:
+            return print_json({"exported": count, "path": str(path)})
+        return say(f"Wrote {counted(count, 'label')} to {path}.")
+    if as_json:
+        return print_json({"feedback": export_rows(review.labels())})
+    return print_bytes(export_bytes(review.labels(), kind or "jsonl"))
+
+
+@app.command("import")
+def import_labels(
+    file: Annotated[Path, typer.Argument(help="sotuhire.db, JSON Lines or CSV.")],
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Bring labels in. Repeating it adds no duplicates, and never overwrites your review."""
+    from dataclasses import asdict
+
+    review = _open(workspace, None)
+    with progress("Importing") as report:
+        imported = review.import_file(file, report)
+    if as_json:
+        print_json(asdict(imported))
+    else:
+        say(imported.describe())
+
+
+def _open(workspace: Path | None, memory: Path | None) -> "Review":
+    from sotu_tui.workspace.review_session import Review
+
+    return Review(open_from_options(workspace, memory=memory))

@@ -1,0 +1,87 @@
+"""How the queue, its tally and a case are drawn."""
+
+from collections.abc import Mapping
+
+from rich.text import Text
+
+from sotu_tui.tasks.feedback.case import Case
+from sotu_tui.tasks.feedback.history import spelled
+from sotu_tui.tasks.feedback.queue import SECOND_LOOK, UNLABELLED, Entry
+from sotu_tui.tasks.feedback.wording import Line, Tone, describe_case
+from sotu_tui.ui.text import Piece, fit, joined, line, prose
+
+_RATINGS: dict[str | None, Piece] = {
+    "useful": ("✓ useful", "good"),
+    "partial": ("~ partial", "warn"),
+    "not_useful": ("✗ not useful", "bad"),
+    None: ("·", "muted"),
+}
+_SECOND_LOOKS = {"conflict": "! conflict", "unsupported_claims": "! claims", "contradiction": "! at odds"}
+_STYLES: dict[Tone, str] = {
+    "plain": "",
+    "heading": "heading",
+    "muted": "muted",
+    "good": "good",
+    "bad": "bad",
+    "warning": "warn",
+}
+_ROOMY = 70
+
+
+def queue_header(width: int) -> Text:
+    return _columns(width, "rating", "decision", "status", "task", "provider", "struck")
+
+
+def queue_row(entry: Entry | None, width: int) -> Text:
+    if entry is None:
+        return line(("(purged)", "muted"))
+    label = entry.label
+    status: Piece = (entry.status, "muted" if entry.status in ("pending", UNLABELLED) else "")
+    if label and label.second_look:
+        status = (_SECOND_LOOKS[label.second_look], "warn")
+    row = _columns(
+        width,
+        _RATINGS[label.rating if label else None],
+        (label and label.decision) or "",
+        status,
+        entry.task_id or "unknown task",
+        (entry.provider, "muted"),
+        (f"{entry.unsupported_claims} ✗", "bad") if entry.unsupported_claims else "",
+    )
+    return line((row.plain, "muted strike")) if entry.status == "deleted" else row
+
+
+def tally(counts: Mapping[str, int]) -> Text:
+    done = counts["labelled"] + counts["confirmed"] + counts["corrected"]
+    second_look = (f"! {counts[SECOND_LOOK]:,} second look", "warn" if counts[SECOND_LOOK] else "muted")
+    return joined(
+        [
+            second_look,
+            f"{counts['pending']:,} to review",
+            f"{counts[UNLABELLED]:,} unlabelled",
+            (f"✓ {done:,} done", "good" if done else "muted"),
+        ]
+    )
+
+
+def case_title(entry: Entry) -> str:
+    return " · ".join(filter(None, [spelled(entry.task_id), entry.provider]))
+
+
+def case_lines(case: Case) -> list[Text]:
+    return [_drawn(one) for one in describe_case(case)]
+
+
+def _drawn(one: Line) -> Text:
+    indent, style = "  " * one.indent, _STYLES[one.tone]
+    if one.tone in ("good", "bad"):  # only the sign is coloured, to keep the claim easy to read
+        return line(indent, (one.text[:1], style), one.text[1:])
+    return prose(indent + one.text.replace("\n", f"\n{indent}"), style)
+
+
+def _columns(
+    width: int, rating: Piece, decision: Piece, status: Piece, task: Piece, provider: Piece, struck: Piece
+) -> Text:
+    before = [fit(rating, 13), *([fit(decision, 9)] if width >= _ROOMY else []), fit(status, 11)]
+    after: list[Piece] = [" ", fit(provider, 9 if width >= _ROOMY else 7), fit(struck, 7, "right")]
+    return line(*before, fit(task, width - line(*before, *after).cell_len), *after)

@@ -1,0 +1,138 @@
+import json
+
+import pytest
+
+from sotu_tui.tasks.feedback.book import LabelBook
+from sotu_tui.tasks.store.records import utc_now
+from tests.support.runs import claim, result, store_in, write_memory
+from tests.support.workbench import workbench
+
+
+@pytest.fixture
+def book(tmp_path):
+    """Sixty unlabelled runs; `run-0` is the newest, and has a struck claim."""
+    (tmp_path / "sotu.toml").write_text("")
+    now = utc_now()
+    store = store_in(tmp_path, now=now)
+    struck = (claim("Led a team of forty", "unsupported", reason="no source says so"), claim("Python"))
+    store.record(result("run-0", now=now, claims=struck, task_id="ats_review"))
+    store.record_all(result(f"run-{n}", now=now, days_old=n) for n in range(1, 60))
+    return LabelBook(store)
+
+
+def ratings(book):
+    return {label.run_id: label.rating for label in book.live()}
+
+
+async def test_fifty_keys_are_fifty_labels_and_a_restart_finds_them(tmp_path, book):
+    keys = ("321" * 17)[:50]
+    async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
+        await user.type(keys)
+        assert "51 of 60" in user.screen
+    names = {"1": "useful", "2": "partial", "3": "not_useful"}
+    assert ratings(book) == {f"run-{n}": names[key] for n, key in enumerate(keys)}
+    async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
+        assert "10 unlabelled · ✓ 50 done" in user.screen
+        assert user.pane.view.ids == (None, "run-50")
+
+
+async def test_a_small_screen_shows_what_is_being_rated(tmp_path, book):
+    async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
+        for shown in (
+            "✗ skills: Led a team",
+            "unsupported: no source says so",
+            "✓ skills: Python",
+            "input:resume",
+        ):
+            assert shown in user.screen
+        await user.press("1", "up")
+        assert "Second look: rated useful, though the run has unsupported claims" in user.screen
+        await user.press("c")
+    assert [(label.status, label.second_look) for label in book.live()] == [("confirmed", None)]
+
+
+async def test_undo_goes_back_step_by_step(tmp_path, book):
+    async with workbench(tmp_path, screen="feedback") as user:
+        await user.press("3", "2", "up", "1", "up", "d")
+        assert ratings(book) == {"run-0": "not_useful"}
+        for expected in ("useful", "partial", None):
+            await user.press("z")
+            assert (ratings(book).get("run-1"), user.pane.view.ids[1]) == (expected, "run-1")
+        await user.press("z")
+        assert (ratings(book), "undo" in user.footer) == ({}, False)
+
+
+async def test_a_comment_and_a_decision_come_before_the_rating(tmp_path, book):
+    async with workbench(tmp_path, screen="feedback") as user:
+        await user.press("e", "m")
+        await user.paste("[/bold] ask ana@example.com \x1b[31m")
+        await user.press("enter")
+        assert "[/bold] ask [email]" in user.screen
+        assert "\x1b" not in user.screen
+        await user.press("2")
+    [label] = book.live()
+    assert (label.rating, label.decision, label.edited) == ("partial", "edited", True)
+
+
+async def test_a_second_workbench_adds_an_opinion_and_moves_no_row(tmp_path, book):
+    async with workbench(tmp_path, screen="feedback") as user:
+        await user.press("2")
+        book.add(book.store.get("run-1"), rating="not_useful")
+        await user.notice_files()
+        assert "Label: not useful" in user.screen
+        await user.press("1", "R")
+        assert "! 2 second look" in user.screen
+        assert user.screen.count("! conflict") == 2
+    assert sorted(label.rating for label in book.on_target("run-1")) == ["not_useful", "useful"]
+
+
+async def test_a_filter_is_remembered_and_a_deleted_label_can_be_restored_later(tmp_path, book):
+    book.delete(book.add(book.store.get("run-7"), rating="partial").feedback_id)
+    async with workbench(tmp_path, screen="feedback") as user:
+        await user.type("/deleted")
+        await user.press("enter")
+    async with workbench(tmp_path, screen="feedback") as user:
+        assert "Queue: deleted" in user.screen
+        await user.press("Z")
+    assert ratings(book) == {"run-7": "partial"}
+
+
+async def test_the_summary_fits_a_small_screen_and_takes_no_ratings(tmp_path, book):
+    async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
+        await user.press("a", "3", "a", "1", "s", "1")
+        assert "50% (9–91) n=2" in user.screen
+        assert "Rejected" in user.screen
+    assert len(book.live()) == 2
+
+
+async def test_evidence_is_shown_and_promoted(tmp_path):
+    write_memory(tmp_path)
+    async with workbench(tmp_path, screen="feedback") as user:
+        assert "data pipelines" in user.screen
+        assert "Nightly loads into the warehouse" in user.screen
+        await user.press("g")
+        assert "promoted to a gold case" in user.screen
+    [case] = json.loads((tmp_path / "data/memory/memory-gold.json").read_text())["queries"]
+    assert (case["query"], case["expected_memory_ids"]) == ("data pipelines", ["etl"])
+
+
+async def test_an_empty_queue_leads_to_an_import_and_an_export(tmp_path):
+    (tmp_path / "in.csv").write_text("run_id,rating\nr1,useful\n")
+    async with workbench(tmp_path, screen="feedback") as user:
+        assert "No runs or labels yet" in user.screen
+        await user.press("1", "I")
+        await user.paste(str(tmp_path / "in.csv"))
+        await user.press("enter")
+        assert "The run r1 is not in the store" in user.screen
+        await user.press("E", "ctrl+u")
+        await user.paste(str(tmp_path / "out.jsonl"))
+        await user.press("enter")
+    assert json.loads((tmp_path / "out.jsonl").read_text())["run_id"] == "r1"
+
+
+async def test_a_store_that_turns_invalid_leaves_the_queue_on_screen(tmp_path, book):
+    async with workbench(tmp_path, screen="feedback") as user:
+        book.database.path.write_text("not a database " * 100)
+        await user.notice_files()
+        assert "damaged" in user.messages[-1]
+        assert "ats_review" in user.screen
