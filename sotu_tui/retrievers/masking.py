@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
 MASK = "***"
+LIKELY_LENGTH = 8  # a shorter value is more likely a word that other text has too
 
 _SECRET_WORD = (
     r"(?:key|token|secret|passw(?:or)?d|pwd|credential|auth(?:orization)?|signature|sig|code|cookie)s?"
@@ -23,7 +24,6 @@ _IN_A_SPEC = [
     )
 ]
 _SHORTEST_SECRET = 4
-_SHORTEST_IN_ENVIRONMENT = 8
 _SCHEMES = ("bearer", "basic", "token")
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "accept-language")
 
@@ -47,12 +47,15 @@ def secrets_in_headers(headers: Iterable[tuple[str, str]]) -> list[str]:
     return [word for value in values for word in (value, *value.split()) if word.lower() not in _SCHEMES]
 
 
-def secrets_in_environment(variables: Iterable[tuple[str, str]] | None = None) -> list[str]:
-    """The values of the variables that are named as credentials are. `PWD` is only a folder."""
+def secrets_in_environment() -> list[str]:
+    return named_secrets(os.environ.items())
+
+
+def named_secrets(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """The values, of variables or headers, that are named as credentials are. `PWD` is only a folder."""
+    values = [value for name, value in pairs if _SECRET_NAME.search(name) and not value.startswith("/")]
     return [
-        value
-        for name, value in (os.environ.items() if variables is None else variables)
-        if _SECRET_NAME.search(name) and len(value) >= _SHORTEST_IN_ENVIRONMENT and not value.startswith("/")
+        part for value in values for part in {value, value.rpartition(" ")[2]} if len(part) >= LIKELY_LENGTH
     ]
 
 

@@ -74,7 +74,7 @@ def _import_file(spec: PythonSpec) -> ModuleType:
     path = next(iter(spec.scripts(Path.cwd())), None)
     # A file may be named as a module that is loaded already, such as `select.py`.
     name = f"{Path(spec.target).stem}{'_' if Path(spec.target).stem in sys.modules else ''}"
-    location = path and importlib.util.spec_from_file_location(name, path)
+    location = importlib.util.spec_from_file_location(name, path) if path else None
     if path is None or location is None:
         raise InputError(f"There is no Python file {spec.target} in {Path.cwd()}", mend="Check the path")
     sys.path.insert(0, str(path.parent))

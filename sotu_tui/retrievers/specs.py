@@ -11,7 +11,7 @@ from sotu_tui.retrievers.masking import public_spec
 
 _FORMS = "Write python:FILE.py:FUNCTION, python:MODULE:FUNCTION, cmd:PROGRAM ARGS, or an http(s):// URL"
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".go", ".jar", ".lua")
-_VARIABLE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)\}|\$([A-Z_][A-Z0-9_]+)\b")
+_VARIABLE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}|\$(?P<bare>[A-Z_][A-Z0-9_]+)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,12 +83,14 @@ def split_command(command: str) -> tuple[str, ...]:
     return tuple(map(os.path.expanduser, words))
 
 
-def expand_variables(text: str, where: str) -> str:
-    """Put the environment's values in place of `${NAME}` and `$NAME`."""
+def expand_variables(text: str, where: str, *, braces_only: bool = False) -> str:
+    """Put the environment's values in place of `${NAME}`, `${NAME:-default}` and `$NAME`."""
 
     def value_of(match: re.Match[str]) -> str:
-        name = match[1] or match[2]
-        if not (value := os.environ.get(name, "").strip()):
+        if braces_only and match["bare"]:
+            return match[0]
+        name = match[1] or match["bare"]
+        if (value := os.environ.get(name, "").strip() or match[2]) is None:
             problem = f"{where} needs the environment variable {name}, which is not set"
             raise InputError(problem, mend=f"Run: export {name}=…")
         return value
@@ -97,7 +99,7 @@ def expand_variables(text: str, where: str) -> str:
 
 
 def variable_names(text: str) -> list[str]:
-    return list(dict.fromkeys(match[1] or match[2] for match in _VARIABLE.finditer(text)))
+    return list(dict.fromkeys(match[1] or match["bare"] for match in _VARIABLE.finditer(text)))
 
 
 def variable_values(text: str) -> list[str]:

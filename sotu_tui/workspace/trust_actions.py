@@ -36,7 +36,15 @@ def retriever_action(workspace: Workspace, subject: Subject) -> Action | None:
         summary = f"send queries to {shown}"
         if variables := variable_names(" ".join((settings.spec, *headers))):
             summary += f", with the value of {', '.join(f'${name}' for name in variables)}"
-    return Action(summary, named_by, folder, (settings.spec, *headers), tuple(spec.scripts(folder)))
+    return Action(
+        summary, named_by, folder, (settings.spec, *headers), tuple(retriever_scripts(workspace, subject))
+    )
+
+
+def retriever_scripts(workspace: Workspace, subject: Subject) -> list[Path]:
+    """The files of code that the retriever's spec names."""
+    spec = workspace.retriever_settings(subject).spec
+    return parse_spec(spec).scripts(retriever_folder(workspace, subject)) if spec else []
 
 
 def retriever_folder(workspace: Workspace, subject: Subject) -> Path:

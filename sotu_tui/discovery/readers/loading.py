@@ -35,8 +35,7 @@ def load_catalog(source: CatalogSource) -> Catalog:
     return Catalog(listing.tools, listing.version or None, listing.warnings)
 
 
-def read_catalog_file(path: StrPath, label: str) -> Listing:
-    text = read_text(path)
+def read_catalog_text(text: str, path: StrPath, label: str) -> Listing:
     document = _parse(text, path)
     listing = read_listing(document.value, label, path=path, lines=document.lines)
     if not listing.tools:
@@ -62,7 +61,8 @@ def _read_source(source: CatalogSource) -> Listing:
     if not members or not all(isinstance(member, str | PathLike) for member in members):
         return read_listing(members, "catalog")
     paths = list({Path(member).resolve(): Path(member) for member in members}.values())
-    return merge([read_catalog_file(*pair) for pair in zip(paths, file_labels(paths), strict=True)])
+    labelled = zip(paths, file_labels(paths), strict=True)
+    return merge([read_catalog_text(read_text(path), path, label) for path, label in labelled])
 
 
 def _parse(text: str, path: StrPath) -> Document:

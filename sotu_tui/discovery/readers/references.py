@@ -45,14 +45,14 @@ class References:
 
     def follow(self, value: Any) -> Mapping[str, Any]:
         """The object that a value is or points to; an empty one where that leads nowhere."""
-        for _ in range(_LONGEST_CHAIN):
-            if not isinstance(value, Mapping):
+        chain: list[str] = []
+        while isinstance(value, Mapping) and isinstance(reference := value.get("$ref"), str):
+            if reference in chain or len(chain) == _LONGEST_CHAIN:
+                self._unread[reference] = None
                 return {}
-            if not isinstance(reference := value.get("$ref"), str):
-                return value
+            chain.append(reference)
             value = self._target(reference)
-        self._unread[reference] = None
-        return {}
+        return value if isinstance(value, Mapping) else {}
 
     def piece(self, source: Any) -> Piece:
         if id(source) not in self._pieces:

@@ -1,0 +1,167 @@
+"""`sotu catalog`: list, lint and import tools."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sotu_tui.cli.options import (
+    CatalogOption,
+    ExamplesOption,
+    GoldOption,
+    JsonOption,
+    WorkspaceOption,
+    open_from_options,
+)
+from sotu_tui.cli.output import print_json, say, table, warn
+from sotu_tui.errors import InputError
+from sotu_tui.files.visible import visible
+
+if TYPE_CHECKING:
+    from sotu_tui.discovery.lint import Findings
+
+app = typer.Typer(name="catalog", help="List, lint and import tool catalogs.", no_args_is_help=True)
+
+_MOST_LISTED = 1000
+_MOST_NAMED = 20
+_SUMMARY_CHARACTERS = 70
+
+
+@app.command("list")
+def list_tools(
+    catalog: CatalogOption = None,
+    examples: ExamplesOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the tools. With --json: the merged catalog with your accepted edits, ready to ship."""
+    from sotu_tui.discovery.items import schema_tokens
+    from sotu_tui.workspace.assembly import open_catalog
+
+    merged = open_catalog(open_from_options(workspace, catalog=catalog, examples=examples))
+    if as_json:
+        return print_json(merged.to_dict())
+    rows = [
+        (
+            tool.name + " (core)" * tool.is_core,
+            tool.side_effect,
+            f"{schema_tokens(tool):,}",
+            _gist(tool.description),
+        )
+        for tool in merged.tools[:_MOST_LISTED]
+    ]
+    table(("Tool", "Effect", "Tokens", "Description"), rows)
+    rest = (
+        f"; these are the first {_MOST_LISTED:,}, and --json has them all" if len(merged) > len(rows) else ""
+    )
+    return say(f"\nTools: {len(merged):,}{rest}")
+
+
+@app.command("lint")
+def lint_tools(
+    catalog: CatalogOption = None,
+    gold: GoldOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Name tools with no description or no gold query, near-duplicates, and the costliest schemas."""
+    from sotu_tui.discovery.lint import lint
+    from sotu_tui.workspace.assembly import open_catalog, open_gold
+
+    opened = open_from_options(workspace, catalog=catalog, gold=gold)
+    merged = open_catalog(opened)
+    covered = None
+    if opened.gold_path("tools"):
+        covered = {name for query in open_gold(opened) for name in (*query.primary, *query.acceptable)}
+    findings = lint(merged, covered)
+    if as_json:
+        print_json(findings.to_dict())
+    else:
+        _print_findings(findings)
+
+
+@app.command("import")
+def import_tools(
+    sources: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="SOURCE...",
+            help="An MCP server's URL, 'cmd:PROGRAM ARGS', an mcpServers file, or a catalog or OpenAPI file.",
+        ),
+    ],
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="FILE", help="Write the catalog here. Default: print it.")
+    ] = None,
+    server: Annotated[
+        list[str] | None,
+        typer.Option("--server", metavar="NAME", help="Only this server of the file. Repeatable."),
+    ] = None,
+    header: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--header", metavar="'NAME: VALUE'", help="Sent to a URL; ${VAR} reads the environment."
+        ),
+    ] = None,
+    timeout: Annotated[
+        int, typer.Option("--timeout", min=1, max=3600, metavar="SECONDS", help="For a server to answer.")
+    ] = 60,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Make one catalog from MCP servers and files. It lists tools, and never calls one."""
+    from sotu_tui.discovery.readers.importing import import_catalog, parse_headers
+    from sotu_tui.files.documents import dump_json
+    from sotu_tui.files.writing import write_atomic
+
+    if out is not None and str(out.resolve()) in {str(Path(source).resolve()) for source in sources}:
+        raise InputError("This is one of the sources, and would be lost", path=out, mend="Name another file")
+    imported = import_catalog(
+        sources, only=server or (), headers=parse_headers(header or ()), timeout=timeout, notify=warn
+    )
+    for warning in imported.warnings:
+        warn(warning)
+    if out is not None:
+        write_atomic(out, dump_json(imported.to_dict()))
+    if as_json or out is None:
+        print_json(imported.to_dict())
+    else:
+        say(
+            f"Wrote {out}, with {len(imported):,} tool{'s' * (len(imported) != 1)}. Try: sotu --catalog {out}"
+        )
+
+
+def _print_findings(findings: "Findings") -> None:
+    say(f"Tools: {findings.tools:,}, costing {findings.schema_tokens:,} tokens in all")
+    _print_names("No description", findings.no_description)
+    pairs = findings.near_duplicates
+    _print_heading("Near-duplicates", len(pairs))
+    if pairs:
+        rows = [(*pair.tools, f"{pair.similarity:.0%}", pair.reason) for pair in pairs[:_MOST_NAMED]]
+        table(("Tool", "Resembles", "Shared", "Why"), rows)
+    if findings.uncovered is None:
+        say("\nNot covered by a gold query: unknown without --gold", style="bold")
+    else:
+        _print_names("Not covered by a gold query", findings.uncovered)
+    if companions := findings.unknown_companions:
+        named = [f"{name} (of {owner})" for owner, names in companions.items() for name in names]
+        _print_names("Companions that are not in the catalog", named)
+    say()
+    costs = [(cost.name, f"{cost.tokens:,}", f"{cost.share:.1%}") for cost in findings.costliest]
+    table(("Tool", "Tokens", "Share"), costs, title="Costliest schemas")
+
+
+def _print_names(heading: str, names: Sequence[str]) -> None:
+    _print_heading(heading, len(names))
+    for name in names[:_MOST_NAMED]:
+        say(f"  {visible(name)}")
+
+
+def _print_heading(heading: str, count: int) -> None:
+    rest = f" (the first {_MOST_NAMED} follow; --json has them all)" if count > _MOST_NAMED else ""
+    say(f"\n{heading}: {f'{count:,}' if count else 'none'}{rest}", style="bold")
+
+
+def _gist(description: str) -> str:
+    text = " ".join(description[: 4 * _SUMMARY_CHARACTERS].split())
+    return text if len(text) <= _SUMMARY_CHARACTERS else f"{text[: _SUMMARY_CHARACTERS - 1]}…"
