@@ -35,10 +35,16 @@ def refuse_lookalike(value: Mapping[str, Any], path: StrPath | None) -> None:
             and not holds_tools_too
         ):
             raise not_a_catalog(kind, path)
+    if isinstance(servers := folded.get("servers"), dict) and any(map(is_server, servers.values())):
+        raise not_a_catalog(_SERVERS, path)
     if isinstance(folded.get("query"), str) and not _LABELS.isdisjoint(folded):
         raise not_a_catalog(GOLD, path)
     if folded.keys() >= {"id", "kind", "content"}:
         raise not_a_catalog(("memory items", "Pass it as --memory"), path)
+
+
+def is_server(entry: object) -> bool:
+    return isinstance(entry, Mapping) and ("command" in entry or "url" in entry)
 
 
 def not_a_catalog(kind: tuple[str, str], path: StrPath | None) -> InputError:

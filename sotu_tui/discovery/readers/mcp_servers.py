@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from sotu_tui.discovery.readers.fields import find, kind_of
+from sotu_tui.discovery.readers.lookalikes import is_server
 from sotu_tui.errors import InputError
 from sotu_tui.retrievers.masking import public_spec
 from sotu_tui.retrievers.specs import CommandSpec, expand_variables, parse_spec
@@ -46,11 +47,7 @@ def server_entries(document: Any) -> Mapping[str, Any] | None:
     if isinstance(entries := find(document, "mcpservers"), Mapping):
         return entries
     entries = find(document, "servers")
-    if isinstance(entries, Mapping) and any(
-        isinstance(entry, Mapping) and ("command" in entry or "url" in entry) for entry in entries.values()
-    ):
-        return entries
-    return None
+    return entries if isinstance(entries, Mapping) and any(map(is_server, entries.values())) else None
 
 
 def is_disabled(entry: Any) -> bool:
