@@ -1,11 +1,11 @@
 """The header, the footer and the message bar."""
 
+import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from rich.text import Text
 from textual import events
-from textual.timer import Timer
 
 from sotu_tui.ui.actions import SCREENS
 from sotu_tui.ui.registry import Command, key_label
@@ -14,6 +14,7 @@ from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.text_panel import TextPanel
 
 _SIGNS = {"information": ("✓", "good"), "warning": ("!", "warn"), "error": ("✗", "bad")}
+_SECONDS_TO_READ = {"information": 1.5, "warning": 2.5, "error": 4.0}
 _KEPT_MESSAGES = 200
 
 
@@ -67,7 +68,7 @@ class Header(_Band):
         keys = next(keys for action, keys in app.registry.entries("app") if action.name == name)
         badge = app.badges.get(name, "")
         return line(
-            " " * (roomy or is_open),
+            " ",
             (f"{key_label(keys[0])} " if keys else "", "" if is_open else "muted"),
             name.title(),
             (f" {badge}" if badge else "", "" if is_open else "warn"),
@@ -116,31 +117,33 @@ class Message:
 
     def drawn(self) -> Text:
         sign, role = _SIGNS[self.severity]
-        return line((f"{sign} ", f"strong {role}"), prose(self.text, "" if role == "good" else role))
+        return line((f"{sign} ", f"strong {role}"), prose(self.text[:2000], "" if role == "good" else role))
 
 
 class MessageBar(TextPanel):
-    """The latest message, above the footer. An error stays longer."""
+    """The latest message, above the footer. It waits for a key, so that one who looked away misses nothing."""
 
     def __init__(self) -> None:
         super().__init__(boxed=False, focusable=False)
         self.messages: list[Message] = []
+        self.showing: Message | None = None
         self.display = False
-        self._timer: Timer | None = None
+        self._read_by = 0.0
 
     def announce(self, message: Message) -> None:
         if self.messages[-1:] != [message]:
             self.messages = [*self.messages[-_KEPT_MESSAGES:], message]
-        self.clear()
+        self.showing = message
         self.show([message.drawn()])
         self.display = True
-        if self.is_running:
-            seconds = (20 if message.severity == "error" else 3) + len(message.text) / 20
-            self._timer = self.set_timer(seconds, self.clear)
+        self._read_by = time.monotonic() + _SECONDS_TO_READ[message.severity]
+
+    def clear_if_read(self) -> None:
+        if self.showing and time.monotonic() > self._read_by:
+            self.clear()
 
     def clear(self) -> None:
-        if self._timer:
-            self._timer.stop()
+        self.showing = None
         self.display = False
 
     def rows(self, width: int, height: int) -> Iterable[tuple[Text, str]]:

@@ -15,8 +15,8 @@ from sotu_tui.errors import InputError
 from sotu_tui.ui.actions import SCREENS
 from sotu_tui.ui.bidi import has_right_to_left
 from sotu_tui.ui.chrome import Footer, Header, Message, MessageBar
-from sotu_tui.ui.counts import Counts, counted_files, read_counts
 from sotu_tui.ui.dialogs import Dialog
+from sotu_tui.ui.freshness import Freshness
 from sotu_tui.ui.jobs import Job, Jobs
 from sotu_tui.ui.looks import Looks
 from sotu_tui.ui.navigation import Destination
@@ -25,10 +25,8 @@ from sotu_tui.ui.painter import Painter
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.places import Places
 from sotu_tui.ui.registry import Context, Registry, has_screen
-from sotu_tui.ui.watching import Watcher
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.text_input import TextInput, is_typed
-from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Workspace
 
 _POLL_SECONDS = 1.0
@@ -52,8 +50,6 @@ class Frame(App[None], inherit_bindings=False):
         self.badges: dict[str, str] = {}
         self.summary = ""  # after the workspace's name in the header
         self.header, self.footer, self.message_bar = Header(), Footer(), MessageBar()
-        self.places = Places(workspace)
-        self._settings_watcher = Watcher()
         self._place_is_due = False
         self._adopt(workspace)
         self.notices: list[str] = []  # shown as the first message
@@ -103,6 +99,8 @@ class Frame(App[None], inherit_bindings=False):
     async def on_event(self, event: events.Event) -> None:
         """Each key is handled in full before the next, so a burst does what single keys would."""
         if isinstance(event, events.Key):
+            if event.key != "escape":
+                self.message_bar.clear_if_read()
             await self.perform(lambda: self._press(event))
         elif isinstance(event, events.Paste):
             await self.perform(lambda: self._type(event.text.strip("\r\n")))
@@ -180,7 +178,7 @@ class Frame(App[None], inherit_bindings=False):
                 with suppress(KeyError, TypeError, ValueError, InputError):
                     pane.restore(self.places.place(name))
             self.pane = pane
-            self._reload_pane()
+            self._freshness.reload_pane()
 
     def go(self, destination: Destination) -> None:
         async def travel() -> None:
@@ -216,6 +214,9 @@ class Frame(App[None], inherit_bindings=False):
         markup: bool = False,
     ) -> None:
         self.message_bar.announce(Message(message, severity))
+
+    def notify_from_thread(self, message: str) -> None:
+        self._post(lambda: self.notify(message, severity="warning"))
 
     # Background work.
 
@@ -256,11 +257,7 @@ class Frame(App[None], inherit_bindings=False):
     # Files.
 
     def check_files(self) -> None:
-        for check in (self._reload_looks, self._reload_settings, self._reload_pane, self._reload_counts):
-            try:
-                check()
-            except InputError as error:
-                self.notify(f"{error} The last good state stays.", severity="error")
+        self._freshness.check()
         self.update_chrome()
 
     def save_place(self) -> None:
@@ -274,7 +271,7 @@ class Frame(App[None], inherit_bindings=False):
         self.save_place()
         self.jobs.cancel_all()
         old, self.panes, self.pane = self.panes, {}, None
-        self.badges, self.summary, self.places = {}, "", Places(workspace)
+        self.badges, self.summary = {}, ""
         self._adopt(workspace)
         self.places.screen = screen or self.places.screen
         await self.screen.remove_children(old.values())
@@ -291,44 +288,15 @@ class Frame(App[None], inherit_bindings=False):
         wanted = [self.places.screen, "failures" if sources.report else fallback]
         name = next((name for name in wanted if name in SCREENS and has_screen(name)), "discover")
         await self.perform(lambda: self.show_pane(name))
-        self._reload_counts()
+        self._freshness.reload_counts()
 
     def _adopt(self, workspace: Workspace) -> None:
-        workspace.notify = lambda text: self._post(lambda: self.notify(text, severity="warning"))
+        workspace.notify = self.notify_from_thread
         self.workspace = workspace
-        self._settings_watcher.changed([workspace.settings_path])
-        self._counts_watcher = Watcher()
+        self.places = Places(workspace)
+        self._freshness = Freshness(self)
 
     def _apply_theme(self) -> None:
         theme = self.looks.theme.for_textual()
         self.register_theme(theme)
         self.theme = theme.name
-
-    def _reload_looks(self) -> None:
-        if self.looks.refresh():
-            self.repaint()
-
-    def _reload_settings(self) -> None:
-        if self._settings_watcher.changed([self.workspace.settings_path]):
-            self._adopt(open_workspace(self.workspace.sources))
-            for pane in self.panes.values():
-                pane.watcher.forget()
-
-    def _reload_counts(self) -> None:
-        def show(counts: Counts) -> None:
-            self.summary = counts.tools or self.summary
-            if counts.failures and "failures" not in self.panes:
-                self.badges["failures"] = counts.failures
-
-        workspace, unvisited = self.workspace, "failures" not in self.panes
-        if self._counts_watcher.changed(counted_files(workspace)):
-            self.start(
-                "counts", Job(lambda _: read_counts(workspace, with_failures=unvisited), show, self._failed)
-            )
-
-    def _failed(self, error: Exception) -> None:
-        self.work_failed(error, None, retry=self._counts_watcher.forget)
-
-    def _reload_pane(self) -> None:
-        if self.pane and self.pane.watcher.changed(self.pane.watched()):
-            self.pane.reload()

@@ -11,7 +11,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import split_graphemes
-from rich.color import ColorSystem
+from rich.color import Color, ColorSystem
 from rich.console import COLOR_SYSTEMS, Console
 from rich.segment import Segment
 from rich.style import Style
@@ -19,6 +19,7 @@ from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual.strip import Strip
 
 from sotu_tui.ui.glyphs import for_plain_terminal, is_one_cell_each
+from sotu_tui.ui.palette256 import nearest_of_256
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _SEEN_ON_SPACES = frozenset("479")
@@ -138,12 +139,18 @@ def _pens(style: Style | None, colors: ColorSystem | None) -> tuple[Pen, Pen]:
         return Pen(), Pen()
     pen = Pen(tuple(code for name, code in _ATTRIBUTES.items() if getattr(style, name)))
     if colors and style.color:
-        pen = pen._replace(foreground=";".join(style.color.downgrade(colors).get_ansi_codes()))
+        pen = pen._replace(foreground=";".join(_within(style.color, colors).get_ansi_codes()))
     if colors and style.bgcolor:
         pen = pen._replace(
-            background=";".join(style.bgcolor.downgrade(colors).get_ansi_codes(foreground=False))
+            background=";".join(_within(style.bgcolor, colors).get_ansi_codes(foreground=False))
         )
     return pen, Pen(background=pen.background) if _SEEN_ON_SPACES.isdisjoint(pen.attributes) else pen
+
+
+def _within(color: Color, colors: ColorSystem) -> Color:
+    if colors == ColorSystem.EIGHT_BIT and color.triplet:
+        return Color.from_ansi(nearest_of_256(color.triplet))
+    return color.downgrade(colors)
 
 
 def _locale_lacks_unicode() -> bool:

@@ -72,11 +72,11 @@ class LineList(Panel, Generic[T]):
             self.refresh(layout=True)
         self.select(self.index if index is None else index)
 
-    def select(self, index: int) -> None:
+    def select(self, index: int, *, notify: bool = True) -> None:
         self.index = max(0, min(index, len(self.items) - 1))
         self._follow_cursor = True
         self.redraw()
-        if self._selected_callback:
+        if notify and self._selected_callback:
             self._selected_callback(self.selected)
 
     def move(self, steps: int) -> None:

@@ -9,6 +9,7 @@ from rich.text import Text
 from textual.geometry import Offset
 
 from sotu_tui.files.visible import visible
+from sotu_tui.ui.bidi import has_right_to_left
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
@@ -135,7 +136,10 @@ class TextInput(Panel):
             )
         if not self.value:
             return [(line((" ", caret), (self.placeholder, "muted")), "")]
-        after = self.value[self.caret : self.caret + 2 * width] + " "
+        # A no-break space is reordered with the text, so that the caret stands at its left end.
+        after = self.value[self.caret : self.caret + 2 * width] + (
+            "\u00a0" if has_right_to_left(before) else " "
+        )
         covered = next(count for count in range(1, len(after) + 1) if cell_len(visible(after[:count])))
         return [(line(before, (after[:covered], caret), after[covered:]), "")]
 

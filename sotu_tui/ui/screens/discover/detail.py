@@ -37,7 +37,9 @@ def detail_lines(verdicts: Sequence[Verdict], tool: "Tool | None", width: int) -
         if len(verdicts) > 1:
             yield heading(verdict.ranker, width)
         yield line(("✓ ", "good") if why.absence is None else ("✗ ", "bad"), why.reason)
-        if why.parts or (why.parts is None and why.absence is None):
+        if why.parts and verdict is not verdicts[0] and why.parts == verdicts[0].why.parts:
+            yield ("The same parts.", "muted")
+        elif why.parts or (why.parts is None and why.absence is None):
             yield from breakdown_lines(why.parts, width)
         yield ""
     if tool is None:

@@ -271,6 +271,8 @@ class DiscoverPane(Pane):
             self.detail.label("Why")
             self.detail.show([])
             return
+        if self._side.other:
+            self._side.other.point_at(row.name)
         answers = [
             (side.label, side.result, side.opened) for side in self.sides if side.result and side.opened
         ]

@@ -69,10 +69,12 @@ class Side:
 
         def loaded(opened: Opened) -> None:
             self.opened, self.ranker = opened, ranker
+            self.list.label(caption="")
             self.ask(self._request, self._followed, self._select or self.selected_name)
 
         def failed(error: InputError) -> None:
             if self.opened:
+                self.list.label(caption=("! last good state", "warn") if ranker == self.ranker else "")
                 self._pane.complain(f"{error} The last good state stays.")
             else:
                 self.show_message([line(("✗ ", "bad"), (str(error), "text"))])
@@ -114,6 +116,11 @@ class Side:
             self._pane.work(
                 slot, lambda _: ask(opened.retriever, request, followed), self._answered, failed=self._failed
             )
+
+    def point_at(self, name: str) -> None:
+        """Follow the other list's cursor."""
+        if self.result and (row := self.result.by_name.get(name)):
+            self.list.select(self.result.rows.index(row), notify=False)
 
     def show_message(self, message: Piece | list[Piece]) -> None:
         self.result = None
