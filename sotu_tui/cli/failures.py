@@ -138,11 +138,10 @@ def _open_book(workspace: "Workspace") -> "Casebook":
 
     sources, subject = workspace.sources, workspace.subject
     if sources.names_data and not sources.report:
-        from sotu_tui.workspace.evaluating import run_evaluation
-        from sotu_tui.workspace.evaluation_options import EvaluationOptions
+        from sotu_tui.workspace.triage_rerun import evaluate_unsaved
 
         with progress("Evaluating") as advance:
-            made = run_evaluation(workspace, subject, EvaluationOptions(save=False), progress=advance)
+            made = evaluate_unsaved(workspace, subject, advance)
         return open_casebook(workspace, made)
     if (report := open_report(workspace, subject)) is None:
         command = "sotu eval" if subject == "tools" else "sotu memory eval"

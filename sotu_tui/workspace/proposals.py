@@ -57,6 +57,7 @@ class Proposals:
     cause: Cause | None
     ranked: tuple[Proposal, ...] = ()
     note: str = ""  # why there are none, or what else to know
+    is_unmeasured: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -92,13 +93,15 @@ class Proposer:
         proposals = [
             Proposal(edits, whatif.move(query, edits), whatif.known_effect(edits)) for edits in drafts
         ]
-        return Proposals(query, cause, _ranked(proposals), note)
+        return Proposals(
+            query, cause, _ranked(proposals), note, bool(proposals) or cause is Cause.CORE_CROWDING
+        )
 
     def measure(self, drafted: Proposals, progress: Progress | None = None) -> Proposals:
         """The same proposals with their effect on every gold query, best first."""
         whatif, size = self.whatif, len(self.whatif.queries)
         is_crowded = drafted.cause is Cause.CORE_CROWDING
-        if not drafted.ranked and not is_crowded:
+        if not drafted.is_unmeasured:
             return drafted
         total = size * (1 + len(drafted.ranked) + is_crowded)
         whatif.baseline(offset(progress, 0, total))
@@ -113,7 +116,7 @@ class Proposer:
                 f"The score-first ranker would fix {len(effect.fixed):,} and break {len(effect.broken):,}: "
                 f'set ranker = "score-first" under [discovery]. {note}'
             )
-        return replace(drafted, ranked=_ranked(measured), note=note.strip())
+        return replace(drafted, ranked=_ranked(measured), note=note.strip(), is_unmeasured=False)
 
     def _from_query(self, query: GoldQuery, cause: Cause) -> list[tuple[Edit, ...]]:
         drafts = self._weights(query)

@@ -130,8 +130,9 @@ def replay(retriever: Retriever, query: GoldQuery, k: int, same_text: Iterable[G
 def where_from(parts: Sequence[Part]) -> str:
     """The fields that gave these parts, the largest first. `~` marks a match on part of a word."""
     places = (
-        ("~" if part.signal == "partial" else "") + (part.field or part.signal.replace("_", " "))
+        ("~" if part.signal == "partial" else "") + part.field
         for part in sorted(parts, key=lambda part: -abs(part.value))
+        if part.field
     )
     return ", ".join(dict.fromkeys(places))
 
@@ -139,7 +140,7 @@ def where_from(parts: Sequence[Part]) -> str:
 def _label(part: Part, words: dict[str, str]) -> str:
     """A matched term is named by its word as the query has it."""
     written = " ".join(words.get(term, term) for term in (part.term or "").partition("~")[0].split())
-    if written and (part.signal in _WORD_SIGNALS or part.term in words) and part.signal != "history":
-        return written if part.signal not in ("domain", "intent") else f"{part.signal}: {written}"
+    if written and part.signal in _WORD_SIGNALS:
+        return written
     signal = part.signal.replace("_", " ")
     return f"{signal}: {written}" if written else signal

@@ -183,10 +183,16 @@ def open_report(workspace: Workspace, subject: Subject) -> Report | None:
 
 
 def arrange(cases: Sequence[Case], by: Grouping) -> list[Group]:
-    """Largest group first, and in each the cases that can get a proposal first. The rest have no key."""
+    """Largest group first, and last the cases that fit none, with no key.
+
+    A group starts with the cases that can get a proposal, and among those with the tool missed most.
+    """
     groups = [] if by == "none" else group_failures(cases, by)
+    alike = Counter(case.missing for case in cases)
     for group in groups:
-        group.cases.sort(key=lambda case: (not is_promising(case), case.held_out))
+        group.cases.sort(
+            key=lambda case: (not is_promising(case), case.held_out, -alike[case.missing], case.missing)
+        )
     grouped = {id(case) for group in groups for case in group.cases}
     rest = [case for case in cases if id(case) not in grouped]
     return [*groups, Group((), rest)] if rest else groups

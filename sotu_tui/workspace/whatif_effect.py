@@ -82,7 +82,7 @@ class Move:
 
     @property
     def ranks_text(self) -> str:
-        return f"{self.rank_before or '–'} → {self.rank_after or '–'}"
+        return f"{self.rank_before or 'none'} → {self.rank_after or 'none'}"
 
     @property
     def part(self) -> str:

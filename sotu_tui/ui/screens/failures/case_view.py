@@ -1,0 +1,151 @@
+"""One case, drawn: what was asked, why it fails, and the expected item beside the winner."""
+
+from collections.abc import Iterator, Sequence
+
+from rich.text import Text
+
+from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.gold import SLICES, GoldQuery
+from sotu_tui.search.analysis import matching_spans, terms
+from sotu_tui.search.breakdown import Part
+from sotu_tui.search.match import matched_terms
+from sotu_tui.ui.breakdown import NO_BREAKDOWN, score_text
+from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line, marked, prose, wrap
+from sotu_tui.workspace.replay import Contender, Replay, where_from
+from sotu_tui.workspace.triage import Mark
+
+_LONGEST_TEXT = 900
+_VALUE_WIDTH = 6
+_WIDEST_SIDE = 38
+_TURNS_SHOWN = 4
+
+
+def case_lines(
+    case: Case,
+    query: GoldQuery,
+    mark: Mark,
+    replayed: Replay | None,
+    why_not: str,
+    width: int,
+    *,
+    tight: bool,
+) -> Iterator[Piece]:
+    """`why_not` says why there is no replay. `tight` is for few rows: no blank line, and a cut query."""
+    gap = () if tight else ("",)
+    asked = prose(_shortened(query.query) or "(the report has no text for this query)", "strong")
+    turns = [
+        line((f"{turn.role}:  ", "muted"), _shortened(turn.content)) for turn in query.history[-_TURNS_SHOWN:]
+    ]
+    is_cut = tight and (len(turns) > 1 or len(list(wrap(asked, width))) > 2)
+    if is_cut:
+        first, *rest = wrap(asked, width)
+        yield from (first, *([fit(joined(rest, " "), width)] if rest else []))
+    else:
+        yield from (*turns, asked)
+    if mark.note:
+        yield line(("Note:  ", "info"), mark.note)
+    yield from gap
+    if replayed is None:
+        yield from _recorded(case, query, width)
+        yield from (*gap, line((why_not, "muted")))
+    else:
+        yield from _replayed(replayed, width, gap)
+        if replayed.verdict == case.reason and query.primary == case.expected:
+            yield from (
+                "",
+                heading("Offered first", width),
+                ", ".join(replayed.offered) or ("nothing", "warn"),
+            )
+        else:
+            yield from ("", heading("As the report recorded it", width), *_recorded(case, query, width))
+    if is_cut:
+        yield from ("", heading("The query in full", width), *turns, asked)
+    if slices := [
+        f"{name.replace('_', ' ')} {value}" for name in SLICES if (value := query.slice_value(name))
+    ]:
+        yield from (
+            *gap,
+            line(joined([*slices, *([f"{query.mode} mode"] if query.intent else [])]), style="muted"),
+        )
+
+
+def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piece]:
+    if replayed.diagnosis is None:
+        yield line((f"✓ {replayed.verdict}", "good"))
+    else:
+        yield line((f"✗ {replayed.diagnosis.cause.label}", "strong bad"), "  ", replayed.verdict)
+    if not replayed.expected:
+        return
+    yield from (*gap, *_sides(replayed, width))
+    for other in replayed.expected[1:]:
+        wanted = "also needed" if replayed.query.require_all_primary else "also right"
+        yield line((f"{wanted}: ", "muted"), other.name, "  ", (other.explanation.reason, "muted"))
+    for contender in (replayed.expected[0], replayed.winner):
+        if contender and contender.text:
+            yield from ("", *_text_of(contender, replayed.query, width))
+
+
+def _sides(replayed: Replay, width: int) -> Iterator[Text]:
+    expected, winner, rows = replayed.expected[0], replayed.winner, replayed.rows
+    side = min(_WIDEST_SIDE, (width - 14) // 2)
+
+    def row(left: Piece, right: Piece, label: Piece = "") -> Text:
+        return fit(line(fit(left, side - 1), " ", fit(right, side - 2), "  ", label), width)
+
+    yield row(
+        line(("expected ", "muted"), (expected.name, "strong accent")),
+        line(
+            ("rival " if replayed.passes else "winner ", "muted"),
+            (winner.name, "strong") if winner else "none",
+        ),
+    )
+    cut = "" if replayed.cut_score is None else f"cut {score_text(replayed.cut_score)}"
+    yield row(_standing(expected), _standing(winner) if winner else "", (cut, "muted"))
+    scale = max((abs(value) for entry in rows for value in entry.values), default=0) or 1
+    for entry in rows:
+        yield row(
+            _cell(entry.expected, scale, side, "accent"), _cell(entry.winner, scale, side, "bar"), entry.label
+        )
+    if expected.explanation.parts is None and (winner is None or winner.explanation.parts is None):
+        yield line((NO_BREAKDOWN, "muted"))
+
+
+def _standing(contender: Contender) -> Text:
+    own = contender.explanation
+    score = fit((score_text(own.score), "strong"), _VALUE_WIDTH, "right")
+    return line(score, " ", f"rank {own.rank:,}" if own.rank else ("not ranked", "warn"))
+
+
+def _cell(parts: Sequence[Part], scale: float, width: int, style: str) -> Text:
+    if not parts:
+        return fit(("·", "muted"), _VALUE_WIDTH, "right")
+    value = sum(part.value for part in parts)
+    drawn = bar(abs(value) / scale, max(3, width // 4), "bad" if value < 0 else style)
+    return line(fit(score_text(value), _VALUE_WIDTH, "right"), " ", drawn, " ", (where_from(parts), "muted"))
+
+
+def _text_of(contender: Contender, query: GoldQuery, width: int) -> Iterator[Piece]:
+    parts, text = contender.explanation.parts, _shortened(contender.text)
+    wanted = set(terms(query.query)) if parts is None else matched_terms(parts)
+    yield heading(line(contender.name, " (marks are our own term overlap)" if parts is None else ""), width)
+    yield marked(text, matching_spans(text, wanted))
+
+
+def _recorded(case: Case, query: GoldQuery, width: int) -> Iterator[Piece]:
+    def field(name: str, value: Piece) -> Iterator[Text]:
+        for number, text in enumerate(wrap(value, max(10, width - 10))):
+            yield line(fit(("" if number else name, "muted"), 10), text)
+
+    expected = (f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
+    yield from field("expected", (_shortened(", ".join(expected)), "accent"))
+    if query.primary != case.expected:
+        yield from field("now", (_shortened(", ".join(query.primary)) or "no match", "accent"))
+    yield from field("returned", ", ".join(case.returned_top) or ("nothing", "warn"))
+    if case.top_score is not None:
+        yield from field("top score", f"{score_text(case.top_score)}, gap {score_text(case.score_gap)}")
+    if case.cause:
+        yield from field("cause", line((case.cause.label, "bad"), "  ", _shortened(case.reason)))
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}… ({len(text):,} characters)"

@@ -1,0 +1,100 @@
+"""The dialog between an edit and its acceptance: its measured effect, and every query that it moves."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from sotu_tui.ui.dialogs import Dialog
+from sotu_tui.ui.screens.failures.rows import move_row
+from sotu_tui.ui.text import Piece, fit, line
+from sotu_tui.ui.widgets.line_list import LineList
+from sotu_tui.ui.widgets.text_panel import TextPanel
+from sotu_tui.workspace.overlay import Edit
+from sotu_tui.workspace.whatif_edits import describe
+from sotu_tui.workspace.whatif_effect import Effect, Move
+
+_EDITS_NAMED = 3
+_ROWS_AROUND = 19  # the frame, the summary and the footer
+
+
+class Preview(Dialog):
+    """Nothing can be accepted before its effect is on the screen."""
+
+    DEFAULT_CSS = "Preview #moved-query { height: 2; }"
+
+    def __init__(
+        self,
+        edits: Sequence[Edit],
+        *,
+        caution: str,
+        on_yes: Callable[[Effect], object],
+        on_close: Callable[[], object],
+    ) -> None:
+        self.edits, self.caution = tuple(edits), caution
+        self.move: Move | None = None
+        self.effect: Effect | None = None
+        self.reading = ""
+        self.summary = TextPanel("What if", focusable=False, classes="dialog-text")
+        self.moves: LineList[Move] = LineList(
+            "Queries that change", move_row, on_select=self._show_query, empty="Measuring every gold query…"
+        )
+        self.moved_query = TextPanel(boxed=False, focusable=False, id="moved-query")
+        self._yes_callback = on_yes
+        super().__init__(self.summary, self.moves, self.moved_query, on_close=on_close)
+
+    def opened(self) -> None:
+        self.focus_panel(self.moves)
+        self.moves.styles.height = max(4, min(16, self.workbench.size.height - _ROWS_AROUND))
+        self.summary.show(self._summary)
+
+    def show_move(self, move: Move | None) -> None:
+        self.move = move
+        self.summary.show(self._summary)
+
+    def show_effect(self, effect: Effect, reading: str = "") -> None:
+        self.effect, self.edits, self.reading = effect, effect.edits, reading or effect.reading
+        self.summary.show(self._summary)
+        groups = {0: (f"broken {len(effect.broken):,}", "bad")} if effect.broken else {}
+        groups |= {len(effect.broken): (f"fixed {len(effect.fixed):,}", "good")} if effect.fixed else {}
+        moves = [*effect.broken, *effect.fixed]
+        self.moves.show(moves, index=0, separators=groups, empty="No gold query is fixed or broken.")
+        yes, no = (self.workbench.registry.label("dialog", name) for name in ("yes", "no"))
+        accept = line((yes, "key"), " accept  ") if self.can_yes() else ""
+        self.moves.label(
+            note=f"{len(effect.fixed):,} fixed · {len(effect.broken):,} broken",
+            caption=line(accept, (no, "key"), " discard"),
+        )
+
+    def can_yes(self) -> bool:
+        return self.effect is not None and bool(self.edits)
+
+    def action_yes(self) -> None:
+        if self.effect:
+            self._yes_callback(self.effect)
+            self.workbench.close_dialog(self)
+
+    def action_no(self) -> None:
+        self.action_close()
+
+    def _summary(self, width: int) -> Iterator[Piece]:
+        named = [[edit] for edit in self.edits] if len(self.edits) <= _EDITS_NAMED else [list(self.edits)]
+        yield from (fit((describe(edits).replace(": ", ":  ", 1), "strong"), width) for edits in named)
+        if self.move:
+            yield line(("✓ ", "good") if self.move.passes_after else ("✗ ", "bad"), self.move.sentence)
+        if self.effect is None:
+            yield line(("Measuring…", "muted"))
+            return
+        yield line(_columns("", "queries", "fixed", "broken", f"Recall@{self.effect.k}"), style="muted")
+        for name, tally in self.effect.parts:
+            fixed = (f"{tally.fixed:,}", "good" if tally.fixed else "muted")
+            broken = (f"{tally.broken:,}", "bad" if tally.broken else "muted")
+            yield fit(_columns(name, f"{tally.queries:,}", fixed, broken, tally.recall_text), width)
+        yield line(self.reading, style="warn" if self.effect.without_leaked.net <= 0 else "good")
+        if self.caution:
+            yield line((self.caution, "warn"))
+
+    def _show_query(self, move: Move | None) -> None:
+        self.moved_query.show([line((move.query.id, "muted"), "  ", move.query.query[:1000])] if move else [])
+
+
+def _columns(name: Piece, queries: Piece, fixed: Piece, broken: Piece, recall: Piece) -> Piece:
+    figures = (fit(figure, 7, "right") for figure in (queries, fixed, broken))
+    return line(fit(name, 20), *figures, "  ", recall)

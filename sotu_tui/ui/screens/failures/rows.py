@@ -1,0 +1,86 @@
+"""The rows of the screen's lists: a case, a proposal, and a query that an edit moves."""
+
+from collections.abc import Iterable
+
+from rich.text import Text
+
+from sotu_tui.evaluation.cases import Case
+from sotu_tui.ui.text import Piece, fit, joined, line, wrap
+from sotu_tui.ui.widgets.line_list import LineList
+from sotu_tui.workspace.proposals import Proposal
+from sotu_tui.workspace.triage import Mark, Status
+from sotu_tui.workspace.whatif_effect import Move, Tally
+
+STATUS_STYLES = {Status.OPEN: "", Status.FIXED: "good", Status.WONT_FIX: "muted", Status.BAD_LABEL: "warn"}
+_TAGS = {Status.FIXED: "fixed", Status.WONT_FIX: "won't", Status.BAD_LABEL: "label"}
+_LONGEST_ROW = 400
+_RANKS_WIDTH = 13
+_TALLY_WIDTH = 8
+
+
+def case_row(case: Case, mark: Mark, passes: bool, width: int) -> Text:
+    sign = ("✓", "good") if passes else ("·", "muted")
+    name = (case.missing or case.expected or ("",))[0]
+    tags = [
+        *([(_TAGS[mark.status], STATUS_STYLES[mark.status] or "muted")] if mark.status in _TAGS else []),
+        *([("note", "info")] if mark.note and mark.status is Status.OPEN else []),
+    ]
+    column = min(28, width * 2 // 5)
+    tag = line(" ", *tags) if tags else Text()
+    query = (case.query[:_LONGEST_ROW] or case.id, "" if mark.status is Status.OPEN else "muted")
+    held = ("h", "muted") if case.held_out else " "
+    return fit(line(sign, held, " ", fit((name, "muted"), column - tag.cell_len), tag, "  ", query), width)
+
+
+def move_row(move: Move, width: int) -> Text:
+    sign = ("✓", "good") if move.passes_after else ("✗", "bad")
+    name = fit((move.query.primary[0], "muted"), min(24, width // 4))
+    ranks = fit(move.ranks_text, _RANKS_WIDTH - 1)
+    return fit(line(sign, " ", ranks, fit(move.part, 9), name, "  ", move.query.query[:_LONGEST_ROW]), width)
+
+
+def tally_text(tally: Tally) -> Text:
+    fixed = (f"+{tally.fixed:,}", "good" if tally.fixed else "muted")
+    return line(fixed, " ", (f"−{tally.broken:,}", "bad" if tally.broken else "muted"))
+
+
+class FixList(LineList[Proposal]):
+    """Proposals, with a note in the rows that they leave free."""
+
+    def __init__(self) -> None:
+        super().__init__("Fixes", _proposal_row, header=_proposal_header, id="fixes")
+        self.footnote = ""
+
+    def rows(self, width: int, height: int) -> Iterable[tuple[Text, str]]:
+        rows = list(super().rows(width, height)) if self.items else []
+        note = list(wrap((self.footnote, "muted"), width)) if self.footnote else []
+        if rows and len(rows) + len(note) < height:
+            note.insert(0, Text())
+        if 0 < (room := height - len(rows)) < len(note):
+            note[room - 1 :] = [fit(joined(note[room - 1 :], " "), width)]
+        return [*rows, *((text, "") for text in note)]
+
+    def plain_text(self) -> str:
+        return "\n".join(filter(None, [super().plain_text() if self.items else "", self.footnote]))
+
+
+def _proposal_header(width: int) -> Text:
+    return _columns("  rank", ["tuning", "held out", "unleaked"], "", "")
+
+
+def _proposal_row(proposal: Proposal, width: int) -> Text:
+    move, effect, edit = proposal.move, proposal.effect, proposal.edits[0]
+    ranks = line(("✓ ", "good") if move.passes_after else ("✗ ", "bad"), move.ranks_text)
+    tallies: list[Piece] = [("…", "muted")] * 3
+    if effect:
+        tallies = [tally_text(tally) for tally in (effect.tuning, effect.held_out, effect.without_leaked)]
+    if isinstance(edit.value, str):
+        text = edit.value[:_LONGEST_ROW]
+    else:
+        text = f"{edit.target.rpartition('.')[2]} = {edit.value:g}"
+    return fit(_columns(ranks, tallies, (edit.kind, "accent"), text), width)
+
+
+def _columns(ranks: Piece, tallies: Iterable[Piece], kind: Piece, text: Piece) -> Text:
+    figures = (fit(tally, _TALLY_WIDTH + 2) for tally in tallies)
+    return line(fit(ranks, _RANKS_WIDTH + 1), *figures, fit(kind, 7), "  ", text)
