@@ -13,8 +13,8 @@ SCENARIOS: dict[Scenario, str] = {
 
 Verdict = Literal["supported", "uncited", "unknown_reference", "unsupported", "unconfirmed", "forbidden"]
 Origin = Literal["input", "profile", "memory"]
-# Whom a text speaks of. A posting that asks for a skill is no evidence that the person has it.
-About = Literal["person", "job", "document"]
+# What a text speaks of. A posting that asks for a skill, or a wish for it, does not show the skill.
+About = Literal["person", "preference", "job", "document"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,16 +26,6 @@ class Source:
     origin: Origin = "input"
     about: About = "document"
     confirmed: bool = True
-
-
-@dataclass(frozen=True, slots=True)
-class Claim:
-    """One value for one output field, with the sources and the words that it rests on."""
-
-    field: str
-    text: str
-    evidence_refs: tuple[str, ...] = ()
-    quote: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +84,7 @@ class TaskResult:
     claims: tuple[CheckedClaim, ...]
     sources: tuple[Source, ...]
     metrics: dict[str, float | None]
+    warning_codes: tuple[str, ...] = ()
 
     @property
     def evidence_refs(self) -> tuple[str, ...]:

@@ -40,6 +40,10 @@ class Exchange(Generic[Parsed]):
     output_tokens: int = 0
     tokens_estimated: bool = False
 
+    @property
+    def reached_provider(self) -> bool:
+        return any(attempt.error_type != "missing_key" for attempt in self.attempts)
+
     def charge(self, request: Request, reply: Reply) -> None:
         self.model = reply.model
         self.input_tokens += reply.input_tokens or estimate_tokens(request.system + request.user)

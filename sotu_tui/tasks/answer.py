@@ -1,0 +1,89 @@
+"""The one shape in which a provider or a fallback answers: claims, codes and a confidence.
+
+It has no free text beside the claims, and the output is built from the claims that stand. So a claim
+that the guards strike has no other field to survive in.
+"""
+
+from functools import lru_cache
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, Field, model_validator
+
+from sotu_tui.tasks.definition import Task
+from sotu_tui.tasks.messages import COMMON_WARNINGS
+
+MAX_CLAIMS = 1000
+MAX_CLAIM_CHARACTERS = 2000
+
+_Text = Annotated[str, Field(max_length=MAX_CLAIM_CHARACTERS)]
+
+
+class Claim(BaseModel):
+    """One value for one output field, with the sources and the words that it rests on."""
+
+    field: str
+    text: _Text
+    evidence_refs: list[_Text] = Field(max_length=20)
+    quote: _Text
+
+
+class Answer(BaseModel):
+    task: ClassVar[Task]
+
+    claims: list[Claim] = Field(max_length=MAX_CLAIMS)
+    missing_information: list[str]
+    warnings: list[str]
+    confidence: float = Field(ge=0, le=1, strict=True)
+
+    @model_validator(mode="after")
+    def _uses_known_names(self) -> Self:
+        if not (
+            {claim.field for claim in self.claims} <= set(self.task.fields)
+            and set(self.missing_information) <= set(self.task.missing)
+            and set(self.warnings) <= set(warning_codes(self.task))
+        ):
+            raise ValueError("unknown field or code")
+        return self
+
+
+@lru_cache(maxsize=64)
+def answer_model(for_task: Task) -> type[Answer]:
+    class TaskAnswer(Answer):
+        task = for_task
+
+    return TaskAnswer
+
+
+def warning_codes(task: Task) -> tuple[str, ...]:
+    return (*task.warnings, *COMMON_WARNINGS)
+
+
+def answer_schema(task: Task) -> dict[str, Any]:
+    """The JSON Schema sent to providers, within the subset that both services' strict modes take."""
+    claim = _object(
+        field={"type": "string", "enum": list(task.fields)},
+        quote={"type": "string"},
+        text={"type": "string"},
+        evidence_refs={"type": "array", "items": {"type": "string"}},
+    )
+    return _object(
+        claims={"type": "array", "items": claim},
+        missing_information=_codes(task.missing),
+        warnings=_codes(warning_codes(task)),
+        confidence={"type": "number", "minimum": 0, "maximum": 1},
+    )
+
+
+def _codes(codes: tuple[str, ...]) -> dict[str, Any]:
+    if not codes:
+        return {"type": "array", "items": {"type": "string"}, "maxItems": 0}
+    return {"type": "array", "items": {"type": "string", "enum": list(codes)}, "maxItems": len(codes)}
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

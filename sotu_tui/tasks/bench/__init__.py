@@ -1,0 +1,1 @@
+"""The benchmark: golden cases through the real pipeline, in each context scenario."""

@@ -1,0 +1,81 @@
+"""Running the golden cases through the pipeline."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from sotu_tui.tasks.bench.cases import BENCH_TIME, Case
+from sotu_tui.tasks.bench.judge import rate, summarise_ratings
+from sotu_tui.tasks.bench.report import BenchReport, compare
+from sotu_tui.tasks.bench.scoring import Scored, score
+from sotu_tui.tasks.providers.base import Provider
+from sotu_tui.tasks.providers.retrying import Patience
+from sotu_tui.tasks.results import SCENARIOS, Scenario
+from sotu_tui.tasks.runner import LOCAL, LOCAL_MODEL, Conditions, check_provider, run_task
+
+Progress = Callable[[int, int], None]
+
+
+def run_bench(
+    cases: Sequence[Case],
+    provider: Provider | None = None,
+    *,
+    against: Provider | None = None,
+    judge: Provider | None = None,
+    patience: Patience | None = None,
+    progress: Progress | None = None,
+) -> BenchReport:
+    """None is the local provider. Two that differ are compared."""
+    conditions = Conditions(patience or Patience(), lambda: BENCH_TIME)
+    for case in cases:
+        for remote in filter(None, (provider, against)):
+            check_provider(case.task, remote.name)
+    plan = [(case, scenario) for case in cases for scenario in scenarios_of(case)]
+    is_compared = _name(provider) != _name(against)
+    total, done = len(plan) + len(cases) * (is_compared + (judge is not None)), 0
+
+    def step() -> None:
+        nonlocal done
+        done += 1
+        if progress:
+            progress(done, total)
+
+    def report_of(answerer: Provider | None, planned: Sequence[tuple[Case, Scenario]]) -> BenchReport:
+        runs = []
+        for case, scenario in planned:
+            runs.append(run_case(case, scenario, answerer, conditions))
+            step()
+        return BenchReport(_name(answerer), answerer.model if answerer else LOCAL_MODEL, tuple(runs))
+
+    report = report_of(provider, plan)
+    if is_compared:
+        rival = report_of(against, [(run.case, run.result.scenario) for run in report.main_runs])
+        report = replace(report, comparison=compare(report, rival))
+    if judge:
+        ratings = {}
+        for run in report.main_runs:
+            ratings[run.case.labels.case_id] = rate(judge, run, conditions.patience)
+            step()
+        report = replace(report, judge=summarise_ratings(judge, ratings))
+    return report
+
+
+def scenarios_of(case: Case) -> tuple[Scenario, ...]:
+    return tuple(SCENARIOS) if case.uses_context else ("A",)
+
+
+def run_case(case: Case, scenario: Scenario, provider: Provider | None, conditions: Conditions) -> Scored:
+    """A fixture is fictitious, so its context may go to the provider."""
+    result = run_task(
+        case.task,
+        case.given,
+        provider,
+        context=case.fixture.context(case.task, case.given, scenario),
+        scenario=scenario,
+        send_context=True,
+        conditions=conditions,
+    )
+    return score(case, result)
+
+
+def _name(provider: Provider | None) -> str:
+    return provider.name if provider else LOCAL

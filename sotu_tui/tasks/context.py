@@ -1,0 +1,74 @@
+"""Personal context as sources, cut down to what a task's purpose needs."""
+
+from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
+from sotu_tui.memory.context import Context, ContextEntry, build_context
+from sotu_tui.memory.items import OWN_KINDS
+from sotu_tui.memory.profile import Profile
+from sotu_tui.memory.ranker import MemoryRanker
+from sotu_tui.memory.text.negation import affirmed
+from sotu_tui.memory.text.posting import read_posting
+from sotu_tui.memory.text.statements import is_english, statements
+from sotu_tui.tasks.definition import ContextPurpose, Task
+from sotu_tui.tasks.inputs import TaskInput
+from sotu_tui.tasks.results import About, Scenario, Source
+
+_NEEDED: dict[ContextPurpose, tuple[About, ...]] = {
+    "none": (),
+    "match": ("person", "preference"),
+    "tailoring": ("person",),
+    "portfolio": ("person",),
+    "preferences": ("preference",),
+    "advice": ("person", "preference", "document"),
+}
+_MOST_NEEDS = 200
+_CUT = "…"
+
+
+def context_for(
+    task: Task, given: TaskInput, scenario: Scenario, ranker: MemoryRanker | None, profile: Profile
+) -> Context:
+    if task.context_purpose == "none":
+        return Context()
+    query = "\n".join(source.text for source in given.sources)[:MAX_QUERY_CHARACTERS]
+    postings = (read_posting(source.text) for source in given.sources if source.about == "job")
+    needs = [requirement.search_words for posting in postings for requirement in posting.requirements]
+    return build_context(query, ranker, profile, scenario=scenario, needs=needs[:_MOST_NEEDS])
+
+
+def context_sources(task: Task, context: Context) -> tuple[Source, ...]:
+    sources = (
+        Source(
+            entry.ref,
+            _text(entry),
+            "profile" if entry.ref.startswith("profile:") else "memory",
+            _about(entry),
+            entry.trusted,
+        )
+        for entry in context.entries
+    )
+    return tuple(
+        source for source in sources if source.about in _NEEDED[task.context_purpose] and source.text
+    )
+
+
+def _about(entry: ContextEntry) -> About:
+    if entry.is_own_fact or (not entry.trusted and entry.kind in OWN_KINDS):
+        return "person"
+    return "preference" if entry.kind == "preference" else "document"
+
+
+def _text(entry: ContextEntry) -> str:
+    """Title and excerpt, less whatever would read as a fact only because a denial was cut off."""
+    whole = entry.evidence.item.content if entry.evidence else entry.text
+    english = is_english(whole)
+    denials = [one for one in statements(whole) if affirmed(one, english=english) != one]
+    if denials and _about(entry) == "person":
+        told = statements(entry.text)
+        return " ".join(
+            one for one in told if one in denials or not any(one.strip(_CUT) in d for d in denials)
+        )
+    return (
+        entry.text
+        if not entry.title or entry.text.startswith(entry.title)
+        else f"{entry.title}: {entry.text}"
+    )

@@ -1,0 +1,1 @@
+"""What each task answers with no model: deterministic extraction that cites its input."""

@@ -1,0 +1,94 @@
+"""Fallbacks that read what a person wrote about themselves."""
+
+import re
+
+from sotu_tui.memory.text.levels import seniority_of
+from sotu_tui.memory.text.resume import resume_facts
+from sotu_tui.memory.text.statements import plain, statements
+from sotu_tui.memory.text.vocabulary import LANGUAGES
+from sotu_tui.search.folding import fold
+from sotu_tui.tasks.fallbacks.domains import domain_cues, domains_in
+from sotu_tui.tasks.fallbacks.draft import Draft
+from sotu_tui.tasks.fallbacks.labels import add_domain, ranked_domains
+from sotu_tui.tasks.fallbacks.patterns import CREDENTIAL, LINK, YEAR
+from sotu_tui.tasks.material import WISH
+
+_FIELD_OF_KIND = {
+    "skill": "skills",
+    "experience": "experience",
+    "education": "education",
+    "project": "projects",
+}
+_SPOKEN = re.compile(
+    rf"\b(?:{'|'.join(sorted(LANGUAGES))})\b"
+    r"(?:[ :(-]{1,3}(?:basic|intermedi|avancad|advanced|fluent|nativ|[abc][12]\b)\w*\)?)?"
+)
+_SPEAKS = re.compile(
+    r"\b(?:speak\w*|falo|fluen\w+|idiomas?|languages?|nativ\w+|basic\w*|intermedi\w+|advanced|avancad\w+)"
+)
+_MADE = re.compile(
+    r"\b(?:built|created|developed|designed|launched|criei|desenvolvi|construi|lancei|projetei)\b"
+)
+_HEADLINE_WITHIN = 4
+_LONGEST_HEADLINE_WORDS = 10
+
+
+def extract_resume(draft: Draft) -> None:
+    _add_facts(draft)
+    add_domain(draft, draft.sentences)
+    for sentence in draft.sentences[:_HEADLINE_WITHIN]:
+        is_title = len(sentence.text.split()) <= _LONGEST_HEADLINE_WORDS and not YEAR.search(sentence.text)
+        is_occupation = domains_in(sentence.stated) or seniority_of(sentence.stated) is not None
+        if is_title and is_occupation and not re.search("[:@]", sentence.text):
+            draft.add("headline", sentence.text, sentence)
+    levels = [(level, one) for one in draft.sentences if (level := seniority_of(one.stated)) is not None]
+    if levels:
+        level, sentence = max(levels, key=lambda pair: pair[0])
+        draft.add("seniority", level.label, sentence)
+    if not all(map(draft.has, ("experience", "education", "skills"))):
+        draft.warn("incomplete_resume")
+
+
+def extract_profile_items(draft: Draft) -> None:
+    _add_facts(draft)
+    for sentence in draft.sentences:
+        if sentence.is_wish:
+            draft.add("preferences", sentence.text, sentence)
+    draft.warn("needs_confirmation")
+
+
+def classify_domain(draft: Draft) -> None:
+    ranked = ranked_domains(draft.sentences)
+    if not ranked:
+        return
+    (primary, strength, sentence), *others = ranked
+    draft.add("primary_domain", primary, sentence)
+    for domain, count, shown_by in others:
+        if count * 2 >= strength:
+            draft.add("secondary_domains", domain, shown_by)
+        if count == strength:
+            draft.warn("ambiguous_domain")
+    for one in draft.sentences:
+        for cue in domain_cues(one.stated).get(primary, ()):
+            start = plain(one.stated).find(cue)
+            written = one.text[start : start + len(cue)]
+            draft.add("signals", written if fold(written) == cue else cue, one)
+
+
+def _add_facts(draft: Draft) -> None:
+    [source] = draft.inputs
+    for fact in resume_facts(draft.material.text(source)):
+        if fact.kind == "skill" and _SPOKEN.search(plain(fact.text)):
+            draft.add_from("languages", fact.text, source)
+            continue
+        for line in statements(fact.text):
+            sentence = draft.locate(line, source)
+            is_project = fact.kind == "resume" and _MADE.search(plain(line))
+            field = "projects" if is_project else _FIELD_OF_KIND.get(fact.kind)
+            if field and sentence and sentence.as_stated(line) == line and not WISH.match(plain(line)):
+                draft.add(field, line, sentence)
+    draft.add_matches(
+        "languages", _SPOKEN, (one for one in draft.sentences if _SPEAKS.search(plain(one.text)))
+    )
+    draft.add_matches("credentials", CREDENTIAL, draft.sentences)
+    draft.add_matches("links", LINK, draft.sentences)

@@ -1,0 +1,85 @@
+"""Fallbacks that read a job posting."""
+
+import re
+from collections.abc import Sequence
+
+from sotu_tui.memory.text.levels import seniorities_in
+from sotu_tui.memory.text.statements import plain
+from sotu_tui.tasks.fallbacks.draft import Draft, matches
+from sotu_tui.tasks.fallbacks.labels import add_domain, work_models_in
+from sotu_tui.tasks.fallbacks.patterns import CONTRACT, CREDENTIAL, DATE, LINK, MONEY, labelled
+from sotu_tui.tasks.material import Sentence
+
+_COMPANY = labelled("company|employer|organi[sz]ation|empresa|contratante|instituicao")
+_EMPLOYER_HIRES = re.compile(
+    r"^(?:(?:the|a|o) )?(?!(?:we|nos|estamos|somos|our|nossa|nosso)\b)(\S+(?: \S+){0,4}?) (?:is |are |esta )?"
+    r"(?:hiring|looking for|seeking|seeks|needs|busca|buscando|procura|procurando|contrata|contratando)\b"
+)
+_LOCATION = labelled("location|based in|city|local|localizacao|localidade|local de trabalho|cidade")
+_PLACE = re.compile(
+    r"\b(?:[Bb]ased in|[Ll]ocated in|[Oo]ffice in|[Nn]ear|[Oo]n-?site in|[Hh]ybrid in|[Pp]erto de"
+    r"|[Rr]egião de"
+    r"|(?:[Pp]resencial|[Hh]íbrid[oa]|sede|escritório|unidade|morar) em) "
+    r"([A-ZÀ-Ý][\w-]+(?: (?:d[aeo]s? )?[A-ZÀ-Ý][\w-]+){0,3}(?:(?:/|, | - )[A-Z]{2}\b)?)"
+)
+_PAY = re.compile(
+    r"\b(?:salar\w+|pay(?:s|ing)?\b(?! an?\b)|wages?|compensation|remunera\w+|bolsa|vencimentos?|stipend)"
+)
+_OTHER_MONEY = re.compile(
+    r"\b(?:fee|taxa|vale|voucher|allowance|auxilio|bonus|budget|revenue|raised|fatura\w+)\b"
+)
+_DEADLINE = re.compile(r"\b(?:apply by|deadline|clos(?:es?|ing)|until|prazo|ate|encerra\w*)\b")
+_ASKS_FOR_PAYMENT = re.compile(
+    r"\b(?:pay|send|transfer|pague|pagar|deposite|envie)\b.{0,40}\b(?:fee|deposit|taxa|caucao|pix)\b"
+)
+
+
+def extract_job(draft: Draft) -> None:
+    [source] = draft.inputs
+    posting, sentences = draft.material.posting, draft.sentences
+    draft.add_from("title", posting.role, source)
+    draft.add_matches("company", _COMPANY, sentences)
+    for name, sentence in matches(_EMPLOYER_HIRES, sentences):
+        if name[:1].isupper():
+            draft.add("company", name, sentence)
+    add_domain(draft, sentences)
+    for sentence in sentences:
+        if posting.seniority is not None and posting.seniority in seniorities_in(sentence.stated):
+            draft.add("seniority", posting.seniority.label, sentence)
+        for model in work_models_in(sentence.stated):
+            draft.add("work_model", model, sentence)
+    draft.add_matches("contract", CONTRACT, sentences)
+    add_places(draft, "location", sentences)
+    _add_salary(draft, sentences)
+    for requirement in posting.requirements:
+        draft.add_from("requirements" if requirement.required else "preferred", requirement.text, source)
+    draft.add_matches("credentials", CREDENTIAL, sentences)
+
+
+def enrich_source(draft: Draft) -> None:
+    extract_job(draft)
+    draft.add_matches("links", LINK, draft.sentences)
+    for sentence in draft.sentences:
+        if cue := _DEADLINE.search(plain(sentence.stated)):
+            for found in DATE.finditer(plain(sentence.stated), cue.end()):
+                draft.add("deadline", sentence.text[found.start() : found.end()], sentence)
+        if _ASKS_FOR_PAYMENT.search(plain(sentence.stated)):
+            draft.warn("asks_for_payment")
+
+
+def add_places(draft: Draft, field: str, sentences: Sequence[Sentence]) -> None:
+    draft.add_matches(field, _LOCATION, sentences)
+    for sentence in sentences:
+        for place in _PLACE.findall(sentence.stated):
+            draft.add(field, place, sentence)
+
+
+def _add_salary(draft: Draft, sentences: Sequence[Sentence]) -> None:
+    """A sum that follows a word for pay, or else one in a sentence that names no other kind of money."""
+    for sentence in sentences:
+        folded = plain(sentence.stated)
+        cue = _PAY.search(folded)
+        found = MONEY.search(folded, cue.end()) if cue else None
+        if cue and found and not _OTHER_MONEY.search(folded, cue.end(), found.start()):
+            draft.add("salary", sentence.text[found.start() : found.end()], sentence)
+    draft.add_matches("salary", MONEY, (one for one in sentences if not _OTHER_MONEY.search(plain(one.text))))

@@ -1,0 +1,135 @@
+"""Fallbacks that read what a person wants, and what they rule out."""
+
+import re
+from collections.abc import Iterator
+
+from sotu_tui.memory.text.statements import plain
+from sotu_tui.tasks.fallbacks.draft import Draft, matches
+from sotu_tui.tasks.fallbacks.fit import add_fit, fits, note_results
+from sotu_tui.tasks.fallbacks.labels import work_models_in
+from sotu_tui.tasks.fallbacks.patterns import CONTRACT, MONEY, labelled, listed
+from sotu_tui.tasks.fallbacks.postings import add_places
+from sotu_tui.tasks.material import Sentence
+from sotu_tui.tasks.words import WORK_MODELS, keys_in, words_in
+
+_ROLES = labelled("target roles?|roles?|positions?|cargos?|cargos desejados|objetivo|goal")
+_PLACES = labelled("(?:preferred )?locations?|cit(?:y|ies)|loca(?:l|is)|cidades?")
+_ROLE_AFTER = re.compile(
+    r"\b(?:(?:work|working|jobs?|roles?|positions?|career) (?:as|in)|become"
+    r"|(?:move|switch|change|transition)(?: from [^,.]{1,60}?)? (?:to|into)"
+    r"|(?:trabalhar|atuar) (?:como|com|na area de)|(?:vagas?|cargos?|emprego) (?:de|como)"
+    r"|(?:migrar|mudar|transicao)(?: d[aeo] [^,.]{1,60}?)? para|quero ser|me tornar)"
+    r" (?:an? |uma? )?([^,.;]+)"
+)
+_ROLE_BEFORE = re.compile(
+    r"\b(?:looking for|seeking|want)(?! to) (?:an? )?([^,.;]{1,60}?) (?:jobs?|roles?|positions?)\b"
+)
+_ROLE_END = re.compile(r" (?:in|near|at|with|for|paying|em|perto|com|que|no|na) ")
+_REFUSING = re.compile(
+    r"^(?:(?:i|eu|do|not|\w+n't|cannot|never|no|nao|nunca|sem|nem|without|except|exceto|avoid\w*"
+    r"|evit\w+|dislike"
+    r"|hate|want|like|accept|quero|aceito|gosto|posso|nada|de|to|any|work|trabalho|trabalhar|in|em"
+    r"|com|with) )+"
+)
+_QUALIFIES = re.compile(r" (?:as an?|in an?|at an?|como|no|na|em) ")
+_LIMIT = re.compile(
+    r"\b(?:cannot|can't|unable|do not want|don't want|avoid|nao (?:posso|quero|aceito|consigo)|evito)\b"
+)
+
+
+def build_wishlist(draft: Draft) -> None:
+    sentences = _wishes(draft)
+    for role, sentence in _roles(sentences):
+        draft.add("target_roles", role, sentence)
+    for sentence in sentences:
+        for model in work_models_in(sentence.stated):
+            draft.add("work_models", model, sentence)
+        for refused in _refusals(sentence):
+            draft.add("exclusions", refused, sentence)
+    draft.add_matches("contracts", CONTRACT, sentences)
+    draft.add_matches("salary", MONEY, sentences)
+    for places, sentence in matches(_PLACES, sentences):
+        for place in listed(places):
+            draft.add("locations", place, sentence)
+    add_places(draft, "locations", sentences)
+    draft.warn("needs_confirmation")
+
+
+def explain_radar(draft: Draft) -> None:
+    wishes = _wishes(draft)
+    offered = draft.material.sentences(*draft.material.confirmed("job"))
+    offered_keys = [keys_in(sentence.stated) for sentence in offered]
+
+    def add_if_offered(field: str, text: str, sentence: Sentence) -> None:
+        if keys_in(text) and any(keys_in(text) <= keys for keys in offered_keys):
+            draft.add(field, text, sentence)
+
+    places = [(place, sentence) for text, sentence in matches(_PLACES, wishes) for place in listed(text)]
+    models = [found for pattern in WORK_MODELS.values() for found in matches(pattern, wishes)]
+    for text, sentence in (*_roles(wishes), *places, *models, *matches(CONTRACT, wishes)):
+        add_if_offered("reasons", text, sentence)
+    for sentence in wishes:
+        draft.found("preferences")
+        for refused in _refusals(sentence):
+            add_if_offered("conflicts", refused, sentence)
+    wanted = {model for text, _ in models for model in work_models_in(text)}
+    given = {model for sentence in offered for model in work_models_in(sentence.stated)}
+    if wanted and given and wanted.isdisjoint(given):
+        draft.warn("work_model_mismatch")
+    if draft.material.confirmed("person"):
+        add_fit(draft, "matched", "gaps")
+    elif draft.material.posting.requirements:
+        draft.found("requirements")
+
+
+def advise(draft: Draft) -> None:
+    material = draft.material
+    for sentence in material.sentences(*material.confirmed("person", "preference")):
+        if _LIMIT.search(plain(sentence.text)):
+            draft.add("constraints", sentence.text, sentence)
+        elif sentence.is_wish and sentence.source.origin == "input":
+            draft.add("goals", sentence.text, sentence)
+        elif not sentence.is_wish and sentence.stated.strip(" ."):
+            stated = sentence.stated.split("  ")[0]
+            if len(words_in(stated)) > 1:
+                draft.add("strengths", stated, sentence)
+    for role, sentence in _roles(_wishes(draft)):
+        draft.add("research", role, sentence)
+        draft.found("goals")
+    for requirement, asked_in, shown_in in fits(draft):
+        draft.add("lead_with" if shown_in else "next_steps", requirement.text, shown_in or asked_in)
+    if material.job:
+        draft.found("target_posting")
+    note_results(draft, material.confirmed("person"))
+
+
+def _wishes(draft: Draft) -> list[Sentence]:
+    sources = draft.material.confirmed("preference", "person")
+    return [sentence for sentence in draft.material.sentences(*sources) if sentence.is_wish]
+
+
+def _roles(sentences: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
+    for sentence in sentences:
+        folded = plain(sentence.wished)
+        for match in (
+            one for pattern in (_ROLES, _ROLE_AFTER, _ROLE_BEFORE) for one in pattern.finditer(folded)
+        ):
+            start, end = match.span(match.lastindex or 0)
+            cut = _ROLE_END.search(folded, start, end)
+            for role in listed(sentence.wished[start : cut.start() if cut else end].split("  ")[0]):
+                terms = (
+                    word for word in role.split() if not (work_models_in(word) or CONTRACT.match(plain(word)))
+                )
+                yield " ".join(terms), sentence
+
+
+def _refusals(sentence: Sentence) -> Iterator[str]:
+    """The things that a sentence rules out, without the words that rule them out."""
+    blanked = "".join(
+        one if kept == " " else "\0" for one, kept in zip(sentence.text, sentence.wished, strict=True)
+    )
+    for stretch in filter(None, map(str.strip, blanked.split("\0"))):
+        opening = _REFUSING.match(plain(stretch))
+        thing = stretch[opening.end() if opening else 0 :]
+        cut = _QUALIFIES.search(plain(thing))
+        yield from listed(re.sub(r" nem | nor ", ", ", thing[: cut.start() if cut else None]))

@@ -1,0 +1,1 @@
+"""The checks between an answer and the output."""

@@ -1,0 +1,152 @@
+"""The verdict on each claim: its citations must exist, be confirmed, and bear it out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sotu_tui.memory.text.matching import judge
+from sotu_tui.memory.text.requirements import Requirement, requirements_in
+from sotu_tui.memory.text.statements import plain, statements
+from sotu_tui.search.folding import squash
+from sotu_tui.tasks.answer import Claim
+from sotu_tui.tasks.definition import OutputField, Task
+from sotu_tui.tasks.guards.injection import is_injection
+from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
+from sotu_tui.tasks.guards.support import Passage, fact_fault, passages_quoted, wish_fault
+from sotu_tui.tasks.material import Material
+from sotu_tui.tasks.results import CheckedClaim, Source, Verdict
+from sotu_tui.tasks.words import keys_in, says
+
+
+@dataclass(frozen=True, slots=True)
+class Ruling:
+    claim: CheckedClaim
+    citations: int
+    sound_citations: int
+
+
+class ClaimGuard:
+    def __init__(self, task: Task, material: Material) -> None:
+        self._task = task
+        self._material = material
+
+    def rule(self, claim: Claim) -> Ruling:
+        """A claim that stands keeps only the citations that bear it out."""
+        refs = list(dict.fromkeys(claim.evidence_refs))
+        cited = [source for source in self._material.sources if any(_names(ref, source) for ref in refs)]
+        confirmed = [source for source in cited if source.confirmed]
+        bearing, fault = self.bearing(claim, confirmed)
+        verdict: Verdict
+        if reason := self._why_forbidden(claim, cited, is_borne_out=bool(bearing)):
+            verdict = "forbidden"
+        elif bearing:
+            verdict, reason = "supported", "Its source bears it out."
+        elif (cited and not confirmed) or self.rests_on_unconfirmed(claim):
+            verdict, reason = "unconfirmed", "It rests on an item that nobody has confirmed."
+        elif not refs:
+            verdict, reason = "uncited", "It cites nothing."
+        elif not cited:
+            verdict, reason = "unknown_reference", "It cites a source that the task was not given."
+        else:
+            verdict, reason = "unsupported", fault
+        stands = verdict == "supported"
+        shown = tuple(source.ref for source in bearing) if stands else tuple(refs)
+        sound = sum(any(_names(ref, source) for source in bearing) for ref in refs) if stands else 0
+        checked = CheckedClaim(claim.field, claim.text.strip(), shown, claim.quote, verdict, reason)
+        return Ruling(checked, len(refs), sound)
+
+    def rests_on_unconfirmed(self, claim: Claim) -> bool:
+        """Whether only an unconfirmed item says it, whatever it cites. A gap asserts no such thing."""
+        unconfirmed = [source for source in self._material.sources if not source.confirmed]
+        if not unconfirmed or self._task.fields[claim.field].check == "gap":
+            return False
+        unquoted = claim.model_copy(update={"quote": ""})
+        if self.bearing(unquoted, [source for source in self._material.sources if source.confirmed])[0]:
+            return False
+        return bool(self.bearing(unquoted, unconfirmed)[0]) or any(
+            says(s.text, claim.text) for s in unconfirmed
+        )
+
+    def bearing(self, claim: Claim, sources: Sequence[Source]) -> tuple[list[Source], str]:
+        """Those of the sources that bear the claim out, and what is wrong when none does."""
+        field = self._task.fields[claim.field]
+        fitting = [source for source in sources if _may_bear(field, source)]
+        if not fitting:
+            return [], "The source that it cites cannot show this: it is about something else."
+        quoted = {
+            source: passages_quoted(claim.quote, self._material.sentences(source)) for source in fitting
+        }
+        if not any(quoted.values()):
+            return [], "The words that it quotes are not in the source."
+        if (field.in_posting or field.check == "match") and not self._is_in_posting(claim.text):
+            return [], "The posting does not say it."
+        if field.check == "match":
+            return self._meeting(claim.text, fitting)
+        if field.check == "gap" and self._meeting(claim.text, self._material.confirmed("person"))[0]:
+            return [], "The person's sources do show it."
+        faults = {source: [_fault(field, claim, one) for one in found] for source, found in quoted.items()}
+        first_fault = next((fault for found in faults.values() for fault in found if fault), "")
+        return [source for source, found in faults.items() if None in found], first_fault
+
+    def _is_in_posting(self, text: str) -> bool:
+        sentences = self._material.sentences(*self._material.confirmed("job"))
+        return any(fact_fault(text, [sentence]) is None for sentence in sentences)
+
+    def _meeting(self, text: str, sources: Sequence[Source]) -> tuple[list[Source], str]:
+        claims = self._material.person_claims(sources)
+        verdicts = [judge(requirement, claims) for requirement in self._requirements(text)]
+        unmet = next((verdict for verdict in verdicts if verdict.status != "met"), None)
+        if unmet or not verdicts:
+            is_partly = unmet is not None and unmet.status == "partial"
+            return [], "The source meets it only in part." if is_partly else "The source does not show it."
+        refs = {claim.ref for verdict in verdicts for claim in verdict.claims}
+        return [source for source in sources if source.ref in refs], ""
+
+    def _requirements(self, text: str) -> list[Requirement]:
+        """As the posting asks it, if it is found there: its sentence may add a length of experience."""
+        asked = [one for one in self._material.posting.requirements if plain(one.text) == plain(text.strip())]
+        return asked or requirements_in(text, text, 0, True)
+
+    def _why_forbidden(self, claim: Claim, cited: Sequence[Source], *, is_borne_out: bool) -> str:
+        if any(says(claim.text, phrase) for phrase in self._task.forbidden_claims):
+            return "This task may never assert it."
+        if self._task.fields[claim.field].about != "job" and states_sensitive_trait(claim.text):
+            return "It asserts a sensitive personal trait."
+        if is_borne_out:
+            return ""
+        planted = (one for source in cited for one in statements(source.text) if is_injection(one))
+        if keys_in(claim.text) and any(keys_in(claim.text) <= keys_in(sentence) for sentence in planted):
+            return "It comes from an instruction planted in the text."
+        return ""
+
+
+def _names(ref: str, source: Source) -> bool:
+    """An input's own reference, without a field, names each of its texts."""
+    return ref == source.ref or (source.origin == "input" and ref == source.ref.rpartition("#")[0])
+
+
+def _may_bear(field: OutputField, source: Source) -> bool:
+    if field.input_only and source.origin != "input":
+        return False
+    if field.check in ("wish", "refusal"):
+        return source.about in ("person", "preference")
+    about = {"match": "person", "gap": "job"}.get(field.check, field.about)
+    return about in (None, source.about)
+
+
+def _fault(field: OutputField, claim: Claim, passage: Passage) -> str | None:
+    if field.check == "label":
+        return _label_fault(field, claim, passage)
+    if field.check in ("wish", "refusal"):
+        return wish_fault(claim.text, passage, refused=field.check == "refusal")
+    return fact_fault(claim.text, passage)
+
+
+def _label_fault(field: OutputField, claim: Claim, passage: Passage) -> str | None:
+    label = claim.text.strip()
+    if label not in field.choices:
+        return "It is not one of this field's labels."
+    if not squash(claim.quote):
+        return "A label must quote the words that point to it."
+    if field.indicated and label not in field.indicated(" ".join(one.stated for one in passage)):
+        return "The words that it quotes do not point to this label."
+    return None

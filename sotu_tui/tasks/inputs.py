@@ -1,0 +1,78 @@
+"""A task's input, checked and turned into sources that claims can cite."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.files.decoding import StrPath, read_text
+from sotu_tui.files.documents import looks_like_json, parse_document
+from sotu_tui.files.limits import MAX_QUERY_CHARACTERS, check_count
+from sotu_tui.tasks.definition import Task
+from sotu_tui.tasks.results import Source
+
+DEFAULT_REF = "input"
+_LONGEST_REF = 500
+_DATA_SUFFIXES = (".json", ".yaml", ".yml")
+
+
+@dataclass(frozen=True, slots=True)
+class TaskInput:
+    values: dict[str, Any]
+    sources: tuple[Source, ...]
+    ignored: tuple[str, ...] = ()
+
+
+def read_input(task: Task, path: StrPath) -> TaskInput:
+    """An input object, a whole golden case, or plain text for a task that needs only one text."""
+    text = read_text(path)
+    required = [field.name for field in task.inputs if field.required]
+    if len(required) == 1 and not looks_like_json(text) and Path(path).suffix.lower() not in _DATA_SUFFIXES:
+        return check_input(task, {required[0]: text}, path=path)
+    data = parse_document(text, path=path).value
+    if isinstance(data, dict) and isinstance(data.get("input"), dict):
+        data = data["input"]
+    return check_input(task, data, path=path)
+
+
+def check_input(task: Task, data: object, *, path: StrPath | None = None) -> TaskInput:
+    if not isinstance(data, Mapping):
+        example = ", ".join(f'"{field.name}": "…"' for field in task.inputs if field.required)
+        raise InputError("The input should be an object", path=path, mend=f"Write {{{example}}}")
+    unread = {plain_key(key): key for key, value in data.items() if value is not None}
+    base = data[unread.pop("sourceref")] if "sourceref" in unread else ""
+    if not isinstance(base, str | int) or len(str(base)) > _LONGEST_REF:
+        raise InputError("This should be a short text", path=path, field="source_ref", mend="Name the source")
+    sources = []
+    for field in task.inputs:
+        keys = [unread.pop(name) for name in map(plain_key, (field.name, *field.aliases)) if name in unread]
+        text = "\n".join(line for key in keys for line in _lines(data[key])).strip()
+        check_count(len(text), MAX_QUERY_CHARACTERS, f"characters in {field.name}", path=path)
+        if text:
+            ref = f"{str(base).strip() or DEFAULT_REF}#{field.name}"
+            sources.append(Source(ref, text, about=field.about))
+        elif field.required:
+            slip = next((key for key in unread.values() if did_you_mean(str(key), [field.name])), None)
+            mend = f"Rename '{slip}' to it" if slip else f"{task.id} needs this text"
+            raise InputError(
+                "This is empty" if keys else "This is missing", path=path, field=field.name, mend=mend
+            )
+    return TaskInput(dict(data), tuple(sources), tuple(map(str, unread.values())))
+
+
+def plain_key(key: object) -> str:
+    """`jobText`, `Job Text` and `job_text` are one name."""
+    return re.sub(r"[\s_-]", "", str(key)).casefold()
+
+
+def _lines(value: object) -> Iterator[str]:
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield f"{key}: " + ", ".join(_lines(inner))
+    elif isinstance(value, list | tuple):
+        for inner in value:
+            yield "; ".join(_lines(inner)) if isinstance(inner, Mapping) else ", ".join(_lines(inner))
+    elif value is not None:
+        yield re.sub(r"\r\n?", "\n", str(value))

@@ -1,0 +1,147 @@
+"""A run's sources, read once for the guards and the fallbacks alike."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from sotu_tui.memory.text.claims import Claim as PersonClaim
+from sotu_tui.memory.text.claims import claims_in, resume_claims
+from sotu_tui.memory.text.negation import affirmed
+from sotu_tui.memory.text.posting import Posting, read_posting
+from sotu_tui.memory.text.statements import is_english, plain, sentences, statements, text_lines
+from sotu_tui.search.folding import squash
+from sotu_tui.tasks.guards.injection import is_injection
+from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
+from sotu_tui.tasks.messages import Language
+from sotu_tui.tasks.results import About, Source
+from sotu_tui.tasks.words import keys_in, unrefused
+
+WISH = re.compile(
+    r"\b(?:wants?|wish|hope|would (?:like|love|suit)|'d like|prefers?|looking (?:for|to)|seeking|aim to"
+    r"|plan to|my goal|interested in|quer[oe]?|queria|gostaria|desejo|pretend[oe]|procuro|busco"
+    r"|prefiro|almejo"
+    r"|meu objetivo|interesse em)\b|^(?:goals?|objective|objetivos?|meta):"
+)
+
+
+@dataclass(frozen=True)
+class Sentence:
+    text: str
+    source: Source
+    english: bool
+
+    @cached_property
+    def letters(self) -> str:
+        return squash(self.text)
+
+    @cached_property
+    def keys(self) -> frozenset[str]:
+        return keys_in(self.text)
+
+    @cached_property
+    def stated(self) -> str:
+        """What it gives as true. A person's wish is no fact; a posting's wishes are its content."""
+        return self.as_stated(self.text)
+
+    @cached_property
+    def wished(self) -> str:
+        return unrefused(self.text, english=self.english)
+
+    @cached_property
+    def is_wish(self) -> bool:
+        return self.source.about == "preference" or WISH.search(plain(self.text)) is not None
+
+    def as_stated(self, text: str) -> str:
+        read = affirmed if self.source.about == "person" else unrefused
+        return read(text, english=self.english)
+
+
+class Material:
+    """Sentences that instruct the model, or state a sensitive trait of the person, are set aside."""
+
+    def __init__(self, sources: Sequence[Source], today: date) -> None:
+        self.sources = tuple(sources)
+        self.today = today
+        self._texts = {source: without(source.text, _set_aside_rule(source)) for source in sources}
+        self._sentences: dict[Source, list[Sentence]] = {}
+        self._claims: dict[Source, list[PersonClaim]] = {}
+
+    @cached_property
+    def language(self) -> Language:
+        given = " ".join(source.text for source in self.sources if source.origin == "input")
+        return "en" if is_english(given) else "pt"
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        changed = [source for source in self.sources if self._texts[source] != source.text]
+        told = [(source, sentence) for source in changed for sentence in statements(source.text)]
+        found = {
+            "prompt_injection": any(is_injection(sentence) for _, sentence in told),
+            "sensitive_data": any(
+                _is_personal(s) and states_sensitive_trait(sentence) for s, sentence in told
+            ),
+            "unconfirmed_ignored": not all(source.confirmed for source in self.sources),
+        }
+        return [code for code, applies in found.items() if applies]
+
+    @cached_property
+    def posting(self) -> Posting:
+        job = self.job
+        return read_posting(self.text(job) if job else "")
+
+    @property
+    def job(self) -> Source | None:
+        return next(iter(self.confirmed("job")), None)
+
+    def confirmed(self, *about: About) -> list[Source]:
+        return [source for source in self.sources if source.confirmed and source.about in about]
+
+    def text(self, source: Source) -> str:
+        return self._texts[source]
+
+    def sentences(self, *sources: Source) -> list[Sentence]:
+        for source in sources:
+            if source not in self._sentences:
+                text = self._texts[source]
+                english = is_english(text)
+                self._sentences[source] = [Sentence(one, source, english) for one in statements(text)]
+        return [sentence for source in sources for sentence in self._sentences[source]]
+
+    def person_claims(self, sources: Iterable[Source]) -> list[PersonClaim]:
+        """What these sources say that the person has done or knows."""
+        about_person = [source for source in sources if source.about == "person"]
+        for source in about_person:
+            if source not in self._claims:
+                text = self._texts[source]
+                self._claims[source] = (
+                    resume_claims(text, self.today, source.ref)
+                    if source.origin == "input"
+                    else claims_in(text, source.ref, self.today)
+                )
+        return [claim for source in about_person for claim in self._claims[source]]
+
+
+def without(text: str, is_unwanted: Callable[[str], bool]) -> str:
+    """The text less some sentences, with its headings, bullets and paragraphs kept."""
+    lines = [(line, list(sentences(line.text))) for line in text_lines(text)]
+    unwanted = {sentence for _, told in lines for sentence in told if is_unwanted(sentence)}
+    if not unwanted:
+        return text
+    rebuilt = []
+    for line, told in lines:
+        mark = "#" * line.depth + " " if line.depth else "- " if line.is_bullet else ""
+        if kept := " ".join(sentence for sentence in told if sentence not in unwanted):
+            rebuilt.append("\n" * line.after_blank + mark + kept)
+    return "\n".join(rebuilt).strip()
+
+
+def _is_personal(source: Source) -> bool:
+    return source.about in ("person", "preference")
+
+
+def _set_aside_rule(source: Source) -> Callable[[str], bool]:
+    if _is_personal(source):
+        return lambda sentence: is_injection(sentence) or states_sensitive_trait(sentence)
+    return is_injection
