@@ -1,7 +1,7 @@
 """A career memory: one file, searched and changed as a whole."""
 
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.models import validate
 from sotu_tui.memory.collection import Collection, Filters
 from sotu_tui.memory.evidence import Evidence
 from sotu_tui.memory.feedback import EvidenceFeedback, new_rating, query_key, with_verdict
@@ -18,11 +19,15 @@ from sotu_tui.memory.profile import PROFILE_FILE
 from sotu_tui.memory.ranker import MemoryRanker
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.memory.store import MemoryStore
+from sotu_tui.search.settings import SemanticSettings
 
 
-def open_memory(path: StrPath, settings: MemorySettings | None = None) -> "CareerMemory":
-    """Open a memory file. One that does not exist is empty, and the first change creates it."""
-    return CareerMemory(Path(path), settings)
+def open_memory(path: StrPath, settings: Mapping[str, Any] | None = None) -> "CareerMemory":
+    """Open a memory file. One that does not exist is empty, and the first change creates it.
+
+    `settings` takes the keys of `[memory]` in `sotu.toml`: `{"weights": {"recency": 0}}`.
+    """
+    return CareerMemory(Path(path), validate(MemorySettings, settings or {}, field="settings"))
 
 
 class CareerMemory:
@@ -68,7 +73,9 @@ class CareerMemory:
         filters = Filters(_several(kinds), _several(tags), _several(sources))
         return self.ranker().find(query, self.settings.k if k is None else k, filters).evidence
 
-    def ranker(self, settings: MemorySettings | None = None) -> MemoryRanker:
+    def ranker(
+        self, settings: MemorySettings | None = None, semantic: SemanticSettings | None = None
+    ) -> MemoryRanker:
         """Over the file as it is now. Neither new weights nor new ratings cost a new index."""
         settings, now = settings or self.settings, self.clock()
         with self.store.guard:
@@ -76,9 +83,12 @@ class CareerMemory:
             if self._indexed is None or self._indexed[0] is not self.store.searchable:
                 self._indexed = self.store.searchable, Collection(self.store.searchable)
             collection = self._indexed[1]
-            key = (collection, self.store.ratings, settings, now.date())
+            key = (collection, self.store.ratings, settings, semantic, now.date())
             if self._ranker is None or self._ranker[0] != key:
-                self._ranker = key, MemoryRanker(collection, settings, now, self.evidence_feedback())
+                self._ranker = (
+                    key,
+                    MemoryRanker(collection, settings, now, self.evidence_feedback(), semantic),
+                )
             return self._ranker[1]
 
     def add(

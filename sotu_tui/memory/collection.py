@@ -1,9 +1,11 @@
 """The items that can be evidence, indexed once for any weights."""
 
-from collections.abc import Iterable
+import threading
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,6 +15,10 @@ from sotu_tui.retrievers.base import Item
 from sotu_tui.search.arrays import Flags, Ints
 from sotu_tui.search.index import Field, Index, separately
 from sotu_tui.search.scoring import Scorer
+from sotu_tui.search.settings import SemanticSettings
+
+if TYPE_CHECKING:
+    from sotu_tui.memory.meaning import Meaning
 
 _TITLE, _CONTENT, _TAGS = Field("title", 0.5), Field("content", 0.75), Field("tags", 0.3)
 
@@ -54,6 +60,8 @@ class Collection:
         self.index = Index(texts, len(self.items))
         self.traits = Traits(self.items)
         self.scorer = lru_cache(maxsize=2)(self._scorer)
+        self._meanings: dict[SemanticSettings, Meaning] = {}
+        self._embedding = threading.Lock()
         self.allowed = lru_cache(maxsize=4)(self._allowed)
 
     @cached_property
@@ -65,6 +73,14 @@ class Collection:
     @cached_property
     def as_retriever_items(self) -> dict[str, Item]:
         return as_retriever_items(self.items)
+
+    def meaning(self, settings: SemanticSettings, progress: Callable[[int, int], None] | None) -> "Meaning":
+        from sotu_tui.memory.meaning import Meaning
+
+        with self._embedding:
+            if settings not in self._meanings:
+                self._meanings[settings] = Meaning(self.items, settings, progress)
+            return self._meanings[settings]
 
     def _scorer(self, content: float, title: float, tags: float, phrase: float) -> Scorer:
         return Scorer(self.index, {"title": title, "content": content, "tags": tags}, phrase=phrase)

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from sotu_tui.memory.items import OUTCOMES, MemoryItem
-from sotu_tui.retrievers.base import Absence
+from sotu_tui.retrievers.base import Absence, Explanation
 from sotu_tui.search.analysis import Token, terms, tokenize
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import matched_terms
@@ -72,7 +72,8 @@ class Evidence:
         text = " ".join((self.item.content or self.title).split())
         if len(text) <= EXCERPT_LENGTH:
             return text
-        worth = dict.fromkeys(self.matched_terms, 0.01)
+        meant = [part.term or "" for part in self.parts or () if part.signal == "similarity"]
+        worth = dict.fromkeys(self.matched_terms or terms(" ".join(meant)), 0.01)
         for part in () if self.retriever else self.parts or ():
             for term in matched_terms([part]):
                 worth[term] += part.value
@@ -119,7 +120,7 @@ class Evidence:
             dict.fromkeys(spelling.get(term, term) for part in parts for term in matched_terms([part]))
         )
         if not words:
-            return "Close in meaning, with no shared word"
+            return "Shares no word"
         more = f" and {len(words) - _MOST_NAMED} more" if len(words) > _MOST_NAMED else ""
         fields = [name for name in ("title", "content", "tags") if any(part.field == name for part in parts)]
         where = " and ".join(filter(None, [", ".join(fields[:-1]), fields[-1]]))
@@ -145,6 +146,7 @@ class Findings:
     left_out: list[LeftOut]
     terms: list[str]
     unmatched_terms: list[str]
+    asked_about: tuple["Why", ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -153,6 +155,26 @@ class Findings:
             "unmatched_terms": self.unmatched_terms,
             "evidence": [evidence.to_dict() for evidence in self.evidence],
             "left_out": [left_out.to_dict() for left_out in self.left_out],
+        } | ({"why": self.asked_about[0].to_dict()} if self.asked_about else {})
+
+
+@dataclass(frozen=True, slots=True)
+class Why:
+    """Where one item that the user named stands."""
+
+    evidence: Evidence
+    explanation: Explanation
+
+    def to_dict(self) -> dict[str, Any]:
+        absence = self.explanation.absence
+        return {
+            "memory_id": self.evidence.memory_id,
+            "selected": absence is None,
+            "rank": self.explanation.rank,
+            "absence": absence and absence.value,
+            "reason": self.explanation.reason,
+            "relevance_score": self.evidence.relevance_score,
+            "score_breakdown": self.evidence.score_breakdown,
         }
 
 
@@ -185,7 +207,8 @@ def excerpt_of(text: str, worth: dict[str, float]) -> str:
 def _note(name: str, value: float, item: MemoryItem) -> str | None:
     return {
         "phrase_match": "shares a phrase",
-        "semantic": "close in meaning",
+        "similarity": "close in meaning",
+        "rerank": "raised by the reranker",
         "kind_boost": f"boosted as {item.kind.replace('_', ' ')}",
         "recency": "recent",
         "stale_penalty": "lowered as stale",

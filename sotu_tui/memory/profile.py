@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +11,10 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json, read_document
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.memory.items import OUTCOMES, MemoryItem, distinct
+from sotu_tui.memory.text.claims import item_claims
+from sotu_tui.memory.text.concepts import keys_of
 from sotu_tui.memory.text.levels import seniority_of
-from sotu_tui.memory.text.negation import affirmed
-from sotu_tui.memory.text.statements import is_english, plain
+from sotu_tui.memory.text.statements import plain
 
 PROFILE_FILE = "career-profile.json"
 # The fields that say what the user has; the others are wishes, and the verdicts of earlier analyses.
@@ -27,7 +29,7 @@ OWN_FIELDS = {
 }
 _SOFT = re.compile(
     r"\b(?:comunica\w+|communication|lideranca|leadership|teamwork|trabalho em equipe|negocia\w+|negotiation"
-    r"|mentori\w+|empat\w+|organiza\w+|proativ\w+|proactiv\w+|adapta\w+|oratoria|public speaking"
+    r"|mentori\w+|empat\w+|organiza\w+|proativ\w+|proactiv\w+|adapta\w+|oratoria|team player|motivat\w+|learner|public speaking"
     r"|soft[ _-]?skills?)\b"
 )
 _MODALITIES = {
@@ -43,7 +45,7 @@ _LISTED_PREFERENCES = {
 }
 _UNWANTED = re.compile(r"\b(?:nao|not|no(?= on)|never|nunca|sem|evit\w+|avoid\w*|exceto|except)\b[^.;]*")
 _GAPS = re.compile(r"\b(?:gaps?|lacunas?|missing):\s*(.+?)(?:\.\s|\.?$)", re.IGNORECASE | re.MULTILINE)
-_URL = re.compile(r"https?://[^\s<>\"')]*[^\s<>\"').,;]")
+_URL = re.compile(r"https?://[^\s<>\"')]*[^\s<>\"').,;:]")
 _MOST_SUMMARIES = 12
 _MOST_STRENGTHS = 8
 
@@ -103,9 +105,13 @@ def read_profile(path: Path) -> dict[str, Any]:
 
 
 def write_profile(path: Path, profile: Profile) -> dict[str, Any]:
-    """Fields that we do not know are kept."""
+    """Unknown fields are kept, and so are wishes of which memory says nothing. The old file is kept too."""
     with locked(path, private=True):
-        merged = read_profile(path) | dict(profile)
+        saved = read_profile(path)
+        wishes = {name for name in saved if name.startswith(("target_", "preferred_"))}
+        merged = saved | {name: value for name, value in profile.items() if value or name not in wishes}
+        if saved and saved != merged:
+            write_atomic(path.with_suffix(".previous.json"), dump_json(saved), private=True)
         write_atomic(path, dump_json(merged), private=True)
     return merged
 
@@ -116,15 +122,14 @@ def _newest_first(item: MemoryItem) -> tuple[float, str]:
 
 def _skills(item: MemoryItem) -> list[str]:
     """A skill's title and any item's tags, unless the item's own text denies them."""
-    text = f"{item.title}: {item.content}"
-    claimed = plain(affirmed(text, english=is_english(text)))
     named = [tag for tag in item.topic_tags if tag.casefold() not in OUTCOMES and ":" not in tag]
     if item.kind == "skill":
         is_heading = re.search(r"skills|habilidades|competencias|tecnologias", plain(item.title))
         named += _listed(item.content) if is_heading else [item.title]
     elif item.kind not in ("project", "experience", "project_evidence", "github_repo"):
         return []
-    return [name for name in distinct(named) if plain(name) in claimed or plain(name) not in plain(text)]
+    claimed = frozenset[str]().union(*(claim.keys for claim in item_claims(item, item.id, date.max)))
+    return [name for name in distinct(named) if keys_of(name) and keys_of(name) <= claimed]
 
 
 def _by_frequency(names: Iterable[str]) -> list[str]:

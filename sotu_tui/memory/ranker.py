@@ -1,9 +1,10 @@
 """Evidence ranking: the match of an item's words, times its standing, cut by the limits for each kind."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -17,6 +18,11 @@ from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Reques
 from sotu_tui.search.arrays import Floats, rank_of, top_positions
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.query import parse_query
+from sotu_tui.search.semantic.models import require_semantic_extra
+from sotu_tui.search.settings import SemanticSettings
+
+if TYPE_CHECKING:
+    from sotu_tui.memory.meaning import Meaning
 
 # A query's best match is scaled to near this, which leaves room under 1 for what its standing adds.
 _BEST_MATCH = 0.8
@@ -36,8 +42,12 @@ class MemoryRanker(Retriever):
         settings: MemorySettings,
         now: datetime,
         ratings: Sequence[EvidenceFeedback] = (),
+        semantic: SemanticSettings | None = None,
     ) -> None:
-        weights = settings.weights
+        if settings.ranker == "hybrid":
+            require_semantic_extra()
+        weights = self.weights = settings.weights
+        self._semantic = semantic
         self.label = settings.ranker
         self.collection = collection
         self.scorer = collection.scorer(weights.keyword, weights.title, weights.tag, weights.phrase)
@@ -50,6 +60,12 @@ class MemoryRanker(Retriever):
     @property
     def items(self) -> Mapping[str, Item]:  # type: ignore[override]
         return self.collection.as_retriever_items
+
+    def prepare(self, progress: Callable[[int, int], None] | None = None) -> "Meaning | None":
+        """Embed the items, if this ranker needs that; otherwise the first query does."""
+        if self.label != "hybrid":
+            return None
+        return self.collection.meaning(self._semantic or SemanticSettings(), progress)
 
     def find(self, query: str, k: int, filters: Filters = NO_FILTERS) -> Findings:
         """The evidence, and the items that would have been among it but for the limits."""
@@ -147,6 +163,10 @@ class _Scored:
         self._ranker, self._query = ranker, query
         self.match = ranker.scorer.match(parse_query(query))
         self._matches = self.match.scores
+        meaning = ranker.prepare() if self.match.terms else None
+        self._meant = (
+            meaning.add_to(self._matches, query, self.match.worth, ranker.weights) if meaning else None
+        )
         self._scale = _BEST_MATCH / (self._matches.max(initial=0.0) + _HALF_MATCH)
         self._own_votes = ranker.votes.for_query(query)
         self.scores: Floats = self._matches * ranker.standing
@@ -165,10 +185,8 @@ class _Scored:
 
     def parts(self, position: int) -> list[Part]:
         scale = float(self._scale)
-        parts = [
-            Part(part.signal, part.value * scale, part.field, part.term)
-            for part in self.match.parts(position)
-        ]
+        found = [*self.match.parts(position), *(self._meant(position) if self._meant else ())]
+        parts = [Part(part.signal, part.value * scale, part.field, part.term) for part in found]
         shares = {name: values.item(position) for name, values in self._ranker.shares.items()}
         shares["feedback"] = self._own_votes.get(position, self._ranker.votes.for_any_query.item(position))
         matched = self._matches.item(position) * scale

@@ -87,7 +87,8 @@ def _holds_json_lines(pieces: list[bytes]) -> bool:
     filled = [piece for piece in pieces[:200] if piece.strip()]
     if not filled:
         return True
-    if filled[0].strip() == b"{" or (filled[0].lstrip().startswith(b"[") and filled[-1].rstrip()[-1:] != b"}"):
+    opens_list = filled[0].lstrip().startswith(b"[")
+    if filled[0].strip() == b"{" or opens_list:
         return False
     if len(filled) == 1 and filled[0].lstrip().startswith(b"{"):
         with suppress(ValueError):

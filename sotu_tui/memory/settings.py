@@ -14,10 +14,11 @@ class MemoryWeights(SettingsModel):
     """The first group makes the match. The others add or take a share of it, so alone they make nothing."""
 
     keyword: Weight = 1.0
-    title: Weight = 0.6
-    tag: Weight = 0.6
-    phrase: Weight = 0.3
+    title: Weight = 1.5
+    tag: Weight = 1.0
+    phrase: Weight = 0.5
     semantic: Weight = 1.0
+    rerank: Weight = 1.0
 
     recency: Weight = 0.05
     stale: Weight = 0.1

@@ -28,6 +28,7 @@ class MemoryStore:
         self.searchable: tuple[MemoryItem, ...] = ()
         self.ratings: tuple[MemoryItem, ...] = ()
         self._file = MemoryFile([])
+        self._warnings: list[str] | None = None
         self._seen: tuple[int, ...] | None = None
         self.refresh()
 
@@ -47,6 +48,12 @@ class MemoryStore:
             return True
 
     def warnings(self) -> list[str]:
+        with self.guard:
+            if self._warnings is None:
+                self._warnings = self._list_problems()
+            return self._warnings
+
+    def _list_problems(self) -> list[str]:
         unit = "line" if self._file.is_json_lines else "item"
         found, first_seen = [], dict[str, int]()
         for number, line in enumerate(self._file.lines, start=1):
@@ -108,7 +115,7 @@ class MemoryStore:
                 yield _edited(line.data, item, put[item.id]) if item is self.by_id[item.id] else line
 
     def _adopt(self, file: MemoryFile) -> None:
-        self._file = file
+        self._file, self._warnings = file, None
         self.by_id = {line.item.id: line.item for line in file.lines if line.item}
         ratings = tuple(item for item in self.by_id.values() if item.is_evidence_feedback)
         searchable = tuple(item for item in self.by_id.values() if not item.is_evidence_feedback)

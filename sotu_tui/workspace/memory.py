@@ -28,7 +28,7 @@ def open_workspace_memory(workspace: Workspace, *, must_exist: bool = False) -> 
 
 
 def open_memory_ranker(workspace: Workspace, settings: Settings) -> MemoryRanker:
-    return open_workspace_memory(workspace, must_exist=True).ranker(settings.memory)
+    return open_workspace_memory(workspace, must_exist=True).ranker(settings.memory, settings.semantic)
 
 
 def memory_path(workspace: Workspace) -> Path:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from sotu_tui.memory.text.durations import DURATION
 from sotu_tui.memory.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, SENIORITY_WORDS, UNFINISHED
-from sotu_tui.memory.text.statements import plain
+from sotu_tui.memory.text.statements import plain, split_outside_brackets
 from sotu_tui.memory.text.vocabulary import ESSENTIAL, FILLER, IMPLIES, SAME_AS
 from sotu_tui.search.analysis import Role, Token, tokenize
 
@@ -17,6 +17,8 @@ _MEASURES = (
     *DEGREE_WORDS.values(),
     *PROFICIENCY_WORDS.values(),
 )
+_BEFORE_A_TOOL = re.compile(r"\b(?:with|using|usando|utilizando) $")  # "data modeling with dbt"
+_LIST = re.compile(r"[,;|•·]| / | e | and ")
 _SHORT_NAME = 2  # "Go" and "R" are names only with their capital
 
 
@@ -48,6 +50,9 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
         word = text[token.start : token.end]
         is_name = not word[1:].islower() and not word.islower() and not word.isdigit()
         is_name |= word[0].isupper() and (token.start > 0 or not opens_sentence)
+        is_name |= (
+            token is tokens[-1] and len(tokens) > 1 and bool(_BEFORE_A_TOOL.search(folded, 0, token.start))
+        )
         is_name &= not (text.isupper() and len(tokens) > 2)
         if len(word) <= _SHORT_NAME and word[0].isupper():
             keys = {f"!{token.word}", *(_word_keys(token.word) - {token.word})}
@@ -69,6 +74,17 @@ def keys_of(text: str) -> frozenset[str]:
             if text[token.start].isupper() or _stands_in_list(text, token):
                 keys.add(f"!{token.word}")
     return frozenset(keys)
+
+
+def list_items(text: str) -> list[str]:
+    """The items of a list. A bare level or length stays with its subject: "English, fluent"."""
+    items: list[str] = []
+    for piece in split_outside_brackets(text, _LIST):
+        if items and not concepts_of(piece):
+            items[-1] += f", {piece}"
+        else:
+            items.append(piece)
+    return items
 
 
 def _word_keys(word: str) -> set[str]:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Literal
 
 from sotu_tui.memory.text.claims import Claim
-from sotu_tui.memory.text.concepts import Concept, keys_of
+from sotu_tui.memory.text.concepts import Concept, keys_of, list_items
 from sotu_tui.memory.text.durations import durations_in, format_years, years_covered
 from sotu_tui.memory.text.levels import (
     DEGREE_WORDS,
@@ -20,12 +21,13 @@ from sotu_tui.memory.text.levels import (
     seniority_of,
 )
 from sotu_tui.memory.text.requirements import Requirement
-from sotu_tui.memory.text.statements import plain, split_outside_brackets
+from sotu_tui.memory.text.statements import plain
 from sotu_tui.memory.text.vocabulary import LANGUAGES
 
 Status = Literal["met", "partial", "missing"]
-_LIST = re.compile(r"[,;|]| and | e ")
-_ENOUGH_WORDS = 0.65
+_OF_WORK = re.compile(r"experien|atua|trabalh|work|career|carreira")
+_YOUNGEST = 16  # a bare "25 anos" is an age
+_ENOUGH_WORDS = 0.75
 _SOME_WORDS = 0.5
 _MOST_CITED = 3
 
@@ -56,6 +58,10 @@ def judge_seniority(wanted: Seniority, claims: Sequence[Claim]) -> tuple[Seniori
     """The highest seniority that a job title states; with none stated, the one that the years suggest."""
     worked = [claim for claim in claims if claim.kind in ("experience", "resume")]
     stated = [(level, claim) for claim in worked if (level := seniority_of(claim.affirmed)) is not None]
+    studied = [claim for claim in claims if claim.kind == "education"]
+    stated += [
+        (Seniority.INTERN, claim) for claim in studied if seniority_of(claim.affirmed) is Seniority.INTERN
+    ]
     years, dated = years_shown(None, worked)
     cited: tuple[Claim, ...]
     if stated and (max(level for level, _ in stated) > Seniority.INTERN or years < 2):
@@ -118,6 +124,13 @@ def _unsupported(requirement: Requirement, claims: Sequence[Claim]) -> Verdict:
             return Verdict(
                 "partial", f"Nothing on: {', '.join(concept.word for concept in absent)}.", (claim,)
             )
+    for _, entry in groupby(claims, key=lambda claim: claim.entry):
+        together = list(entry)
+        keys = frozenset[str]().union(*(claim.keys for claim in together))
+        for option in requirement.options:
+            if _share(option, keys) == 1:
+                cited = tuple(claim for claim in together if _share(option, claim.keys))
+                return Verdict("partial", "Suggested by separate sentences.", cited[:_MOST_CITED])
     return Verdict("missing", "No evidence.")
 
 
@@ -125,15 +138,14 @@ def _stated_years(requirement: Requirement | None, claim: Claim) -> list[float]:
     """In "5 years of Java and 1 year of Go", each length belongs to its own part of the sentence."""
     durations = durations_in(claim.affirmed)
     if requirement is None or not requirement.options or not durations:
-        return [duration.years for duration in durations]
+        is_of_work = _OF_WORK.search(plain(claim.affirmed))
+        return [duration.years for duration in durations if is_of_work or duration.years < _YOUNGEST]
     parts: list[str] = []
-    for piece in split_outside_brackets(claim.affirmed, _LIST):
+    for piece in list_items(claim.affirmed):
         if parts and not durations_in(piece) and len(piece.split()) <= 2:
             parts[-1] += f", {piece}"
         else:
             parts.append(piece)
-    if len(durations) == 1 and parts and not durations_in(parts[0]) and "(" not in claim.affirmed:
-        parts = [claim.affirmed] if len(parts) == 2 and len(parts[0].split()) <= 3 else parts
     return [
         duration.years
         for part in parts
@@ -164,7 +176,7 @@ def _judge_proficiency(requirement: Requirement, wanted: Proficiency, support: S
     stated = [
         (level, claim)
         for claim in support
-        for piece in split_outside_brackets(claim.affirmed, _LIST)
+        for piece in list_items(claim.affirmed)
         if _bears_out(requirement, keys_of(piece))
         for level in levels_in(piece, PROFICIENCY_WORDS)
     ]

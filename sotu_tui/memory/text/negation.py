@@ -13,13 +13,16 @@ _ADJECTIVES = (
 )
 # These cover a whole list: "never used Docker, Kafka or Spark".
 _WIDE = re.compile(
-    rf"""\b(?: (?:no|zero|without|little|sem|nenhuma?|pouca|pouco)\ {_ADJECTIVES.replace(" ", "[ ]")}{_KNOWING}
+    rf"""\b(?: (?:no|zero|without|little|sem|nenhuma?|pouca|pouco)
+        \ {_ADJECTIVES.replace(" ", "[ ]")}{_KNOWING}
       | never | nunca | jamais | neither | unfamiliar | inexperienced | desconheco | lacks?(?:\ of)? | lacking
       | (?:do|did|have|has|had|am|can)(?:\ not|n't) | cannot | can't | i'm\ not
       | not\ (?:yet|familiar|experienced)
       | (?:have\ )?yet\ to
-      | nao\ (?:tenho|tem|possuo|possui|sei|conheco|domino|falo|sou|tive|uso|utilizo|trabalho|\w+ei|fiz|conclui)
-      | (?:gaps?|lacunas?|missing|faltam?|to\ learn|a\ aprender|interests?|interesses?|goals?|objective|objetivos?)\s*:
+      | nao\ (?:tenho|tem|possuo|possui|sei|conheco|domino|falo|sou
+        |tive|uso|utilizo|trabalho|\w+ei|fiz|conclui)
+      | (?:gaps?|lacunas?|missing|faltam?|to\ learn|a\ aprender
+        |interests?|interesses?|goals?|objective|objetivos?)\s*:
       | (?:want|wants|would\ like|hope|hoping|plan|intend|eager|willing|keen|looking|wish|aim|need)\ to
       | planning\ to | interested\ in | (?:currently|am|i'm|started|still|now)\ (?:learning|studying)
       | ^(?:learning|studying)(?!\ (?:and|&|management|design)) | ^seeking | ^looking\ for
@@ -30,9 +33,8 @@ _WIDE = re.compile(
     re.VERBOSE,
 )
 # These cover the next few words: "without downtime, using Kubernetes".
-_NARROW = re.compile(
-    r"\b(?:not|nao|nem|nor|sem|without|none|nenhuma?|except|exceto|instead of|em vez de)\b(?!-)"
-)
+_NARROW = re.compile(r"\b(?:not|nao|nem|nor|none|nenhuma?|except|exceto|instead of|em vez de)\b(?!-)")
+_WITHOUT = re.compile(r"\b(?:sem|without)\b")
 _ENGLISH_NO = re.compile(r"\bno\b(?![-.]| ?sql)")  # in Portuguese, "no" is "in the"
 _NOT_ONLY = re.compile(r" (?:only|just|so|apenas|somente)\b")
 _TURN = (
@@ -42,7 +44,8 @@ _TURN = (
     r"|expert|forte)"
 )
 _WIDE_END = re.compile(_TURN)
-_NARROW_END = re.compile(rf"{_TURN}|,|\b(?:using|usando|utilizando|by|via|and|e)\b")
+_NARROW_END = re.compile(rf"{_TURN}|,|\b(?:using|usando|utilizando|by|via|and)\b|(?<!nao) e\b")
+_NOUN_END = re.compile(rf"{_NARROW_END.pattern}|\b(?:to|para|on|in|em|n[oa]s?)\b")
 _SAYS_NOTHING_MORE = re.compile(
     rf"(?:\W|\b(?:{_KNOWING}|used?|worked|tried|touched|with|it|them|yet|any|at all|in production"
     rf"|professionally"
@@ -54,7 +57,8 @@ def affirmed(statement: str, *, english: bool = True) -> str:
     """The statement with its denied and wished-for stretches blanked out, letter for letter."""
     folded = plain(statement)
     letters = list(statement)
-    cues = [(_WIDE, _WIDE_END), (_NARROW, _NARROW_END), *([(_ENGLISH_NO, _NARROW_END)] if english else [])]
+    cues = [(_WIDE, _WIDE_END), (_NARROW, _NARROW_END), (_WITHOUT, _NOUN_END)]
+    cues += [(_ENGLISH_NO, _NOUN_END)] if english else []
     for cue, ending in cues:
         for match in cue.finditer(folded):
             if _NOT_ONLY.match(folded, match.end()) or letters[match.start()] == " ":

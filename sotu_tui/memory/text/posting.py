@@ -79,7 +79,7 @@ class Posting:
 
 
 def read_posting(text: str) -> Posting:
-    """Where a posting lists its requirements, its duties and its prose add only what they ask for outright."""
+    """Beside a list of requirements, duties and prose add only what they ask for outright."""
     found = list(_sectioned(text_lines(text)))
     role, found = _take_role(found)
     has_list = any(section is _Section.REQUIRED for section, _, _ in found)
@@ -146,7 +146,12 @@ def _take_role(found: list[tuple[_Section, str, int]]) -> tuple[str, list[tuple[
         end = _ROLE_END.search(plain(first))
         title = first[: end.start()] if end else first
         is_title_line = len(found) > 1 and found[1][2] != found[0][2] and not first.endswith(".")
-        if seniorities_in(title) or _JOB_NOUN.search(plain(title)) or (is_title_line and not end):
+        has_more = " " in first or any(section is not _Section.PROSE for section, _, _ in found)
+        if (
+            seniorities_in(title)
+            or _JOB_NOUN.search(plain(title))
+            or (is_title_line and not end and has_more)
+        ):
             if end and (not is_title_line or end[0] in (" com ", " with ")):
                 return title, [(_Section.PROSE, first[end.end() :], found[0][2]), *found[1:]]
             return first.rstrip("."), found[1:]

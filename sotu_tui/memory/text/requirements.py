@@ -106,7 +106,7 @@ def _clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
                 is_required = required or bool(REQUIRED.search(folded))
                 yield part, is_required and not OPTIONAL.search(folded)
             elif is_offered and (subject := part[: len(_WAIVED.split(folded)[0])].strip()):
-                yield subject, False  # "Docker is not required, but is a plus"
+                yield re.sub(r" (?:is|are)$", "", subject), False  # "Docker is not required, but is a plus"
 
 
 def _by_cue(clause: str) -> list[str]:

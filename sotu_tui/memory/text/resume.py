@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from sotu_tui.memory.text.concepts import list_items
 from sotu_tui.memory.text.durations import PERIOD
-from sotu_tui.memory.text.levels import DEGREE_WORDS, levels_in
+from sotu_tui.memory.text.levels import DEGREE_WORDS, levels_in, seniorities_in
 from sotu_tui.memory.text.negation import affirmed
 from sotu_tui.memory.text.statements import (
     TextLine,
     is_english,
     plain,
     sentences,
-    split_outside_brackets,
     text_lines,
 )
 
@@ -56,7 +56,6 @@ _PERSONAL = re.compile(
 _CONTACT_LABEL = re.compile(
     r"\b(?:e-?mail|tel(?:efone)?|phone|celular|cpf|rg|whatsapp)\b\.?:?", re.IGNORECASE
 )
-_LIST = re.compile(r"[,;|•·]| / | e | and ")
 _SKILL_LEAD = re.compile(
     r"\b(?:experien\w+|conhecimentos?|dominio|knowledge|skilled|proficient|familiar) (?:com|em|de"
     r"|with|in|of) "
@@ -84,7 +83,10 @@ def resume_facts(text: str) -> list[ResumeFact]:
     english = is_english(text)
     for kind, lines in resume_sections(text):
         facts += [fact for line in lines for fact in _links(line)]
-        lines = [line for line in map(_without_contact, lines) if line]
+        lines = [
+            line for line in map(_without_contact, lines) if kind == "project" or not _is_bare_link(line)
+        ]
+        lines = [line for line in lines if any(map(str.isalnum, line.text))]
         if kind == "skill":
             facts += [fact for line in lines for fact in _skills(line.text, line.number, english)]
         elif kind is None:
@@ -95,6 +97,13 @@ def resume_facts(text: str) -> list[ResumeFact]:
     for fact in sorted(facts, key=lambda fact: fact.line):
         first.setdefault((fact.kind, plain(fact.text)), fact)
     return list(first.values())
+
+
+def is_a_name(fact: ResumeFact) -> bool:
+    """True for what reads like the name at the top of a résumé."""
+    words = [word for word in fact.text.rstrip(".").split() if word not in ("de", "da", "do", "dos", "das")]
+    is_short = fact.kind == "resume" and len(words) <= 5 and not seniorities_in(fact.text)
+    return is_short and all(word.isalpha() and word[0].isupper() for word in words)
 
 
 def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
@@ -134,14 +143,16 @@ def _links(line: TextLine) -> Iterator[ResumeFact]:
         )
 
 
-def _without_contact(line: TextLine) -> TextLine | None:
+def _without_contact(line: TextLine) -> TextLine:
     text = line.text
     if _PERSONAL.search(text):
         text = re.sub(r"\s*[|·•](?:\s*[|·•])+", " |", _CONTACT_LABEL.sub("", _PERSONAL.sub("", text)))
-    words = re.findall(r"\w+", _URL.sub("", text))
-    if not words or (_URL.search(text) and len(words) <= 2 * len(_URL.findall(text))):
-        return None
     return TextLine(text.strip(" |·•,-"), line.number, line.depth, line.is_bullet, line.after_blank)
+
+
+def _is_bare_link(line: TextLine) -> bool:
+    links = _URL.findall(line.text)
+    return bool(links) and len(re.findall(r"\w+", _URL.sub("", line.text))) <= 2 * len(links)
 
 
 def _skills(text: str, number: int, english: bool) -> Iterator[ResumeFact]:
@@ -151,7 +162,7 @@ def _skills(text: str, number: int, english: bool) -> Iterator[ResumeFact]:
             continue
         _, colon, listed = sentence.partition(": ")
         is_group = colon and not re.match(r"\d|basic|interm|avanc|advanc|fluen|nativ", plain(listed))
-        for skill in split_outside_brackets(listed if is_group else sentence, _LIST):
+        for skill in list_items(listed if is_group else sentence):
             yield ResumeFact("skill", _title(skill), skill, number)
 
 
@@ -173,7 +184,7 @@ def _unsorted(line: TextLine, english: bool) -> Iterator[ResumeFact]:
         yield ResumeFact(kind, _title(sentence), sentence, line.number)
         if claimed == sentence and (lead := _SKILL_LEAD.search(folded)):
             tail = _SKILL_TAIL.search(folded, lead.end())
-            named = split_outside_brackets(sentence[lead.end() : tail.start() if tail else None], _LIST)
+            named = list_items(sentence[lead.end() : tail.start() if tail else None])
             yield from (
                 ResumeFact("skill", name, name, line.number) for name in named if len(name.split()) <= 3
             )

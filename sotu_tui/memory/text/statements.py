@@ -80,16 +80,14 @@ def statements(text: str) -> list[str]:
 
 def split_outside_brackets(text: str, separator: re.Pattern[str]) -> list[str]:
     """`separator` is matched against the plain form of the text."""
-    masked = re.sub(r"\([^()]*\)", lambda match: "_" * len(match[0]), plain(text))
+    # "é" (is) is masked too, since without its accent it is "e" (and).
+    masked = plain(re.sub(r"\([^()]*\)|\b[éÉ]\b", lambda match: "_" * len(match[0]), text))
     pieces, start = [], 0
     for match in separator.finditer(masked):
         pieces.append(text[start : match.start()])
         start = match.end()
-    return (
-        [piece for piece in (piece.strip(" .;:,") for piece in (*pieces, text[start:])) if piece]
-        if text
-        else []
-    )
+    trimmed = (piece.lstrip(" ;:,").rstrip(" .;:,") for piece in (*pieces, text[start:]))
+    return list(filter(None, trimmed))
 
 
 def is_english(text: str) -> bool:

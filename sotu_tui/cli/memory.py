@@ -1,0 +1,161 @@
+"""`sotu memory`: search, evaluate and analyse. The commands that change it are in `memory_items`."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from sotu_tui.cli import eval as evaluation
+from sotu_tui.cli import memory_items
+from sotu_tui.cli.memory_items import KindsOption, SourcesOption, TagsOption
+from sotu_tui.cli.options import (
+    GoldOption,
+    JsonOption,
+    MemoryOption,
+    RetrieverOption,
+    TrustOption,
+    WorkspaceOption,
+    open_from_options,
+)
+from sotu_tui.cli.output import print_json, progress, say
+from sotu_tui.errors import InputError
+from sotu_tui.workspace.evaluation_options import EvaluationOptions
+
+app = typer.Typer(name="memory", help="Search, keep and evaluate a career memory.", no_args_is_help=True)
+
+RankerOption = Annotated[
+    Literal["lexical", "hybrid"] | None, typer.Option("--ranker", help="The built-in ranker to use.")
+]
+
+
+@app.command()
+def search(
+    query: Annotated[str, typer.Argument(help="Words or a whole job posting; - reads standard input.")],
+    memory: MemoryOption = None,
+    k: Annotated[int | None, typer.Option("--k", metavar="N", min=1, help="How much evidence.")] = None,
+    why: Annotated[
+        str | None, typer.Option(metavar="ID", help="Say where this item stands, and why.")
+    ] = None,
+    kind: KindsOption = None,
+    tag: TagsOption = None,
+    source: SourcesOption = None,
+    ranker: RankerOption = None,
+    retriever: RetrieverOption = None,
+    workspace: WorkspaceOption = None,
+    trust: TrustOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Retrieve evidence, each piece with its reason and its score part by part."""
+    from sotu_tui.cli.memory_text import print_findings
+    from sotu_tui.workspace.assembly import is_built_in, open_retriever
+    from sotu_tui.workspace.memory import open_workspace_memory
+    from sotu_tui.workspace.memory_search import search_memory
+
+    query = memory_items.text_argument(query)
+    opened = open_from_options(
+        workspace, memory=memory, ranker=ranker, retriever=retriever, trust=trust, subject="memory"
+    )
+    if why and is_built_in(opened, "memory"):
+        open_workspace_memory(opened, must_exist=True).require(why)
+    filters = memory_items.filters_of(kind, tag, source)
+    with open_retriever(opened, "memory", calibrated=False) as system, progress("Searching") as advance:
+        asked = [why] if why else []
+        k = k or opened.settings.memory.k
+        findings = search_memory(opened, system, query, k, filters, why=asked, progress=advance)
+    if as_json:
+        print_json(findings.to_dict())
+    else:
+        print_findings(findings)
+
+
+@app.command("eval")
+def evaluate(
+    memory: MemoryOption = None,
+    gold: GoldOption = None,
+    ranker: RankerOption = None,
+    retriever: RetrieverOption = None,
+    run: evaluation.RunOption = None,
+    k: evaluation.SweepOption = None,
+    focus_k: evaluation.FocusOption = None,
+    out: evaluation.OutOption = None,
+    gate: evaluation.GateOption = None,
+    baseline: evaluation.BaselineOption = None,
+    per_k: evaluation.PerKOption = False,
+    fresh: evaluation.FreshOption = False,
+    workspace: WorkspaceOption = None,
+    trust: TrustOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Score retrieval on gold queries. The report is the same as that of `sotu eval`."""
+    if run and (ranker or retriever):
+        raise InputError("--run is a ranking already made", mend="Leave out --ranker and --retriever")
+    options = EvaluationOptions(
+        k=evaluation.parse_sweep(k),
+        focus_k=focus_k,
+        gates=gate or (),
+        baseline=baseline,
+        per_k=per_k,
+        fresh=fresh,
+    )
+    opened = open_from_options(
+        workspace,
+        memory=memory,
+        gold=gold,
+        out=out,
+        run=run,
+        ranker=ranker,
+        retriever=retriever,
+        trust=trust,
+        subject="memory",
+    )
+    evaluation.run_and_print(opened, "memory", options, as_json=as_json)
+
+
+@app.command()
+def analyze(
+    resume: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Plain text or Markdown. Default: resume.md.")
+    ] = None,
+    job: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The job posting. Default: job.md.")
+    ] = None,
+    use_memory: Annotated[bool, typer.Option(help="Add retrieved evidence to the résumé's facts.")] = True,
+    send_context: Annotated[
+        bool, typer.Option(help="Send the provider a summary of what was retrieved.")
+    ] = False,
+    provider: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Have local, gemini or openai explain the match.")
+    ] = None,
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="The provider's model.")] = None,
+    base_url: Annotated[str | None, typer.Option(metavar="URL", help="The provider's address.")] = None,
+    save: Annotated[bool, typer.Option("--save", help="Record the result in the memory.")] = False,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    trust: TrustOption = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Set a résumé against a job posting. Each match cites its evidence."""
+    from sotu_tui.cli.memory_text import print_analysis
+    from sotu_tui.workspace.memory_analysis import (
+        AnalysisRequest,
+        default_document,
+        run_analysis,
+        save_analysis,
+    )
+
+    opened = open_from_options(workspace, memory=memory, trust=trust, subject="memory")
+    resume, job = resume or default_document(opened, "resume.md"), job or default_document(opened, "job.md")
+    if resume is None or job is None:
+        raise InputError("An analysis needs a résumé and a job posting", mend="Give --resume FILE --job FILE")
+    request = AnalysisRequest(resume, job, use_memory, send_context, provider, model, base_url)
+    analysed = run_analysis(opened, request)
+    saved = save_analysis(opened, request, analysed) if save else None
+    if as_json:
+        print_json(analysed.to_dict() | {"saved_as": saved and saved.id})
+        return
+    print_analysis(analysed)
+    if saved:
+        say(f"\nRecorded as {saved.id}. Rate it with: sotu memory feedback {saved.id} --rating yes")
+
+
+app.add_typer(memory_items.app)

@@ -1,0 +1,305 @@
+"""The `sotu memory` commands that list and change items."""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from sotu_tui.cli.options import JsonOption, MemoryOption, WorkspaceOption, open_from_options
+from sotu_tui.cli.output import print_bytes, print_json, say, warn
+from sotu_tui.errors import InputError
+
+if TYPE_CHECKING:
+    from sotu_tui.memory.career import CareerMemory
+    from sotu_tui.memory.collection import Filters
+
+app = typer.Typer()
+
+KindsOption = Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help="Only these kinds.")]
+TagsOption = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Only with these tags.")]
+SourcesOption = Annotated[list[str] | None, typer.Option("--source", metavar="NAME", help="Only from these.")]
+_Kind = typer.Option("--kind", metavar="KIND", help="project, experience, skill, preference, opportunity…")
+_Title = typer.Option("--title", metavar="TEXT")
+_Content = typer.Option("--content", metavar="TEXT", help="- reads standard input.")
+_Source = typer.Option("--source", metavar="NAME", help="Where it comes from.")
+_SourceId = typer.Option("--source-id", metavar="ID", help="The item or record that it is about.")
+_Confidence = typer.Option("--confidence", metavar="0..1")
+_NewTags = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Add a tag. Repeatable.")]
+
+
+@app.command("list")
+def list_items(
+    kind: KindsOption = None,
+    tag: TagsOption = None,
+    source: SourcesOption = None,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the items. `--tag unconfirmed` shows those that wait for your word."""
+    from sotu_tui.cli.memory_text import print_items
+
+    filters = filters_of(kind, tag, source)
+    items = [item for item in _open(workspace, memory).items if filters.objection(item) is None]
+    if as_json:
+        print_json({"items": [item.to_record() for item in items]})
+    else:
+        print_items(items)
+
+
+@app.command()
+def add(
+    kind: Annotated[str, _Kind],
+    title: Annotated[str, _Title],
+    content: Annotated[str, _Content] = "",
+    tag: _NewTags = None,
+    source: Annotated[str, _Source] = "manual",
+    source_id: Annotated[str | None, _SourceId] = None,
+    confidence: Annotated[float, _Confidence] = 1.0,
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Its address.")] = None,
+    company: Annotated[str | None, typer.Option(metavar="NAME", help="A job's company.")] = None,
+    location: Annotated[str | None, typer.Option(metavar="CITY", help="A job's place.")] = None,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record an item. A job that is already known, from any portal, is updated instead."""
+    labelled = [
+        f"{label}: {value}" for label, value in (("Company", company), ("Location", location)) if value
+    ]
+    content = "\n".join(filter(None, [*labelled, text_argument(content)])) or url or ""
+    career = _open(workspace, memory, must_exist=False)
+    known = set(career.store.by_id)
+    item = career.add(
+        kind,
+        title,
+        content,
+        source=source,
+        source_id=source_id,
+        source_refs=[url] if url else [],
+        tags=_split(tag),
+        confidence=confidence,
+    )
+    if as_json:
+        print_json(item.to_record() | {"merged": item.id in known})
+    elif item.id in known:
+        say(f"Merged into the known job {item.id}. {item.deduplication_reason}".strip())
+    else:
+        say(f"Added {item.kind} {item.id}.")
+
+
+@app.command()
+def edit(
+    memory_id: Annotated[str, typer.Argument(metavar="ID")],
+    kind: Annotated[str | None, _Kind] = None,
+    title: Annotated[str | None, _Title] = None,
+    content: Annotated[str | None, _Content] = None,
+    tag: _NewTags = None,
+    untag: Annotated[list[str] | None, typer.Option(metavar="TAG", help="Remove a tag. Repeatable.")] = None,
+    source: Annotated[str | None, _Source] = None,
+    source_id: Annotated[str | None, _SourceId] = None,
+    confidence: Annotated[float | None, _Confidence] = None,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Change an item. What you do not name stays as it is."""
+    given = {
+        "kind": kind,
+        "title": title,
+        "content": content and text_argument(content),
+        "source": source,
+        "source_id": source_id,
+        "confidence": confidence,
+    }
+    changes = {name: value for name, value in given.items() if value is not None}
+    if not (changes or tag or untag):
+        raise InputError("Nothing to change", mend="Give --title, --content, --tag or another field")
+    career, removed = _open(workspace, memory), {name.casefold() for name in _split(untag)}
+    with career.store.changing():
+        tags = [
+            name for name in (*career.require(memory_id).tags, *_split(tag)) if name.casefold() not in removed
+        ]
+        item = career.edit(memory_id, **changes, tags=tags)
+    _report(item.to_record(), f"Changed {item.id}.", as_json)
+
+
+@app.command()
+def confirm(
+    memory_ids: Annotated[list[str] | None, typer.Argument(metavar="ID...")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed item.")] = False,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Let unconfirmed items count as facts."""
+    if bool(memory_ids) == everything:
+        raise InputError("Name the items, or give --all", mend="See 'sotu memory list --tag unconfirmed'")
+    career = _open(workspace, memory)
+    confirmed = [item.id for item in career.confirm(*(memory_ids or [item.id for item in career.items]))]
+    _report({"confirmed": confirmed}, f"Confirmed {len(confirmed)}.", as_json)
+
+
+@app.command()
+def delete(
+    memory_ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Delete items, with their ratings."""
+    deleted = [item.id for item in _open(workspace, memory).delete(*memory_ids)]
+    _report({"deleted": deleted}, f"Deleted {', '.join(deleted)}.", as_json)
+
+
+@app.command()
+def feedback(
+    memory_id: Annotated[str, typer.Argument(metavar="ID")],
+    useful: Annotated[bool | None, typer.Option("--useful/--not-useful", help="Rate it as evidence.")] = None,
+    query: Annotated[str, typer.Option(metavar="TEXT", help="The query that it was evidence for.")] = "",
+    rating: Annotated[
+        Literal["yes", "partial", "no"] | None, typer.Option(help="Was this analysis's recommendation right?")
+    ] = None,
+    comment: Annotated[str, typer.Option(metavar="TEXT", help="Why, for --rating.")] = "",
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Mark evidence useful or not, or rate a recommendation."""
+    if (useful is None) == (rating is None):
+        raise InputError("Give one verdict", mend="Use --useful, --not-useful or --rating yes|partial|no")
+    career = _open(workspace, memory)
+    if rating:
+        title = f"Feedback on: {career.require(memory_id).title}"
+        item = career.add("feedback", title, comment, source_id=memory_id, tags=[rating])
+        _report(item.to_record(), f"Recorded as {item.id}.", as_json)
+    else:
+        given = career.give_feedback(memory_id, bool(useful), query)
+        said = (
+            f"Marked {memory_id} {'useful' if useful else 'not useful'}. Undo: sotu memory delete {given.id}"
+        )
+        _report(given.to_dict(), said, as_json)
+
+
+@app.command()
+def ingest(
+    resume: Annotated[Path, typer.Argument(metavar="FILE", help="A résumé: plain text or Markdown.")],
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Turn a résumé, in Portuguese or English, into facts that wait for you to confirm them."""
+    from sotu_tui.cli.memory_text import print_items
+    from sotu_tui.files.decoding import read_text
+    from sotu_tui.memory.transfer import ingest_resume
+
+    text = read_text(resume)
+    done = ingest_resume(_open(workspace, memory, must_exist=False), text, resume.name)
+    if done.added and not as_json:
+        print_items(done.added)
+    advice = " They count once you run 'sotu memory confirm ID…' or '--all'." if done.added else ""
+    _report(
+        done.to_dict(),
+        f"Added {len(done.added)} unconfirmed; {done.unchanged} already known.{advice}",
+        as_json,
+    )
+
+
+@app.command()
+def profile(
+    show: Annotated[
+        bool, typer.Option("--show", help="Print the saved profile, and change nothing.")
+    ] = False,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Consolidate career-profile.json from the confirmed items."""
+    from sotu_tui.cli.memory_text import print_profile
+    from sotu_tui.memory.profile import consolidate, read_profile, write_profile
+
+    career = _open(workspace, memory)
+    path = career.profile_path
+    found = read_profile(path) if show else write_profile(path, consolidate(career.items))
+    if not show:
+        warn(f"Wrote {path}.")
+    if as_json:
+        print_json(found)
+    else:
+        print_profile(found)
+
+
+@app.command("export")
+def export_items(
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="FILE", help=".jsonl, .json or .csv. Default: print.")
+    ] = None,
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write out every item."""
+    from sotu_tui.files.writing import write_atomic
+    from sotu_tui.memory.transfer import export_bytes, export_document
+
+    career = _open(workspace, memory)
+    if out is None and as_json:
+        print_json(export_document(career))
+    elif out is None:
+        lines = export_bytes(career, ".jsonl")
+        say(lines.decode().rstrip()) if sys.stdout.isatty() else print_bytes(lines)
+    elif out.resolve() in (career.path.resolve(), career.profile_path.resolve()):
+        raise InputError("This is one of the memory's own files", path=out, mend="Name another")
+    else:
+        write_atomic(out, export_bytes(career, out.suffix), private=True)
+        count = len(career.store.by_id)
+        _report({"path": str(out), "exported": count}, f"Wrote {count} items to {out}.", as_json)
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines, JSON, YAML or CSV.")],
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Add the items of an export or of another memory. Doing it twice adds nothing."""
+    from sotu_tui.memory.transfer import import_items
+
+    done = import_items(_open(workspace, memory, must_exist=False), file)
+    for warning in done.warnings:
+        warn(warning)
+    said = f"Added {len(done.added)}, updated {len(done.updated)}; {done.unchanged} already known."
+    _report(done.to_dict(), said, as_json)
+
+
+def filters_of(kinds: list[str] | None, tags: list[str] | None, sources: list[str] | None) -> "Filters":
+    from sotu_tui.memory.collection import Filters
+
+    return Filters(tuple(_split(kinds)), tuple(_split(tags)), tuple(sources or ()))
+
+
+def text_argument(text: str) -> str:
+    from sotu_tui.files.decoding import decode
+
+    return decode(sys.stdin.buffer.read(), path="standard input").strip() if text == "-" else text
+
+
+def _split(values: list[str] | None) -> list[str]:
+    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
+def _open(workspace: Path | None, memory: Path | None, *, must_exist: bool = True) -> "CareerMemory":
+    from sotu_tui.workspace.memory import open_workspace_memory
+
+    return open_workspace_memory(
+        open_from_options(workspace, memory=memory, subject="memory"), must_exist=must_exist
+    )
+
+
+def _report(document: object, sentence: str, as_json: bool) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        say(sentence)

@@ -1,0 +1,89 @@
+"""How `sotu memory` prints its results for a person."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from sotu_tui.cli.output import say, table
+from sotu_tui.files.visible import visible
+from sotu_tui.memory.evidence import Evidence, Findings
+from sotu_tui.memory.items import MemoryItem
+
+if TYPE_CHECKING:
+    from sotu_tui.workspace.memory_analysis import Analysed
+
+_MARKS = {"met": "✓", "partial": "~", "missing": "✗"}
+
+
+def print_findings(findings: Findings) -> None:
+    for evidence in findings.evidence:
+        _print_evidence(evidence)
+    if not findings.evidence:
+        say("No evidence for this query.")
+    if findings.unmatched_terms and len(findings.terms) <= 12:
+        say(f"In no item: {', '.join(findings.unmatched_terms)}", style="dim")
+    if findings.left_out:
+        say(f"Left out: {len(findings.left_out)}", style="bold")
+    for left_out in findings.left_out[:5]:
+        say(visible(f"  {left_out.evidence.memory_id}: {left_out.reason}"))
+    for why in findings.asked_about:
+        verdict = "Why not" if why.explanation.absence else "Why"
+        say(f"\n{verdict} {visible(why.evidence.memory_id)}", style="bold")
+        say(visible(f"  {why.explanation.reason}"))
+        if why.evidence.score_breakdown:
+            say(f"  {_sum(why.evidence)}")
+
+
+def print_items(items: Sequence[MemoryItem]) -> None:
+    if items:
+        rows = ((item.id, item.kind, item.source, ", ".join(item.tags), item.title) for item in items)
+        table(["id", "kind", "source", "tags", "title"], rows)
+    else:
+        say("No items. Add some with 'sotu memory ingest RESUME' or 'sotu memory add'.")
+
+
+def print_profile(profile: Mapping[str, Any]) -> None:
+    for name, value in profile.items():
+        text = "; ".join(map(str, value)) if isinstance(value, list) else str(value or "")
+        say(visible(f"{name.replace('_', ' ')}: {text or '–'}"))
+    if not profile:
+        say("There is no profile yet. 'sotu memory profile' consolidates one.")
+
+
+def print_analysis(analysed: "Analysed") -> None:
+    analysis = analysed.analysis
+    alone = f" ({analysis.score_without_memory} from the résumé alone)" if analysis.use_memory else ""
+    say(visible(analysis.role or "The job"), style="bold")
+    say(f"Score {analysis.score} of 100{alone}. Recommendation: {analysis.recommendation.replace('_', ' ')}.")
+    for title, findings in (("Matched", analysis.matched), ("Missing", analysis.missing)):
+        say(f"\n{title}: {len(findings)}", style="bold")
+        for finding in findings:
+            verdict = finding.verdict
+            optional = "" if finding.required else " (optional)"
+            say(visible(f"  {_MARKS[verdict.status]} {finding.requirement}{optional}. {verdict.reason}"))
+            for claim in verdict.claims:
+                say(visible(f"      {claim.ref}: {claim.text}"), style="dim")
+    retrieved = analysis.context.entries
+    cited = sum(entry.ref in analysis.cited_refs for entry in retrieved)
+    say(
+        f"\nUse memory: {f'on; {len(retrieved)} retrieved, {cited} cited' if analysis.use_memory else 'off'}."
+    )
+    say(f"Send context to the provider: {'on' if analysis.send_context else 'off'}.")
+    if analysed.explanation:
+        from sotu_tui.cli.tasks import show_result
+
+        say()
+        show_result(analysed.explanation)
+
+
+def _print_evidence(evidence: Evidence) -> None:
+    score = "" if evidence.relevance_score is None else f"{evidence.relevance_score:.3f}  "
+    say(visible(f"{evidence.rank}. {score}{evidence.title}"), style="bold")
+    facts = (evidence.kind, evidence.memory_id, evidence.source, "" if evidence.confirmed else "unconfirmed")
+    say(visible(f"   {' · '.join(filter(None, facts))}"), style="dim")
+    for text in filter(None, (evidence.excerpt, evidence.selection_reason)):
+        say(visible(f"   {text}"))
+    say(f"   {_sum(evidence)}\n" if evidence.score_breakdown else "", style="dim")
+
+
+def _sum(evidence: Evidence) -> str:
+    return visible("  ".join(f"{name} {value:+.3f}" for name, value in evidence.score_breakdown.items()))
