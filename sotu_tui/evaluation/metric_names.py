@@ -31,3 +31,11 @@ METRICS = {
     "context_share": Metric("Context", higher_is_better=False),
     "avg_total_schema_tokens": Metric("Tokens a request", higher_is_better=False, is_count=True),
 }
+
+
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:.3f}"
+
+
+def percent(value: float | None) -> str:
+    return "–" if value is None else f"{value:.1%}"

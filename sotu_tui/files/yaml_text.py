@@ -44,7 +44,7 @@ def _check_size(text: str, path: StrPath | None) -> None:
     open_nodes: list[list[Any]] = [[None, 0, 0]]  # anchor, size, height
     aliased = 0
     for event in yaml.parse(text, Loader=_Loader):
-        line = event.start_mark.line + 1
+        line = event.start_mark.line + 1 if event.start_mark else None
         size, height = 1, 0
         if isinstance(event, yaml.CollectionStartEvent):
             open_nodes.append([event.anchor, 1, 0])

@@ -25,7 +25,9 @@ def grid(
             if len(row) == 1:
                 yield line(row[0], style="heading")
             else:
-                cells = [part for column in columns for part in ("  ", fit(row[column], sizes[column], align))]
+                cells = [
+                    part for column in columns for part in ("  ", fit(row[column], sizes[column], align))
+                ]
                 yield line(fit(row[0], sizes[0]), *cells, style="muted" if row is headings else "")
 
 

@@ -4,9 +4,11 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import get_args
 
 from platformdirs import user_state_path
 
+from sotu_tui.discovery.settings import RankerName
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import read_document
 from sotu_tui.retrievers.masking import public_spec
@@ -25,6 +27,7 @@ _SECTIONS: dict[Subject, tuple[str, str]] = {
     "tools": ("discovery", "retriever"),
     "memory": ("memory", "memory_retriever"),
 }
+RANKERS: dict[Subject, tuple[str, ...]] = {"tools": get_args(RankerName), "memory": ("lexical", "hybrid")}
 
 
 @dataclass(slots=True)
@@ -90,6 +93,13 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
         overlay_path=configured(named.overlay) or find_state_file(state_dirs, "overlay.toml"),
         state_dirs=state_dirs,
         notify=notify,
+    )
+
+
+def with_ranker(workspace: Workspace, subject: Subject, ranker: str) -> Workspace:
+    """The same workspace under another of the built-in rankers."""
+    return replace(
+        workspace, settings=with_value(workspace.settings, f"{_SECTIONS[subject][0]}.ranker", ranker)
     )
 
 

@@ -3,17 +3,19 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import lru_cache
 from pathlib import Path
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.report import Report, is_report, relocated
-from sotu_tui.files.decoding import read_bytes
+from sotu_tui.evaluation.report import Report, is_report, load_report, relocated
+from sotu_tui.files.decoding import read_bytes, stamp
 from sotu_tui.files.documents import check_format_version, read_document
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 KEPT_REPORTS = 50
 
+_KEPT_TIME = "%Y%m%dT%H%M%S.%fZ"
 _OURS = re.compile(rb'\{\s*"format_version": 1,\s*"subject": "(tools|memory)",\s*"retriever"')
 
 
@@ -56,13 +58,40 @@ def earlier_reports(workspace: Workspace, subject: Subject) -> list[Path]:
     return sorted(found, key=lambda path: path.name, reverse=True)
 
 
+def baselines(workspace: Workspace, subject: Subject) -> list[Path]:
+    """What the latest report can be held against: the earlier ones, then the baseline of sotu.toml."""
+    named = workspace.settings.evaluation.baseline if subject == "tools" else None
+    return earlier_reports(workspace, subject) + (
+        [workspace.root / named] if workspace.root and named else []
+    )
+
+
+def describe_baseline(path: Path) -> str:
+    """A kept report goes by the local time at which it was made."""
+    try:
+        made = datetime.strptime(path.stem.partition("-")[2], _KEPT_TIME).replace(tzinfo=UTC)
+    except ValueError:
+        return path.name
+    return f"{made.astimezone():%Y-%m-%d %H:%M:%S}"
+
+
+def read_report(path: Path) -> Report:
+    """Shared between callers, and read again only when the file has changed."""
+    return _read_once(path, stamp(path))
+
+
+@lru_cache(maxsize=3)
+def _read_once(path: Path, version: object) -> Report:
+    return load_report(path)
+
+
 def _keep(workspace: Workspace, path: Path, content: bytes) -> None:
     found = _OURS.match(content)
     subject: Subject = "memory" if found and found[1] == b"memory" else "tools"
     made = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     folder = workspace.state_dir / "reports"
     workspace.before_write(folder)
-    kept = folder / f"{subject}-{made:%Y%m%dT%H%M%S.%f}Z.json"
+    kept = folder / f"{subject}-{made:{_KEPT_TIME}}.json"
     write_atomic(kept, relocated(content, path.resolve().parent, folder), private=subject == "memory")
     for old in earlier_reports(workspace, subject)[KEPT_REPORTS:]:
         with suppress(OSError):

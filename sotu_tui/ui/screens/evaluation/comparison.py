@@ -1,0 +1,86 @@
+"""A report against its baseline: each metric's change, and the queries fixed and broken."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+from textual.containers import Container
+
+from sotu_tui.evaluation.compare import Change, Comparison, Pair, format_p
+from sotu_tui.evaluation.metric_names import METRICS
+from sotu_tui.evaluation.report import Case
+from sotu_tui.ui.grid import grid
+from sotu_tui.ui.text import Piece, fit, line
+from sotu_tui.ui.widgets.line_list import LineList
+from sotu_tui.ui.widgets.text_panel import TextPanel
+
+_VERDICT_STYLES = {"b": "good strong", "a": "bad strong", None: "strong"}
+_WINNERS: dict[str | None, Piece] = {"b": ("▲", "good"), "a": ("▼", "bad"), None: ""}
+
+
+class ComparisonView(Container):
+    def __init__(self) -> None:
+        self.metrics = TextPanel("Change")
+        self.main: LineList[Pair] = LineList("Queries", self._row, classes="listing")
+        self._broken_ids: set[str] = set()
+        super().__init__(self.metrics, self.main, classes="view")
+
+    def show(self, comparison: Comparison, baseline: str) -> None:
+        fixed, broken = comparison.fixed, comparison.broken
+        self._broken_ids = {after.id for _, after in broken}
+        self.metrics.label(f"Change at K={comparison.k}", caption=(f"A {baseline} → B this report", "muted"))
+        self.metrics.show(lambda width: _metric_lines(comparison, width))
+        counts = line((f"✗ {len(broken):,} broken", "bad" if broken else "muted"), "  ")
+        self.main.label(note=line(counts, (f"✓ {len(fixed):,} fixed", "good" if fixed else "muted")))
+        self.main.show([*broken, *fixed], empty="No query was fixed or broken.")
+
+    def show_nothing(self, why: str) -> None:
+        self.metrics.label("Change", caption="")
+        self.metrics.show([], empty=why)
+        self.main.label(note="")
+        self.main.show([], empty="Queries fixed and broken show here.")
+
+    def _row(self, pair: Pair, width: int) -> Text:
+        before, after = pair
+        mark = ("✗", "bad") if after.id in self._broken_ids else ("✓", "good")
+        moved = fit((f"{_rank(before):>3} → {_rank(after)}", "muted"), 10)
+        return line(
+            mark,
+            " ",
+            moved,
+            fit(", ".join(after.expected), min(26, width // 4)),
+            "  ",
+            after.query or after.id,
+        )
+
+
+def _rank(case: Case) -> str:
+    """Of the expected item that decides success."""
+    ranks = [case.ranks.get(name) for name in case.expected]
+    found = [rank for rank in ranks if rank]
+    if not found or (case.gold.require_all_primary and len(found) < len(ranks)):
+        return "–"
+    return str(max(found) if case.gold.require_all_primary else min(found))
+
+
+def _metric_lines(comparison: Comparison, width: int) -> Iterator[Piece]:
+    yield (comparison.verdict, _VERDICT_STYLES[comparison.winner])
+    yield from ((note, "warn") for note in comparison.notes)
+    yield ""
+    rows = [_cells(name, change) for name, change in comparison.metrics.items() if change.change is not None]
+    yield from grid(["", "A", "B", "Change", "95% interval", "", ""], rows, width, "right")
+    yield ""
+    yield ("▲ better and ▼ worse, by more than chance explains (a seeded paired test).", "muted")
+
+
+def _cells(name: str, change: Change) -> list[Piece]:
+    metric = METRICS[name]
+    interval = " to ".join(metric.format(bound, signed=True) for bound in change.interval or ())
+    return [
+        metric.label,
+        metric.format(change.a),
+        metric.format(change.b),
+        (metric.format(change.change, signed=True), "strong" if change.winner else ""),
+        (interval, "muted"),
+        (format_p(change.p_value), "muted"),
+        _WINNERS[change.winner],
+    ]

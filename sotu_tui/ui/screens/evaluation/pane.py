@@ -1,0 +1,312 @@
+"""The Evaluation screen."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rich.text import Text
+from textual.app import ComposeResult
+
+from sotu_tui.errors import InputError
+from sotu_tui.evaluation.compare import Comparison, compare_reports
+from sotu_tui.evaluation.report import Report
+from sotu_tui.ui.dialogs import Choice, Pick
+from sotu_tui.ui.jobs import Progress
+from sotu_tui.ui.navigation import Destination, OpenEvaluation, OpenFailures, OpenQuery
+from sotu_tui.ui.pane import Pane
+from sotu_tui.ui.screens.evaluation.choosing import ask_for_baseline, ask_for_threshold, offer_calibration
+from sotu_tui.ui.screens.evaluation.comparison import ComparisonView
+from sotu_tui.ui.screens.evaluation.confidence import ConfidenceView
+from sotu_tui.ui.screens.evaluation.experiments import ExperimentsView
+from sotu_tui.ui.screens.evaluation.headline import headline, provenance
+from sotu_tui.ui.screens.evaluation.loaded import Loaded
+from sotu_tui.ui.screens.evaluation.sweep import SweepView
+from sotu_tui.ui.text import Piece, fit, joined, line
+from sotu_tui.ui.watching import ranking_files
+from sotu_tui.ui.widgets.text_panel import TextPanel
+from sotu_tui.workspace.assembly import can_rank, is_built_in, open_calibration
+from sotu_tui.workspace.evaluating import run_evaluation
+from sotu_tui.workspace.locate import RANKERS, with_ranker
+from sotu_tui.workspace.reports import baselines, describe_baseline, read_report
+from sotu_tui.workspace.triage_rerun import options_like
+from sotu_tui.workspace.workspace import Subject
+
+_VIEWS = ("Sweep", "Compare", "Confidence", "Experiments")
+_INJECTED_SHARE = 0.25
+
+
+class EvaluationPane(Pane):
+    """Which K can we ship, and did my change help? Each evaluation keeps the report that it replaces, and
+    Compare holds the two against each other.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.subject: Subject = "tools"
+        self.loaded: Loaded | None = None
+        self.baseline: Path | None = None  # the user's choice; otherwise the report before this one
+        self._replaced: Report | None = None  # stands in for a kept report while nothing is saved
+        self.headline = TextPanel(boxed=False, focusable=False, id="headline")
+        self.tabs = TextPanel(boxed=False, focusable=False, id="views")
+        self.nothing = TextPanel("Evaluation", classes="view")
+        self.sweep, self.comparison = SweepView(), ComparisonView()
+        self.confidence, self.experiments = ConfidenceView(), ExperimentsView()
+        self.views = (self.sweep, self.comparison, self.confidence, self.experiments)
+        self.view_index = 0
+
+    def compose(self) -> ComposeResult:
+        yield from (self.tabs, self.headline, self.nothing, *self.views)
+
+    def place(self) -> dict[str, Any]:
+        return {"subject": self.subject, "view": self.view_index}
+
+    def restore(self, place: Mapping[str, Any]) -> None:
+        is_free = self.workspace.sources.report is None
+        self.subject = "memory" if is_free and place.get("subject") == "memory" else self.workspace.subject
+        self._show_view(place["view"] if place.get("view") in range(len(_VIEWS)) else 0)
+
+    def watched(self) -> Iterable[Path | None]:
+        files = self.workspace.files[self.subject]
+        return [files.report, files.gold, *ranking_files(self.workspace, self.subject)]
+
+    def reload(self) -> None:
+        path, shown = self.workspace.report_path(self.subject), self.loaded
+        if shown and shown.report.path is None:
+            self.work("load", lambda _: Loaded.of(shown.report), self._show)
+        elif path and path.exists():
+            self.work("load", lambda _: Loaded.of(read_report(path)), self._show)
+        elif shown is None:
+            self._show_nothing()
+
+    def layout_changed(self) -> None:
+        self.sweep.main.label(note=(f"{self.key_of('next_panel', 'app')} slices" * self.narrow, "muted"))
+
+    def arrive(self, destination: Destination) -> None:
+        if isinstance(destination, OpenEvaluation):
+            if destination.subject != self.subject:
+                self.action_subject()
+            if destination.run and self.can_run():
+                self.action_run()
+
+    def can_run(self) -> bool:
+        return self.workspace.gold_path(self.subject) is not None and can_rank(self.workspace, self.subject)
+
+    def action_run(self) -> None:
+        self._evaluate()
+
+    def can_ranker(self) -> bool:
+        return self.can_run() and is_built_in(self.workspace, self.subject)
+
+    def action_ranker(self) -> None:
+        choices = [Choice(name, name) for name in RANKERS[self.subject]]
+        self.ask(Pick("Evaluate once with", choices, lambda ranker: self._evaluate(ranker)))
+
+    def can_subject(self) -> bool:
+        other = self.workspace.files["memory" if self.subject == "tools" else "tools"]
+        return other.gold is not None or bool(other.report and other.report.exists())
+
+    def action_subject(self) -> None:
+        for slot in ("load", "evaluate", "compare"):
+            self.cancel_work(slot)
+        self.subject = "memory" if self.subject == "tools" else "tools"
+        self.loaded = self.baseline = self._replaced = None
+        self._show_view(self.view_index)
+        self.reload()
+
+    def can_next_view(self) -> bool:
+        return self.loaded is not None
+
+    can_previous_view = can_next_view
+
+    def action_next_view(self) -> None:
+        self._show_view(self.view_index + 1)
+
+    def action_previous_view(self) -> None:
+        self._show_view(self.view_index - 1)
+
+    def action_sweep_view(self) -> None:
+        self._show_view(0)
+
+    def action_compare_view(self) -> None:
+        self._show_view(1)
+
+    def action_confidence_view(self) -> None:
+        self._show_view(2)
+
+    def action_experiments_view(self) -> None:
+        self._show_view(3)
+
+    def can_axis(self) -> bool:
+        return self.sweep.display and self.sweep.has_tokens
+
+    def action_axis(self) -> None:
+        self.sweep.by_tokens = not self.sweep.by_tokens
+        self.sweep.draw_chart()
+
+    def can_focus_k(self) -> bool:
+        focus = self.loaded.report.focus_k if self.loaded else None
+        return (
+            self.current is self.sweep.main
+            and self.sweep.main.selected not in (None, focus)
+            and self.can_run()
+        )
+
+    def action_focus_k(self) -> None:
+        self._evaluate(focus_k=self.sweep.main.selected)
+
+    def can_open_slice(self) -> bool:
+        return self.current is self.sweep.slices and self.sweep.slices.selected is not None
+
+    def action_open_slice(self) -> None:
+        if row := self.sweep.slices.selected:
+            self.go(OpenFailures(self.subject, slice=(row.name, row.value)))
+
+    def can_open_query(self) -> bool:
+        return self._selected_id() is not None
+
+    def action_open_query(self) -> None:
+        wanted = self._selected_id()
+        if self.loaded and (
+            case := next((case for case in self.loaded.report.cases if case.id == wanted), None)
+        ):
+            k, gold = self.loaded.report.focus_k, case.gold
+            self.go(OpenQuery(self.subject, gold.query, gold.history, gold.mode, k, gold.primary))
+
+    def can_baseline(self) -> bool:
+        return self.comparison.display
+
+    def action_baseline(self) -> None:
+        ask_for_baseline(self, self.subject, self._compare)
+
+    def can_threshold(self) -> bool:
+        return self.confidence.display and self.can_run()
+
+    def action_threshold(self) -> None:
+        ask_for_threshold(self, self.subject)
+
+    def can_use_threshold(self) -> bool:
+        return self.can_threshold() and self.confidence.main.selected is not None
+
+    def action_use_threshold(self) -> None:
+        if row := self.confidence.main.selected:
+            offer_calibration(self, self.subject, row.threshold)
+
+    def can_typo(self) -> bool:
+        return self.experiments.display and self.can_run()
+
+    can_inject_typos = can_adaptive = can_typo
+
+    def action_typo(self) -> None:
+        self._experiment("typo")
+
+    def action_inject_typos(self) -> None:
+        self._experiment("typo", inject_typos=_INJECTED_SHARE)
+
+    def action_adaptive(self) -> None:
+        self._experiment("adaptive-k")
+
+    def _experiment(self, name: str, **changes: Any) -> None:
+        """The one that is already on show is run again too, so that both stay."""
+        figures = self.loaded.figures if self.loaded else None
+        shown = {"typo": figures and figures.typo, "adaptive-k": figures and figures.adaptive_rules}
+        self._evaluate(experiments=[each for each in shown if each == name or shown[each]], **changes)
+
+    def _evaluate(self, ranker: str | None = None, **changes: Any) -> None:
+        subject, last = self.subject, self.loaded.report if self.loaded else None
+        workspace = with_ranker(self.workspace, subject, ranker) if ranker else self.workspace
+        options = replace(options_like(workspace, last), **changes)
+
+        def done(loaded: Loaded) -> None:
+            self._replaced = last
+            self._show(loaded)
+            self.say(f"Evaluated: {loaded.report.failure_count:,} failures at K={loaded.report.focus_k}.")
+            self.files_changed(reload=False)
+
+        self.work(
+            "evaluate",
+            lambda progress: Loaded.of(run_evaluation(workspace, subject, options, progress=progress)),
+            done,
+            label="Evaluating",
+        )
+
+    def _compare(self, chosen: Path | None = None) -> None:
+        if self.loaded is None:
+            return
+        report, seed = self.loaded.report, self.workspace.settings.evaluation.seed
+        unsaved = None if report.path else self._replaced
+        kept = None if unsaved else next(iter(baselines(self.workspace, self.subject)), None)
+        path = chosen or self.baseline or kept
+
+        def compare(_: Progress) -> Comparison:
+            if (baseline := read_report(path) if path else unsaved) is None:
+                run, pick = self.key_of("run"), self.key_of("baseline")
+                mend = f"Change something and press {run}, or pick one with {pick}"
+                raise InputError("There is no earlier report yet", mend=mend)
+            return compare_reports(baseline, report, seed=seed)
+
+        def show(comparison: Comparison) -> None:
+            self.baseline = chosen or self.baseline
+            self.comparison.show(comparison, describe_baseline(path) if path else "the last run")
+
+        self.work(
+            "compare",
+            compare,
+            show,
+            label="Comparing",
+            failed=lambda error: self.comparison.show_nothing(str(error)),
+        )
+
+    def _selected_id(self) -> str | None:
+        if self.current is self.comparison.main and (pair := self.comparison.main.selected):
+            return pair[1].id
+        correction = self.experiments.main.selected
+        return correction.id if self.current is self.experiments.main and correction else None
+
+    def _show(self, loaded: Loaded) -> None:
+        self.loaded = loaded
+        self.headline.show(list(headline(loaded, self.key_of("run"))))
+        self.sweep.show(loaded)
+        self.experiments.show(loaded, self.key_of)
+        self._show_view(self.view_index)
+        calibration = open_calibration(self.workspace, self.subject)
+        self.confidence.show(loaded, calibration.threshold if calibration else None)
+
+    def _show_nothing(self) -> None:
+        if self.can_run():
+            step = f"Press {self.key_of('run')} to evaluate the gold queries."
+        else:
+            ranked = "--catalog tools.json" if self.subject == "tools" else "--memory memory.jsonl"
+            step = (
+                f"Open one with {self.key_of('open', 'app')}, or start with: sotu {ranked} --gold gold.json"
+            )
+        self.nothing.show([], empty=[(f"There is no report on {self.subject} yet.", "strong text"), "", step])
+
+    def _show_view(self, index: int) -> None:
+        self.view_index = int(index) % len(_VIEWS)
+        view = self.views[self.view_index] if self.loaded else None
+        is_new = not (view or self.nothing).display
+        for each in self.views:
+            each.display = each is view
+        self.nothing.display = view is None
+        self.headline.display = self.tabs.display = view is not None
+        self.tabs.show(lambda width: [self._tab_line(width)])
+        if is_new:
+            (view.main if view else self.nothing).focus()
+        if view is self.comparison:
+            self._compare()
+
+    def _tab_line(self, width: int) -> Text:
+        names: list[Piece] = [
+            line(
+                (f"{number} ", "key"),
+                (name, "accent strong underline" if number == self.view_index + 1 else "muted"),
+            )
+            for number, name in enumerate(_VIEWS, start=1)
+        ]
+        tabs = joined(names, "   ")
+        return line(
+            tabs,
+            "  ",
+            fit(provenance(self.loaded) if self.loaded else "", width - tabs.cell_len - 2, "right"),
+        )

@@ -1,0 +1,51 @@
+import pytest
+
+from sotu_tui.errors import InputError
+from sotu_tui.workspace.assembly import effective_settings
+from sotu_tui.workspace.locate import open_workspace
+from sotu_tui.workspace.overlay import Edit, accept, read_edits, undo
+from sotu_tui.workspace.workspace import Sources
+
+AWKWARD = 'say "hi"\n[[edit]] \\ \x1b\x7f پیش\u200cفاکتور 🙂'
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    return open_workspace(Sources(workspace=tmp_path))
+
+
+def weight(name, value):
+    return Edit(kind="weight", target=f"discovery.weights.{name}", value=value)
+
+
+def test_a_batch_is_undone_whole_and_comments_stay(workspace):
+    path = workspace.overlay_path
+    accept(workspace, [Edit(kind="alias", target="pay", value=AWKWARD, query_id="q1")])
+    path.write_text("# reviewed\n" + path.read_text())
+    before = path.read_text()
+    accept(workspace, [weight("name", 7), weight("phrase", 0)])
+    assert effective_settings(workspace).discovery.weights.name == 7
+    assert [edit.value for edit in undo(workspace)] == [7, 0]
+    assert path.read_text() == before
+    assert [edit.value for edit in read_edits(path)] == [AWKWARD]
+
+
+def test_undo_takes_back_its_own_batch_and_not_anothers(workspace):
+    mine = accept(workspace, [weight("name", 7)])
+    accept(workspace, [weight("phrase", 3)])
+    undo(workspace, mine)
+    assert [edit.value for edit in undo(workspace)] == [3]
+    with pytest.raises(InputError, match="no accepted edit"):
+        undo(workspace)
+
+
+def test_an_edit_that_cannot_apply_is_never_stored(workspace):
+    with pytest.raises(InputError, match="Did you mean 'name'"):
+        accept(workspace, [weight("nmae", 7)])
+    assert not workspace.overlay_path.exists()
+
+
+def test_an_overlay_can_change_no_setting_but_a_weight(workspace):
+    workspace.overlay_path.write_text('[[edit]]\nkind = "weight"\ntarget = "retriever.timeout"\nvalue = 1')
+    with pytest.raises(InputError, match=r"edit\[0\]: A weight's name starts with"):
+        effective_settings(workspace)
