@@ -1,6 +1,6 @@
 """One query's row in a report."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,7 @@ class Case:
 
     gold: GoldQuery
     placement: Placement  # it reaches below the cut where the retriever was asked for more
-    returned_top: Sequence[str]
+    returned_top: tuple[str, ...]
     failed: bool
     missing: tuple[str, ...] = ()  # of a failure, the primaries that were not offered
     top_score: float | None = None

@@ -27,7 +27,7 @@ class Cause(StrEnum):
 
 
 _LABELS = {
-    Cause.SIMILAR_TOOL: "similar one won",
+    Cause.SIMILAR_TOOL: "similar tool won",
     Cause.JUST_BELOW_CUT: "just below the cut",
     Cause.MULTI_TOOL: "multi-tool need",
 }

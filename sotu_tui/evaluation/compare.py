@@ -121,6 +121,8 @@ def _values(cases: Sequence[Case], report: Report, k: int) -> dict[str, Values]:
     if k == report.focus_k:  # a case holds its tokens at that K alone
         tokens = np.array([None if case.gold.no_match else case.schema_tokens for case in cases], dtype=float)
         values["avg_schema_tokens"] = tokens
+        if isinstance(budget := report.settings.get("evaluation", {}).get("context_budget"), int) and budget:
+            values["context_share"] = tokens / budget
         values["avg_total_schema_tokens"] = tokens * [query.iterations for query in queries]
     return values
 

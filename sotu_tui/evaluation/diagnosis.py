@@ -43,10 +43,11 @@ class Diagnoser:
         self._retriever = retriever
         self._k = k
         self._ask_again = ask_again
-        self._same_text: dict[str, list[GoldQuery]] = defaultdict(list)
+        # For each request, one query for each way in which it is labelled.
+        self._labellings: dict[object, dict[tuple[str, ...], GoldQuery]] = defaultdict(dict)
         for query in gold:
             if query.query:
-                self._same_text[comparable(query.query)].append(query)
+                self._labellings[comparable(query.query), query.history].setdefault(query.primary, query)
         self._item_terms: dict[str, set[str]] = {}
         self._hints: dict[str, str] = {}
 
@@ -96,9 +97,8 @@ class Diagnoser:
 
     def _conflict(self, outcome: Outcome) -> Diagnosis | None:
         query = outcome.query
-        for other in self._same_text.get(comparable(query.query), ()):
-            is_same_request = other.history == query.history and other.id != query.id
-            if is_same_request and set(query.primary).isdisjoint(other.primary):
+        for other in self._labellings.get((comparable(query.query), query.history), {}).values():
+            if other.id != query.id and set(query.primary).isdisjoint(other.primary):
                 label = "no-match" if other.no_match else _listed(other.primary)
                 reason = (
                     f"The same query is labelled {_listed(query.primary)} here, and {label} in {other.id}."
@@ -131,6 +131,8 @@ class Diagnoser:
         ranking, name = outcome.ranking(self._k), expected.name
         if not ranking.names and self._retriever.is_outside:
             return Diagnosis(Cause.NOT_RETURNED, "The retriever returned nothing for this query.")
+        if not ranking.names and (ranking.match_features or {}).get("coverage"):
+            return Diagnosis(Cause.WITHHELD, "The offer was emptied for its low confidence.")
         if not ranking.names or (ranking.scores is not None and not any(ranking.scores)):
             return Diagnosis(
                 Cause.TIED_AT_ZERO, f"Nothing matches the query: all are tied at zero, {name} too."
@@ -138,14 +140,16 @@ class Diagnoser:
         if self._is_near(expected):
             return None
         if expected.absence is Absence.NO_SHARED_TERM:
-            how = ""
-        elif self._shared_words(outcome.query, name) == [] and not _has_term(expected.parts):
-            how = f" ({_OUR_OVERLAP})" if self._retriever.is_outside else ""
-        else:
+            shared = "no term with the query"
+        elif _has_term(expected.parts) or self._shared_words(outcome.query, name) != []:
             return None
+        elif self._retriever.is_outside:
+            shared = f"no term with the query ({_OUR_OVERLAP})"
+        else:
+            shared = "no whole word with the query"
         words = list(dict.fromkeys(_words(outcome.query.query).values()))
-        shown = f": it has none of {_listed([repr(word) for word in words], 5)}" if words else ""
-        return Diagnosis(Cause.ALIAS_GAP, f"{name} shares no term with the query{how}{shown}.")
+        shown = f": it has none of {_listed([_quoted(word) for word in words], 5)}" if words else ""
+        return Diagnosis(Cause.ALIAS_GAP, f"{name} shares {shared}{shown}.")
 
     def _outranked(self, outcome: Outcome, expected: Explanation) -> Diagnosis:
         query, ranking, name = outcome.query, outcome.ranking(self._k), expected.name
@@ -159,13 +163,13 @@ class Diagnoser:
         if (
             won.parts
             and expected.parts is not None
-            and (decided := _deciding_parts(won.parts, expected.parts))
+            and (decided := _deciding_parts(won.parts, expected.parts, _words(query.query)))
         ):
             return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won on {decided}; {name} {place}.")
         own = self._shared_words(query, name)
         if own is None and expected.rank is None:
             return Diagnosis(Cause.NOT_RETURNED, f"{name} {place}, and {winner} came first.")
-        lead = [repr(word) for word in self._shared_words(query, winner) or () if word not in (own or ())]
+        lead = [_quoted(word) for word in self._shared_words(query, winner) or () if word not in (own or ())]
         why = f" ({_OUR_OVERLAP}, on {_listed(lead)})" if lead else ""
         return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won{why}; {name} {place}.")
 
@@ -218,16 +222,17 @@ def _ambiguous(query: GoldQuery) -> Diagnosis | None:
 
 
 def _has_term(parts: Sequence[Part] | None) -> bool:
-    return any(part.signal == "term" and part.value > 0 for part in parts or ())
+    return any(part.signal in ("term", "history") and part.value > 0 for part in parts or ())
 
 
-def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part]) -> str:
+def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part], words: Mapping[str, str]) -> str:
     """The words and signals on which the winner gained most, each with the field that gave it most."""
     lead: dict[str, float] = defaultdict(float)
     fields: dict[str, str | None] = {}
     for sign, parts in ((1, winner), (-1, loser)):
         for part in sorted(parts, key=lambda part: -part.value):
-            key = repr(part.term) if part.term else part.signal.replace("_", " ")
+            term = (part.term or "").partition("~")[0]  # a partial match names both its sides
+            key = _quoted(words.get(term, term)) if term else part.signal.replace("_", " ")
             lead[key] += sign * part.value
             fields.setdefault(key, part.field)
     best = sorted((key for key in lead if lead[key] > 1e-9), key=lambda key: (-lead[key], key))[:2]
@@ -239,6 +244,10 @@ def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part]) -> str:
 def _words(text: str) -> dict[str, str]:
     """Each term, with a word that it came from as it was written."""
     return {token.term: text[token.start : token.end] for token in tokenize(text)}
+
+
+def _quoted(word: str) -> str:
+    return f"'{word[:40]}'"
 
 
 def _listed(names: Sequence[str], most: int = 3) -> str:

@@ -88,6 +88,7 @@ class Evaluation:
         inject_typos: float = 0,
     ) -> None:
         self._retriever = retriever
+        self._catalog = catalog
         self._gold = gold
         self._settings = settings
         self._subject = subject or gold.subject
@@ -123,7 +124,13 @@ class Evaluation:
             from sotu_tui.evaluation.experiments.typo import run_typo
 
             experiments["typo"], mended = run_typo(
-                retriever, outcomes, settings.focus, self._inject_typos, settings.seed, progress
+                retriever,
+                self._catalog,
+                outcomes,
+                settings.focus,
+                self._inject_typos,
+                settings.seed,
+                progress,
             )
         if "adaptive-k" in self._experiments:
             experiments["adaptive-k"] = run_adaptive_k(outcomes, sweep, settings.sweep, settings.focus)
@@ -193,7 +200,7 @@ class Evaluation:
                 Case(
                     gold=query,
                     placement=placement,
-                    returned_top=ranking.names[: min(k, RETURNED_TOP)],
+                    returned_top=tuple(ranking.names[: min(k, RETURNED_TOP)]),
                     failed=failed,
                     missing=tuple(placement.missing(query, k)) if failed else (),
                     top_score=ranking.top_score,

@@ -101,9 +101,13 @@ class GoldSet:
 
 def derive_id(query: str, history: Sequence[Turn] = ()) -> str:
     """The id of a query that has none. It outlives reordering and relabelling, so triage notes stay put."""
-    text = "\0".join([query.strip(), *(turn.content for turn in history)])
-    data = unicodedata.normalize("NFC", text).encode(errors="replace")
+    data = plain("\0".join([query.strip(), *(turn.content for turn in history)])).encode(errors="replace")
     return f"q-{hashlib.sha256(data).hexdigest()[:10]}"
+
+
+def plain(text: str) -> str:
+    """Text without the differences that editors make unseen: split accents, and no-break spaces."""
+    return unicodedata.normalize("NFC", text).replace("\u00a0", " ")
 
 
 def comparable(text: str) -> str:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.gold import GoldQuery, GoldSet
+from sotu_tui.evaluation.gold import GoldQuery, GoldSet, plain
 from sotu_tui.evaluation.gold_rows import FIELDS, RowReader
 from sotu_tui.evaluation.qrels import looks_like_qrels, parse_qrels
 from sotu_tui.files.decoding import StrPath, read_text
@@ -20,6 +20,7 @@ FORMAT_VERSION = 1
 _STARTS_AS_YAML = re.compile(
     r"(?:\s*#.*\n)*\s*(?:---\s|- |(?:queries|dataset_version|tool_catalog_version|format_version):)", re.I
 )
+_WRAPPER = re.compile(r"\s*(?:(```)|(?://|/\*|#).*\n\s*[\[{])")
 _ROW_EXAMPLE = '{"query": "…", "primary_expected_tools": ["…"]}'
 
 # A row's fields, with its line where the file has lines to count, else its place in the document.
@@ -34,6 +35,9 @@ def load_gold(source: StrPath | Iterable[Mapping[str, Any]]) -> GoldSet:
 
 
 def parse_gold(text: str, *, path: StrPath | None = None) -> GoldSet:
+    if wrapper := _WRAPPER.match(text):
+        kind = "a Markdown code fence" if wrapper[1] else "a comment, and JSON has none"
+        raise InputError(f"The file starts with {kind}", path=path, line=1, mend="Remove it")
     if looks_like_json(text) or _STARTS_AS_YAML.match(text):
         document = parse_document(text, path=path)
         gold = _from_value(document.value, document.lines, path)
@@ -125,9 +129,9 @@ def _numbered(name: str) -> Iterator[str]:
 
 def _can_merge(first: GoldQuery, second: GoldQuery) -> bool:
     """Either tool can be right, unless a row says that none is, or that it needs several."""
-    if (first.query, first.history, first.no_match) != (second.query, second.history, second.no_match):
+    if plain(first.query) != plain(second.query) or first.history != second.history:
         return False
-    if first.require_all_primary != second.require_all_primary:
+    if (first.no_match, first.require_all_primary) != (second.no_match, second.require_all_primary):
         return False
     needs_several = first.require_all_primary and len(second.primary) > 1
     return not needs_several or set(first.primary) == set(second.primary)

@@ -1,12 +1,20 @@
 """One row of a gold file, however its fields are spelled."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.evaluation.gold import INTENTS, ITERATIONS, SLICES, GoldQuery, Subject, derive_id
+from sotu_tui.evaluation.gold import (
+    INTENTS,
+    ITERATIONS,
+    SLICES,
+    GoldQuery,
+    Subject,
+    comparable,
+    derive_id,
+    plain,
+)
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
@@ -93,7 +101,7 @@ class RowReader:
             history=history,
             intent=self._choice(values, "intent", INTENTS, "", "it is evaluated in supervised mode"),
             complexity=self._choice(values, "complexity", tuple(ITERATIONS), "medium", "it counts as medium"),
-            **{field: self._text(values, field) for field in SLICES.values() if field in values},
+            **{name: plain(self._text(values, name)) for name in SLICES.values() if name in values},
         )
         return query, bool(given_id)
 
@@ -138,7 +146,7 @@ class RowReader:
         if len(text) > MAX_QUERY_CHARACTERS:
             problem = f"{len(text):,} characters is over the limit of {MAX_QUERY_CHARACTERS:,} for a query"
             raise self.error(problem, "query", "Shorten it")
-        return unicodedata.normalize("NFC", text)
+        return text
 
     def _labels(
         self, values: Mapping[str, Any], row: Mapping[str, Any]
@@ -195,7 +203,7 @@ class RowReader:
     def _choice(
         self, values: Mapping[str, Any], field: str, options: tuple[str, ...], default: str, effect: str
     ) -> str:
-        word = self._text(values, field).casefold()
+        word = comparable(self._text(values, field)) if field in values else ""
         if word and word not in options:
             hint = did_you_mean(word, options) or f"Use one of: {', '.join(options)}."
             self._note(f"The {field} '{word[:40]}' is not known, so {effect}. {hint}")

@@ -97,6 +97,31 @@ class _Ours(_Lenient):
         return self
 
 
+class _Calibration(_Lenient):
+    brier: float | None = None
+    ece: float | None = None
+    reliability: list[dict[str, float | None]] = Field(default_factory=list)
+    trade_off: list[dict[str, float | None]] = Field(default_factory=list)
+
+
+class _Recorded(_Lenient):
+    evaluation: dict[str, Any] = Field(default_factory=dict)
+
+
+class _Sections(_Lenient):
+    """What screens and commands read of our own reports, besides the sweep and the cases."""
+
+    dataset: dict[str, Any]
+    recommended: dict[str, str | float | None]
+    intervals: dict[str, dict[str, tuple[float, float] | None]]
+    split: dict[str, dict[str, float | None]]
+    leakage: dict[str, Any]
+    causes: dict[Cause, _Count]
+    calibration: _Calibration
+    experiments: dict[str, dict[str, Any]]
+    settings: _Recorded
+
+
 def read_fields(data: dict[str, Any], path: Path) -> dict[str, Any]:
     data = data | {"by_k": _checked_sweep(data.get("by_k", {}), path)}
     return _ours(data, path) if "format_version" in data and "cases" in data else _foreign(data, path)
@@ -125,6 +150,7 @@ def _ours(data: dict[str, Any], path: Path) -> dict[str, Any]:
     stored = validate(_Ours, data, path=path)
     if str(stored.focus_k) not in data["by_k"]:
         raise InputError("This K is not in by_k", path=path, field="focus_k", mend="Evaluate again")
+    validate(_Sections, data, path=path)
     cases = [_case(row, stored.focus_k) for row in stored.cases]
     folder = path.resolve().parent
     return {

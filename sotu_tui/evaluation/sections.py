@@ -39,7 +39,7 @@ def dataset(
         "categories": sorted({query.category for query in queries} - {""}),
         "write_queries": sum(query.intent == "write" for query in queries),
         "destructive_queries": sum(query.intent == "delete" for query in queries),
-        "report_queries": sum(query.category in ("report", "reports") for query in queries),
+        "report_queries": sum(query.category.startswith("report") for query in queries),
         "memory_queries": sum(query.category == "memory" for query in queries),
         "hard_queries": sum(query.difficulty in ("hard", "ambiguous") for query in queries),
         "legacy_queries": sum(query.source == "legacy" for query in queries),

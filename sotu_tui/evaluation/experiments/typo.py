@@ -10,9 +10,10 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import Outcome, Progress, run_queries
-from sotu_tui.retrievers.base import Item, Retriever
+from sotu_tui.retrievers.base import Retriever
 from sotu_tui.search.analysis import Role, Token, tokenize
 
 _SHORTEST_WORD = 4
@@ -23,8 +24,8 @@ _TYPO_CASE = re.compile(r"typo|misspel", re.I)
 class Speller:
     """Corrects words that nothing in the catalog has, to the nearest word that something does."""
 
-    def __init__(self, items: Iterable[Item]) -> None:
-        tokens = [token for item in items for token in tokenize(f"{item.name} {item.text}")]
+    def __init__(self, texts: Iterable[str]) -> None:
+        tokens = [token for text in texts for token in tokenize(text)]
         self._terms = {token.term for token in tokens}
         uses = Counter(token.word for token in tokens if _is_plain_word(token))
         # The first of equally near words wins, so the commonest comes first.
@@ -51,6 +52,7 @@ class Speller:
 
 def run_typo(
     retriever: Retriever,
+    catalog: Catalog | None,
     outcomes: Sequence[Outcome],
     k: int,
     inject: float,
@@ -61,7 +63,8 @@ def run_typo(
 
     `inject` is the share of queries to misspell first; the experiment's baseline is then the misspelled set.
     """
-    speller = Speller((retriever.items or {}).values())
+    texts = [f"{item.name} {item.text}" for item in (retriever.items or {}).values()]
+    speller = Speller([*texts, *(catalog.vocabulary() if catalog else ())])  # with the parameters' words
     clean = [outcome for outcome in outcomes if not outcome.query.no_match]
     misspelled = (
         {outcome.query.id: misspell(outcome.query, inject, seed) for outcome in clean} if inject else {}

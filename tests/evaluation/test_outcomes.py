@@ -1,0 +1,83 @@
+import threading
+
+import pytest
+
+from sotu_tui.evaluation.checkpoint import Checkpoint
+from sotu_tui.evaluation.outcomes import run_queries
+from sotu_tui.retrievers.base import Ranking
+from tests.support.evaluation import Scripted, gold_query
+
+QUERIES = [gold_query(f"q{number}", f"t{number}") for number in range(12)]
+REPLIES = {query.query: Ranking(list(query.primary), [1.5]) for query in QUERIES}
+
+
+class Stop(Exception):
+    pass
+
+
+def stop_after(count):
+    def progress(done, total):
+        if done == count:
+            raise Stop
+
+    return progress
+
+
+def test_a_prefix_stable_retriever_is_asked_once_and_another_at_each_k():
+    retriever = Scripted(REPLIES)
+    run_queries(retriever, QUERIES[:1], [5, 20])
+    retriever.prefix_stable = False
+    run_queries(retriever, QUERIES[:1], [5, 20])
+    assert [request.k for request in retriever.requests] == [20, 5, 20]
+
+
+def test_concurrency_is_used_and_bounded_and_keeps_the_order():
+    class Meeting(Scripted):
+        concurrency = 4
+        barrier, lock = threading.Barrier(4), threading.Lock()
+        inside = most = 0
+
+        def rank(self, request):
+            with self.lock:
+                self.inside += 1
+                self.most = max(self.most, self.inside)
+            self.barrier.wait(timeout=30)
+            with self.lock:
+                self.inside -= 1
+            return super().rank(request)
+
+    retriever = Meeting(REPLIES)
+    outcomes = run_queries(retriever, QUERIES, [5])
+    assert retriever.most == 4
+    assert [outcome.query for outcome in outcomes] == QUERIES
+    assert all(outcome.succeeds(5) for outcome in outcomes)
+
+
+def test_cancelling_starts_no_more_calls():
+    retriever = Scripted(REPLIES)
+    retriever.concurrency = 2
+    with pytest.raises(Stop):
+        run_queries(retriever, QUERIES, [5], progress=stop_after(3))
+    assert len(retriever.requests) <= 4
+
+
+def test_a_resumed_run_asks_only_what_is_unanswered_or_failed(tmp_path):
+    path = tmp_path / "checkpoint.jsonl"
+    flaky = Scripted(REPLIES | {"q1": Ranking([], error="timed out")})
+    with pytest.raises(Stop):
+        run_queries(flaky, QUERIES, [5], progress=stop_after(10), journal=Checkpoint(path))
+    path.write_bytes(path.read_bytes()[:-20])  # the kill tore the last line
+    retriever = Scripted(REPLIES)
+
+    outcomes = run_queries(retriever, QUERIES, [5], journal=Checkpoint(path))
+
+    assert [request.query for request in retriever.requests] == ["q1", "q9", "q10", "q11"]
+    assert outcomes == run_queries(retriever, QUERIES, [5])
+    assert Checkpoint(path).resumed == 12
+
+
+def test_an_answer_at_one_k_is_not_reused_for_another(tmp_path):
+    retriever = Scripted(REPLIES)
+    for k in (5, 20):
+        run_queries(retriever, QUERIES[:1], [k], journal=Checkpoint(tmp_path / "checkpoint.jsonl"))
+    assert len(retriever.requests) == 2
