@@ -13,6 +13,7 @@ from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.limits import MAX_NESTING, too_deep
 
 _STARTS_AS_JSON = re.compile(r"\s*[\[{]")
+_WRAPPING = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)++(?=\s*[\[{])")
 _LINE_END = re.compile(r"\r\n|\n|\r")
 _NOT_A_NUMBER = re.compile(r"-?(NaN|Infinity)")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
@@ -36,6 +37,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def parse_document(text: str, *, path: StrPath | None = None) -> Document:
+    text = _without_wrapping(text)
     if not looks_like_json(text):
         from sotu_tui.files.yaml_text import parse_yaml
 
@@ -90,6 +92,16 @@ def check_format_version(data: Mapping[str, Any], known: int, *, path: StrPath |
         problem = f"The file has format version {version}, and this release reads up to {known}"
         raise InputError(problem, path=path, field="format_version", mend="Upgrade sotu-tui")
     return int(version)
+
+
+def _without_wrapping(text: str) -> str:
+    """Blank the Markdown fence or the heading comment of pasted JSON; every line keeps its number."""
+    if (opening := _WRAPPING.match(text)) is None:
+        return text
+    body = text[opening.end() :]
+    return "\n" * opening.group().count("\n") + (
+        body.rstrip().removesuffix("```") if "```" in opening[0] else body
+    )
 
 
 def _is_json_lines(text: str) -> bool:

@@ -28,14 +28,17 @@ def evaluate_unsaved(workspace: Workspace, subject: Subject, progress: Progress 
 def rerun(
     workspace: Workspace, subject: Subject, last: Report | None, progress: Progress | None = None
 ) -> Report:
+    return run_evaluation(workspace, subject, options_like(workspace, subject, last), progress=progress)
+
+
+def options_like(workspace: Workspace, subject: Subject, last: Report | None) -> EvaluationOptions:
     """At the last report's K. It replaces only a report of ours on the same files; else it stays unsaved."""
     stored = open_report(workspace, subject)
     is_replaceable = stored is None or (stored is latest_report(workspace, subject) and not stored.is_foreign)
     own = last if last and not last.is_foreign else None
-    options = EvaluationOptions(
+    return EvaluationOptions(
         k=own.ks if own and workspace.root is None else None,
         focus_k=last.focus_k if last else None,
         experiments=("typo",) if own and (own.sections.get("experiments") or {}).get("typo") else (),
         save=is_replaceable,
     )
-    return run_evaluation(workspace, subject, options, progress=progress)

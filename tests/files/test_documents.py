@@ -79,3 +79,9 @@ def test_a_newer_format_is_refused():
     assert check_format_version({}, 1) == 1
     with pytest.raises(InputError, match=r"format version 2.*Upgrade"):
         check_format_version({"format_version": 2}, 1)
+
+
+@pytest.mark.parametrize("wrapping", ["```json\n%s\n```\n", "// exported\r\n%s", "# exported\n%s"])
+def test_pasted_json_reads_without_its_wrapping(wrapping):
+    document = parse_document(wrapping % '{"a": 1}\n{"a": 2}')
+    assert (document.value, document.lines) == ([{"a": 1}, {"a": 2}], (2, 3))

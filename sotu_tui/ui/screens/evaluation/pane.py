@@ -29,7 +29,7 @@ from sotu_tui.workspace.assembly import can_rank, is_built_in, open_calibration
 from sotu_tui.workspace.evaluating import run_evaluation
 from sotu_tui.workspace.locate import RANKERS, with_ranker
 from sotu_tui.workspace.reports import baselines, describe_baseline, read_report
-from sotu_tui.workspace.triage_rerun import options_like
+from sotu_tui.workspace.triage_rerun import latest_report, options_like
 from sotu_tui.workspace.workspace import Subject
 
 _VIEWS = ("Sweep", "Compare", "Confidence", "Experiments")
@@ -71,13 +71,14 @@ class EvaluationPane(Pane):
         return [files.report, files.gold, *ranking_files(self.workspace, self.subject)]
 
     def reload(self) -> None:
-        path, shown = self.workspace.report_path(self.subject), self.loaded
-        if shown and shown.report.path is None:
-            self.work("load", lambda _: Loaded.of(shown.report), self._show)
-        elif path and path.exists():
-            self.work("load", lambda _: Loaded.of(read_report(path)), self._show)
-        elif shown is None:
-            self._show_nothing()
+        workspace, subject = self.workspace, self.subject
+        unsaved = self.loaded.report if self.loaded and self.loaded.report.path is None else None
+
+        def load(_: Progress) -> Loaded | None:
+            report = unsaved or latest_report(workspace, subject)
+            return Loaded.of(report) if report else None
+
+        self.work("load", load, lambda loaded: self._show(loaded) if loaded else self._show_nothing())
 
     def layout_changed(self) -> None:
         self.sweep.main.label(note=(f"{self.key_of('next_panel', 'app')} slices" * self.narrow, "muted"))
@@ -215,7 +216,10 @@ class EvaluationPane(Pane):
     def _evaluate(self, ranker: str | None = None, **changes: Any) -> None:
         subject, last = self.subject, self.loaded.report if self.loaded else None
         workspace = with_ranker(self.workspace, subject, ranker) if ranker else self.workspace
-        options = replace(options_like(workspace, last), **changes)
+
+        def evaluate(progress: Progress) -> Loaded:
+            options = replace(options_like(workspace, subject, last), **changes)
+            return Loaded.of(run_evaluation(workspace, subject, options, progress=progress))
 
         def done(loaded: Loaded) -> None:
             self._replaced = last
@@ -223,12 +227,7 @@ class EvaluationPane(Pane):
             self.say(f"Evaluated: {loaded.report.failure_count:,} failures at K={loaded.report.focus_k}.")
             self.files_changed(reload=False)
 
-        self.work(
-            "evaluate",
-            lambda progress: Loaded.of(run_evaluation(workspace, subject, options, progress=progress)),
-            done,
-            label="Evaluating",
-        )
+        self.work("evaluate", evaluate, done, label="Evaluating")
 
     def _compare(self, chosen: Path | None = None) -> None:
         if self.loaded is None:
