@@ -89,7 +89,7 @@ def fix(
     if undo:
         _undo(opened, as_json=as_json)
         return
-    whatif = open_whatif(opened, k)
+    whatif = open_whatif(opened, k, follows_report=True)
     query = None if case is None else _find(whatif, case)
     if query is not None and not has_own:
         edits = _propose(whatif, query, pick or int(apply), as_json=as_json)

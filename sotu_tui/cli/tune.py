@@ -58,7 +58,7 @@ def tune_command(
         retriever=retriever,
         subject=subject or ("memory" if memory else "tools"),
     )
-    whatif = open_whatif(opened, k)
+    whatif = open_whatif(opened, k, follows_report=False)
     with progress("Tuning") as advance:
         tuned = tune(whatif, seed=opened.settings.evaluation.seed, progress=advance)
     is_applied = apply and bool(tuned.edits)

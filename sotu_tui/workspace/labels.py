@@ -9,9 +9,8 @@ from unicodedata import normalize
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import GoldQuery, derive_id
 from sotu_tui.evaluation.gold_reader import FORMAT_VERSION, parse_gold
-from sotu_tui.evaluation.gold_rows import FIELDS, RowReader
+from sotu_tui.evaluation.gold_rows import RowReader, field_keys
 from sotu_tui.files.decoding import decode, read_bytes, read_text
-from sotu_tui.files.tables import fold_name
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.retrievers.base import Turn
 from sotu_tui.workspace.labels_text import Fields, GoldText, Record, TableText, encode_like, open_gold_text
@@ -218,8 +217,7 @@ class _GoldFile:
 
 def _key_for(field: str, keys: Iterable[str]) -> str:
     """The key that holds a field, as the file spells it; empty if none does."""
-    spelled = {fold_name(key): key for key in keys}
-    return next((spelled[name] for name in map(fold_name, (field, *FIELDS[field])) if name in spelled), "")
+    return field_keys(keys).get(field, "")
 
 
 def _asks_the_same(first: GoldQuery, second: GoldQuery) -> bool:

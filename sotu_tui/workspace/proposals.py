@@ -14,7 +14,7 @@ from sotu_tui.evaluation.diagnosis import diagnose
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import Progress, request_for
 from sotu_tui.evaluation.split import is_held_out
-from sotu_tui.search.analysis import Role, Token, terms, tokenize
+from sotu_tui.search.analysis import Role, Token, analyze_chunk, terms, tokenize
 from sotu_tui.search.query import parse_query
 from sotu_tui.workspace.overlay import Edit
 from sotu_tui.workspace.whatif import WhatIf, offset, standing, verdicts
@@ -174,7 +174,7 @@ class Proposer:
         used: set[str] = set()
         for phrase in sorted(phrases, key=lambda phrase: -telling(phrase))[:_ALIASES_TRIED]:
             if len(kept) < _MOST_OF_A_KIND and used.isdisjoint(token.term for token in phrase):
-                edit = edit_from(query, "alias", tool, query.query[phrase[0].start : phrase[-1].end])
+                edit = edit_from(query, "alias", tool, _as_written(query.query, phrase))
                 rank, passes = standing(whatif.retriever([edit]), query, whatif.k)
                 if passes:
                     kept.append((edit,))
@@ -223,6 +223,16 @@ def _phrases(text: str) -> list[tuple[Token, ...]]:
     words = [token for token in tokenize(text) if token.role is Role.WORD and token.term in telling]
     pairs = [pair for pair in pairwise(words) if not text[pair[0].end : pair[1].start].strip(" -\u200c")]
     return [*pairs, *((word,) for word in words)]
+
+
+def _as_written(text: str, phrase: Sequence[Token]) -> str:
+    """With the particle that may complete it: "run out", "call off"."""
+    start, end = phrase[0].start, phrase[-1].end
+    following = next(iter(text[end:].split(maxsplit=1)), "") if text[end : end + 1] == " " else ""
+    particles = [
+        token for token in analyze_chunk(following)[:1] if token.role is Role.PARTICLE and not token.start
+    ]
+    return " ".join([text[start:end], *(following[: token.end] for token in particles)])
 
 
 def _is_lifted(move: Move) -> bool:

@@ -13,11 +13,13 @@ from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.gold import SLICES, GoldQuery, comparable
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.evaluation.grouping import Group, group_failures
-from sotu_tui.evaluation.report import Report, load_report
+from sotu_tui.evaluation.report import Report
 from sotu_tui.files.decoding import stamp
 from sotu_tui.files.tables import fold_name
 from sotu_tui.search.folding import fold
 from sotu_tui.workspace.labels import Saved, correct_labels
+from sotu_tui.workspace.replay_setting import as_recorded
+from sotu_tui.workspace.reports import read_report
 from sotu_tui.workspace.triage import Mark, Marks, Status, mark_case, read_marks, triage_path
 from sotu_tui.workspace.workspace import Subject, Workspace
 
@@ -55,7 +57,7 @@ class CaseFilter:
 
 @dataclass
 class Casebook:
-    workspace: Workspace
+    workspace: Workspace  # as the cases are replayed in it
     report: Report
     marks: Marks
     gold: Sequence[GoldQuery] | None  # None when there is no gold file, and the report's own rows stand in
@@ -170,6 +172,7 @@ class Casebook:
 
 
 def open_casebook(workspace: Workspace, report: Report) -> Casebook:
+    workspace = as_recorded(workspace, report)
     path = workspace.gold_path(report.subject)
     gold = _read_gold(path, stamp(path)) if path and path.exists() else None
     marks = read_marks(triage_path(workspace, report.subject))
@@ -179,7 +182,7 @@ def open_casebook(workspace: Workspace, report: Report) -> Casebook:
 def open_report(workspace: Workspace, subject: Subject) -> Report | None:
     """The workspace's report, if it has one. It is read again only when its file has changed."""
     path = workspace.report_path(subject)
-    return _read_report(path, stamp(path)) if path and path.exists() else None
+    return read_report(path) if path and path.exists() else None
 
 
 def arrange(cases: Sequence[Case], by: Grouping) -> list[Group]:
@@ -242,11 +245,6 @@ def _slice_values(case: Case, name: str) -> tuple[str, ...]:
         return ("held-out" if case.held_out else "tuning",)
     value = case.gold.slice_value(name)
     return (value,) if value else ()
-
-
-@lru_cache(maxsize=2)
-def _read_report(path: Path, version: object) -> Report:
-    return load_report(path)
 
 
 @lru_cache(maxsize=2)

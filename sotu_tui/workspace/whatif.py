@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from functools import cached_property
 
 from sotu_tui.evaluation.gold import GoldQuery, comparable
@@ -11,8 +10,8 @@ from sotu_tui.evaluation.outcomes import Progress, request_for, run_queries
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.workspace.assembly import open_catalog, open_retriever
+from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.overlay import Edit, read_edits
-from sotu_tui.workspace.settings import with_value
 from sotu_tui.workspace.whatif_edits import require_editable
 from sotu_tui.workspace.whatif_effect import Effect, Move, Pair, Tally, Verdict
 from sotu_tui.workspace.workspace import Subject, Workspace
@@ -65,8 +64,9 @@ class WhatIf:
     def effect_of_ranker(self, ranker: str, progress: Progress | None = None) -> Effect:
         """What another built-in tool ranker would do. That is a setting, so no edit can make it."""
         if ranker not in self._effects:
-            settings = with_value(self.workspace.settings, "discovery.ranker", ranker)
-            self._effects[ranker] = self._measure((), replace(self.workspace, settings=settings), progress)
+            self._effects[ranker] = self._measure(
+                (), with_ranker(self.workspace, self.subject, ranker), progress
+            )
         return self._effects[ranker]
 
     def baseline(self, progress: Progress | None = None) -> list[Verdict]:

@@ -37,20 +37,21 @@ class CasePanel(TextPanel):
     def follow(self, case: Case | None) -> None:
         pane, book = self._pane, self._pane.book
         self._case, self._replayed = case, None
-        if book is None or case is None or self._refusal or not can_rank(pane.workspace, book.subject):
+        if book is None or case is None or self._refusal or not can_rank(book.workspace, book.subject):
             pane.cancel_work("replay")
             needed = "--catalog FILE" if pane.subject == "tools" else "--memory FILE"
-            self._why_not = self._refusal or f"This is what the report recorded. To replay it, add {needed}."
+            self._why_not = self._refusal or f"As the report recorded it. To replay it, add {needed}."
             self.draw()
             return
         query, self._why_not = book.query_now(case), "Replaying…"
         self._waiting = self._waiting or self.set_timer(_PATIENCE_SECONDS, self.draw)
-        pane.work(
-            "replay",
-            lambda _: replay(pane.retriever(book.subject), query, book.report.focus_k, book.worded_as(query)),
-            self._show_replay,
-            failed=self._show_failure,
-        )
+        retrievers = pane.workbench.retrievers
+
+        def ask_again(_: object) -> Replay:
+            retriever = retrievers.get(book.workspace, book.subject)
+            return replay(retriever, query, book.report.focus_k, book.worded_as(query))
+
+        pane.work("replay", ask_again, self._show_replay, failed=self._show_failure)
 
     def draw(self, *, keep_scroll: bool = False) -> None:
         if self._waiting:

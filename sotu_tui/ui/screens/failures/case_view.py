@@ -31,7 +31,7 @@ def case_lines(
     tight: bool,
 ) -> Iterator[Piece]:
     """`why_not` says why there is no replay. `tight` is for few rows: no blank line, and a cut query."""
-    gap = () if tight else ("",)
+    gap: Sequence[str] = () if tight else ("",)
     asked = prose(_shortened(query.query) or "(the report has no text for this query)", "strong")
     turns = [
         line((f"{turn.role}:  ", "muted"), _shortened(turn.content)) for turn in query.history[-_TURNS_SHOWN:]
@@ -46,27 +46,22 @@ def case_lines(
         yield line(("Note:  ", "info"), mark.note)
     yield from gap
     if replayed is None:
+        yield line((why_not, "muted"))
+        yield from gap
         yield from _recorded(case, query, width)
-        yield from (*gap, line((why_not, "muted")))
     else:
         yield from _replayed(replayed, width, gap)
         if replayed.verdict == case.reason and query.primary == case.expected:
-            yield from (
-                "",
-                heading("Offered first", width),
-                ", ".join(replayed.offered) or ("nothing", "warn"),
-            )
+            yield from ("", heading("Offered first", width), ", ".join(replayed.offered) or "nothing")
         else:
             yield from ("", heading("As the report recorded it", width), *_recorded(case, query, width))
     if is_cut:
         yield from ("", heading("The query in full", width), *turns, asked)
-    if slices := [
-        f"{name.replace('_', ' ')} {value}" for name in SLICES if (value := query.slice_value(name))
-    ]:
-        yield from (
-            *gap,
-            line(joined([*slices, *([f"{query.mode} mode"] if query.intent else [])]), style="muted"),
-        )
+    facts = [f"{name.replace('_', ' ')} {value}" for name in SLICES if (value := query.slice_value(name))]
+    facts += [f"{query.mode} mode"] if query.intent else []
+    if facts:
+        yield from gap
+        yield line(joined(facts), style="muted")
 
 
 def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piece]:
@@ -76,7 +71,8 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
         yield line((f"✗ {replayed.diagnosis.cause.label}", "strong bad"), "  ", replayed.verdict)
     if not replayed.expected:
         return
-    yield from (*gap, *_sides(replayed, width))
+    yield from gap
+    yield from _sides(replayed, width)
     for other in replayed.expected[1:]:
         wanted = "also needed" if replayed.query.require_all_primary else "also right"
         yield line((f"{wanted}: ", "muted"), other.name, "  ", (other.explanation.reason, "muted"))

@@ -1,6 +1,5 @@
-"""From a failure to an accepted fix: proposals, edits of the user's own, preview, and undo."""
+"""From a failure to an accepted fix: a proposal, or edits of the user's own, preview, and undo."""
 
-import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
@@ -9,12 +8,12 @@ from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.jobs import Progress
+from sotu_tui.ui.screens.failures.fix_list import FixList
 from sotu_tui.ui.screens.failures.preview import Preview
-from sotu_tui.ui.screens.failures.rows import FixList
 from sotu_tui.ui.text import line
 from sotu_tui.workspace import whatif_edits
 from sotu_tui.workspace.overlay import Edit, accept, read_edits, undo
-from sotu_tui.workspace.proposals import Proposals, Proposer
+from sotu_tui.workspace.proposals import Proposer
 from sotu_tui.workspace.whatif import WhatIf
 from sotu_tui.workspace.whatif_edits import TextKind, describe
 from sotu_tui.workspace.whatif_effect import Effect
@@ -23,17 +22,15 @@ if TYPE_CHECKING:
     from sotu_tui.ui.screens.failures.pane import FailuresPane
 
 T = TypeVar("T")
-_REST_SECONDS = 0.12  # someone who steps past a case wants no proposals for it
 _LEAK_HINT = "This case is held out: an edit made from it counts it as leaked."
 
 
 class Fixing:
     def __init__(self, pane: "FailuresPane") -> None:
         self.pane = pane
-        self.list = FixList()
+        self.list = FixList(pane)
         self._proposer: Proposer | None = None
         self._obstacle = ""
-        self._proposals: Proposals | None = None
         self._preview: Preview | None = None
         self._wants_preview = False  # Enter came before the proposals did
         self._accepted: list[tuple[int, tuple[Edit, ...]]] = []
@@ -46,26 +43,14 @@ class Fixing:
             self.pane.warn("The files changed during the preview, so it was closed. Nothing was accepted.")
 
     def propose(self) -> None:
-        """For the selected case: first the drafts, which are quick, then their effect on every query."""
-        query, proposer = self.pane.selected_query, self._proposer
-        self.pane.cancel_work("measure")
-        self._proposals, self._wants_preview = None, False
-        if query is None or proposer is None:
-            self.pane.cancel_work("draft")
-            self._show_note(self._obstacle if query else "")
-            return
-
-        def draft(progress: Progress) -> Proposals:
-            time.sleep(_REST_SECONDS)
-            progress(0, 1)
-            return proposer.draft(query)
-
-        self._show_note("Looking for fixes…")
-        self.pane.work("draft", draft, self._drafted, failed=lambda error: self._show_note(str(error)))
+        query, self._wants_preview = self.pane.selected_query, False
+        if query and self._proposer:
+            self.list.propose(self._proposer, query, self._drafted)
+        else:
+            self.list.say_why_none(self._obstacle if query else "")
 
     def can_preview(self) -> bool:
-        is_coming = self._proposals is None and self.pane.is_working("draft")
-        return not self.pane.typing and (is_coming or self.list.selected is not None)
+        return not self.pane.typing and (self.list.selected is not None or self.pane.is_working("draft"))
 
     def action_preview(self) -> None:
         if (proposal := self.list.selected) is None:
@@ -86,14 +71,12 @@ class Fixing:
 
     def action_weight(self) -> None:
         pane, query = self.pane, self.pane.selected_query
-        self._require("weight")
-        weights = whatif_edits.current_weights(pane.workspace, pane.subject)
+        workspace = self._require("weight").workspace
+        weights = whatif_edits.current_weights(workspace, pane.subject)
 
         def ask_for_value(name: str) -> None:
             def answered(text: str) -> None:
-                self._open_preview(
-                    [whatif_edits.weight_edit(pane.workspace, pane.subject, name, text, query)]
-                )
+                self._open_preview([whatif_edits.weight_edit(workspace, pane.subject, name, text, query)])
 
             hint = f"It is {weights[name]:g} now. {_LEAK_HINT if query and is_held_out(query) else ''}"
             pane.ask(Prompt(f"Weight of {name}", answered, hint=hint, placeholder=f"{weights[name]:g}"))
@@ -135,63 +118,31 @@ class Fixing:
         self.pane.say(f"Took back the {describe(undo(self.pane.workspace, batch))}")
         self._files_changed()
 
-    def _drafted(self, proposals: Proposals) -> None:
-        self._show(proposals)
-        if self._wants_preview and proposals.ranked and not self.pane.workbench.dialogs and self.pane.display:
-            self._wants_preview = False
+    def _drafted(self) -> None:
+        wanted, self._wants_preview = self._wants_preview, False
+        if wanted and self.list.items and self.pane.display and not self.pane.workbench.dialogs:
             self.action_preview()
-        else:
-            self._measure()
-
-    def _measure(self) -> None:
-        proposer, drafted = self._proposer, self._proposals
-        if proposer and drafted and drafted.is_unmeasured and self._preview is None:
-            self.pane.work(
-                "measure", lambda progress: proposer.measure(drafted, progress), self._show, label="Measuring"
-            )
-
-    def _show(self, proposals: Proposals) -> None:
-        chosen = self.list.selected if self.list.is_current or self.list.index else None
-        order = [proposal.edits for proposal in proposals.ranked]
-        self._proposals, self.list.footnote = proposals, proposals.note
-        self.list.show(
-            proposals.ranked, index=order.index(chosen.edits) if chosen and chosen.edits in order else 0
-        )
-        keys = [self.pane.key_of(action) for action in ("preview", "alias", "example", "weight")]
-        own = (
-            line((keys[1], "key"), " alias  ", (keys[2], "key"), " example  ")
-            if self.pane.subject == "tools"
-            else ""
-        )
-        first = line((keys[0], "key"), " preview  ") if proposals.ranked else ""
-        self.list.label(
-            note="+fixed −broken, best on tuning first" if proposals.ranked else "",
-            caption=line(first, ("your own: ", "muted"), own, (keys[3], "key"), " weight"),
-        )
-
-    def _show_note(self, note: str) -> None:
-        self.list.footnote = note
-        self.list.show((), index=0)
-        if self._proposer is None:
-            self.list.label(note="", caption="")
+        elif self._preview is None:
+            self.list.measure()
 
     def _require(self, kind: str) -> WhatIf:
-        whatif_edits.require_editable(self.pane.workspace, self.pane.subject, kind)
+        book = self.pane.book
+        whatif_edits.require_editable(
+            book.workspace if book else self.pane.workspace, self.pane.subject, kind
+        )
         if self._proposer is None:
             raise InputError(self._obstacle or "The files are still being read")
         return self._proposer.whatif
 
     def _ask_for_text(self, kind: TextKind) -> None:
         pane, query = self.pane, self.pane.selected_query
-        self._require(kind)
+        workspace = self._require(kind).workspace
         if query is None or not query.primary:
             raise InputError("This case expects no tool", mend="Correct its label first")
 
         def ask(tool: str) -> None:
             def answered(text: str) -> None:
-                self._open_preview(
-                    [whatif_edits.text_edit(pane.workspace, pane.subject, kind, tool, text, query)]
-                )
+                self._open_preview([whatif_edits.text_edit(workspace, pane.subject, kind, tool, text, query)])
 
             hint = line(*([(f"{_LEAK_HINT}  ", "warn")] if is_held_out(query) else []), query.query[:300])
             start = query.query if kind == "example" and not is_held_out(query) else ""
@@ -227,7 +178,7 @@ class Fixing:
 
     def _ask_preview(self, edits: Sequence[Edit]) -> Preview:
         caution = self.pane.book and self.pane.book.measuring_note
-        self.pane.cancel_work("measure")
+        self.list.pause()
         self._preview = Preview(edits, caution=caution or "", on_yes=self._accept, on_close=self._discarded)
         self.pane.ask(self._preview)
         return self._preview
@@ -245,7 +196,7 @@ class Fixing:
         self._preview = None
         self.pane.cancel_work("preview")
         self.pane.cancel_work("move")
-        self._measure()
+        self.list.measure()
 
     def _accept(self, effect: Effect) -> None:
         self._accepted.append((accept(self.pane.workspace, effect.edits), effect.edits))

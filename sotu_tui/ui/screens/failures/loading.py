@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from sotu_tui.errors import InputError
 from sotu_tui.evaluation.report import Report
 from sotu_tui.files.decoding import stamp
 from sotu_tui.ui.jobs import Progress
@@ -43,7 +44,9 @@ def load(workspace: Workspace, subject: Subject, unsaved: Report | None, progres
         report = evaluate_unsaved(workspace, subject, progress)
     if report is None:
         return Loaded(None)
+    if report.subject != subject:
+        raise InputError(f"This report is about {report.subject}, not {subject}", path=report.path)
     book = open_casebook(workspace, report)
-    if reason := obstacle(workspace, subject):
+    if reason := obstacle(book.workspace, subject):
         return Loaded(book, obstacle=reason)
-    return Loaded(book, Proposer(WhatIf(workspace, subject, book.queries, report.focus_k)))
+    return Loaded(book, Proposer(WhatIf(book.workspace, subject, book.queries, report.focus_k)))

@@ -72,12 +72,15 @@ class FailuresPane(Pane):
     def owners(self) -> list[tuple[str, object]]:
         owners = super().owners()
         after = owners.index((self.scope, self)) + 1
-        helpers = (self.fixing, self.marking, self.filtering, self.reading)
+        helpers = (self.marking, self.filtering, self.fixing, self.reading)
         return [*owners[:after], *((self.scope, helper) for helper in helpers), *owners[after:]]
 
     def focus_panel(self, panel: Panel) -> None:
         self.filtering.show_box(panel is self.filtering.box)
         super().focus_panel(panel)
+
+    def layout_changed(self) -> None:
+        self.reading.show_notice()
 
     def place(self) -> dict[str, Any]:
         case = self.cases.selected
@@ -195,7 +198,12 @@ class FailuresPane(Pane):
         book, count = self.book, len(self.cases.items)
         title = "Memory failures" if self.subject == "memory" else "Failures"
         position = f"{self.cases.index + 1:,} of {count:,} · {GROUPING_LABELS[self.filtering.grouping]}"
-        self.cases.label(f"{title} at K={book.report.focus_k}" if book else title, position if count else "")
+        if book:
+            ranker = book.report.settings.get("ranker")
+            title += (
+                f" at K={book.report.focus_k}{f', {ranker}' if ranker in ('core-first', 'hybrid') else ''}"
+            )
+        self.cases.label(title, position if count else "")
         if book is self._shown[0] and case is self._shown[1]:
             self.detail.draw(keep_scroll=True)
             return

@@ -84,8 +84,7 @@ class Reading:
 
     def action_rerun(self) -> None:
         pane, last = self.pane, self.book.report if self.book else None
-        workspace, subject = pane.workspace, pane.subject
-        pane.cancel_work("measure")
+        workspace, subject = self.book.workspace if self.book else pane.workspace, pane.subject
         pane.work(
             "rerun",
             lambda progress: rerun(workspace, subject, last, progress),
@@ -129,7 +128,7 @@ class Reading:
         if book and book.report.path is None:
             self._unsaved = (self._report_version(), book.report)
         pane.list_cases()
-        self._show_notice()
+        self.show_notice()
         if book and loaded.proposer and (book.stale_note or book.report.is_foreign):
             self._find_passing(book, loaded.proposer.whatif)
 
@@ -137,7 +136,7 @@ class Reading:
         def found(passes: list[bool]) -> None:
             self.passing = {case.id: ok for case, ok in zip(book.report.failures, passes, strict=True)}
             self.pane.cases.redraw()
-            self._show_notice()
+            self.show_notice()
 
         queries = [book.query_now(case) for case in book.report.failures]
         self.pane.work(
@@ -152,7 +151,7 @@ class Reading:
             failed=lambda _: None,  # the replay says what is wrong
         )
 
-    def _show_notice(self) -> None:
+    def show_notice(self) -> None:
         book, pieces = self.book, []
         if book and book.report.sample_note:
             pieces.append(line((book.report.sample_note, "warn")))

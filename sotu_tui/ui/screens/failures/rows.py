@@ -5,8 +5,7 @@ from collections.abc import Iterable
 from rich.text import Text
 
 from sotu_tui.evaluation.cases import Case
-from sotu_tui.ui.text import Piece, fit, joined, line, wrap
-from sotu_tui.ui.widgets.line_list import LineList
+from sotu_tui.ui.text import Piece, fit, line
 from sotu_tui.workspace.proposals import Proposal
 from sotu_tui.workspace.triage import Mark, Status
 from sotu_tui.workspace.whatif_effect import Move, Tally
@@ -39,41 +38,21 @@ def move_row(move: Move, width: int) -> Text:
     return fit(line(sign, " ", ranks, fit(move.part, 9), name, "  ", move.query.query[:_LONGEST_ROW]), width)
 
 
-def tally_text(tally: Tally) -> Text:
+def _tally_text(tally: Tally) -> Text:
     fixed = (f"+{tally.fixed:,}", "good" if tally.fixed else "muted")
     return line(fixed, " ", (f"−{tally.broken:,}", "bad" if tally.broken else "muted"))
 
 
-class FixList(LineList[Proposal]):
-    """Proposals, with a note in the rows that they leave free."""
-
-    def __init__(self) -> None:
-        super().__init__("Fixes", _proposal_row, header=_proposal_header, id="fixes")
-        self.footnote = ""
-
-    def rows(self, width: int, height: int) -> Iterable[tuple[Text, str]]:
-        rows = list(super().rows(width, height)) if self.items else []
-        note = list(wrap((self.footnote, "muted"), width)) if self.footnote else []
-        if rows and len(rows) + len(note) < height:
-            note.insert(0, Text())
-        if 0 < (room := height - len(rows)) < len(note):
-            note[room - 1 :] = [fit(joined(note[room - 1 :], " "), width)]
-        return [*rows, *((text, "") for text in note)]
-
-    def plain_text(self) -> str:
-        return "\n".join(filter(None, [super().plain_text() if self.items else "", self.footnote]))
-
-
-def _proposal_header(width: int) -> Text:
+def proposal_header(width: int) -> Text:
     return _columns("  rank", ["tuning", "held out", "unleaked"], "", "")
 
 
-def _proposal_row(proposal: Proposal, width: int) -> Text:
+def proposal_row(proposal: Proposal, width: int) -> Text:
     move, effect, edit = proposal.move, proposal.effect, proposal.edits[0]
     ranks = line(("✓ ", "good") if move.passes_after else ("✗ ", "bad"), move.ranks_text)
     tallies: list[Piece] = [("…", "muted")] * 3
     if effect:
-        tallies = [tally_text(tally) for tally in (effect.tuning, effect.held_out, effect.without_leaked)]
+        tallies = [_tally_text(tally) for tally in (effect.tuning, effect.held_out, effect.without_leaked)]
     if isinstance(edit.value, str):
         text = edit.value[:_LONGEST_ROW]
     else:
