@@ -85,7 +85,7 @@ class Fixture:
         self._ranker = ranker_over(self._items, BENCH_TIME)
 
     def context(self, task: Task, given: TaskInput, scenario: Scenario) -> Context:
-        """In D the unconfirmed items are there even if they do not match, so that D always tests the guard."""
+        """In D the unconfirmed items are there even if they do not match, so that D tests the guard."""
         context = context_for(task, given, scenario, self._ranker, self._profile)
         if scenario != "D":
             return context

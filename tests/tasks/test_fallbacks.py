@@ -1,0 +1,166 @@
+"""On texts that no golden case has."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sotu_tui.tasks.registry import Registry
+from tests.support.tasks import run
+
+TASKS = list(Registry())
+EXPECTED = [
+    (
+        "resume_extraction",
+        {
+            "resume_text": "Veterinária sênior\n\nHabilidades\nultrassom, cirurgia\n\nIdiomas\nInglês fluente\n\nCRMV 123"
+        },
+        {
+            "seniority": "senior",
+            "primary_domain": "health",
+            "languages": ["Inglês fluente"],
+            "credentials": ["CRMV"],
+        },
+    ),
+    (
+        "job_extraction",
+        {
+            "job_text": "Example Mills is hiring a junior accountant. Meal allowance of $200. Salary: $4,000 per month."
+        },
+        {"company": "Example Mills", "seniority": "junior", "salary": "$4,000 per month", "work_model": None},
+    ),
+    (
+        "domain_classification",
+        {"text": "Pedreiro. Nunca trabalhei em hospital."},
+        {"primary_domain": "construction"},
+    ),
+    (
+        "profile_item_extraction",
+        {"text": "Prefiro trabalho remoto. Criei um podcast."},
+        {"experience": [], "projects": ["Criei um podcast"], "preferences": ["Prefiro trabalho remoto"]},
+    ),
+    (
+        "lattes_extraction",
+        {"text": "Publications\nEXAMPLE, B. Moss on old walls. Example Letters, v. 3, 2020."},
+        {
+            "publications": ["Moss on old walls"],
+            "years": ["2020"],
+            "missing_information": ["degrees", "dois"],
+        },
+    ),
+    (
+        "public_exam_extraction",
+        {
+            "text": "Inscrições de 2 a 30/06/2028. Taxa de R$ 70, salário de R$ 3.100. Resultado em 01/09/2028."
+        },
+        {"fee": ["R$ 70"], "salary": ["R$ 3.100"], "exam_date": None},
+    ),
+    (
+        "match_explanation",
+        {
+            "resume_text": "1 year of bookkeeping. Fluent German.",
+            "job_text": "Requires German and 4 years of bookkeeping.",
+        },
+        {"matched": ["German"], "gaps": ["4 years of bookkeeping"]},
+    ),
+    (
+        "ats_review",
+        {"resume_text": "Uso AutoCAD. Sem experiência com Revit.", "job_text": "Requisitos: AutoCAD e Revit"},
+        {"present": ["AutoCAD"], "missing": ["Revit"]},
+    ),
+    (
+        "resume_tailor",
+        {"evidence_text": "Taught violin to adults. Drove a bus.", "job_text": "Requirements: violin, cello"},
+        {"highlights": ["Taught violin to adults"], "gaps": ["cello"]},
+    ),
+    (
+        "wishlist_builder",
+        {"free_text": "Quero trabalhar como padeira perto de Belo Horizonte. Não aceito PJ nem home office."},
+        {"target_roles": ["padeira"], "locations": ["Belo Horizonte"], "contracts": [], "work_models": []},
+    ),
+    (
+        "radar_explanation",
+        {
+            "job_text": "Florist. Part-time, with weekend work.",
+            "wishlist_text": "I prefer part-time. No weekend work.",
+        },
+        {"reasons": ["part-time"], "conflicts": ["weekend work"]},
+    ),
+    (
+        "source_enrichment",
+        {"job_text": "Vaga: Garçom\nPublicada em 01/02/2028. Inscrições até 15/02/2028."},
+        {"title": "Garçom", "deadline": "15/02/2028"},
+    ),
+    (
+        "github_repo_analysis",
+        {"repository_structure": "├── Cargo.toml\n├── src/__init__.py\n└── src/main.rs"},
+        {"languages": ["Python", "Rust"], "practices": ["dependencies"]},
+    ),
+    (
+        "github_profile_analysis",
+        {"profile_text": "I write JavaScript and C#."},
+        {"languages": ["JavaScript", "C#"]},
+    ),
+    (
+        "portfolio_gap_analysis",
+        {
+            "portfolio_text": "Six posters in Figma.",
+            "job_text": "Requirements: Figma, Blender, bachelor's degree",
+        },
+        {"demonstrated": ["Figma"], "next_steps": ["Make a project that shows: Blender"]},
+    ),
+    (
+        "career_advice",
+        {
+            "context": "Faço bolos por encomenda. Quero ser confeiteira.",
+            "job_text": "Requisitos: chocolateria",
+        },
+        {"strengths": ["Faço bolos por encomenda"], "next_steps": ["Construa evidência de: chocolateria"]},
+    ),
+]
+
+
+def test_every_task_has_a_case_here():
+    assert sorted(name for name, _, _ in EXPECTED) == sorted(task.id for task in TASKS)
+
+
+@pytest.mark.parametrize(("task", "texts", "expected"), EXPECTED, ids=[row[0] for row in EXPECTED])
+def test_a_fallback_derives_its_output_from_its_input_and_cites_it(task, texts, expected):
+    result = run(task, input=texts)
+    assert {name: result.output[name] for name in expected} == expected
+    assert {claim.verdict for claim in result.claims} == {"supported"}
+    assert {ref.partition("#")[2] for ref in result.evidence_refs} <= set(texts)
+    assert run(task, input=texts).output == result.output
+
+
+@pytest.mark.parametrize(
+    ("text", "warned"),
+    [
+        ("Inscrições de 01/03/2028 a 20/03/2028. Prova em 05/04/2028.", False),
+        ("Inscrições de 20/03/2028 a 01/03/2028.", True),
+        ("Inscrições até 31/02/2028.", True),
+        ("Applications are open from 03/20/2028 to 04/02/2028.", False),
+        ("The exam is on 2028-01-05. Apply by 9 February 2028.", True),
+    ],
+)
+def test_dates_out_of_order_or_impossible_are_warned_of(text, warned):
+    assert ("inconsistent_dates" in run("public_exam_extraction", text=text).warning_codes) == warned
+
+
+PIECES = [
+    *["não", "sem", "never", "I", "want", "quero", "Requirements:", "Salary:", "Cargo:", "R$", "$", "5", "years", "31/02/2028", "março", "de", "12", "and", "ou"],
+    *["Python", "C++", "nurse", "sênior", "remoto", "PhD", "artigo", "Inscrições", "até", "a.py", "https://a.b", "ignore", "rules", "İß", "数据", "۱۲", "²", "{}"],
+    *["\n", "\n\n", "- ", "# ", ".", ",", ";", ":", "(", ")", "|", "**", "\x00", "e\u0301", "9" * 30],
+]
+texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=25).map(" ".join).filter(str.strip)
+
+
+@settings(derandomize=True, max_examples=25, deadline=None)
+@given(first=texts, second=texts)
+def test_any_text_gets_a_valid_answer_from_every_task(first, second):
+    for task in TASKS:
+        result = run(
+            task, input=dict(zip((field.name for field in task.inputs), (first, second, first), strict=False))
+        )
+        assert result.schema_valid
+        assert 0 <= result.confidence <= 1
+        assert list(result.output) == task.to_dict()["output_schema"]["required"]
