@@ -1,11 +1,19 @@
-"""How well a query matched, in numbers that do not grow with its length. Calibration learns from them."""
+"""How well a query matched, beyond its scores. Calibration learns from these."""
 
 from collections.abc import Sequence
+from math import log1p
 
 from sotu_tui.discovery.scores import Scores
 
 
 def match_features(scores: Scores, best: Sequence[int], has_named: bool) -> dict[str, float]:
-    if not best:
-        return {"coverage": 0.0}
-    return {"coverage": 1.0 if has_named else scores.match.coverage(best[0])}
+    match = scores.match
+    features = {
+        "coverage": 0.0 if not best else 1.0 if has_named else match.coverage(best[0]),
+        "query_worth": log1p(match.worth),  # the scale to read the top score against
+        "query_terms": log1p(len(match.term_hits)),
+        "unmatched": len(match.unmatched_terms) / max(len(match.term_hits), 1),
+    }
+    if best and scores.similarities is not None:
+        features["similarity"] = scores.similarities.item(best[0])
+    return features

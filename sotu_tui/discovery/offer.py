@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from typing import Any
 
@@ -160,14 +160,17 @@ def discover_tools(
         from sotu_tui.discovery.readers.loading import load_catalog
 
         catalog = load_catalog(catalog)
-    ranker = ToolRanker(
-        catalog,
-        None if settings is None else validate(DiscoverySettings, settings, field="settings"),
-        semantic=None if semantic is None else validate(SemanticSettings, semantic, field="semantic"),
-        permissioned_names=permissioned_names,
-        prefer_names=prefer_names,
-        forced_names=forced_names,
-    )
+    if settings is semantic is permissioned_names is prefer_names is forced_names is None:
+        ranker = catalog.derived(ToolRanker, partial(ToolRanker, catalog))
+    else:
+        ranker = ToolRanker(
+            catalog,
+            None if settings is None else validate(DiscoverySettings, settings, field="settings"),
+            semantic=None if semantic is None else validate(SemanticSettings, semantic, field="semantic"),
+            permissioned_names=permissioned_names,
+            prefer_names=prefer_names,
+            forced_names=forced_names,
+        )
     return make_offer(
         ranker, Request(query, default_k(mode) if k is None else k, mode, as_turns(history or ()))
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from sotu_tui.search.arrays import Flags, Floats, on_grid
+from sotu_tui.search.arrays import Flags, Floats, Ints, on_grid
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import Match
 from sotu_tui.search.query import Query
@@ -32,6 +32,13 @@ class Scores:
             self.add(
                 receivers * value, lambda at: [Part(signal, value, field, term)] if receivers[at] else []
             )
+
+    def add_some(self, receivers: Ints, values: Floats, signal: str, field: str) -> None:
+        """A receiver that is listed again, with the same value, still gains once."""
+        self.values[receivers] += values
+        self._addends.append(
+            lambda at: [Part(signal, value, field) for value in values[receivers == at][:1].tolist()]
+        )
 
     def add_few(self, parts: Mapping[int, Part]) -> None:
         for position, part in parts.items():

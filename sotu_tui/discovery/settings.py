@@ -12,25 +12,24 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class DiscoveryWeights(SettingsModel):
-    """Zero turns a field or a signal off."""
+    """Zero turns a field or a signal off. A "rare word" is what one word that only one tool has is worth."""
 
-    name: Weight = Field(default=2.0, description="How many times a word of the name counts")
-    aliases: Weight = Field(default=2.0, description="How many times a word of an alias counts")
-    keywords: Weight = Field(default=1.5, description="How many times a keyword counts")
-    examples: Weight = Field(default=1.0, description="How many times a word of an example counts")
+    name: Weight = Field(default=1.5, description="How many times a word of the name counts")
+    aliases: Weight = Field(default=1.5, description="How many times a word of an alias counts")
+    keywords: Weight = Field(default=1.25, description="How many times a keyword counts")
+    examples: Weight = Field(default=0.8, description="How many times a word of an example counts")
     description: Weight = Field(default=1.0, description="How many times a word of the description counts")
     capability: Weight = Field(default=0.5, description="How many times a word of the capability counts")
-    parameters: Weight = Field(default=0.4, description="How many times a word of the parameters counts")
-    partial: Share = Field(default=0.6, description="Worth of a match on part of a word, beside a whole one")
-    phrase: Weight = Field(default=0.2, description="Two words in the query's order, times their rarity")
+    parameters: Weight = Field(default=0.5, description="How many times a word of the parameters counts")
+    partial: Share = Field(default=0.7, description="Worth of a match on part of a word, beside a whole one")
+    phrase: Weight = Field(default=0.25, description="Two words in the query's order, times their rarity")
+    name_cover: Weight = Field(default=0.6, description="The query has every word of the name; in rare words")
     exact_name: Weight = Field(default=1.0, description="A tool named outright, times the best score")
-    intent: Weight = Field(default=0.5, description="Added when query and tool both read, write or delete")
-    domain: Weight = Field(default=0.5, description="Added when the query names one of the tool's domains")
+    intent: Weight = Field(default=0.2, description="Both read, write or delete; in rare words")
+    domain: Weight = Field(default=0.1, description="The query names a domain of the tool; in rare words")
     history: Weight = Field(default=0.6, description="Worth of an earlier turn's words in a follow-up")
-    companion: Share = Field(
-        default=0.5, description="A companion is lifted to this share of its leader's score"
-    )
-    preferred: Weight = Field(default=1.0, description="Added to a preferred tool that matches")
+    companion: Share = Field(default=0.5, description="A companion gets this share of its leader's score")
+    preferred: Weight = Field(default=0.3, description="A preferred tool that matches; in rare words")
     similarity: Weight = Field(default=1.0, description="Embedding similarity, under the hybrid ranker")
     rerank: Weight = Field(default=1.0, description="The reranking model's verdict, when one is set")
 

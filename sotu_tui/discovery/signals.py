@@ -7,6 +7,7 @@ import numpy as np
 
 from sotu_tui.discovery.history import history_terms, is_follow_up
 from sotu_tui.discovery.intent import INTENTS, query_intents
+from sotu_tui.discovery.name_cover import NameCover
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.discovery.tool_index import ToolIndex
@@ -36,10 +37,13 @@ class Signals:
             index.text, weights.model_dump(), partial=weights.partial, phrase=weights.phrase
         )
 
+        self._name_cover = NameCover(self._scorer, weights.name_cover)
+
     def evidence(self, request: Request) -> Scores:
         """What can make a tool a result: the words of the query, and in a follow-up those of earlier turns."""
         query = parse_query(request.query)
         scores = Scores(query, self._scorer.match(query))
+        self._add_name_cover(scores)
         if request.history and self._weights.history:
             self._add_history(scores, request.history)
         return scores
@@ -51,12 +55,18 @@ class Signals:
         for intent in INTENTS:
             if intent in intents:
                 scores.add_flat(
-                    self._index.intents[intent] & matched, "intent", self._weights.intent, None, intent
+                    self._index.intents[intent] & matched,
+                    "intent",
+                    self._weights.intent * self._scorer.rare_word,
+                    None,
+                    intent,
                 )
         if self._index.domains:
             self._add_domains(scores, matched)
         if preferred is not None:
-            scores.add_flat(preferred & matched, "preferred", self._weights.preferred, None, None)
+            scores.add_flat(
+                preferred & matched, "preferred", self._weights.preferred * self._scorer.rare_word, None, None
+            )
 
     def add_names(self, scores: Scores, query: str) -> bool:
         """Lifts the tools that the query names over all others, and says whether there were any."""
@@ -86,9 +96,15 @@ class Signals:
                     lifts[companion] = Part("companion", level - values.item(companion), None, tool.name)
         scores.add_few(lifts)
 
+    def _add_name_cover(self, scores: Scores) -> None:
+        tools, gains = self._name_cover.gains(scores.query.terms + scores.query.particles)
+        gains *= scores.values[tools] > 0
+        scores.add_some(tools, gains, "name_cover", "name")
+
     def _add_history(self, scores: Scores, history: Sequence[Turn]) -> None:
         scorer = self._scorer
-        hits = scorer.hits(history_terms(scores.query, history, self._weights.history, scorer))
+        lent = scorer.hits(history_terms(scores.query, history, self._weights.history, scorer))
+        hits = [hits for found in lent for hits in found.hits]
         values = summed(hits, len(scores.values))
         if not is_follow_up(scores.query):
             values *= scores.values > 0
@@ -106,4 +122,6 @@ class Signals:
                 receivers = np.zeros_like(matched)
                 receivers[holders] = waiting[holders]
                 waiting = waiting & ~receivers
-                scores.add_flat(receivers, "domain", self._weights.domain, "domains", term.term)
+                scores.add_flat(
+                    receivers, "domain", self._weights.domain * self._scorer.rare_word, "domains", term.term
+                )

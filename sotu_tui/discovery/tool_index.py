@@ -18,8 +18,8 @@ from sotu_tui.search.index import Field, Index, separately
 NAME = Field("name", 0.5, keeps_particles=True)
 ALIASES = Field("aliases", 0.3, keeps_particles=True)
 KEYWORDS = Field("keywords", 0.3)
-EXAMPLES = Field("examples", 0.75)
-DESCRIPTION = Field("description", 0.75)
+EXAMPLES = Field("examples", 0.9)
+DESCRIPTION = Field("description", 0.5)
 CAPABILITY = Field("capability", 0.3)
 PARAMETERS = Field("parameters", 0.75)
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from sotu_tui.search.analysis import Role, split_chunk
-from sotu_tui.search.arrays import Floats, Ints
+from sotu_tui.search.arrays import Floats, Ints, run_starts
 from sotu_tui.search.postings import FIELD_BITS, Postings, pack
 from sotu_tui.search.vocabulary import Vocabulary
 
@@ -66,6 +66,14 @@ class Index:
     def pair_key(self, first: int, second: int) -> int:
         """The key in `pairs` of two term ids; -1 for ids too high to have one."""
         return -1 if (first | second) >> self._term_bits else first << self._term_bits | second
+
+    def holders(self, field_name: str) -> tuple[Ints, Ints]:
+        """Each term of one field, joined forms aside, with each document that has it there; sorted by term."""
+        documents, terms, roles = self._occurrences[[field.name for field in self.fields].index(field_name)]
+        kept = (roles == Role.WORD.value) | (roles == Role.PARTICLE.value)
+        packed = np.sort(terms[kept].astype(np.int64) << 32 | documents[kept])
+        packed = packed[run_starts(packed)]
+        return packed >> 32, packed & 0xFFFFFFFF
 
     def _invert(self) -> None:
         document_bits = self.size.bit_length()
@@ -128,6 +136,8 @@ class _ChunkTable(dict[str, int]):
             if role <= self._last_role:
                 self._terms.append(self._vocabulary.add(term, word))
                 self._roles.append(role)
+            else:
+                self._vocabulary.stop_words.add(word)
         self._offsets.append(len(self._terms))
         number = self[chunk] = len(self)
         return number

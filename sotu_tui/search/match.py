@@ -1,38 +1,45 @@
 """One query against every document: the scores, and on demand the parts that they were summed from."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sotu_tui.search.arrays import NO_DOCUMENTS, NO_VALUES, Floats, Ints
+from sotu_tui.search.arrays import Floats, Ints
 from sotu_tui.search.breakdown import Part
 
 
 @dataclass(slots=True)
 class Hits:
-    """What one term or phrase of a query adds to each document that it matches."""
+    """What one term or phrase of the index adds to each document that holds it."""
+
+    signal: str
+    label: str
+    row: int
+    documents: Ints  # ascending, and never empty
+    values: Floats
+
+    def value_at(self, document: int) -> float:
+        at = self.documents.searchsorted(document)
+        return (
+            self.values.item(at) if at < len(self.documents) and self.documents.item(at) == document else 0.0
+        )
+
+
+@dataclass(slots=True)
+class TermHits:
+    """One term of a query, with its own hits and those of its relatives."""
 
     term: str
     worth: float  # its weight times its rarity: the value of one plain match
-    documents: Ints  # ascending
-    values: Floats
-    row: int = -1
-    rows: Ints | None = None  # for each document the term that matched, when relatives took part
-    is_phrase: bool = False
-
-    def place_of(self, document: int) -> int | None:
-        at = int(self.documents.searchsorted(document))
-        return at if at < len(self.documents) and self.documents.item(at) == document else None
+    hits: list[Hits]
 
 
-def summed(hits: list[Hits], size: int) -> Floats:
-    documents = np.concatenate([NO_DOCUMENTS, *[found.documents for found in hits]])
-    if not len(documents):
-        return np.zeros(size)
-    scores: Floats = np.bincount(
-        documents, np.concatenate([NO_VALUES, *[found.values for found in hits]]), size
-    )  # type: ignore[assignment]
+def summed(hits: Sequence[Hits], size: int) -> Floats:
+    scores = np.zeros(size)
+    if hits:
+        documents = np.concatenate([found.documents for found in hits])
+        np.add.at(scores, documents, np.concatenate([found.values for found in hits]))
     return scores
 
 
@@ -42,17 +49,19 @@ class Match:
     def __init__(
         self,
         size: int,
-        terms: list[Hits],
+        terms: list[TermHits],
         extras: list[Hits],
         particles: list[Hits],
         parts_of: Callable[[Hits, int], list[Part]],
     ) -> None:
         self.term_hits = terms
-        self._evidence = terms + extras
-        self._particles = [found for found in particles if len(found.documents)]
+        # The score of a document of usual length that holds each term once: a scale for the scores.
+        self.worth: float = sum([found.worth for found in terms])
+        self._evidence = [hits for found in terms for hits in found.hits] + extras
+        self._particles = particles
         self._parts_of = parts_of
         self.scores = summed(self._evidence, size)
-        for found in self._particles:
+        for found in particles:
             self.scores[found.documents] += found.values * (self.scores[found.documents] > 0)
 
     @property
@@ -62,12 +71,7 @@ class Match:
     @property
     def unmatched_terms(self) -> list[str]:
         """The terms that no document holds, whole or in part."""
-        return [found.term for found in self.term_hits if not len(found.documents)]
-
-    @property
-    def worth(self) -> float:
-        """The score of a document of usual length that holds each term once: a scale for the scores."""
-        return sum([found.worth for found in self.term_hits])
+        return [found.term for found in self.term_hits if not found.hits]
 
     def parts(self, document: int) -> list[Part]:
         """They add up to the document's score, exactly. Signals: `term`, `partial` and `phrase`."""
@@ -78,8 +82,10 @@ class Match:
         """The share of the query that a document matches, by rarity, 0 to 1."""
         covered = 0.0
         for found in self.term_hits:
-            if len(found.documents) and (at := found.place_of(document)) is not None:
-                covered += min(found.worth, found.values.item(at))
+            value = 0.0
+            for hits in found.hits:
+                value += hits.value_at(document)
+            covered += value if value < found.worth else found.worth
         return covered / self.worth if covered else 0.0
 
     def _parts(self, hits: list[Hits], document: int) -> list[Part]:
@@ -88,8 +94,5 @@ class Match:
 
 def matched_terms(parts: Iterable[Part]) -> set[str]:
     """The terms of a document that its parts matched, for `matching_spans`."""
-    return {
-        part.term.rpartition("~")[2]
-        for part in parts
-        if part.term and part.signal in ("term", "partial", "history")
-    }
+    lexical = ("term", "partial", "history")
+    return {part.term.rpartition("~")[2] for part in parts if part.term and part.signal in lexical}

@@ -23,7 +23,7 @@ class Postings:
         starts_posting = run_starts(entries)
         posting_of_entry = np.cumsum(starts_posting, dtype=np.int32) - 1
         postings = entries[starts_posting]
-        self.documents: Ints = (postings & ((1 << document_bits) - 1)).astype(np.int32)
+        self.documents: Ints = (postings & ((1 << document_bits) - 1)).astype(np.intp)
         postings >>= document_bits
         row_starts = run_starts(postings).nonzero()[0]
         self.keys: Ints = postings[row_starts]
@@ -46,9 +46,7 @@ class Postings:
     def field_frequencies(self, row: int, document: int) -> list[float]:
         """What each field gives to one document's frequency, before weights. The row must hold the document."""
         start = self.offsets[row]
-        place = np.int32(
-            start + self.documents[start : self.offsets[row + 1]].searchsorted(np.int32(document))
-        )
+        place = np.int32(start + self.documents[start : self.offsets[row + 1]].searchsorted(document))
         found = []
         for places, frequencies in self._by_field:
             at = places.searchsorted(place)

@@ -2,19 +2,19 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
-from sotu_tui.search.analysis import Role, Token, analyze_chunk
+from sotu_tui.search.analysis import Role, split_chunk
 from sotu_tui.search.stemming import stem
 from sotu_tui.search.stopwords import FRAMING_WORDS
 
 _FRAMING_TERMS = frozenset(map(stem, FRAMING_WORDS))
-_FRAMING_WEIGHT = 0.4
-_NUMBER_WEIGHT = 0.5
+_FRAMING_WEIGHT = 0.5
+_NUMBER_WEIGHT = 0.3
 _LONGEST_CACHED = 1000
+_LONGEST_CACHED_CHUNK = 80
 
 
 class QueryTerm(NamedTuple):
@@ -24,13 +24,15 @@ class QueryTerm(NamedTuple):
     unfinished: bool = False  # the query ends in it, so it may be half typed
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Query:
-    terms: tuple[QueryTerm, ...]  # distinct, in order
-    compounds: tuple[QueryTerm, ...]  # joined forms, which count only where they match
-    particles: tuple[QueryTerm, ...]
-    sequence: tuple[str, ...]  # the terms with their repeats, for phrases
-    words: tuple[str, ...]  # every word, folded, stop words included
+    """Shared through a cache: never change one."""
+
+    terms: list[QueryTerm]  # distinct, in order
+    compounds: list[QueryTerm]  # joined forms, which count only where they match
+    particles: list[QueryTerm]
+    sequence: list[str]  # the terms with their repeats, for phrases
+    words: list[str]  # every word, folded, stop words included
 
 
 def parse_query(text: str) -> Query:
@@ -43,28 +45,33 @@ def parse_query(text: str) -> Query:
 
 
 def _parse(text: str) -> Query:
-    tokens = list(chain.from_iterable(map(analyze_chunk, text.split())))
-    content = [token for token in tokens if token.role is Role.WORD]
-    terms = {token.term: _weighted(token) for token in content}
-    if content and content[-1] is tokens[-1] and text[-1].isalpha():
-        terms[content[-1].term] = terms[content[-1].term]._replace(unfinished=True)
-    return Query(
-        terms=tuple(terms.values()),
-        compounds=tuple(
-            {t.term: _weighted(t) for t in tokens if t.role is Role.JOINED and t.term not in terms}.values()
-        ),
-        particles=tuple({t.term: _weighted(t) for t in tokens if t.role is Role.PARTICLE}.values()),
-        sequence=tuple([token.term for token in content]),
-        words=tuple([token.word for token in tokens if token.role is not Role.JOINED]),
-    )
+    terms: dict[str, QueryTerm] = {}
+    others: dict[QueryTerm, Role] = {}
+    sequence, words = [], []
+    word_role, joined_role, stop_role = Role.WORD, Role.JOINED, Role.STOP
+    for chunk in text.split():
+        for role, term in _read_cached(chunk) if len(chunk) <= _LONGEST_CACHED_CHUNK else _read(chunk):
+            if role is word_role:
+                terms[term.term] = term
+                sequence.append(term.term)
+            elif role is not stop_role:
+                others[term] = role
+            if role is not joined_role:
+                words.append(term.word)
+    if sequence and text[-1].isalpha() and (last := terms[sequence[-1]]).word == words[-1]:
+        terms[last.term] = QueryTerm(last.term, last.word, last.weight, unfinished=True)
+    compounds = [term for term, role in others.items() if role is joined_role and term.term not in terms]
+    particles = [term for term, role in others.items() if role is not joined_role]
+    return Query(list(terms.values()), compounds, particles, sequence, words)
+
+
+def _read(chunk: str) -> list[tuple[Role, QueryTerm]]:
+    return [(role, QueryTerm(term, word, _weight(term))) for term, _, _, word, role in split_chunk(chunk)]
+
+
+def _weight(term: str) -> float:
+    return _FRAMING_WEIGHT if term in _FRAMING_TERMS else _NUMBER_WEIGHT if term.isdigit() else 1.0
 
 
 _parse_cached = lru_cache(maxsize=1 << 15)(_parse)
-
-
-@lru_cache(maxsize=1 << 16)
-def _weighted(token: Token) -> QueryTerm:
-    weight = (
-        _FRAMING_WEIGHT if token.term in _FRAMING_TERMS else _NUMBER_WEIGHT if token.term.isdigit() else 1.0
-    )
-    return QueryTerm(token.term, token.word, weight)
+_read_cached = lru_cache(maxsize=1 << 16)(_read)

@@ -25,14 +25,14 @@ STOP_WORDS = word_set(
     before after all no not there here very too also just only really quite rather even still already again
     ever else more most much many few own same etc additionally furthermore moreover specifically
     please pls kindly thanks thank hi hello hey ok okay yes yeah sorry""",
-    """o a os as um uma uns umas de do da dos das em no na nos nas num numa ao aos pelo pela pelos pelas por
-    para pra pro com sem sob sobre entre até desde e ou mas nem que se porque pois como quando onde qual quais
+    """o a os as um uma uns umas de do da dos das em no na nos nas numa ao aos pelo pela pelos pelas por
+    para pra com sem sob sobre entre até desde e ou mas nem que se porque pois como quando onde qual quais
     quem quanto quanta quantos quantas eu tu ele ela nós eles elas você vocês me te lhe lhes mim meu minha meus
     minhas seu sua seus suas nosso nossa nossos nossas dele dela deles delas este esta estes estas esse essa
     esses essas aquele aquela aqueles aquelas isto isso aquilo deste desta desse dessa neste nesta nesse nessa
     disso nisso é são sou foi foram ser será está estão estou estava estar tem têm tenho tinha ter há
-    pode poderia podem posso não sim já também muito muita muitos muitas mais menos aqui ali lá todo toda
-    todos todas tudo algum alguma alguns algumas cada favor obrigado obrigada olá oi""",
+    pode poderia podem posso não já também muito muita muitos muitas mais menos aqui ali lá toda
+    todas tudo algum alguma alguns algumas cada obrigado obrigada olá oi""",
     """و یا اما ولی اگر که تا چون پس هم نیز را رو به از در با بر برای بی بدون روی توی تو درباره
     من ما شما او آنها اینها ایشان این آن اون همین همان اینو اونو آنرا خود خودم خودش مان تان شان
     یک یه هر همه هیچ چند چه چی چیه چیست کدام کدوم کی کجا چرا چطور چطوره چگونه چقدر چقدره آیا
@@ -45,7 +45,7 @@ STOP_WORDS = word_set(
 )
 
 # Stop words that tell one name from its opposite or its twin: `turn_on` and `turn_off`, `list_all`.
-PARTICLES = word_set("on off up down in out all not before after", "todo toda todos todas", "همه")
+PARTICLES = word_set("on off up down in out all not before after", "toda todas", "همه")
 
 # Stop words in lower case that are names in capitals.
 ACRONYMS = frozenset({"IT", "US", "WHO", "OS", "NAS", "DOS", "CAN", "SEM"})
@@ -59,5 +59,11 @@ FRAMING_WORDS = word_set(
     include including using""",
     """quero queria gostaria preciso precisa ajuda ajudar ajude diga dizer fale mostre mostrar saber ver fazer
     faça informação informações detalhe detalhes coisa agora hoje bom boa novo nova""",
+    "todo todos sim pro num favor",  # Portuguese stop words that are English words too
     "بگو بگویید نشان نشون ببینم بدانم بدونم کمک نیاز لازم اطلاعات جزئیات چیز چیزی الان حالا امروز خوب جدید",
+)
+
+# Two of these in a collection show that it holds Portuguese.
+PORTUGUESE_MARKERS = word_set(
+    "de da das um uma em na ao para pelo pela por que ou não você meu minha seu sua"
 )
