@@ -1,5 +1,6 @@
 """`sotu feedback`: what people said of runs and of memory evidence."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -166,7 +167,8 @@ def export(
         return say(f"Wrote {counted(count, 'label')} to {path}.")
     if as_json:
         return print_json({"feedback": export_rows(review.labels())})
-    return print_bytes(export_bytes(review.labels(), kind or "jsonl"))
+    data = export_bytes(review.labels(), kind or "jsonl")
+    return say(data.decode("utf-8-sig").replace("\r\n", "\n")) if sys.stdout.isatty() else print_bytes(data)
 
 
 @app.command("import")

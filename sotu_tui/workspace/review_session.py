@@ -187,7 +187,7 @@ class Review:
 
     def _cited_item(self, ref: str) -> CitedItem | None:
         by_id = self._evidence.memory.store.by_id if self._evidence else {}
-        item = by_id.get(ref) or by_id.get(ref.removeprefix("memory:"))
+        item = by_id.get(ref) or by_id.get(ref.removeprefix("memory://"))
         if item is None:
             return None
         excerpt = shorten(" ".join(redact(item.content).split()), _LONGEST_ITEM_EXCERPT)

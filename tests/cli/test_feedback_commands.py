@@ -11,7 +11,9 @@ def runs(tmp_path):
     write_memory(tmp_path)
     struck = (claim("Led a team \x1b[31m", "unsupported", reason="no source says so"),)
     now = utc_now()
-    store_in(tmp_path).record_all([result("older", now=now, days_old=30), result("newer", now=now, claims=struck)])
+    store_in(tmp_path).record_all(
+        [result("older", now=now, days_old=30), result("newer", now=now, claims=struck)]
+    )
 
 
 def test_a_label_from_adding_to_deleting(sotu, runs):
@@ -36,7 +38,9 @@ def test_a_label_from_adding_to_deleting(sotu, runs):
 def test_no_file_that_is_written_holds_a_secret_from_a_comment(sotu, runs, tmp_path):
     planted = ["hunter2hunter2", "ana@example.com", "529.982.247-25"]
     comment = " and ".join(planted)
-    sotu("feedback", "add", "older", "--rating", "partial", "--comment", comment, env={"CRM_TOKEN": planted[0]})
+    sotu(
+        "feedback", "add", "older", "--rating", "partial", "--comment", comment, env={"CRM_TOKEN": planted[0]}
+    )
     sotu("feedback", "export", "labels.csv")
     written = bytes_under(tmp_path)
     assert written.count(b"[secret] and [email] and [national id]") >= 2

@@ -1,6 +1,7 @@
 import pytest
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.bundled import bundled_path
 from sotu_tui.memory.career import open_memory
 from sotu_tui.tasks.feedback.queue import QueueFilter
 from sotu_tui.tasks.store.records import utc_now
@@ -57,7 +58,7 @@ def test_the_store_follows_the_memory_file_and_keeps_its_review(tmp_path):
 
 def test_evidence_conflicts_only_on_the_same_query(tmp_path):
     write_memory(
-        tmp_path, ("useful", "data pipelines"), ("not_useful", "Data  Pipelines"), ("not_useful", "law")
+        tmp_path, ("useful", "data pipelines"), ("not_useful", "the Data Pipeline"), ("not_useful", "law")
     )
     review = review_of(tmp_path)
     assert [label.second_look for label in review.labels()] == ["conflict", "conflict", None]
@@ -96,3 +97,19 @@ def test_opening_the_store_applies_retention_and_says_so(tmp_path):
     store = open_run_store(open_workspace(Sources(workspace=tmp_path), notify=notices.append))
     assert [run.run_id for run in store.newest()] == ["run-6"]
     assert notices == ["Retention is 7 days. Removed 1 run."]
+
+
+def test_the_demo_is_filled_once_with_real_runs_and_marked_labels():
+    workspace = open_workspace(Sources())
+    review = Review(workspace)
+    summary = review.summary()
+    on_runs, queue = summary.labels.overall, summary.labels.queue
+    assert on_runs.labels == on_runs.model_labelled >= 60
+    assert on_runs.labels == len(bundled_path("fixtures/demo-labels.csv").read_text().splitlines()) - 1
+    assert queue["second_look"] >= 3
+    assert queue["unlabelled"] >= 20
+    assert len({run.task_id for run in review.store.newest()}) == 16
+    assert summary.outcomes
+
+    review.store.purge(older_than_days=0)
+    assert open_run_store(workspace).count() == 0

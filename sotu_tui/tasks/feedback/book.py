@@ -15,7 +15,7 @@ from sotu_tui.tasks.store.runs import RunStore, complete_id
 
 UNDO = "undo"
 
-_COLUMNS = (*LABEL_FIELDS, "kind", "target")
+_COLUMNS = (*LABEL_FIELDS, "kind")
 _INSERT = f"INSERT INTO labels ({', '.join(_COLUMNS)}) VALUES ({', '.join('?' * len(_COLUMNS))})"
 _UPDATE = """
 UPDATE labels SET rating = :rating, decision = :decision, edited = :edited, comment = :comment,

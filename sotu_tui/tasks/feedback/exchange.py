@@ -99,7 +99,7 @@ def export_bytes(labels: Sequence[Label], kind: ExportFormat) -> bytes:
 
 
 def _merge(book: LabelBook, local: Label, incoming: Label, path: Path) -> str:
-    if local.target != incoming.target and local.status != "deleted":
+    if (local.run_id, local.memory_id) != (incoming.run_id, incoming.memory_id) and local.status != "deleted":
         problem = f"The id '{local.feedback_id}' belongs here to a label on something else"
         raise InputError(
             problem, path=path, field="feedback_id", mend="Give the file's labels other ids, or none"

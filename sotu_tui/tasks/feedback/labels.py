@@ -48,16 +48,15 @@ class Label:
     memory_id: str | None = None
     query: str | None = None
     in_memory_file: bool = False
+    target: str = ""  # what is rated, worked out when not given; labels conflict only on one target
+
+    def __post_init__(self) -> None:
+        if not self.target:
+            object.__setattr__(self, "target", self.run_id or _evidence_target(self.memory_id, self.query))
 
     @property
     def kind(self) -> Literal["run", "evidence"]:
         return "run" if self.run_id else "evidence"
-
-    @property
-    def target(self) -> str:
-        """What is rated. Two labels can conflict only on the same target."""
-        query = " ".join((self.query or "").casefold().split())
-        return self.run_id or f"evidence {self.memory_id} {digest(query)[:16]}"
 
     @property
     def verdict(self) -> dict[str, Any]:
@@ -69,7 +68,7 @@ class Label:
         return self.verdict | {"status": self.status, "source": self.source}
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in LABEL_FIELDS} | {"kind": self.kind}
+        return {name: getattr(self, name) for name in LABEL_FIELDS if name != "target"} | {"kind": self.kind}
 
     @classmethod
     def from_row(cls, row: Row) -> Self:
@@ -79,6 +78,12 @@ class Label:
 
 
 LABEL_FIELDS = tuple(field.name for field in fields(Label))
+
+
+def _evidence_target(memory_id: str | None, query: str | None) -> str:
+    from sotu_tui.memory.feedback import query_key
+
+    return f"evidence {memory_id} {digest(' '.join(sorted(query_key(query or ''))))[:16]}"
 
 
 def safe_comment(text: str) -> str:

@@ -80,6 +80,8 @@ def _claims(run: RunRecord) -> Iterator[Line]:
     yield Line(f"Claims: {run.claim_count - struck:,} supported, {struck:,} struck by the guards", "heading")
     for claim in run.claims:
         yield from _claim(claim)
+    if run.warning_codes:
+        yield Line(f"! Warned of: {', '.join(map(spelled, run.warning_codes))}", "warning")
     if unkept := run.claim_count - len(run.claims):
         yield Line(f"and {counted(unkept, 'more claim')}, not kept", "muted")
     if run.claims and not any(claim.excerpt for claim in run.claims):
@@ -93,7 +95,7 @@ def _claim(claim: StoredClaim) -> Iterator[Line]:
     else:
         yield Line(f"✗ {said}", "bad")
         yield Line(": ".join(filter(None, [spelled(claim.verdict), claim.reason])), "warning", 1)
-    if any(map(str.isalnum, claim.quote)) and claim.quote != claim.excerpt:
+    if len(claim.quote.split()) > 2 and claim.quote != claim.excerpt:
         yield Line(f"from “{claim.quote}”", "muted", 1)
 
 

@@ -52,6 +52,7 @@ class RunRecord:
     output_hash: str | None = None
     claim_count: int | None = None
     unsupported_claims: int | None = None
+    warning_codes: tuple[str, ...] = ()
     metrics: dict[str, float | None] = field(default_factory=dict)
     claims: tuple[StoredClaim, ...] = ()
     evidence: tuple[StoredSource, ...] = ()
@@ -75,6 +76,7 @@ class RunRecord:
             "claims": tuple(StoredClaim(**claim) for claim in claims),
             "evidence": tuple(StoredSource(**source) for source in data["evidence"]),
             "subject_hashes": tuple(data["subject_hashes"]),
+            "warning_codes": tuple(data["warning_codes"]),
         }
         return cls(**(data | nested))
 

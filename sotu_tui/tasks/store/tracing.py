@@ -50,6 +50,7 @@ def trace(result: TaskResult, settings: TraceSettings) -> RunRecord:
         output_hash=_hash(result.output),
         claim_count=len(result.claims),
         unsupported_claims=sum(claim.struck for claim in result.claims),
+        warning_codes=tuple(map(cutter.name, result.warning_codes[:MOST_REFS])),
         metrics={safe_name(name): value for name, value in result.metrics.items()},
         claims=tuple(map(cutter.claim, telling, excerpts)),
         evidence=tuple(cutter.source(s) for s in result.sources if s.ref in cited)[:MOST_REFS],
@@ -83,10 +84,10 @@ class _Cutter:
 
     def claim(self, claim: CheckedClaim, excerpt: str) -> StoredClaim:
         return StoredClaim(
-            field=self._name(claim.field),
+            field=self.name(claim.field),
             verdict=claim.verdict,
             excerpt=excerpt,
-            quote="" if claim.quote == claim.text else self.excerpt(claim.quote),
+            quote="" if claim.quote.rstrip(".") == claim.text.rstrip(".") else self.excerpt(claim.quote),
             reason=self.excerpt(claim.reason) if claim.struck else "",
             evidence_refs=tuple(map(self._ref, claim.evidence_refs[:MOST_REFS])),
         )
@@ -97,9 +98,9 @@ class _Cutter:
     def _ref(self, ref: str) -> str:
         """The id of a memory item stays whole, however random, so that the item can be looked up."""
         is_item = ref in self._sources and self._sources[ref].origin != "input"
-        return safe_id(ref) if is_item and len(ref.split()) == 1 else self._name(ref)
+        return safe_id(ref) if is_item and len(ref.split()) == 1 else self.name(ref)
 
-    def _name(self, name: str) -> str:
+    def name(self, name: str) -> str:
         """A provider can put a whole text where a name belongs."""
         if len(name.split()) > 1:
             return self.excerpt(name) or CUT

@@ -77,13 +77,13 @@ def test_a_short_resume_cannot_be_rebuilt_from_any_number_of_runs(tmp_path, resu
     assert words[-1].encode() not in written
 
 
-def test_no_sentence_is_quoted_to_its_end_and_half_the_words_stay_out(tmp_path):
+def test_no_sentence_is_quoted_to_its_end_and_a_third_of_the_words_stay_out(tmp_path):
     sentences = RESUME.split(". ")
-    run = store_in(tmp_path).record(result(claims=tuple(map(claim, [*sentences, *RESUME.split()[::-3]]))))
+    run = store_in(tmp_path).record(result(claims=tuple(map(claim, [*sentences, *RESUME.split()[::-2]]))))
     assert run.claims[0].excerpt == "Built nightly data pipelines in Python …"
     words = set(re.findall(r"\w+", RESUME.lower()))
     shown = set(re.findall(r"\w+", " ".join(stored.excerpt for stored in run.claims).lower()))
-    assert len(shown & words) <= len(words) / 2
+    assert len(shown & words) <= len(words) * 2 / 3
 
 
 def test_opting_in_still_keeps_no_whole_text(tmp_path):

@@ -19,7 +19,7 @@ from sotu_tui.ui.screens.feedback import rows, tables
 from sotu_tui.ui.screens.feedback.filtering import describe_filter, filter_options, remembered_filter
 from sotu_tui.ui.screens.feedback.labelling import Labelling
 from sotu_tui.ui.text import Piece, counted, line, spread
-from sotu_tui.ui.widgets.text_panel import TextPanel
+from sotu_tui.ui.widgets.text_panel import Paragraphs, TextPanel
 from sotu_tui.workspace.review_session import Review
 
 _VIEWS = ("queue", "summary", "benchmark")
@@ -49,7 +49,7 @@ class FeedbackPane(Labelling):
         self.benchmark.empty = [
             "Each golden case, run with four contexts: A no profile, B the confirmed profile, "
             "C profile and memory, D unconfirmed items too.",
-            f"{self.key_of('run_benchmark')} runs it. It records no runs.",
+            f"{self.key_of('run_benchmark')} runs it with the local provider. It records no runs.",
         ]
         self._show_view(place["view"] if place.get("view") in _VIEWS else "queue")
 
@@ -130,13 +130,12 @@ class FeedbackPane(Labelling):
     def action_run_benchmark(self) -> None:
         workspace = self.workspace
 
-        def run(progress: Progress) -> tables.Benchmark:
-            return tables.run_benchmark(workspace, progress)
+        def run(progress: Progress) -> Paragraphs:
+            from sotu_tui.workspace.tasks import bench_workspace
 
-        def show(benchmark: tables.Benchmark) -> None:
-            self.benchmark.show(partial(tables.benchmark_lines, benchmark))
+            return partial(tables.benchmark_lines, bench_workspace(workspace, progress=progress))
 
-        self.work("benchmark", run, show, label="Running the task benchmark")
+        self.work("benchmark", run, self.benchmark.show, label="Running the task benchmark")
 
     def action_import_labels(self) -> None:
         def done(imported: Imported) -> None:

@@ -29,11 +29,12 @@ async def test_fifty_keys_are_fifty_labels_and_a_restart_finds_them(tmp_path, bo
     async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
         await user.type(keys)
         assert "51 of 60" in user.screen
+        await user.press("down", "ctrl+q")
     names = {"1": "useful", "2": "partial", "3": "not_useful"}
     assert ratings(book) == {f"run-{n}": names[key] for n, key in enumerate(keys)}
     async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
         assert "10 unlabelled · ✓ 50 done" in user.screen
-        assert user.pane.view.ids == (None, "run-50")
+        assert user.pane.view.ids == (None, "run-51")
 
 
 async def test_a_small_screen_shows_what_is_being_rated(tmp_path, book):
@@ -90,7 +91,7 @@ async def test_a_filter_is_remembered_and_a_deleted_label_can_be_restored_later(
     book.delete(book.add(book.store.get("run-7"), rating="partial").feedback_id)
     async with workbench(tmp_path, screen="feedback") as user:
         await user.type("/deleted")
-        await user.press("enter")
+        await user.press("enter", "ctrl+q")
     async with workbench(tmp_path, screen="feedback") as user:
         assert "Queue: deleted" in user.screen
         await user.press("Z")
@@ -136,3 +137,13 @@ async def test_a_store_that_turns_invalid_leaves_the_queue_on_screen(tmp_path, b
         await user.notice_files()
         assert "damaged" in user.messages[-1]
         assert "ats_review" in user.screen
+
+
+async def test_the_benchmark_runs_on_request_and_records_nothing(tmp_path, book):
+    async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
+        await user.press("b")
+        assert "Evidence precision" not in user.screen
+        await user.press("r")
+        [row] = [line for line in user.lines if "Unconfirmed facts, in output" in line]
+        assert row.count("0.0%") == 4
+    assert (book.store.count(), book.live()) == (60, [])
