@@ -16,15 +16,15 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 
-from evals.benchmarks.common import data_parser, print_table
+from evals.benchmarks.common import print_table, run
 from evals.benchmarks.synthetic import synthetic_tools
 
 SIZES = (200, 50_000)
 COLUMNS, ROWS = 160, 54
-STARTS = 7
+STARTS = 5
 QUERIES = ("search the latest news about weather", "create a pull request and get the file list")
 QUIET_SECONDS = 0.15
-PATIENCE_SECONDS = 300
+PATIENCE_SECONDS = 40
 DOWN, CLEAR = b"\x1b[B", b"\x15"
 
 
@@ -38,7 +38,7 @@ class Session:
         """Seconds from the start of the process until it wrote `text`."""
         while text not in self._seen:
             if not (chunk := self._read(PATIENCE_SECONDS)):
-                raise TimeoutError(f"{text!r} never appeared")
+                raise TimeoutError(f"{text!r} never appeared after {self._seen[-500:]!r}")
             self._seen += chunk
         return time.perf_counter() - self._started
 
@@ -67,6 +67,7 @@ def running(*arguments: str) -> Iterator[Session]:
     with tempfile.TemporaryDirectory() as home:
         folders = {f"XDG_{name}_HOME": home for name in ("DATA", "CONFIG", "STATE", "CACHE")}
         environment = os.environ | folders | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
         started = time.perf_counter()
         process = subprocess.Popen(
             [sys.executable, *arguments],
@@ -86,13 +87,13 @@ def running(*arguments: str) -> Iterator[Session]:
 
 
 def first_frames(commands: list[list[str]]) -> list[float]:
-    """Medians. The programs take turns, so that both meet the same load."""
+    """Medians, after one start to warm the caches. The programs take turns, so that both meet the same load."""
     times: list[list[float]] = [[] for _ in commands]
-    for _ in range(STARTS):
+    for _ in range(1 + STARTS):
         for command, seconds in zip(commands, times, strict=True):
             with running(*command) as session:
                 seconds.append(session.wait_for(b"Query"))
-    return [median(seconds) for seconds in times]
+    return [median(seconds[1:]) for seconds in times]
 
 
 def measure(size: int, catalog: Path) -> tuple[list[list[str]], list[str]]:
@@ -152,4 +153,4 @@ def main(data: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(data_parser(__doc__).parse_args().data)
+    run(main, __doc__)

@@ -20,7 +20,7 @@ class Rows(ScrollView):
 
 class Bare(App[None]):
     def compose(self) -> ComposeResult:
-        box, rows = Input(placeholder="Query"), Rows()
+        box, rows = Input(placeholder="A Query"), Rows()
         box.cursor_blink = False
         rows.virtual_size = Size(80, int(sys.argv[1]))
         yield from (box, rows)

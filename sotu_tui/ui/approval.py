@@ -2,31 +2,50 @@
 
 from collections.abc import Callable
 
-from sotu_tui.ui.dialogs import Confirm
+from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.text import Piece, line
+from sotu_tui.ui.widgets.panel import Panel
+from sotu_tui.ui.widgets.text_input import TextInput
+from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.trust import ApprovalNeeded, approve
 
 
-class Approval(Confirm):
-    """One question an action, however many pieces of work wait for the answer."""
+class Approval(Dialog):
+    """It can open in the middle of a query, so no single key approves: the answer is a typed word."""
 
     def __init__(self, request: ApprovalNeeded) -> None:
         self.request = request
         self.waiting: list[tuple[Callable[[], object], Callable[[], object]]] = []  # go on, give up
-        action = request.action
+        self.body = TextPanel("Approve this?", classes="dialog-text")
+        self.answer = TextInput("Type yes to approve")
+        super().__init__(self.body, self.answer, on_close=self._refuse)
+
+    def opened(self) -> None:
+        action = self.request.action
         paragraphs: list[Piece] = [
             line((str(action.named_by), "strong"), " asks to"),
             "",
             line("  ", (action.summary, "warn")),
             line("  ", (f"in {action.folder}", "muted")),
             "",
-            *(["This has changed since you approved it."] if request.has_changed else []),
+            *(["This has changed since you approved it."] if self.request.has_changed else []),
             "It acts with your rights. Approve only what you trust; a change asks again.",
         ]
-        super().__init__("Approve this?", paragraphs, self._approve, self._refuse)
+        self.body.show(paragraphs)
+        self.focus_panel(self.answer)
 
-    def _approve(self) -> None:
+    def focus_panel(self, panel: Panel) -> None:
+        super().focus_panel(self.answer)
+
+    def owners(self) -> list[tuple[str, object]]:
+        return [*super().owners(), ("list", self.body)]
+
+    def can_accept(self) -> bool:
+        return self.answer.value.strip().casefold() == "yes"
+
+    def action_accept(self) -> None:
         approve(self.request.action)
+        self.workbench.close_dialog(self)
         for go_on, _ in self.waiting:
             go_on()
 

@@ -121,7 +121,7 @@ class Message:
 
 
 class MessageBar(TextPanel):
-    """The latest message, above the footer. It waits for a key, so that one who looked away misses nothing."""
+    """The latest message, above the footer. It waits for a key, so that looking away misses nothing."""
 
     def __init__(self) -> None:
         super().__init__(boxed=False, focusable=False)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -14,10 +15,12 @@ from sotu_tui.ui.actions import APP_ACTIONS, DIALOG_ACTIONS, INPUT_ACTIONS, LIST
 from sotu_tui.ui.user_files import read_toml, table_of
 
 _SHARED = {"app": APP_ACTIONS, "list": LIST_ACTIONS, "input": INPUT_ACTIONS, "dialog": DIALOG_ACTIONS}
-_KEY_LABELS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc", "space": "space"}
+_KEY_LABELS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc", " ": "space"}
+_SHORT_NAMES = {"slash": "/", "backslash": "\\", "at": "@", "minus": "-", "plus": "+", "underscore": "_"}
 _MODIFIERS = re.compile(r"^((ctrl|alt|shift)\+)+")
 # A letter key does its job on a Persian layout too: these are the letters in the same places.
 _LATIN_KEYS = dict(zip("ضصثقفغعهخحشسیيبلاتنمظطزرذدپ", "qwertyuiopasddfghjklzxcvbnm", strict=True))
+_LATIN_KEYS |= dict(zip("۰۱۲۳۴۵۶۷۸۹؟", "0123456789?", strict=True))
 
 
 def has_screen(name: str, module: str = "pane") -> bool:
@@ -39,13 +42,18 @@ def key_label(key: str) -> str:
         return _KEY_LABELS[key]
     if re.fullmatch(r"f\d+", key):
         return key.upper()
-    return _character(key) or re.sub(r"^ctrl\+(?=.$)", "^", key)
+    return re.sub(r"^ctrl\+(?=.$)", "^", key)
 
 
+@lru_cache(maxsize=1024)
 def _character(key: str) -> str | None:
     """What the key types into a text box, if anything."""
-    character = key_to_character(key)
+    character = _SHORT_NAMES.get(key) or key_to_character(key)
     return character if character and character.isprintable() else None
+
+
+def _canonical(key: str) -> str:
+    return _character(key) or key
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +85,7 @@ class Context:
         typed = character if character and character.isprintable() else _character(key)
         if typed and self.typing:
             return None
-        names = {key, typed, _LATIN_KEYS.get(typed or "")}
+        names = {_canonical(key), typed, _LATIN_KEYS.get(typed or "")}
         return next((c for c in self.commands if not names.isdisjoint(c.keys) and c.available), None)
 
     def working_key(self, command: Command) -> str | None:
@@ -123,7 +131,7 @@ class Registry:
 
 
 def _without(keys: str, taken: set[str]) -> tuple[str, ...]:
-    return tuple(key for key in keys.split() if key not in taken and _character(key) not in taken)
+    return tuple(key for key in map(_canonical, keys.split()) if key not in taken)
 
 
 def load_registry(path: Path) -> Registry:
@@ -145,6 +153,6 @@ def _checked_key(key: object, path: Path, field: str) -> str:
         name = key if len(key) == 1 else key.lower()
         base = _MODIFIERS.sub("", name)
         if base in known or _character(base):
-            return name
+            return _canonical(name)
     mend = did_you_mean(str(key), known) or 'Write keys such as "x", "ctrl+t" or ["f8", "x"]'
     raise InputError(f"{key!r} is not a key", path=path, field=field, mend=mend)

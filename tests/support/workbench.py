@@ -1,6 +1,7 @@
 """Drive the workbench as a user would, and read what is on its screen."""
 
 import asyncio
+import json
 import time
 from contextlib import asynccontextmanager
 
@@ -78,11 +79,15 @@ class User:
 
     async def drain(self):
         """Until every key sent so far is handled and drawn."""
-        for _ in range(2):
+        calm = 0
+        while calm < 2 and not self.app._exit:
             handled = asyncio.Event()
             self.app.call_later(handled.set)
             await self.until(handled.is_set)
+            await self.until(lambda: all(dialog.is_mounted for dialog in self.app.dialogs))
+            before = self.app.screen._compositor.full_map
             await self.pilot.pause(0)
+            calm = calm + 1 if self.app.screen._compositor.full_map == before else 1
 
     async def settle(self):
         """Until no background work is left."""
@@ -115,3 +120,35 @@ async def workbench(folder=None, *, size=(160, 48), screen=None, wait=True, **so
         user = User(app, pilot)
         await (user.settle() if wait else user.drain())
         yield user
+
+
+TOOLS = [
+    {
+        "name": "refund_invoice",
+        "description": "Refund a paid invoice to the customer.",
+        "aliases": ["پیش\u200cفاکتور"],
+        "side_effect": "write",
+        "parameters": {
+            "properties": {"address": {"$ref": "#/$defs/address"}},
+            "required": ["address"],
+            "$defs": {
+                "address": {
+                    "properties": {"postcode": {"type": "string"}, "next": {"$ref": "#/$defs/address"}}
+                }
+            },
+        },
+    },
+    {"name": "search_invoices", "description": "Search invoices by date.", "side_effect": "read"},
+    {"name": "delete_invoice", "description": "Delete a draft.", "side_effect": "destructive"},
+    {"name": "get_weather", "description": "The forecast for a city.", "is_core": True},
+    {"name": "list_cats", "description": "Show pets."},
+    {"name": "list_dogs", "description": "Show pets."},
+]
+
+
+def small_workspace(folder, settings=""):
+    """Six tools, and `settings` after the `[files]` table."""
+    folder.mkdir(exist_ok=True)
+    (folder / "tools.json").write_text(json.dumps({"tools": TOOLS}))
+    (folder / "sotu.toml").write_text(f'[files]\ncatalog = ["tools.json"]\n{settings}')
+    return folder
