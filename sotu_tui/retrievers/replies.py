@@ -83,7 +83,7 @@ def _candidate(entry: Any, position: int) -> Candidate:
     number = _number(score)
     if score is not None and number is None:
         raise CallFailed(f"Candidate {position} of the reply has the score {brief(score)}; expected a number")
-    return _balanced(str(name), number, tuple(_parts(breakdown)))
+    return _balanced(str(name).strip(), number, tuple(_parts(breakdown)))
 
 
 def _balanced(name: str, score: float | None, parts: tuple[Part, ...]) -> Candidate:

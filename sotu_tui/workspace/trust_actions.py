@@ -16,7 +16,6 @@ def named_actions(workspace: Workspace) -> list[Action]:
         retriever_action(workspace, "memory"),
         model_action(workspace),
         provider_action(workspace),
-        task_code_action(workspace),
     ]
     return list(dict.fromkeys(filter(None, actions)))
 
@@ -80,11 +79,3 @@ def provider_action(workspace: Workspace) -> Action | None:
     address = public_spec(tasks.base_url) if tasks.base_url else f"the provider {tasks.provider}"
     summary = f"send task inputs, and your API key, to {address}"
     return Action(summary, path, path.parent, (tasks.provider, tasks.base_url or ""))
-
-
-def task_code_action(workspace: Workspace) -> Action | None:
-    files, path = workspace.settings.tasks.files, workspace.settings_path
-    if path is None or not files:
-        return None
-    scripts = tuple(path.parent / name for name in files)
-    return Action(f"import the tasks in {', '.join(files)}", path, path.parent, scripts=scripts)

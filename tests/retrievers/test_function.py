@@ -24,7 +24,7 @@ def rank(function):
 @pytest.mark.parametrize(
     ("reply", "scores"),
     [
-        (["b", "b", "a", "c"], None),
+        (["b", "b", "a\n", "c"], None),
         ({"candidates": [["b", 1], ["a", 2.5]]}, [1, 2.5]),
         ([{"name": "b", "score": np.float32(0.5)}, {"memory_id": "a", "score": 0}], [0.5, 0]),
         ([{"name": "b", "score": 1}, {"name": "a"}], None),

@@ -52,6 +52,7 @@ def test_a_ranking_with_no_id_answers_its_query(read):
     [
         ("7 0 a 1\n", "line 1: This is a line of qrels"),
         (TREC + "7 Q0 two words 1 1 t", "line 6: A line of a TREC run has 6 columns"),
+        (f"```json\n{LINES}```", "line 1: This is a comment or a code fence"),
         ("7 Q0 a 1 0,5 t", "with a point"),
         ("7 Q0 a 1 nan t", "not a finite number"),
         (TREC + "7 Q0 a 1 1 other", "two runs"),

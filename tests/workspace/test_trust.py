@@ -101,10 +101,10 @@ def test_everything_that_a_workspace_can_ask_for_is_listed(tmp_path):
     (tmp_path / "sotu.toml").write_text(
         '[memory_retriever]\nspec = "cmd:recall"\n'
         '[semantic]\nmodel = "local-model"\nreranker = "someone/reranker"\n'
-        f'[tasks]\nbase_url = "{URL}"\nfiles = ["mine.py"]\n'
+        f'[tasks]\nbase_url = "{URL}"\n'
     )
     summaries = [action.summary for action in named_actions(open_workspace(Sources(workspace=tmp_path)))]
-    for summary, named in zip(summaries, ("'recall'", "model someone/reranker", URL, "mine.py"), strict=True):
+    for summary, named in zip(summaries, ("'recall'", "model someone/reranker", URL), strict=True):
         assert named in summary
 
 

@@ -32,7 +32,7 @@ class _Operation(NamedTuple):
     route: str
     method: str
     body: Mapping[str, Any]
-    shared_parameters: Any
+    parameters: list[Any]  # its path's, then its own
 
     @property
     def default_name(self) -> str:
@@ -80,7 +80,9 @@ def _operations(
         for key, body in item.items():
             if (method := str(key).lower()) in _SIDE_EFFECTS:
                 operation = references.follow(_object(body, path, f"paths.{route}.{key}"))
-                yield _Operation(str(route), method, operation, item.get("parameters"))
+                listed = [*_as_list(item.get("parameters")), *_as_list(operation.get("parameters"))]
+                references.spend(len(listed) * _COST_OF_A_PARAMETER)
+                yield _Operation(str(route), method, operation, listed)
 
 
 def _object(value: Any, path: StrPath | None, field: str) -> Any:
@@ -111,13 +113,11 @@ def _tool(name: str, operation: _Operation, parameters: dict[str, Any]) -> Tool:
 
 def _parameters(tool: str, operation: _Operation, references: References, tool_count: int) -> dict[str, Any]:
     """One JSON Schema: a property for each parameter, and `body` for the request's."""
-    listed = [*_as_list(operation.shared_parameters), *_as_list(operation.body.get("parameters"))]
     references.spend(references.piece(operation.body.get("description")).size)
-    references.spend(len(listed) * _COST_OF_A_PARAMETER)
     # An operation's own parameter replaces its path's of the same name and place.
     declared = {
         (_text(parameter.get("name")), _text(parameter.get("in"))): parameter
-        for parameter in map(references.follow, listed)
+        for parameter in map(references.follow, operation.parameters)
         if _text(parameter.get("name"))
     }
     if request := references.follow(operation.body.get("requestBody")):

@@ -128,8 +128,11 @@ def test_references_that_double_at_each_level_stay_small():
     assert "past the limit" in catalog.warnings[0]
 
 
-def test_one_large_path_shared_by_many_is_refused():
-    item = {"get": {"description": "x" * 1_000_000}}
+@pytest.mark.parametrize(
+    "operation", [{"description": "x" * 1_000_000}, {"parameters": [{"name": "p"}] * 5000}]
+)
+def test_one_large_path_shared_by_many_is_refused(operation):
+    item = {"get": operation}
     paths = {f"/{n}": ref("Item", "components/pathItems") for n in range(1000)}
     with pytest.raises(InputError, match="past the limit of 512 MB"):
         load_catalog(api(paths, pathItems={"Item": item}))
