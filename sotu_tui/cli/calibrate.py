@@ -18,6 +18,7 @@ from sotu_tui.cli.options import (
 )
 from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.errors import InputError
+from sotu_tui.evaluation.metric_names import figure, percent
 
 app = typer.Typer()
 
@@ -77,7 +78,7 @@ def calibrate(
 
 
 def _print_reliability(result: dict[str, Any]) -> None:
-    from sotu_tui.cli.report_text import figure, paragraph, percent
+    from sotu_tui.cli.report_text import paragraph
 
     paragraph(
         f"{result['queries']:,} queries ({result['no_match_queries']:,} no-match) · {result['retriever']}",
@@ -109,8 +110,6 @@ def _bar(row: dict[str, Any]) -> str:
 
 
 def _print_trade_off(result: dict[str, Any]) -> None:
-    from sotu_tui.cli.report_text import percent
-
     effects = {row["threshold"]: row for row in (*result["trade_off"], result)}
     names = ("no_match_caught", "real_flagged", "success_if_emptied")
     rows = [

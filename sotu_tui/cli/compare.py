@@ -37,8 +37,8 @@ def compare(
 
     a = load_report(report_a) if report_a else None
     subject = a.subject if a else "tools"
-    # Naming any file keeps the demo out of it. Only the settings and the reports' places are used.
-    opened = open_from_options(workspace, gold=report_a, subject=subject)
+    # Two named reports need only the seed, and naming any file keeps the demo out of it.
+    opened = open_from_options(workspace, gold=report_b and report_a, subject=subject)
     report_b = report_b or opened.report_path(subject)
     report_a = report_a or next(iter(earlier_reports(opened, subject)), None)
     if report_a is None or report_b is None:

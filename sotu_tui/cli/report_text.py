@@ -9,7 +9,7 @@ from typing import Any
 from sotu_tui.cli.output import say, table, warn
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.grouping import GroupBy, group_failures
-from sotu_tui.evaluation.metric_names import METRICS
+from sotu_tui.evaluation.metric_names import METRICS, figure, percent
 from sotu_tui.evaluation.report import Report
 
 _SWEEP_COLUMNS = (
@@ -38,7 +38,7 @@ def print_report(report: Report) -> None:
     )
     if report.path:
         path = shlex.quote(short_path(report.path))
-        say(f"Saved {path}." + (f" Step through its failures with: sotu {path}" if report.failures else ""))
+        say(f"Saved. Step through the failures with: sotu {path}" if report.failures else f"Saved {path}.")
     elif report.passed:
         say("Nothing was saved. Add --out FILE to keep the report and open its failures.")
 
@@ -54,14 +54,6 @@ def print_gates(report: Report, *, to_stderr: bool) -> None:
 
 def paragraph(text: str, style: str = "") -> None:
     say(fill(text, 79, break_long_words=False, break_on_hyphens=False), style=style)
-
-
-def figure(value: float | None) -> str:
-    return "–" if value is None else f"{value:.3f}"
-
-
-def percent(value: float | None) -> str:
-    return "–" if value is None else f"{value:.1%}"
 
 
 def short_path(path: Path) -> str:
@@ -115,7 +107,7 @@ def _print_figures(report: Report) -> None:
             f"Gold queries that leaked into the catalog: {leaked:,}. Recall@{k} without them: {clean}.",
             "yellow",
         )
-    if row["avg_total_schema_tokens"] is not None:
+    if report.subject == "tools" and row["avg_total_schema_tokens"] is not None:
         iterations = report["iteration"][f"avg_iterations_at_k{k}"]
         cost = f"{row['avg_total_schema_tokens']:,.0f} tokens"
         say(f"At K={k} a request costs {cost}, over {iterations:.1f} agent iterations.")

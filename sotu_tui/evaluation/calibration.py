@@ -16,7 +16,8 @@ FOLDS = 5
 BINS = 10
 WRONG_FLAG_SHARES = (0.0, 0.01, 0.02, 0.05, 0.1, 0.2)
 
-_RIDGE = 1.0
+_SLOPE_RIDGE = 1.0
+_BEND_RIDGE = 2.0
 _BIAS_RIDGE = 0.05
 _NEWTON_STEPS = 30
 
@@ -50,18 +51,12 @@ class Calibrator:
         if confidences is None:
             note = f"Calibration needs at least {MIN_QUERIES} queries."
             return {"brier": None, "ece": None, "reliability": [], "trade_off": [], "note": note}
-        bins = _reliability(confidences, self._is_right)
-        error = sum(
-            row["queries"] * abs(row["confidence"] - row["accuracy"]) for row in bins if row["queries"]
-        )
         accuracy = float(self._is_right.mean())
         thresholds = dict.fromkeys(map(self.threshold_for, WRONG_FLAG_SHARES))
         return {
-            "brier": round(float(np.mean((confidences - self._is_right) ** 2)), 6),
-            "ece": round(error / len(confidences), 6),
+            **score_confidence(confidences, self._is_right),
             "constant_brier": round(accuracy * (1 - accuracy), 6),
             "folds": FOLDS,
-            "reliability": bins,
             "trade_off": [self.effect_of(threshold) for threshold in thresholds],
         }
 
@@ -97,30 +92,22 @@ class Calibrator:
         return answerable, self._logistic(rows & self._is_match, self._is_right)
 
     def _logistic(self, rows: Mask, target: Mask) -> Logistic:
-        """Ridge logistic regression on standardised features, by Newton's method."""
         known = {
             name: column
             for name, column in zip(self._names, self._features[rows].T, strict=True)
             if not np.isnan(column).all() and np.nanstd(column) > 1e-9
         }
         table = np.array(list(known.values())).reshape(len(known), int(rows.sum()))
-        means = np.array([np.nanmean(column) for column in table])
+        medians = np.array([np.nanmedian(column) for column in table])
         scales = np.array([np.nanstd(column) for column in table])
-        design = np.vstack(
-            [np.ones(table.shape[1]), np.nan_to_num((table - means[:, None]) / scales[:, None])]
-        )
-        ridge = np.diag([_BIAS_RIDGE] + [_RIDGE] * len(known))
-        weights = np.zeros(len(design))
-        for _ in range(_NEWTON_STEPS):
-            chances = _sigmoid(weights @ design)
-            slope = design @ (chances - target[rows]) + ridge @ weights
-            step = np.linalg.solve((design * (chances * (1 - chances))) @ design.T + ridge, slope)
-            weights -= step / max(1.0, float(np.abs(step).max()) / 2)
-            if np.abs(step).max() < 1e-7:
-                break
+        offsets = np.nan_to_num((table - medians[:, None]) / scales[:, None])
+        design = np.vstack([np.ones(table.shape[1]), offsets, offsets.clip(min=0)])
+        ridges = [_BIAS_RIDGE] + [_SLOPE_RIDGE] * len(known) + [_BEND_RIDGE] * len(known)
+        weights = _regress(design, target[rows], np.diag(ridges))
+        slopes, bends = weights[1:].reshape(2, len(known)) / scales
         terms = {
-            name: Term(*(round(float(value), 6) for value in (weight, mean, np.nanmin(row), np.nanmax(row))))
-            for name, weight, mean, row in zip(known, weights[1:] / scales, means, table, strict=True)
+            name: Term(*(round(float(value), 6) for value in (*fitted, np.nanmin(column), np.nanmax(column))))
+            for (name, column), *fitted in zip(known.items(), slopes, bends, medians, strict=True)
         }
         return Logistic(round(float(weights[0]), 6), terms)
 
@@ -129,8 +116,33 @@ class Calibrator:
         logits = np.full(int(rows.sum()), model.bias)
         for name, term in model.terms.items():
             column = self._features[rows, self._names.index(name)]
-            logits += term.weight * np.nan_to_num(column.clip(term.low, term.high) - term.mean)
+            offsets = np.nan_to_num(column.clip(term.low, term.high) - term.median)
+            logits += term.slope * offsets + term.bend * offsets.clip(min=0)
         return _sigmoid(logits)
+
+
+def score_confidence(confidences: Values, is_right: Mask) -> dict[str, Any]:
+    """The Brier score, and the calibration error over ten equal bins, of at least one confidence."""
+    bins = _reliability(confidences, is_right)
+    error = sum(row["queries"] * abs(row["confidence"] - row["accuracy"]) for row in bins if row["queries"])
+    return {
+        "brier": round(float(np.mean((confidences - is_right) ** 2)), 6),
+        "ece": round(error / len(confidences), 6),
+        "reliability": bins,
+    }
+
+
+def _regress(design: Values, target: Mask, ridge: Values) -> Values:
+    """Ridge logistic regression by Newton's method, in short steps. `design` has a row a weight."""
+    weights = np.zeros(len(design))
+    for _ in range(_NEWTON_STEPS):
+        chances = _sigmoid(weights @ design)
+        gradient = design @ (chances - target) + ridge @ weights
+        step = np.linalg.solve((design * (chances * (1 - chances))) @ design.T + ridge, gradient)
+        weights -= step / max(1.0, float(np.abs(step).max()) / 2)
+        if np.abs(step).max() < 1e-7:
+            break
+    return weights
 
 
 def _sigmoid(logits: Values) -> Values:

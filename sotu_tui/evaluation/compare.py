@@ -82,6 +82,8 @@ def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0
             "No winner: a report from another system has no result for each query, so nothing is tested."
         )
         notes = ["Only the failures that it lists can be counted as fixed or broken."]
+        if a.sections.get("dataset_version") != b.sections.get("dataset_version"):
+            notes.append("The two name different versions of the gold queries.")
         return Comparison(k, None, verdict, _summary_changes(a, b, k), fixed, broken, len(pairs), seed, notes)
     before, after = _values([old for old, _ in pairs], a, k), _values([new for _, new in pairs], b, k)
     metrics = _summary_changes(a, b, k) | {

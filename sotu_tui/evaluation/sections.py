@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sotu_tui.evaluation.gold import ITERATIONS, GoldSet
+from sotu_tui.evaluation.gold import ITERATIONS, GoldQuery, GoldSet
 from sotu_tui.evaluation.statistics import MIN_SAMPLE
 from sotu_tui.evaluation.sweep import Sweep
 from sotu_tui.retrievers.base import Item
@@ -39,13 +39,17 @@ def dataset(
         "categories": sorted({query.category for query in queries} - {""}),
         "write_queries": sum(query.intent == "write" for query in queries),
         "destructive_queries": sum(query.intent == "delete" for query in queries),
-        "report_queries": sum(query.category.startswith("report") for query in queries),
-        "memory_queries": sum(query.category == "memory" for query in queries),
+        "report_queries": sum(_is_about(query, "report") for query in queries),
+        "memory_queries": sum(_is_about(query, "memory") for query in queries),
         "hard_queries": sum(query.difficulty in ("hard", "ambiguous") for query in queries),
         "legacy_queries": sum(query.source == "legacy" for query in queries),
         "multi_tool_queries": sum(query.require_all_primary and not query.no_match for query in queries),
         "slices": sweep.slice_sizes(),
     }
+
+
+def _is_about(query: GoldQuery, word: str) -> bool:
+    return word in f"{query.category} {query.required_capability}".casefold()
 
 
 def unknown_labels(gold: GoldSet, items: Mapping[str, Item] | None) -> list[str]:

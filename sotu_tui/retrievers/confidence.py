@@ -29,10 +29,11 @@ def features_of(ranking: Ranking) -> dict[str, float]:
 
 @dataclass(frozen=True, slots=True)
 class Term:
-    """One feature's weight. Values outside what was seen in fitting count as the nearest seen."""
+    """One feature's slope, which may bend at its median. Values beyond those seen are clipped."""
 
-    weight: float
-    mean: float
+    slope: float
+    bend: float
+    median: float
     low: float
     high: float
 
@@ -45,8 +46,8 @@ class Logistic:
     def chance(self, features: Mapping[str, float]) -> float:
         logit = self.bias
         for name, term in self.terms.items():
-            value = min(max(features.get(name, term.mean), term.low), term.high)
-            logit += term.weight * (value - term.mean)
+            offset = min(max(features.get(name, term.median), term.low), term.high) - term.median
+            logit += term.slope * offset + term.bend * max(offset, 0)
         return 0.5 + 0.5 * math.tanh(logit / 2)
 
 

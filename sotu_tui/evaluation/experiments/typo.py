@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import groupby
 from typing import Any
 
 from rapidfuzz import process
@@ -45,8 +46,8 @@ class Speller:
     def _nearest_word(self, word: str) -> str | None:
         if word not in self._nearest:
             slips = 1 if len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
-            found = process.extractOne(word, self._words, scorer=OSA.distance, score_cutoff=slips)
-            self._nearest[word] = found[0] if found else None
+            near = process.extract(word, self._words, scorer=OSA.distance, score_cutoff=slips, limit=None)
+            self._nearest[word] = next((meant for meant, _, _ in near if _is_a_slip(word, meant)), None)
         return self._nearest[word]
 
 
@@ -116,6 +117,21 @@ def misspell(query: GoldQuery, share: float, seed: int) -> str | None:
     if at + 1 < token.end and text[at] != text[at + 1]:
         slips.append(text[:at] + text[at + 1] + text[at] + text[at + 2 :])
     return chance.choice(slips) if slips else None
+
+
+def _is_a_slip(typed: str, meant: str) -> bool:
+    """Short words are often one letter from another real word, so of them only the telling slips count."""
+    is_swapped_or_doubled = sorted(typed) == sorted(meant) or _squeezed(typed) == _squeezed(meant)
+    if is_swapped_or_doubled or (len(typed) >= _SHORTEST_WITH_TWO_SLIPS and OSA.distance(typed, meant) == 1):
+        return True
+    if typed[0] != meant[0]:
+        return False
+    is_left_out = len(typed) < len(meant)
+    return is_left_out or len(typed) > _SHORTEST_WORD + (len(typed) > len(meant))
+
+
+def _squeezed(word: str) -> str:
+    return "".join(letter for letter, _ in groupby(word))
 
 
 def _with_texts(

@@ -46,6 +46,22 @@ def test_known_short_and_distant_words_are_left_alone():
     assert speller.correct("an invocie, فاکترو!")[0] == "an invoice, فاکتور!"
 
 
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("want", "want"),
+        ("flour", "flour"),
+        ("tall", "tall"),
+        ("wnet", "went"),
+        ("calll", "call"),
+        ("emal", "email"),
+        ("emsil", "email"),
+    ],
+)
+def test_a_short_word_is_corrected_only_for_a_telling_slip(typed, read):
+    assert Speller(["went four call email"]).correct(typed)[0] == read
+
+
 def test_words_of_the_parameters_are_known():
     tool = {"name": "stock", "parameters": {"properties": {"stack": {"type": "string"}}}}
     report = evaluate(load_catalog([tool]), [{"query": "stack", "tool": "stock"}], experiments=["typo"])
