@@ -38,8 +38,7 @@ def ensure_demo() -> Path:
 
 def copy_demo(folder: Path) -> None:
     for source, target in DEMO_FILES.items():
-        if bundled_path(source).exists():  # TEMPORARY
-            write_atomic(folder / target, _content(source), private=target.startswith("data/"))
+        write_atomic(folder / target, _content(source), private=target.startswith("data/"))
 
 
 def _content(source: str) -> bytes:
@@ -48,8 +47,10 @@ def _content(source: str) -> bytes:
         report = read_document(bundled_path(source)).value
         for entry in report["inputs"]:
             named = Path(os.path.normpath(Path(source).parent / entry["path"])).as_posix()
-            entry["path"] = _relative(DEMO_FILES[named], to=DEMO_FILES[source])
-            entry["sha256"] = hashlib.sha256(_content(named)).hexdigest()
+            # The overlay is recorded before it exists.
+            target = DEMO_FILES.get(named, named.removeprefix("fixtures/"))
+            entry["path"] = _relative(target, to=DEMO_FILES[source])
+            entry["sha256"] = entry["sha256"] and hashlib.sha256(_content(named)).hexdigest()
         return dump_json(report)
     content = bundled_path(source).read_bytes()
     if source.endswith(SETTINGS_FILE):
