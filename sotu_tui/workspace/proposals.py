@@ -29,7 +29,6 @@ _MOST_OF_A_KIND = 2
 _WEIGHTS_TRIED = 6
 _WEIGHT_FACTORS = (2, 0.5, 4, 0.25)  # the smaller change first
 _SIBLINGS = 3
-_LONGEST_EXAMPLE = 1000
 _KIND_ORDER = ("alias", "example", "weight")
 _HELD_OUT = (
     "Held out: no proposal is drawn from its text, so that it stays a fair test. "
@@ -120,11 +119,11 @@ class Proposer:
 
     def _from_query(self, query: GoldQuery, cause: Cause) -> list[tuple[Edit, ...]]:
         drafts = self._weights(query)
-        # Words of a follow-up, or of a bare "do it", say nothing of the tool outside their conversation.
+        # The words of a bare "do it" say nothing of the tool.
         if self.whatif.subject == "tools" and cause is not Cause.AMBIGUOUS:
             tools = self.whatif.tools_to_lift(query)
             drafts += self._aliases(query, tools)
-            if not query.history and len(query.query) <= _LONGEST_EXAMPLE:
+            if self.whatif.teachable_tools(query):
                 drafts.append(tuple(edit_from(query, "example", tool, query.query) for tool in tools))
         moves = {edits: self.whatif.move(query, edits) for edits in drafts}
         fixing = [edits for edits, move in moves.items() if move.passes_after]
@@ -132,18 +131,16 @@ class Proposer:
 
     def _from_siblings(self, query: GoldQuery) -> Iterator[tuple[Edit, ...]]:
         """Examples from failing tuning queries of the same tool. The held-out text plays no part."""
-        if self.whatif.subject != "tools":
-            return
         whatif, wanted = self.whatif, set(query.primary)
         siblings = [
             other
             for other in whatif.tuning
-            if len(other.primary) == 1 and other.primary[0] in wanted and not other.history
+            if len(other.primary) == 1 and other.primary[0] in wanted and whatif.teachable_tools(other)
         ]
         failing = [
             other
             for other, verdict in zip(siblings, verdicts(whatif.current, siblings, whatif.k), strict=True)
-            if not verdict.passes and not whatif.has_leaked(other) and len(other.query) <= _LONGEST_EXAMPLE
+            if not verdict.passes and not whatif.has_leaked(other)
         ]
         shared = Counter(term for other in failing for term in set(terms(other.query)))
 

@@ -74,7 +74,7 @@ class Replay:
 
     @property
     def rows(self) -> list[PartRow]:
-        """The winner's greatest lead first. Empty when the retriever gives no breakdown."""
+        """The greatest difference first. Empty when the retriever gives no breakdown."""
         words = {
             token.term: self.query.query[token.start : token.end] for token in tokenize(self.query.query)
         }
@@ -83,7 +83,7 @@ class Replay:
             for part in (contender and contender.explanation.parts) or ():
                 sides.setdefault(_label(part, words), ([], []))[side].append(part)
         rows = [PartRow(label, tuple(expected), tuple(winner)) for label, (expected, winner) in sides.items()]
-        return sorted(rows, key=lambda row: (row.values[0] - row.values[1], row.label))
+        return sorted(rows, key=lambda row: (-abs(row.values[0] - row.values[1]), row.label))
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -1,6 +1,6 @@
 """Searching for examples and weights on the tuning part, and judging them once on the held-out part."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log2, sqrt
 from typing import Any
@@ -10,7 +10,6 @@ import numpy as np
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 from sotu_tui.evaluation.outcomes import Progress, run_queries
-from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.evaluation.split import stable_hash
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, PairedTest, paired_test
 from sotu_tui.search.arrays import Floats
@@ -20,7 +19,6 @@ from sotu_tui.workspace.whatif_edits import current_weights, edit_from, edit_to_
 from sotu_tui.workspace.whatif_effect import Effect
 
 _ROUNDS = 4
-_LONGEST_EXAMPLE = 1000
 _MOST_JUDGES = 1500  # of the queries that a weight is tried on
 _FACTORS = (2, 0.5)
 _MOST_STEPS = 3
@@ -99,10 +97,7 @@ def _examples(
     whatif: WhatIf, queries: Sequence[GoldQuery], weights: Sequence[Edit], progress: Progress | None
 ) -> list[Edit]:
     """Failing queries, made examples of their tool. In rounds, since one example mends its kin too."""
-    if whatif.subject != "tools":
-        return []
-    known = whatif.current.items or {}
-    waiting = [query for query in queries if _can_teach(query, known) and not whatif.has_leaked(query)]
+    waiting = [query for query in queries if whatif.teachable_tools(query) and not whatif.has_leaked(query)]
     edits: list[Edit] = []
     taught: set[str] = set()
     for round_number in range(_ROUNDS):
@@ -113,21 +108,11 @@ def _examples(
         for query in failing[:: max(1, _ROUNDS - 1 - round_number)]:
             if comparable(query.query) not in taught:
                 taught.add(comparable(query.query))
-                tools = [name for name in query.primary if name in known]
+                tools = whatif.teachable_tools(query)
                 chosen = tools if query.require_all_primary else tools[:1]
                 edits += [edit_from(query, "example", tool, query.query) for tool in chosen]
         waiting = [query for query in waiting if comparable(query.query) not in taught]
     return edits
-
-
-def _can_teach(query: GoldQuery, known: Container[str]) -> bool:
-    """Whether the query says, by itself, what one of its tools is for."""
-    stands_alone = not query.history and dangling_reference(query.query) is None
-    return (
-        stands_alone
-        and 0 < len(query.query) <= _LONGEST_EXAMPLE
-        and any(name in known for name in query.primary)
-    )
 
 
 def _search_weights(

@@ -4,9 +4,11 @@ import threading
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
+from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 from sotu_tui.evaluation.leaks import catalog_texts
 from sotu_tui.evaluation.outcomes import Progress, request_for, run_queries
+from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.workspace.assembly import open_catalog, open_retriever
@@ -17,6 +19,7 @@ from sotu_tui.workspace.whatif_effect import Effect, Move, Pair, Tally, Verdict
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 _MOST_EFFECTS_KEPT = 256
+_LONGEST_EXAMPLE = 1000
 _QUERIES_AT_ONCE = 500  # only their verdicts are kept, so memory does not grow with the gold set
 
 
@@ -88,6 +91,19 @@ class WhatIf:
         wanted.sort(key=lambda name: self.current.explain(request, name).rank or float("inf"))
         return wanted if query.require_all_primary else wanted[:1]
 
+    def teachable_tools(self, query: GoldQuery) -> list[str]:
+        """The primaries that the query could be an example of: none unless it makes sense by itself."""
+        stands_alone = not query.history and dangling_reference(query.query) is None
+        if self.subject != "tools" or not stands_alone or not 0 < len(query.query) <= _LONGEST_EXAMPLE:
+            return []
+        catalog = self._catalog
+        is_read_only = query.mode == "analyzer"
+        return [
+            name
+            for name in query.primary
+            if name in catalog and not (is_read_only and catalog[name].changes_data)
+        ]
+
     def has_leaked(self, query: GoldQuery) -> bool:
         return comparable(query.query) in self._seen
 
@@ -125,13 +141,17 @@ class WhatIf:
         return Move(query, rank_before, rank_after, passes_before, passes_after, is_held_out(query), leaked)
 
     @cached_property
+    def _catalog(self) -> Catalog:
+        return open_catalog(self.workspace)
+
+    @cached_property
     def _texts(self) -> list[str]:
         return [comparable(query.query) for query in self.queries]
 
     @cached_property
     def _seen(self) -> set[str]:
         """The catalog's aliases and examples, and the queries that accepted edits came from."""
-        texts = catalog_texts(open_catalog(self.workspace)) if self.subject == "tools" else []
+        texts = catalog_texts(self._catalog) if self.subject == "tools" else []
         return {*map(comparable, texts), *_texts_of(read_edits(self.workspace.overlay_path))} - {""}
 
     def _seen_with(self, edits: Sequence[Edit]) -> set[str]:

@@ -1,5 +1,6 @@
 """Edits as a person asks for them: checked against the workspace, and put into words."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, Literal
@@ -63,7 +64,7 @@ def text_edit(
 
 
 def weight_edit(
-    workspace: Workspace, subject: Subject, name: str, value: str | float, origin: GoldQuery | None
+    workspace: Workspace, subject: Subject, name: str, value: str, origin: GoldQuery | None
 ) -> Edit:
     """`name` is a weight's short name, or its dotted one."""
     require_editable(workspace, subject)
@@ -74,7 +75,9 @@ def weight_edit(
     try:
         number = float(value)
     except ValueError:
-        raise InputError(f"'{str(value)[:40]}' is not a number", mend="Write it as 1.5") from None
+        number = math.nan
+    if not math.isfinite(number):
+        raise InputError(f"'{value[:40]}' is not a number", mend="Write it as 1.5")
     edit = edit_from(origin, "weight", weight_target(subject, name), number)
     apply_weights(workspace.settings, [edit])
     return edit

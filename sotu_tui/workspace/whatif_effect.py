@@ -126,6 +126,10 @@ class Effect:
         return self.tuning.queries + self.held_out.queries - self.without_leaked.queries
 
     @property
+    def is_gain(self) -> bool:
+        return self.without_leaked.net > 0 and self.held_out_without_leaked.net >= 0
+
+    @property
     def parts(self) -> list[tuple[str, Tally]]:
         """The rows worth showing. The last appears only once a held-out query has leaked."""
         rows = [("tuning", self.tuning), ("held out", self.held_out), ("not leaked", self.without_leaked)]

@@ -56,7 +56,8 @@ def case_lines(
         else:
             yield from ("", heading("As the report recorded it", width), *_recorded(case, query, width))
     if is_cut:
-        yield from ("", heading("The query in full", width), *turns, asked)
+        yield ""
+        yield from (heading("The query in full", width), *turns, asked)
     facts = [f"{name.replace('_', ' ')} {value}" for name in SLICES if (value := query.slice_value(name))]
     facts += [f"{query.mode} mode"] if query.intent else []
     if facts:

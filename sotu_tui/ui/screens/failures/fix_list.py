@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -105,6 +106,7 @@ class FixList(LineList[Proposal]):
         self.label(note=note, caption=line(preview, ("your own: ", "muted"), keys))
 
     def _show_progress(self) -> None:
-        if self._pane.is_working("measure"):
-            share = self._share_measured
+        if self._unmeasured and self._pane.is_working("measure"):
+            share, known = self._share_measured, self._unmeasured[0].whatif.known_effect
+            self.show([replace(proposal, effect=known(proposal.edits)) for proposal in self.items])
             self.label(note=line("measuring ", bar(share, 10), f" {share:4.0%}"))

@@ -20,7 +20,7 @@ from sotu_tui.ui.screens.failures.filtering import GROUPING_LABELS, Filtering
 from sotu_tui.ui.screens.failures.fixing import Fixing
 from sotu_tui.ui.screens.failures.marking import Marking
 from sotu_tui.ui.screens.failures.reading import Reading
-from sotu_tui.ui.screens.failures.rows import case_row
+from sotu_tui.ui.screens.failures.rows import case_row, usual_name_width
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
@@ -51,6 +51,7 @@ class FailuresPane(Pane):
         self.reading, self.filtering = Reading(self), Filtering(self)
         self.fixing, self.marking = Fixing(self), Marking(self)
         self._group_starts: list[int] = []
+        self._name_width = 0
         self._awaited_id: str | None = None  # the case to go to once the list is there
         self._shown: tuple[Casebook | None, Case | None] = (None, None)
 
@@ -129,7 +130,7 @@ class FailuresPane(Pane):
             if by != "none":
                 separators[len(cases)] = line((group_title(group, by), "heading"), f"  {len(group.cases):,}")
             cases += group.cases
-        self._group_starts = list(separators)
+        self._group_starts, self._name_width = list(separators), usual_name_width(cases)
         index = self._index_in(cases, from_top)
         conditions = [*wanted.conditions, *([f"“{wanted.text}”"] if wanted.text else [])]
         clear = line("  ", (self.key_of("clear"), "key"), " clears")
@@ -192,7 +193,7 @@ class FailuresPane(Pane):
 
     def _row(self, case: Case, width: int) -> Text:
         mark = self.book.mark_of(case) if self.book else Mark()
-        return case_row(case, mark, self.reading.passing.get(case.id, False), width)
+        return case_row(case, mark, self.reading.passing.get(case.id, False), self._name_width, width)
 
     def _selected(self, case: Case | None) -> None:
         book, count = self.book, len(self.cases.items)

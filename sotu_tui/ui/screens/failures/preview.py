@@ -12,13 +12,13 @@ from sotu_tui.workspace.whatif_edits import describe
 from sotu_tui.workspace.whatif_effect import Effect, Move
 
 _EDITS_NAMED = 3
-_ROWS_AROUND = 19  # the frame, the summary and the footer
+_MOST_ROWS = 34
 
 
 class Preview(Dialog):
     """Nothing can be accepted before its effect is on the screen."""
 
-    DEFAULT_CSS = "Preview #moved-query { height: 2; }"
+    DEFAULT_CSS = "Preview #moved-query { height: 4; }"
 
     def __init__(
         self,
@@ -36,13 +36,14 @@ class Preview(Dialog):
         self.moves: LineList[Move] = LineList(
             "Queries that change", move_row, on_select=self._show_query, empty="Measuring every gold query…"
         )
-        self.moved_query = TextPanel(boxed=False, focusable=False, id="moved-query")
+        self.moved_query = TextPanel(focusable=False, id="moved-query")
         self._yes_callback = on_yes
         super().__init__(self.summary, self.moves, self.moved_query, on_close=on_close)
 
     def opened(self) -> None:
         self.focus_panel(self.moves)
-        self.moves.styles.height = max(4, min(16, self.workbench.size.height - _ROWS_AROUND))
+        self.styles.width, self.styles.max_width, self.styles.margin = "100%", 120, (1, 0, 0, 0)
+        self.styles.height, self.styles.max_height = "1fr", _MOST_ROWS
         self.summary.show(self._summary)
 
     def show_move(self, move: Move | None) -> None:
@@ -87,14 +88,17 @@ class Preview(Dialog):
             fixed = (f"{tally.fixed:,}", "good" if tally.fixed else "muted")
             broken = (f"{tally.broken:,}", "bad" if tally.broken else "muted")
             yield fit(_columns(name, f"{tally.queries:,}", fixed, broken, tally.recall_text), width)
-        yield line(self.reading, style="warn" if self.effect.without_leaked.net <= 0 else "good")
+        yield line(self.reading, style="good" if self.effect.is_gain else "warn")
         if self.caution:
             yield line((self.caution, "warn"))
 
     def _show_query(self, move: Move | None) -> None:
-        self.moved_query.show([line((move.query.id, "muted"), "  ", move.query.query[:1000])] if move else [])
+        self.moved_query.label(
+            move.query.id if move else "", ", ".join(move.query.primary[:3]) if move else ""
+        )
+        self.moved_query.show([line(move.query.query[:1000])] if move else [])
 
 
 def _columns(name: Piece, queries: Piece, fixed: Piece, broken: Piece, recall: Piece) -> Piece:
-    figures = (fit(figure, 7, "right") for figure in (queries, fixed, broken))
+    figures = (fit(figure, 8, "right") for figure in (queries, fixed, broken))
     return line(fit(name, 20), *figures, "  ", recall)

@@ -1,6 +1,6 @@
 """The rows of the screen's lists: a case, a proposal, and a query that an edit moves."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from rich.text import Text
 
@@ -12,30 +12,43 @@ from sotu_tui.workspace.whatif_effect import Move, Tally
 
 STATUS_STYLES = {Status.OPEN: "", Status.FIXED: "good", Status.WONT_FIX: "muted", Status.BAD_LABEL: "warn"}
 _TAGS = {Status.FIXED: "fixed", Status.WONT_FIX: "won't", Status.BAD_LABEL: "label"}
+_TAG_WIDTH = 6
 _LONGEST_ROW = 400
 _RANKS_WIDTH = 13
 _TALLY_WIDTH = 8
 
 
-def case_row(case: Case, mark: Mark, passes: bool, width: int) -> Text:
+def case_row(case: Case, mark: Mark, passes: bool, name_width: int, width: int) -> Text:
     sign = ("✓", "good") if passes else ("·", "muted")
-    name = (case.missing or case.expected or ("",))[0]
+
     tags = [
         *([(_TAGS[mark.status], STATUS_STYLES[mark.status] or "muted")] if mark.status in _TAGS else []),
         *([("note", "info")] if mark.note and mark.status is Status.OPEN else []),
     ]
-    column = min(28, width * 2 // 5)
+    column = min(name_width + _TAG_WIDTH, width * 2 // 5)
     tag = line(" ", *tags) if tags else Text()
     query = (case.query[:_LONGEST_ROW] or case.id, "" if mark.status is Status.OPEN else "muted")
     held = ("h", "muted") if case.held_out else " "
-    return fit(line(sign, held, " ", fit((name, "muted"), column - tag.cell_len), tag, "  ", query), width)
+    return fit(
+        line(sign, held, " ", fit((_missed(case), "muted"), column - tag.cell_len), tag, "  ", query), width
+    )
+
+
+def usual_name_width(cases: Sequence[Case]) -> int:
+    """Room for most names, so that a few long ones do not take it from the queries."""
+    lengths = sorted(len(_missed(case)) for case in cases)
+    return lengths[len(lengths) // 2] if lengths else 0
+
+
+def _missed(case: Case) -> str:
+    return (case.missing or case.expected or ("",))[0]
 
 
 def move_row(move: Move, width: int) -> Text:
     sign = ("✓", "good") if move.passes_after else ("✗", "bad")
-    name = fit((move.query.primary[0], "muted"), min(24, width // 4))
+    name = fit((move.query.primary[0], "muted"), min(20, width // 5))
     ranks = fit(move.ranks_text, _RANKS_WIDTH - 1)
-    return fit(line(sign, " ", ranks, fit(move.part, 9), name, "  ", move.query.query[:_LONGEST_ROW]), width)
+    return fit(line(sign, " ", ranks, fit(move.part, 10), name, "  ", move.query.query[:_LONGEST_ROW]), width)
 
 
 def _tally_text(tally: Tally) -> Text:

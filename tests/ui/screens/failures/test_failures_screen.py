@@ -1,0 +1,207 @@
+import json
+import threading
+
+import pytest
+
+from sotu_tui.evaluation.gold_reader import load_gold
+from sotu_tui.ui.navigation import OpenFailures
+from sotu_tui.workspace import whatif
+from sotu_tui.workspace.overlay import read_edits
+from sotu_tui.workspace.triage import Status, mark_case
+from tests.support.fixing import (
+    FAILURES,
+    GOLD,
+    TOOLS,
+    files_in,
+    make_crowded_workspace,
+    make_memory_workspace,
+    make_workspace,
+    write_foreign_report,
+)
+from tests.support.workbench import workbench
+
+
+def selected(user):
+    return user.pane.cases.selected.id
+
+
+async def go_to(user, case_id):
+    user.app.go(OpenFailures(case_id=case_id))
+    await user.settle()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (160, 48)])
+async def test_two_keys_from_a_report_to_a_measured_fix_and_one_back(tmp_path, size):
+    workspace = make_workspace(tmp_path)
+    async with workbench(report=tmp_path / "latest.json", size=size) as user:
+        assert "expected refund_invoice" in user.screen and "winner list_customers" in user.screen
+        await user.press("enter")
+        assert all(text in user.screen for text in ("is fixed", "tuning", "held out", "not leaked"))
+        assert not read_edits(workspace.overlay_path)
+        await user.press("y")
+        assert [edit.query_id for edit in read_edits(workspace.overlay_path)] == ["r1"]
+        assert "passes now" in user.screen and "older than its inputs" in user.screen
+        await user.press("z")
+        assert not read_edits(workspace.overlay_path) and "passes now" not in user.screen
+
+
+async def test_the_first_case_of_the_demo_has_a_fix():
+    async with workbench(screen="failures", size=(80, 24)) as user:
+        await user.press("enter", "y")
+        assert "passes now" in user.screen
+
+
+async def test_stepping_visits_every_case_and_takes_one_to_discover(tmp_path):
+    make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        seen = []
+        for _ in FAILURES:
+            seen.append(selected(user))
+            assert "\x1b" not in user.screen
+            assert ("[/bold]" in user.lines[2][70:]) == (selected(user) == "s1")
+            await user.press("n")
+        assert set(seen) == FAILURES
+        await user.press("p")
+        assert selected(user) == seen[-2]
+        query = user.pane.cases.selected.query
+        await user.press("d")
+        assert user.pane.scope == "discover" and query[:10] in user.screen
+
+
+async def test_an_edit_of_ones_own_shows_what_it_breaks_and_can_be_discarded(tmp_path):
+    workspace = make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures", size=(80, 24)) as user:
+        await user.press("a")
+        await user.type("reimburse")
+        await user.press("enter")
+        assert "3 fixed · 1 broken" in user.screen and GOLD[3]["query"] in user.screen
+        await user.press("down")
+        assert GOLD[2]["query"] in user.screen
+        await user.press("n", "w")
+        await user.type("descr")
+        await user.press("enter", "-", "1", "enter")
+        assert "✗ discovery.weights.description" in user.screen
+        await user.press("ctrl+u", "0", "enter")
+        assert "description = 0" in user.screen
+        await user.press("escape")
+        assert not user.app.dialogs and not workspace.overlay_path.exists()
+
+
+async def test_a_held_out_case_says_why_and_an_own_edit_leaks_it(tmp_path):
+    make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        await go_to(user, "r3")
+        assert "no proposal is drawn from its text" in user.screen
+        await user.press("a")
+        await user.type("zebrafish")
+        await user.press("enter")
+        assert "now counts as leaked" in user.screen and "held out, not leaked" in user.screen
+
+
+async def test_keys_work_while_measuring_and_nothing_unmeasured_is_accepted(tmp_path, monkeypatch):
+    workspace = make_workspace(tmp_path)
+    release, measure = threading.Event(), whatif.WhatIf.effect
+    async with workbench(tmp_path, screen="failures") as user:
+        monkeypatch.setattr(whatif.WhatIf, "effect", lambda *given: release.wait(30) and measure(*given))
+        await user.press("n", "a", "x", "enter", "y", wait=False)
+        assert "Measuring" in user.footer and not workspace.overlay_path.exists()
+        await user.press("escape", "/", *"shelf", wait=False)
+        assert selected(user) == "s1"
+        release.set()
+        await user.settle()
+        assert not user.app.dialogs
+
+
+async def test_filters_marks_and_place_outlive_a_rerun_and_a_restart(tmp_path):
+    workspace = make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        await user.press("s")
+        await user.type("sales")
+        await user.press("enter", "n", "i", "t")
+        await user.type("too vague")
+        await user.press("enter", "r")
+        assert (selected(user), len(user.pane.cases.items)) == ("r2", 3)
+        await user.press("ctrl+q")
+    async with workbench(tmp_path) as user:
+        assert all(text in user.screen for text in ("2 of 3", "category sales", "won't fix", "too vague"))
+        mark_case(workspace, "tools", "r1", GOLD[0]["query"], status=Status.FIXED)
+        await user.notice_files()
+        await user.press("u")
+        await user.type("open")
+        await user.press("enter")
+        assert [case.id for case in user.pane.cases.items] == ["r3"]
+        await user.press("e", "ctrl+u")
+        await user.paste(str(tmp_path / "out.json"))
+        await user.press("enter")
+        assert [row["id"] for row in json.loads((tmp_path / "out.json").read_text())["failures"]] == ["r3"]
+        await user.press("backspace", "g")
+        assert "refund_invoice  4" in user.screen
+
+
+async def test_a_corrected_label_is_written_and_replayed(tmp_path):
+    make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        await go_to(user, "u1")
+        await user.press("l", "enter", "enter")
+        assert {query.id: query.primary for query in load_gold(tmp_path / "gold.json")}["u1"] == (
+            "get_stock",
+        )
+        assert "passes now" in user.screen
+        await user.press("r")
+        assert len(user.pane.cases.items) == len(FAILURES) - 1 and "older than" not in user.screen
+
+
+async def test_changed_files_reload_and_broken_ones_leave_the_list(tmp_path):
+    make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        await user.press("enter")
+        (tmp_path / "tools.json").write_text(json.dumps([TOOLS[0] | {"aliases": ["reimburse"]}, *TOOLS[1:]]))
+        await user.notice_files()
+        assert not user.app.dialogs, "a preview of files that have changed is void"
+        assert "3 now pass" in user.screen and "tools.json" in user.screen
+        (tmp_path / "latest.json").write_text("{")
+        await user.notice_files()
+        assert len(user.pane.cases.items) == len(FAILURES) and "latest.json" in user.messages[-1]
+
+
+async def test_a_foreign_report_alone(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with workbench(report=write_foreign_report(tmp_path), size=(80, 24)) as user:
+        assert all(text in user.screen for text in ("lists 1 of its 3", "their_tool", "no catalog"))
+        await user.press("a")
+        assert "no catalog" in user.messages[-1]
+        await user.press("b")
+        assert "bad label" in user.screen
+
+
+async def test_a_foreign_report_is_never_overwritten(tmp_path):
+    make_workspace(tmp_path, evaluated=False)
+    report = write_foreign_report(tmp_path)
+    before = files_in(tmp_path)
+    async with workbench(tmp_path, report=report) as user:
+        await user.press("r")
+        assert len(user.pane.cases.items) == len(FAILURES)
+    assert files_in(tmp_path) == before
+
+
+async def test_gold_without_a_report_is_evaluated_at_once(tmp_path):
+    make_workspace(tmp_path, evaluated=False)
+    async with workbench(tmp_path, screen="failures") as user:
+        assert len(user.pane.cases.items) == len(FAILURES)
+        await user.press("T")
+        assert "examples" in user.screen and "held out" in user.screen
+        assert not (tmp_path / "latest.json").exists()
+
+
+async def test_core_crowding_names_the_ranker_that_mends_it(tmp_path):
+    make_crowded_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        assert "✗ core crowding" in user.screen and "score-first ranker would fix 2" in user.screen
+
+
+async def test_memory_is_fixed_by_a_weight(tmp_path):
+    workspace = make_memory_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        await user.press("M", "enter", "y")
+        assert read_edits(workspace.overlay_path)[0].target.startswith("memory.weights.")
+        assert "passes now" in user.screen
