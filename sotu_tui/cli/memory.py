@@ -119,12 +119,15 @@ def analyze(
     job: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The job posting. Default: job.md.")
     ] = None,
-    use_memory: Annotated[bool, typer.Option(help="Add retrieved evidence to the résumé's facts.")] = True,
+    use_memory: Annotated[
+        bool, typer.Option("--use-memory/--no-memory", help="Add retrieved evidence to the résumé's facts.")
+    ] = True,
     send_context: Annotated[
-        bool, typer.Option(help="Send the provider a summary of what was retrieved.")
+        bool, typer.Option("--send-context", help="Send the provider a summary of what was retrieved.")
     ] = False,
     provider: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Have local, gemini or openai explain the match.")
+        Literal["local", "openai", "gemini"] | None,
+        typer.Option(case_sensitive=False, help="Have this provider explain the match as well."),
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The provider's model.")] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="The provider's address.")] = None,

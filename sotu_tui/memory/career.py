@@ -42,6 +42,7 @@ class CareerMemory:
         self.clock = clock
         self.store = MemoryStore(path)
         self._indexed: tuple[tuple[MemoryItem, ...], Collection] | None = None
+        self._feedback: tuple[object, list[EvidenceFeedback]] = None, []
         self._ranker: tuple[object, MemoryRanker] | None = None
 
     @property
@@ -166,18 +167,21 @@ class CareerMemory:
         self.store.commit(items)
 
     def evidence_feedback(self) -> list[EvidenceFeedback]:
-        self.store.refresh()
-        return [EvidenceFeedback.from_item(rating) for rating in self.store.ratings]
+        with self.store.guard:
+            self.store.refresh()
+            if self._feedback[0] is not self.store.ratings:
+                self._feedback = self.store.ratings, list(map(EvidenceFeedback.from_item, self.store.ratings))
+            return list(self._feedback[1])
 
     def feedback_on(self, memory_id: str, query: str = "") -> EvidenceFeedback | None:
         """The latest rating of an item for this query."""
-        self.store.refresh()
-        own = (
-            EvidenceFeedback.from_item(item)
-            for item in reversed(self.store.ratings)
-            if item.source_id == memory_id
-        )
-        return next((rating for rating in own if query_key(rating.query) == query_key(query)), None)
+        own = (rating for rating in reversed(self.evidence_feedback()) if rating.memory_id == memory_id)
+        return next((rating for rating in own if rating.key == query_key(query)), None)
+
+    def verdicts_for(self, query: str) -> dict[str, bool]:
+        """Whether each item that was rated for this query is useful."""
+        key = query_key(query)
+        return {rating.memory_id: rating.useful for rating in self.evidence_feedback() if rating.key == key}
 
     def give_feedback(
         self, memory_id: str, useful: bool, query: str = "", *, source: str = "manual"

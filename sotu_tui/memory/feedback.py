@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 from typing import Any, Self
 
 from sotu_tui.memory.items import NOT_USEFUL, USEFUL, MemoryItem, format_time
@@ -11,7 +12,7 @@ from sotu_tui.search.analysis import terms
 _QUERY = re.compile(r"\b(?:query|consulta|busca)\s*:\s*(.*)", re.IGNORECASE | re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class EvidenceFeedback:
     id: str
     memory_id: str
@@ -29,6 +30,10 @@ class EvidenceFeedback:
         return cls(
             item.id, item.source_id or "", useful, query, item.source, item.created_at, item.updated_at
         )
+
+    @cached_property
+    def key(self) -> frozenset[str]:
+        return query_key(self.query)
 
     def to_dict(self) -> dict[str, Any]:
         changed_at = self.updated_at or self.created_at

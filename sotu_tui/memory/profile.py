@@ -29,7 +29,8 @@ OWN_FIELDS = {
 }
 _SOFT = re.compile(
     r"\b(?:comunica\w+|communication|lideranca|leadership|teamwork|trabalho em equipe|negocia\w+|negotiation"
-    r"|mentori\w+|empat\w+|organiza\w+|proativ\w+|proactiv\w+|adapta\w+|oratoria|team player|motivat\w+|learner|public speaking"
+    r"|mentori\w+|empat\w+|organiza\w+|proativ\w+|proactiv\w+|adapta\w+|oratoria|team player"
+    r"|motivat\w+|learner|public speaking"
     r"|soft[ _-]?skills?)\b"
 )
 _MODALITIES = {

@@ -93,6 +93,7 @@ def _holds_json_lines(pieces: list[bytes]) -> bool:
     if len(filled) == 1 and filled[0].lstrip().startswith(b"{"):
         with suppress(ValueError):
             return _listed_items(orjson.loads(filled[0])) is None
+        return True
     whole = sum(piece.lstrip().startswith(b"{") and piece.rstrip().endswith(b"}") for piece in filled)
     return 2 * whole >= len(filled) or (filled[0].startswith(b"{") and not filled[0].rstrip().endswith(b"["))
 

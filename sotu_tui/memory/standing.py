@@ -71,7 +71,7 @@ class Votes:
             if (position := positions.get(rating.memory_id)) is None:
                 continue
             value = weights.useful if rating.useful else -weights.not_useful
-            key = query_key(rating.query)
+            key = rating.key
             self._sums[position] += value * _OTHER_QUERY_SHARE if key else value
             if key:
                 own = self._for_query.setdefault(key, {})

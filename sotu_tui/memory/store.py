@@ -29,6 +29,7 @@ class MemoryStore:
         self.ratings: tuple[MemoryItem, ...] = ()
         self._file = MemoryFile([])
         self._warnings: list[str] | None = None
+        self._removed: dict[str, Line] = {}
         self._seen: tuple[int, ...] | None = None
         self.refresh()
 
@@ -85,7 +86,7 @@ class MemoryStore:
     def commit(self, put: Sequence[MemoryItem] = (), remove: Collection[str] = ()) -> None:
         """Add or replace items and remove others: all of it, or nothing."""
         with self.changing():
-            new = [parse_line(encode_record(item.to_record())) for item in put if item.id not in self.by_id]
+            new = [self._line_for(item) for item in put if item.id not in self.by_id]
             check_count(len(self.by_id) + len(new), MAX_MEMORY_ITEMS, "memory items", path=self.path)
             if len(new) == len(put) == 1 and not remove and self._file.is_plain_utf8:
                 self._append(new[0])
@@ -94,6 +95,11 @@ class MemoryStore:
                 write_atomic(self.path, b"".join(line.data + b"\n" for line in lines), private=True)
                 self._adopt(MemoryFile(lines))
                 self._seen = self._signature()
+
+    def _line_for(self, item: MemoryItem) -> Line:
+        """An item that is put back gets its old line, with any fields that we do not know."""
+        removed = self._removed.get(item.id)
+        return removed if removed and removed.item == item else parse_line(encode_record(item.to_record()))
 
     def _append(self, line: Line) -> None:
         append_line(self.path, line.data, private=True)
@@ -111,7 +117,9 @@ class MemoryStore:
             item = line.item
             if item is None or not (item.id in put or item.id in remove):
                 yield line
-            elif item.id not in remove:
+            elif item.id in remove:
+                self._removed[item.id] = line
+            else:
                 yield _edited(line.data, item, put[item.id]) if item is self.by_id[item.id] else line
 
     def _adopt(self, file: MemoryFile) -> None:

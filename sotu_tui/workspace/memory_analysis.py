@@ -1,5 +1,6 @@
 """An analysis in a workspace: local first, then, if asked, explained by a provider under the two flags."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,10 +11,11 @@ from sotu_tui.memory.analysis import Analysis, analyze
 from sotu_tui.memory.items import MemoryItem, utc_now
 from sotu_tui.workspace.assembly import effective_settings
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
+from sotu_tui.workspace.overlay import Edit
 from sotu_tui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from sotu_tui.tasks.runner import TaskResult
+    from sotu_tui.tasks.results import TaskResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,9 +43,10 @@ def default_document(workspace: Workspace, name: str) -> Path | None:
     return workspace.root / name if workspace.root and (workspace.root / name).is_file() else None
 
 
-def run_analysis(workspace: Workspace, request: AnalysisRequest) -> Analysed:
+def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence[Edit] = ()) -> Analysed:
+    """`edits` are weights on trial."""
     resume, job = read_text(request.resume), read_text(request.job)
-    settings = effective_settings(workspace)
+    settings = effective_settings(workspace, edits)
     use_memory = request.use_memory and not _is_another_persons(workspace, request.resume)
     ranker = open_memory_ranker(workspace, settings) if use_memory else None
     try:

@@ -35,7 +35,8 @@ _WIDE = re.compile(
 # These cover the next few words: "without downtime, using Kubernetes".
 _NARROW = re.compile(r"\b(?:not|nao|nem|nor|none|nenhuma?|except|exceto|instead of|em vez de)\b(?!-)")
 _WITHOUT = re.compile(r"\b(?:sem|without)\b")
-_ENGLISH_NO = re.compile(r"\bno\b(?![-.]| ?sql)")  # in Portuguese, "no" is "in the"
+# In Portuguese "no" is "in the", and follows a noun or a verb: "deploy no Kubernetes".
+_ENGLISH_NO = re.compile(r"(?:^|(?<=[,;:(–—-]) ?|\b(?:with|have|has|had|and|but|is|are) )no\b(?![-.]| ?sql)")
 _NOT_ONLY = re.compile(r" (?:only|just|so|apenas|somente)\b")
 _TURN = (
     r"[;)]|\b(?:but|however|though|although|whereas|mas|porem|contudo|entretanto|embora|only|apenas"
@@ -61,7 +62,7 @@ def affirmed(statement: str, *, english: bool = True) -> str:
     cues += [(_ENGLISH_NO, _NOUN_END)] if english else []
     for cue, ending in cues:
         for match in cue.finditer(folded):
-            if _NOT_ONLY.match(folded, match.end()) or letters[match.start()] == " ":
+            if _NOT_ONLY.match(folded, match.end()) or letters[match.end() - 1] == " ":
                 continue
             turn = ending.search(folded, match.end())
             start, end = match.start(), turn.start() if turn else len(folded)

@@ -15,6 +15,8 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:jr|sr|sra|pl|dr|dra|prof|eng|ex|e\.g|i\.e|vs|inc|ltda|ltd|univ|approx|min|[bm]\.?sc|ph\.d|"
     r"jan|fev|feb|mar|abr|apr|jun|jul|aug|set|sept?|oct|nov|dez|dec)|\.[a-z])\.$"
 )
+_ENGLISH = re.compile(r"\b(?:the|and|with|of|in|to|for|i|have|at)\b")
+_PORTUGUESE = re.compile(r"\b(?:de|e|com|em|para|d[ao]s?|nas?|ao|os|por|como|nao|uma?|que|\w{3,}ei)\b")
 _WRAPPED_FROM = 60
 
 
@@ -92,14 +94,9 @@ def split_outside_brackets(text: str, separator: re.Pattern[str]) -> list[str]:
 
 def is_english(text: str) -> bool:
     """By its small words; a text with none of either language counts as English."""
-    words = re.findall(r"[a-z]+", plain(text))
-    english = sum(
-        word in ("the", "and", "with", "of", "in", "to", "for", "i", "have", "at") for word in words
-    )
-    portuguese = sum(
-        word in ("de", "e", "com", "em", "para", "da", "na", "um", "uma", "que") for word in words
-    )
-    return english >= portuguese + bool(re.search("[ãõçê]", text))
+    folded = plain(text)
+    is_accented = any(letter in text.lower() for letter in "ãõçêáíóúâô")
+    return len(_ENGLISH.findall(folded)) >= len(_PORTUGUESE.findall(folded)) + is_accented
 
 
 def _continues(previous: TextLine, body: str) -> bool:

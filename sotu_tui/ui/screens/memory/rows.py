@@ -1,0 +1,148 @@
+"""The rows of the evidence list, and the text that explains one."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from rich.text import Text
+
+from sotu_tui.memory.evidence import Evidence, Findings
+from sotu_tui.memory.items import MemoryItem
+from sotu_tui.search.analysis import matching_spans
+from sotu_tui.search.breakdown import Part
+from sotu_tui.ui.breakdown import breakdown_lines, score_text
+from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line, marked
+
+_MOST_TERMS = 40
+_MOST_WORD_PARTS = 12
+_LONGEST_SHOWN = 20_000
+_SHORT_KINDS = {
+    "project_evidence": "evidence",
+    "job_analysis": "analysis",
+    "tracker_event": "tracker",
+    "github_profile": "github",
+    "github_repo": "repo",
+    "commit_analysis": "commits",
+    "readme_analysis": "readme",
+    "opportunity": "job",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    item: MemoryItem
+    evidence: Evidence | None = None  # None while browsing, with no query
+    absence: str = ""  # why it is not among the evidence
+    useful: bool | None = None
+    climb: int | None = 0  # places gained through the moved weights; None when it is new
+
+
+def rows_of(
+    findings: Findings, saved_order: Sequence[str] | None, ratings: Mapping[str, bool]
+) -> tuple[list[Row], dict[int, Piece]]:
+    """The evidence, what was left out, and the followed items; with the separators between them."""
+
+    def climb(evidence: Evidence) -> int | None:
+        if saved_order is None:
+            return 0
+        name = evidence.memory_id
+        return saved_order.index(name) + 1 - evidence.rank if name in saved_order else None
+
+    rows = [
+        Row(found.item, found, "", ratings.get(found.memory_id), climb(found)) for found in findings.evidence
+    ]
+    separators: dict[int, Piece] = {}
+    followed = [(why.evidence, why.explanation.reason) for why in findings.asked_about]
+    left_out = [(left.evidence, left.reason) for left in findings.left_out]
+    by = "limits" if any(evidence.retriever is None for evidence, _ in left_out) else "filters"
+    for label, group in ((f"left out by the {by}", left_out), ("followed", followed)):
+        listed = {row.item.id for row in rows}
+        if new := [(evidence, reason) for evidence, reason in group if evidence.memory_id not in listed]:
+            separators[len(rows)] = label
+            rows += [Row(found.item, found, reason, ratings.get(found.memory_id)) for found, reason in new]
+    return rows, separators
+
+
+def row_text(row: Row, width: int, top_score: float) -> Text:
+    item, evidence = row.item, row.evidence
+    style = "muted" if row.absence else ""
+    kind = fit((_SHORT_KINDS.get(item.kind, item.kind), "muted"), 10)
+    marks = line(
+        {True: ("✓", "good"), False: ("✗", "bad"), None: " "}[row.useful],
+        " " if item.confirmed else ("?", "warn"),
+    )
+    title = (item.title or item.content)[: 2 * width]
+    if evidence is None:
+        return fit(line(" ", kind, marks, "  ", title), width)
+    score = evidence.relevance_score
+    return fit(
+        line(
+            fit((str(evidence.rank or "–"), "muted"), 2, "right"),
+            fit(_climb_text(row.climb), 3),
+            fit((score_text(score), style), 5, "right"),
+            " ",
+            bar((score or 0) / top_score, 10 if width >= 72 else 6, style or "bar"),
+            " ",
+            kind,
+            marks,
+            "  ",
+            marked(title, matching_spans(title, evidence.matched_terms), style),
+        ),
+        width,
+    )
+
+
+def terms_line(findings: Findings) -> Text:
+    unmatched = set(findings.unmatched_terms)
+    terms = findings.terms[:_MOST_TERMS]
+    return joined([(f"{term} ✗", "bad") if term in unmatched else (term, "accent") for term in terms], "  ")
+
+
+def detail_lines(row: Row, width: int) -> Iterator[Piece]:
+    item, evidence = row.item, row.evidence
+    matched = evidence.matched_terms if evidence else set()
+
+    def highlighted(text: str, style: str = "") -> Text:
+        text = text[:_LONGEST_SHOWN]
+        return marked(text, matching_spans(text, matched), style, multiline=True)
+
+    if evidence:
+        yield (row.absence, "warn") if row.absence else evidence.selection_reason
+        if evidence.parts is not None or not row.absence:
+            yield from breakdown_lines(_fewer(evidence.parts), width)
+        if evidence.excerpt != " ".join((item.content or item.title).split()):
+            yield from ("", heading("Excerpt", width), highlighted(evidence.excerpt))
+        is_ours = evidence.retriever and matched
+        yield from ("", heading("Item (the marked words are our overlap)" if is_ours else "Item", width))
+    yield highlighted(item.title, "strong")
+    yield from [highlighted(item.content)] if item.content else []
+    yield ""
+    if not item.confirmed:
+        yield "? Unconfirmed: shown, but never used as fact.", "warn"
+    facts = {
+        "id": item.id,
+        "kind": item.kind,
+        "source": ", ".join(dict.fromkeys((item.source, *item.source_refs))),
+        "tags": ", ".join(item.tags),
+        "changed": f"{item.changed_at:%Y-%m-%d}" if item.changed_at else "",
+        "trust": f"{item.confidence:g}" if item.confidence < 1 else "",
+        "merged": item.deduplication_reason,
+    }
+    for name, value in facts.items():
+        if value:
+            yield line(fit((name, "muted"), 7), "  ", highlighted(value) if name == "tags" else value)
+
+
+def _fewer(parts: Sequence[Part] | None) -> Sequence[Part] | None:
+    """A whole posting matches many words; the smallest are summed, so that the boosts stay in view."""
+    words = sorted((part for part in parts or () if part.term), key=lambda part: -part.value)
+    if parts is None or len(words) <= _MOST_WORD_PARTS + 1:
+        return parts
+    rest = words[_MOST_WORD_PARTS:]
+    others = Part(f"{len(rest)} more", sum(part.value for part in rest))
+    return [*words[:_MOST_WORD_PARTS], others, *(part for part in parts if not part.term)]
+
+
+def _climb_text(climb: int | None) -> Piece:
+    if climb is None:
+        return " ▲", "good"
+    return (f"▲{climb}", "good") if climb > 0 else (f"▼{-climb}", "bad") if climb else ""
