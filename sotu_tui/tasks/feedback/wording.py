@@ -9,6 +9,7 @@ from sotu_tui.tasks.feedback.case import Case, CitedItem
 from sotu_tui.tasks.feedback.history import spelled
 from sotu_tui.tasks.feedback.labels import SECOND_LOOKS, Label
 from sotu_tui.tasks.results import SCENARIOS
+from sotu_tui.tasks.store.excerpts import CUT
 from sotu_tui.tasks.store.records import RunRecord, StoredClaim
 from sotu_tui.tasks.store.runs import counted
 
@@ -23,7 +24,7 @@ class Line:
 
 
 def describe_case(case: Case) -> Iterator[Line]:
-    """What decides a label comes first, for a small screen; ids and history come last."""
+    """What decides a label comes first, for a small screen; history and the trace come last."""
     label = case.label
     if label:
         yield from _label(label)
@@ -36,7 +37,6 @@ def describe_case(case: Case) -> Iterator[Line]:
     if case.run:
         yield from _claims(case.run)
         yield from _evidence(case.run, case.items)
-        yield from _trace(case.run)
     elif label and label.kind == "evidence":
         yield from _rated_item(label, case.items.get(label.memory_id or ""))
     elif label:
@@ -47,6 +47,8 @@ def describe_case(case: Case) -> Iterator[Line]:
         yield from _section(f"History of {label.feedback_id}")
         for step in reversed(case.history):
             yield Line(f"{_minute(step.at)}  {step.describe()}", "muted")
+    if case.run:
+        yield from _trace(case.run)
 
 
 def describe_verdict(label: Label) -> str:
@@ -78,8 +80,9 @@ def _claims(run: RunRecord) -> Iterator[Line]:
         return
     struck = run.unsupported_claims or 0
     yield Line(f"Claims: {run.claim_count - struck:,} supported, {struck:,} struck by the guards", "heading")
+    numbers = {source.ref: f"[{number}]" for number, source in enumerate(run.evidence, start=1)}
     for claim in run.claims:
-        yield from _claim(claim)
+        yield from _claim(claim, numbers)
     if run.warning_codes:
         yield Line(f"! Warned of: {', '.join(map(spelled, run.warning_codes))}", "warning")
     if unkept := run.claim_count - len(run.claims):
@@ -88,25 +91,27 @@ def _claims(run: RunRecord) -> Iterator[Line]:
         yield Line("Their words were not kept: ai_trace_store_redacted_excerpts was off.", "muted")
 
 
-def _claim(claim: StoredClaim) -> Iterator[Line]:
+def _claim(claim: StoredClaim, numbers: dict[str, str]) -> Iterator[Line]:
     said = ": ".join(filter(None, [spelled(claim.field), claim.excerpt]))
+    said += "".join(f" {numbers.get(ref, f'[{ref}?]')}" for ref in claim.evidence_refs)
     if claim.verdict == "supported":
         yield Line(f"✓ {said}", "good")
     else:
         yield Line(f"✗ {said}", "bad")
         yield Line(": ".join(filter(None, [spelled(claim.verdict), claim.reason])), "warning", 1)
-    if len(claim.quote.split()) > 2 and claim.quote != claim.excerpt:
+    if len(claim.quote.split()) > 2 and not claim.excerpt.startswith(claim.quote.rstrip(f" .{CUT}")):
         yield Line(f"from “{claim.quote}”", "muted", 1)
 
 
 def _evidence(run: RunRecord, items: dict[str, CitedItem]) -> Iterator[Line]:
     if run.evidence:
         yield from _section("Evidence cited")
-    for source in run.evidence:
+    for number, source in enumerate(run.evidence, start=1):
         notes = [source.origin, "" if source.confirmed else "unconfirmed"]
         notes += [counted(source.characters, "character")] if source.characters else []
         yield Line(
-            f"{source.ref} ({', '.join(filter(None, notes))})", "plain" if source.confirmed else "warning"
+            f"[{number}] {source.ref} ({', '.join(filter(None, notes))})",
+            "plain" if source.confirmed else "warning",
         )
         if item := items.get(source.ref):
             yield Line(f"{item.title}: {item.excerpt}", "muted", 1)
@@ -118,7 +123,8 @@ def _trace(run: RunRecord) -> Iterator[Line]:
     schema = {True: "schema valid", False: "schema invalid", None: ""}[run.schema_valid]
     scenario = next((f"scenario {key}: {text}" for key, text in SCENARIOS.items() if key == run.scenario), "")
     rows = [
-        [run.task_id, _minute(run.created_at), scenario],
+        [run.task_id, _minute(run.created_at)],
+        [scenario],
         [run.provider_used, run.model_used, run.prompt_id and f"prompt {run.prompt_id} {run.prompt_version}"],
         [
             schema,
@@ -127,7 +133,7 @@ def _trace(run: RunRecord) -> Iterator[Line]:
             "" if run.input_tokens is None else f"{about}{run.input_tokens:,} tokens in",
             "" if run.output_tokens is None else f"{about}{run.output_tokens:,} out",
         ],
-        [f"{spelled(name)} {value:.2f}" for name, value in run.metrics.items() if value is not None],
+        *([f"{spelled(name)} {value:.2f}"] for name, value in run.metrics.items() if value is not None),
     ]
     yield from (Line(" · ".join(filter(None, row)), "muted") for row in rows if any(row))
     for name, kept in (("Input", run.input), ("Output", run.output)):

@@ -103,6 +103,7 @@ class Database:
         try:
             self._check_identity(connection)
             connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA synchronous = NORMAL")  # the checkpoint at closing syncs
             connection.execute("PRAGMA temp_store = MEMORY")
         except BaseException:
             connection.close()
@@ -120,6 +121,8 @@ class Database:
         self.before_create(self.path)
         with locked(self.path, private=True):
             if not self._exists():
+                for leftover in ("wal", "shm"):  # of a store that was deleted; they would corrupt the new one
+                    Path(f"{self.path.resolve()}-{leftover}").unlink(missing_ok=True)
                 with closing(_empty_store()) as empty:
                     image = bytearray(empty.serialize())
                 image[18:20] = b"\2\2"  # the two header bytes that say WAL mode

@@ -40,12 +40,12 @@ class Labelling(Pane):
     def can_undo(self) -> bool:
         return self.showing == "queue" and self.view.review is not None and bool(self.view.review.steps)
 
-    def can_revert(self) -> bool:
-        return self.showing == "queue" and self.view.label is not None
+    def can_undelete(self) -> bool:
+        return self.showing == "queue" and self.view.label is not None and self.view.label.status == "deleted"
 
     can_not_useful = can_comment = can_useful
     can_accepted = can_edited = can_rejected = can_ignored = can_flag = can_partial
-    can_delete = can_confirm
+    can_delete = can_revert = can_confirm
 
     def action_useful(self) -> None:
         self._judge(rating="useful")
@@ -98,6 +98,8 @@ class Labelling(Pane):
     def action_revert(self) -> None:
         if self.view.review and self.view.label:
             self._undid(self.view.review.revert(self.view.label))
+
+    action_undelete = action_revert
 
     def action_promote(self) -> None:
         if self.view.review and self.view.label:

@@ -18,11 +18,19 @@ from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.feedback import rows, tables
 from sotu_tui.ui.screens.feedback.filtering import describe_filter, filter_options, remembered_filter
 from sotu_tui.ui.screens.feedback.labelling import Labelling
-from sotu_tui.ui.text import Piece, counted, line, spread
+from sotu_tui.ui.text import Piece, counted, joined, line
 from sotu_tui.ui.widgets.text_panel import Paragraphs, TextPanel
 from sotu_tui.workspace.review_session import Review
 
 _VIEWS = ("queue", "summary", "benchmark")
+_FURTHER_KEYS = {
+    "read_on": "scroll",
+    "comment": "comment",
+    "delete": "delete",
+    "choose_filter": "filter",
+    "show_summary": "summary",
+    "show_benchmark": "benchmark",
+}
 
 
 class FeedbackPane(Labelling):
@@ -52,6 +60,11 @@ class FeedbackPane(Labelling):
             f"{self.key_of('run_benchmark')} runs it with the local provider. It records no runs.",
         ]
         self._show_view(place["view"] if place.get("view") in _VIEWS else "queue")
+
+    def layout_changed(self) -> None:
+        """A narrow footer has room for the ratings only, so the other keys go on the case's edge."""
+        keys = (line((self.key_of(name), "key"), f" {word}") for name, word in _FURTHER_KEYS.items())
+        self.view.case.label(caption=joined(keys, "  ") if self.narrow else "")
 
     def place(self) -> dict[str, Any]:
         label, run = self._restored_ids if self.view.queue is None else self.view.ids
@@ -212,14 +225,7 @@ class FeedbackPane(Labelling):
         ]
 
     def _show_tally(self, counts: dict[str, int]) -> None:
-        views = [("show_summary", "summary"), ("show_benchmark", "benchmark")]
-        keys = line(
-            *(part for name, word in views for part in ("  ", (self.key_of(name), "key"), f" {word}"))
-        )
-        tally = rows.tally(counts)
-        self.tally.show(
-            lambda width: [spread(tally, keys if tally.cell_len + keys.cell_len < width else "", width)]
-        )
+        self.tally.show([rows.tally(counts)])
         self.set_badge(f"{counts[SECOND_LOOK]:,}" if counts[SECOND_LOOK] else "")
 
     def _show_view(self, name: str) -> None:

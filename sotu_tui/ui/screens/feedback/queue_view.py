@@ -66,5 +66,7 @@ class QueueView:
         except InputError as error:
             return self.case.show([], empty=str(error))
         self.entry = entry
-        self.case.label(title=rows.case_title(entry) if entry else "Case")
+        self.case.label(
+            title=rows.case_title(entry) if entry else "Case", note=rows.case_note(case) if case else ""
+        )
         return self.case.show(rows.case_lines(case) if case else [], empty="")

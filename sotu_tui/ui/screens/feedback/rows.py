@@ -68,6 +68,11 @@ def case_title(entry: Entry) -> str:
     return " · ".join(filter(None, [spelled(entry.task_id), entry.provider]))
 
 
+def case_note(case: Case) -> str:
+    scenario = f"scenario {case.run.scenario}" if case.run and case.run.scenario else ""
+    return " · ".join(filter(None, [scenario, case.run.created_at[:10] if case.run else ""]))
+
+
 def case_lines(case: Case) -> list[Text]:
     return [_drawn(one) for one in describe_case(case)]
 
@@ -82,6 +87,6 @@ def _drawn(one: Line) -> Text:
 def _columns(
     width: int, rating: Piece, decision: Piece, status: Piece, task: Piece, provider: Piece, struck: Piece
 ) -> Text:
-    before = [fit(rating, 13), *([fit(decision, 9)] if width >= _ROOMY else []), fit(status, 11)]
+    before = [fit(rating, 14), *([fit(decision, 10)] if width >= _ROOMY else []), fit(status, 12)]
     after: list[Piece] = [" ", fit(provider, 9 if width >= _ROOMY else 7), fit(struck, 7, "right")]
     return line(*before, fit(task, width - line(*before, *after).cell_len), *after)

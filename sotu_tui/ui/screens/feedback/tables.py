@@ -1,6 +1,6 @@
 """The summary and the benchmark, laid out for the width at hand."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from sotu_tui.tasks.feedback import outcomes
@@ -17,11 +17,17 @@ def summary_lines(summary: FeedbackSummary, width: int) -> Iterator[Piece]:
     groups = summary.labels.groups()
     if not groups:
         return
-    rows: list[Sequence[str]] = []
-    for title, group in groups.items():
-        rows += [[title], *([name, *rates.cells()] for name, rates in group.items())]
-    yield from grid(["", *RATE_HEADINGS.values()], rows, width)
-    yield ""
+    tables = {
+        title: [[name, *rates.cells()] for name, rates in group.items()] for title, group in groups.items()
+    }
+    # Headings of one width keep the columns of the tables in line.
+    sizes = [
+        max(map(len, column))
+        for column in zip(*(row for rows in tables.values() for row in rows), strict=True)
+    ]
+    for title, rows in tables.items():
+        yield from grid(list(map(str.ljust, [title, *RATE_HEADINGS.values()], sizes)), rows, width)
+        yield ""
     yield from ((caveat, "muted") for caveat in summary.labels.caveats())
     yield ""
     yield heading("Tracker outcomes", width)
