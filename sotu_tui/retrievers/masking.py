@@ -8,17 +8,15 @@ from urllib.parse import quote, unquote
 MASK = "***"
 LIKELY_LENGTH = 8  # a shorter value is more likely a word that other text has too
 
-_SECRET_WORD = (
-    r"(?:key|token|secret|passw(?:or)?d|pwd|credential|auth(?:orization)?|signature|sig|code|cookie)s?"
-)
-_SECRET_NAME = re.compile(rf"{_SECRET_WORD}(?![a-z])", re.IGNORECASE)
+_SECRET_WORD = r"(?:key|token|secret|pass(?:word|wd)?|pwd|credentials?|auth(?:orization)?|signature|cookie)"
+_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORD}|_pat)(?:_?(?:id|base|\d+))?$", re.IGNORECASE)
 # Only what a credential is made of, so that a mask never hides what a command does from whoever approves it.
 _VALUE = r"""["']?(?P<secret>[\w%+=~-][\w%+=~./:-]*)"""
 _IN_A_SPEC = [
     re.compile(pattern, re.IGNORECASE)
     for pattern in (
         r"://(?P<secret>[^/\s?#;|&`(){}]+)@",
-        rf"{_SECRET_WORD}={_VALUE}",
+        rf"(?:{_SECRET_WORD}|[?&](?:code|sig))={_VALUE}",
         rf"\s--?[\w-]{{0,40}}(?:key|token|secret|password)\s+(?!-){_VALUE}",
         rf"(?:bearer\s+|(?:key|token):\s*){_VALUE}",
     )
@@ -35,6 +33,10 @@ def public_spec(spec: str) -> str:
     for pattern in _IN_A_SPEC:
         spec = pattern.sub(_mask_match, spec)
     return spec
+
+
+def is_masked(spec: str) -> bool:
+    return public_spec(spec.replace(MASK, "secret")) == spec and MASK in spec
 
 
 def secrets_in_spec(spec: str) -> list[str]:

@@ -158,6 +158,7 @@ def test_loading_does_not_count_against_the_timeout(start):
         ("cmd:sh -c 'echo no index >&2; exit 4'", "status 4: no index"),
         ("cmd:sh 'own", "unclosed quote"),
         ("cmd:", "empty"),
+        ("cmd:true --api-key ***", "recorded without its credential"),
         ("python:own:serch", "Did you mean 'search'?"),
         ("python:gone.py:search", "no Python file gone.py"),
         ("python:gone:search", "No module named 'gone'"),

@@ -120,6 +120,7 @@ def test_a_header_that_cannot_be_sent_is_refused_unquoted(value, message, server
         ("https://search.example/q?token=${TOKEN}", "https://search.example/q?token=${TOKEN}"),
         ("cmd:serve --api-key abc --top 5 --password=abc", "cmd:serve --api-key *** --top 5 --password=***"),
         ("cmd:sh -c 'key=a;other'", "cmd:sh -c 'key=***;other'"),
+        ("cmd:serve --max-tokens=9 --lang-code=pt", "cmd:serve --max-tokens=9 --lang-code=pt"),
         ("python:token:search", "python:token:search"),
     ],
 )

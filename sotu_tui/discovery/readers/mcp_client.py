@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import os
+import re
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -27,6 +28,7 @@ from sotu_tui.retrievers.supervisor import supervised
 
 _MOST_EMPTY_PAGES = 100
 _END_OF_LOG = 1 << 14
+_WORD = re.compile(r"[a-z]{1,12}")
 
 # The SDK logs a traceback, with the line, for each line of noise; what matters reaches us as an error.
 logging.getLogger("mcp").addHandler(logging.NullHandler())
@@ -45,7 +47,8 @@ def list_tools(server: Server, *, timeout: float) -> Listing:
             problem, mend = session.explain(_first_cause(error))
             possible = [*secrets, *masking.secrets_in_headers(headers.items()), *variable_values(server.url)]
             raise InputError(masking.mask(problem, possible), path=server.label, mend=mend) from None
-    cleaned = _without(entries, secrets)
+    # A password such as "postgres" is also a word, which the tools may well use.
+    cleaned = _without(entries, [secret for secret in secrets if not _WORD.fullmatch(secret)])
     listing = read_listing({"tools": cleaned}, server.name or masking.mask(name, secrets), path=server.label)
     if cleaned != entries:
         listing.warnings.append(f"{server.label}: its tools quote a credential, which was masked.")

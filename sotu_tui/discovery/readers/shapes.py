@@ -105,8 +105,8 @@ class _Reader:
                 return self._add_entry({**beside, **inner}, _inside(place, key))
         refuse_lookalike(entry, self._path)
         name = next((value for key, value in entry.items() if field_of(key) == "name"), None)
-        if isinstance(name, str) and isinstance(tools := find(entry, "tools"), list):
-            return self._read_group(name, tools, _inside(place, "tools"), depth)
+        if isinstance(name, str) and _is_server(entry):
+            return self._read_group(name, find(entry, "tools"), _inside(place, "tools"), depth)
         if name is None and self._read_wrapper(entry, place, depth):
             return None
         if name is None and (kind := _provider_tool(entry)):
@@ -211,6 +211,13 @@ def _is_one_tool(value: Mapping[str, Any]) -> bool:
     if not isinstance(name, str):
         return False
     return None not in fields or len(name.split()) == 1 or not _all_text(value)
+
+
+def _is_server(entry: Mapping[str, Any]) -> bool:
+    """A named list of tools. An agent that is offered as a tool may name its own tools too."""
+    tools = find(entry, "tools")
+    lists_tools = isinstance(tools, list) and all(isinstance(tool, Mapping) for tool in tools)
+    return lists_tools and "parameters" not in map(field_of, entry)
 
 
 def _holds_tools(value: Any, levels: int = 3) -> bool:

@@ -1,13 +1,18 @@
 import json
 import shlex
 import sys
+from contextlib import suppress
+from pathlib import Path
 
 import pytest
+from hypothesis import given
 
 from sotu_tui.discovery.readers.importing import import_catalog
 from sotu_tui.discovery.readers.loading import load_catalog
+from sotu_tui.discovery.readers.mcp_servers import read_server, server_entries
 from sotu_tui.errors import InputError
 from tests.support import mcp_server
+from tests.support.broken_input import damaged_values, seeded
 from tests.support.processes import is_running
 
 TOKEN = "made-up-token-0123"
@@ -52,6 +57,13 @@ def test_a_url_takes_headers_and_a_refusal_says_so_without_them():
     assert "wrong-key-9" not in str(refusal.value)
 
 
+def test_a_password_that_is_a_plain_word_is_not_masked_in_the_tools(monkeypatch):
+    monkeypatch.setenv("NOTES_API_KEY", "postgres")
+    with mcp_server.http_server(mcp_server.make_server(None), token=TOKEN) as url:
+        catalog = import_catalog([url], headers={"Authorization": f"Bearer {TOKEN}"})
+    assert catalog["search"].description == "search postgres"
+
+
 def test_pages_that_go_round_are_refused():
     server = mcp_server.make_server(None, endless=True)
     with mcp_server.http_server(server, token=TOKEN) as url, pytest.raises(InputError, match="never end"):
@@ -88,3 +100,17 @@ def test_a_faulty_entry_is_refused_before_anything_starts(entry, only, message, 
         import_catalog([client_file(tmp_path, notes=entry)], only=only, notify=started.append)
     assert message in str(refusal.value)
     assert not started
+
+
+STDIO = {"command": "x", "args": ["y", 1], "env": {"A": "${B:-c}"}, "cwd": "d"}
+HTTP = {"url": "u", "type": "sse", "headers": {"A": "b"}}
+
+
+@seeded
+@given(damaged_values({"mcpServers": {"stdio": STDIO, "http": HTTP}}))
+def test_a_damaged_clients_file_is_refused_or_gives_only_text(document):
+    for name, entry in (server_entries(document) or {}).items():
+        with suppress(InputError):
+            server = read_server(name, entry, Path("mcp.json"))
+            values = (*server.command, *server.environment.values(), *server.headers.values())
+            assert all(isinstance(value, str) for value in values)

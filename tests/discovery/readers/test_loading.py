@@ -79,6 +79,7 @@ def test_every_shape_gives_the_same_tool_from_json_yaml_and_python(shape, write)
         '{"name": "a", "description": "Olá"}\r\n\r\n{"name": "b"}\r\n'.encode("utf-16"),
         '\ufeff{"a": "Olá", "b": null}',
         "a: Olá\nb:\n",
+        "```csv\nname,description\na,Olá\nb,\n```\n",
         "My tools\r\nTool;Description\r\na;Olá\r\nb;\r\n".encode("cp1252"),
     ],
 )
@@ -89,6 +90,11 @@ def test_files_as_people_save_them(content, write):
 def test_tools_may_be_named_as_our_keys_are(write):
     names = {"name": "Suggests a name", "tools": "Sells tools", "data": "Finds data", "openapi": "Reads APIs"}
     assert {tool.name: tool.description for tool in load_catalog(write(names))} == names
+
+
+def test_a_tool_that_names_tools_of_its_own_is_still_one_tool():
+    agents = [{"name": "planner", "tools": ["search"]}, FLAT | {"tools": [{"name": "radar"}]}]
+    assert list(load_catalog(agents).by_name) == ["planner", "weather"]
 
 
 def test_our_own_format_survives_a_round_trip(write):
