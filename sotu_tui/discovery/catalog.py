@@ -12,6 +12,7 @@ from sotu_tui.discovery.tool_index import Additions, ToolIndex
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_TOOLS, check_count
 from sotu_tui.retrievers.base import Item
+from sotu_tui.search.collector import collector_paused
 
 FORMAT_VERSION = 1
 _MOST_DERIVED = 6
@@ -56,12 +57,12 @@ class Catalog:
     @property
     def index(self) -> ToolIndex:
         if self._index is None:
-            with self._lock:
+            with self._lock, collector_paused():
                 self._index = self._index or ToolIndex(self.tools)
         return self._index
 
     def derived(self, key: Hashable, build: Callable[[], Derived]) -> Derived:
-        """Keeps the last few things built from this catalog, so that rankers with equal settings share them."""
+        """Keeps the last few things built from it, so that rankers with equal settings share them."""
         if (found := self._derived.get(key)) is None:
             with self._lock:
                 if (found := self._derived.get(key)) is None:

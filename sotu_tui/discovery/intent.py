@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from sotu_tui.discovery.tool import Tool
-from sotu_tui.search.analysis import analyze_chunk
+from sotu_tui.search.analysis import read_chunk
 from sotu_tui.search.stopwords import word_set
 
 INTENTS = ("read", "write", "delete")
 
 _VERBS = {
     "read": word_set(
-        "get list show find search read fetch retrieve view display see look lookup query check describe browse",
-        "listar liste mostrar mostre mostra buscar busque procurar procure ver veja consultar consulte exibir",
-        "exiba obter ler leia pesquisar pesquise encontrar encontre",
+        "get list show find search read fetch retrieve view display see look lookup query check",
+        "describe browse",
+        "listar liste mostrar mostre mostra buscar busque procurar procure ver veja consultar consulte",
+        "exibir exiba obter ler leia pesquisar pesquise encontrar encontre",
         "نشان نشون نمایش لیست فهرست جستجو پیدا ببین ببینم بخوان بیار بیاور مشاهده",
     ),
     "write": word_set(
@@ -61,4 +62,4 @@ def tool_intent(tool: Tool) -> str | None:
 
 @lru_cache(maxsize=1 << 14)
 def _intent_of_piece(piece: str) -> str | None:
-    return next(filter(None, (_INTENT_OF_VERB.get(token.word) for token in analyze_chunk(piece))), None)
+    return next(filter(None, (_INTENT_OF_VERB.get(word) for _, word, _ in read_chunk(piece))), None)

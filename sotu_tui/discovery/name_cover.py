@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sotu_tui.search.arrays import NO_DOCUMENTS, NO_VALUES, Floats, Ints, all_on_grid
+from sotu_tui.search.arrays import Floats, Ints
 from sotu_tui.search.query import QueryTerm
 from sotu_tui.search.scoring import Scorer
+
+_GRID = 1 << 12  # keeps the square of a sum exact
 
 
 class NameCover:
@@ -14,24 +16,25 @@ class NameCover:
 
     def __init__(self, scorer: Scorer, weight: float) -> None:
         index = scorer.index
-        self._ids = index.vocabulary.ids
-        terms, self._tools = index.holders("name")
-        counts = np.maximum(np.diff(scorer.terms.offsets)[terms], 1)
+        rows, tools = index.holders("name")
+        counts = np.maximum(np.diff(scorer.terms.offsets)[rows], 1)
         rarities = np.log1p((index.size - counts + 0.5) / (counts + 0.5))
-        totals = np.bincount(self._tools, rarities, index.size)[self._tools]
-        self._roots = rarities / totals * np.sqrt(weight * scorer.rare_word)
-        self._offsets = terms.searchsorted(np.arange(len(self._ids) + 1))
+        shares = rarities / np.bincount(tools, rarities, index.size)[tools]
+        self._roots = np.rint(shares * np.sqrt(weight * scorer.rare_word) * _GRID) / _GRID
+        self._tools = tools
+        self._ids = index.vocabulary.ids
+        self._offsets = rows.searchsorted(np.arange(len(self._ids) + 1)).data
 
-    def gains(self, terms: Iterable[QueryTerm]) -> tuple[Ints, Floats]:
+    def gains(self, terms: Iterable[QueryTerm]) -> tuple[Ints, Floats] | None:
         """The tools whose names hold any of the terms, some more than once, and what each gains."""
-        tools, roots = [NO_DOCUMENTS], [NO_VALUES]
-        offset = self._offsets.item
-        for term in terms:
-            if (row := self._ids.get(term.term)) is not None and (start := offset(row)) < (
-                end := offset(row + 1)
-            ):
-                tools.append(self._tools[start:end])
-                roots.append(self._roots[start:end])
-        holders = np.concatenate(tools)
-        covered = np.bincount(holders, np.concatenate(roots))[holders]
-        return holders, all_on_grid(covered * covered)
+        ids, offsets = self._ids, self._offsets
+        found = [
+            slice(offsets[row], offsets[row + 1])
+            for term in terms
+            if (row := ids.get(term.term)) is not None and offsets[row] < offsets[row + 1]
+        ]
+        if not found:
+            return None
+        tools = np.concatenate([self._tools[span] for span in found])
+        covered: Floats = np.bincount(tools, np.concatenate([self._roots[span] for span in found]))[tools]
+        return tools, covered * covered

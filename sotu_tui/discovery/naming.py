@@ -11,6 +11,7 @@ from sotu_tui.search.folding import squash
 _NAMESPACE = re.compile(r"__|[./:]")
 # A word that prose would not hold: it has an underscore, a dot or the like, or a capital, inside it.
 _INSIDE_IDENTIFIER = re.compile(r"\w[_./:&-]\w|[a-z0-9][A-Z]|[A-Z][A-Z][a-z]")
+_LIST_SEPARATOR = re.compile(r"[,;(،]")
 _PUNCTUATION = "\"'`()[]{}<>,;:.!?*@«»“”‘’،؛؟"
 _LONGEST_NAME = 300
 
@@ -41,20 +42,20 @@ class NameTable:
         self._by_name.pop("", None)
         self._by_alias.pop("", None)
 
-    def named_in(self, query: str) -> dict[int, Naming]:
+    def named_in(self, query: str, identifiers: Sequence[str]) -> dict[int, Naming]:
         """By position: tools whose name or alias is the whole query, or whose name is an identifier in it."""
         named: dict[int, Naming] = {}
         mentions = [
-            chunk
-            for chunk in query.split()
-            if not (chunk.isalpha() and chunk.islower()) and _INSIDE_IDENTIFIER.search(chunk)
+            piece.strip(_PUNCTUATION)
+            for identifier in identifiers
+            for piece in _LIST_SEPARATOR.split(identifier)
+            if _INSIDE_IDENTIFIER.search(piece)
         ]
-        mentions = [piece.strip(_PUNCTUATION) for chunk in mentions for piece in re.split("[,(]", chunk)]
-        if len(query) <= _LONGEST_NAME:
+        whole = squash(query) if len(query) <= _LONGEST_NAME else ""
+        if whole in self._by_alias:
+            named = dict.fromkeys(self._by_alias[whole], Naming(_BY_ALIAS, "aliases", query.strip()))
+        if whole in self._by_name:
             mentions.append(query.strip())
-            named = dict.fromkeys(
-                self._by_alias.get(squash(query), ()), Naming(_BY_ALIAS, "aliases", query.strip())
-            )
         for mention in mentions:
             for position in self._by_name.get(squash(mention), ()):
                 strength = _AS_WRITTEN if self._tools[position].name == mention else _LOOSELY

@@ -41,7 +41,7 @@ class Policy:
         return self._harmless if mode == "analyzer" else self.permitted
 
     def select(self, scores: Floats, allowed: Flags | None, k: int) -> list[int]:
-        """Reserved slots go first, the rest by score; then all are sorted by score. Barred tools score zero."""
+        """Fills reserved slots, then the rest by score, and sorts all by score. Barred tools score zero."""
         best: list[int] = top_positions(scores, k).tolist()
         if not self._tiers:
             return best

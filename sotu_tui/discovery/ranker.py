@@ -55,7 +55,7 @@ class ToolRanker(Retriever):
     def prepare(self, progress: Callable[[int, int], None] | None = None) -> None:
         """Do now the work that the first query would wait for. `progress` counts the texts embedded."""
         self._meaning(progress)
-        self.rank(Request("", 1))
+        self.rank(Request("any word", 1))
 
     def rank(self, request: Request) -> Ranking:
         return self.standing(request).ranking

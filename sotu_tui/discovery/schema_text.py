@@ -10,7 +10,7 @@ _NESTED = frozenset(
 
 
 def schema_texts(schema: Mapping[str, Any]) -> list[str]:
-    """Follows nesting and local `$ref`. Each object is read once, so recursion and repetition cost nothing."""
+    """Follows nesting and local `$ref`. Each object is read once, so recursion ends."""
     texts: list[str] = []
     seen: set[int] = set()
     nodes: list[Any] = [dict(schema)]

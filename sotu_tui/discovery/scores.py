@@ -33,9 +33,11 @@ class Scores:
                 receivers * value, lambda at: [Part(signal, value, field, term)] if receivers[at] else []
             )
 
-    def add_some(self, receivers: Ints, values: Floats, signal: str, field: str) -> None:
-        """A receiver that is listed again, with the same value, still gains once."""
-        self.values[receivers] += values
+    def add_to_matched(self, receivers: Ints, values: Floats, signal: str, field: str) -> None:
+        """Only receivers that have a score gain. One that is listed again, with the same value, gains once."""
+        so_far = self.values[receivers]
+        values[so_far == 0] = 0
+        self.values[receivers] = so_far + values
         self._addends.append(
             lambda at: [Part(signal, value, field) for value in values[receivers == at][:1].tolist()]
         )

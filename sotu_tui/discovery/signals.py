@@ -40,7 +40,7 @@ class Signals:
         self._name_cover = NameCover(self._scorer, weights.name_cover)
 
     def evidence(self, request: Request) -> Scores:
-        """What can make a tool a result: the words of the query, and in a follow-up those of earlier turns."""
+        """What can make a result: the words of the query, and in a follow-up those of earlier turns."""
         query = parse_query(request.query)
         scores = Scores(query, self._scorer.match(query))
         self._add_name_cover(scores)
@@ -70,8 +70,8 @@ class Signals:
 
     def add_names(self, scores: Scores, query: str) -> bool:
         """Lifts the tools that the query names over all others, and says whether there were any."""
-        named = self._index.name_table.named_in(query) if self._weights.exact_name else None
-        if not named:
+        named = self._index.name_table.named_in(query, scores.query.identifiers)
+        if not named or not self._weights.exact_name:
             return False
         unit = self._weights.exact_name * max(scores.values.max().item(), 1.0)
         scores.add_few(
@@ -97,9 +97,8 @@ class Signals:
         scores.add_few(lifts)
 
     def _add_name_cover(self, scores: Scores) -> None:
-        tools, gains = self._name_cover.gains(scores.query.terms + scores.query.particles)
-        gains *= scores.values[tools] > 0
-        scores.add_some(tools, gains, "name_cover", "name")
+        if found := self._name_cover.gains(scores.query.terms + scores.query.particles):
+            scores.add_to_matched(*found, "name_cover", "name")
 
     def _add_history(self, scores: Scores, history: Sequence[Turn]) -> None:
         scorer = self._scorer

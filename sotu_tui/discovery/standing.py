@@ -88,7 +88,8 @@ class Standing:
             return None, Absence.NO_SHARED_TERM, self._no_term_reason()
         earned = rank_of(self.eligible, position)
         if earned <= k:
-            reason = f"Its score earned rank {earned}, but reserved slots for core, preferred or forced tools filled K={k}."
+            claims = " and ".join(dict.fromkeys(self.policy.claims.values()))
+            reason = f"Its score earned rank {earned}, but slots reserved for {claims} tools filled K={k}."
             return earned, Absence.CROWDED_OUT, reason
         short = self.eligible[top_positions(self.eligible, k)[-1]] - self.eligible[position]
         by = f" by {short:.3g} points" if short else ""

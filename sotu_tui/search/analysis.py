@@ -27,6 +27,8 @@ class Token(NamedTuple):
     role: Role = Role.WORD
 
 
+Word = tuple[str, str, Role]  # a token's term, word and role
+
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HALFWIDTH", "HANGUL", "THAI", "LAO", "KHMER", "MYANMAR")
 
 
@@ -62,6 +64,7 @@ _PIECE = re.compile(
 _CHUNK = re.compile(r"\S+")
 _JOINERS = ("", "-", ".", HALF_SPACE)
 _LONGEST_CACHED = 80
+_PLAIN_PUNCTUATION = ',?!:;()"'
 
 
 def tokenize(text: str) -> list[Token]:
@@ -95,11 +98,18 @@ def analyze_chunk(chunk: str) -> tuple[Token, ...]:
     return _cached_chunk(chunk) if len(chunk) <= _LONGEST_CACHED else split_chunk(chunk)
 
 
+def read_chunk(chunk: str) -> list[Word]:
+    """As `analyze_chunk`, without the places, which makes it several times faster on plain words and names."""
+    plain = chunk.strip(_PLAIN_PUNCTUATION).removesuffix(".")
+    if plain.isascii() and plain.isalpha() and plain[1:].islower():
+        return [_classify(plain)]
+    if "_" in chunk:
+        return [word for piece in chunk.split("_") for word in read_chunk(piece)]
+    return [(term, word, role) for term, _, _, word, role in split_chunk(chunk)]
+
+
 def split_chunk(chunk: str) -> tuple[Token, ...]:
     """As `analyze_chunk`, uncached."""
-    if chunk.isascii() and chunk.isalpha() and chunk[1:].islower():
-        term, word, role = _classify(chunk)
-        return (Token(term, 0, len(chunk), word, role),)
     tokens: list[Token] = []
     compound: list[Token] = []
     for token in _pieces(chunk):
@@ -145,13 +155,13 @@ def _character_pairs(chunk: str, start: int, end: int) -> Iterator[Token]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _classify(piece: str) -> tuple[str, str, Role]:
+def _classify(piece: str) -> Word:
     word = fold(piece)
     if piece in ACRONYMS:
         return word, word, Role.WORD
     if word in STOP_WORDS:
         return word, word, Role.PARTICLE if word in PARTICLES else Role.STOP
-    return stem(word) if word else word, word, Role.WORD
+    return stem(word), word, Role.WORD
 
 
 def _with_joined_form(parts: list[Token], chunk: str) -> list[Token]:

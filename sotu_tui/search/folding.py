@@ -49,6 +49,7 @@ class _SquashedCharacters(dict[int, str]):
 
 _FOLDED = _FoldedCharacters()
 _SQUASHED = _SquashedCharacters()
+_ASCII_SEPARATORS = bytes(code for code in range(128) if not _SQUASHED[code])
 
 
 def fold(text: str) -> str:
@@ -59,4 +60,6 @@ def fold(text: str) -> str:
 
 def squash(text: str) -> str:
     """Folded, without spaces or punctuation: `get history`, `get_history` and `getHistory` come out alike."""
+    if text.isascii():
+        return text.encode().translate(None, _ASCII_SEPARATORS).decode().lower()
     return text.translate(_SQUASHED)

@@ -20,25 +20,22 @@ def idf(count: int, size: int) -> float:
 
 class Impacts:
     def __init__(self, postings: Postings, field_weights: Sequence[float], saturation: float) -> None:
-        self.postings = postings
         values = postings.frequencies(field_weights)
         values /= values + np.float32(saturation)
         values *= np.float32((saturation + 1) * _IMPACT_GRID)
-        self.values: Floats = np.ceil(values, out=values) / np.float32(_IMPACT_GRID)
-        self.documents, self.offsets = postings.documents, postings.offsets
+        self.values: Floats = np.divide(np.ceil(values, out=values), _IMPACT_GRID, dtype=np.float64)
+        self.documents, offsets = postings.documents, postings.offsets
         if not values.all():  # some postings are only in fields that are turned off
             kept = values > 0
             self.documents, self.values = self.documents[kept], self.values[kept]
-            self.offsets = np.append(0, np.cumsum(kept))[self.offsets]
+            offsets = np.append(0, np.cumsum(kept))[offsets]
+        self.offsets = offsets.data  # a memoryview gives plain integers, and faster
 
     def count(self, row: int) -> int:
         """How many documents hold the row."""
-        count: int = self.offsets.item(row + 1) - self.offsets.item(row)
-        return count
+        return self.offsets[row + 1] - self.offsets[row]
 
     def scaled(self, row: int, worth: float) -> tuple[Ints, Floats]:
         """The row's documents, and their impacts times `worth`."""
-        start, end = self.offsets.item(row), self.offsets.item(row + 1)
-        values: Floats = self.values[start:end].astype(np.float64)
-        values *= ceil(worth * _WORTH_GRID) / _WORTH_GRID
-        return self.documents[start:end], values
+        start, end = self.offsets[row], self.offsets[row + 1]
+        return self.documents[start:end], self.values[start:end] * (ceil(worth * _WORTH_GRID) / _WORTH_GRID)

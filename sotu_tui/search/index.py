@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from sotu_tui.search.analysis import Role, split_chunk
+from sotu_tui.search.analysis import Role, read_chunk
 from sotu_tui.search.arrays import Floats, Ints, run_starts
 from sotu_tui.search.postings import FIELD_BITS, Postings, pack
 from sotu_tui.search.vocabulary import Vocabulary
@@ -63,9 +63,19 @@ class Index:
         index._invert()
         return index
 
-    def pair_key(self, first: int, second: int) -> int:
-        """The key in `pairs` of two term ids; -1 for ids too high to have one."""
-        return -1 if (first | second) >> self._term_bits else first << self._term_bits | second
+    def pair_rows(self, sequence: Sequence[str]) -> dict[int, int]:
+        """The rows in `pairs` of the neighbours in a sequence of terms, each with the place of its first."""
+        bits, known = self._term_bits, self.pairs.keys
+        keys = {
+            first << bits | second: place
+            for place, (first, second) in enumerate(pairwise(map(self.vocabulary.ids.get, sequence)))
+            if first is not None and second is not None and not (first | second) >> bits
+        }
+        if not keys or not len(known):
+            return {}
+        rows = known.searchsorted(list(keys))
+        nearest = known.take(rows, mode="clip").tolist()
+        return {row: keys[key] for row, key in zip(rows.tolist(), nearest, strict=True) if key in keys}
 
     def holders(self, field_name: str) -> tuple[Ints, Ints]:
         """Each term of one field, joined forms aside, with each document that has it there; sorted by term."""
@@ -132,7 +142,7 @@ class _ChunkTable(dict[str, int]):
         self._offsets = [0, 1]
 
     def __missing__(self, chunk: str) -> int:
-        for term, _, _, word, role in split_chunk(chunk):
+        for term, word, role in read_chunk(chunk):
             if role <= self._last_role:
                 self._terms.append(self._vocabulary.add(term, word))
                 self._roles.append(role)

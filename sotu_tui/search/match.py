@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sotu_tui.search.arrays import Floats, Ints
+from sotu_tui.search.arrays import NO_DOCUMENTS, NO_VALUES, Floats, Ints
 from sotu_tui.search.breakdown import Part
 
 
@@ -32,14 +32,21 @@ class TermHits:
 
     term: str
     worth: float  # its weight times its rarity: the value of one plain match
-    hits: list[Hits]
+    hits: list[Hits]  # no document is in two of them
+    size: int  # how many documents they have in all
+
+
+def _joined(hits: Sequence[Hits]) -> tuple[Ints, Floats]:
+    if not hits:
+        return NO_DOCUMENTS, NO_VALUES
+    return np.concatenate([found.documents for found in hits]), np.concatenate(
+        [found.values for found in hits]
+    )
 
 
 def summed(hits: Sequence[Hits], size: int) -> Floats:
     scores = np.zeros(size)
-    if hits:
-        documents = np.concatenate([found.documents for found in hits])
-        np.add.at(scores, documents, np.concatenate([found.values for found in hits]))
+    np.add.at(scores, *_joined(hits))
     return scores
 
 
@@ -60,7 +67,9 @@ class Match:
         self._evidence = [hits for found in terms for hits in found.hits] + extras
         self._particles = particles
         self._parts_of = parts_of
-        self.scores = summed(self._evidence, size)
+        self._documents, self._values = _joined(self._evidence)
+        self.scores: Floats = np.zeros(size)
+        np.add.at(self.scores, self._documents, self._values)
         for found in particles:
             self.scores[found.documents] += found.values * (self.scores[found.documents] > 0)
 
@@ -80,12 +89,14 @@ class Match:
 
     def coverage(self, document: int) -> float:
         """The share of the query that a document matches, by rarity, 0 to 1."""
-        covered = 0.0
+        last = len(self._documents)
+        places = iter((self._documents == document).nonzero()[0].tolist())
+        place, end, covered = next(places, last), 0, 0.0
         for found in self.term_hits:
-            value = 0.0
-            for hits in found.hits:
-                value += hits.value_at(document)
-            covered += value if value < found.worth else found.worth
+            end += found.size
+            if place < end:
+                covered += min(self._values.item(place), found.worth)
+                place = next(places, last)
         return covered / self.worth if covered else 0.0
 
     def _parts(self, hits: list[Hits], document: int) -> list[Part]:

@@ -10,7 +10,7 @@ FIELD_BITS = 4
 
 
 class Postings:
-    """Rows (terms, or pairs of terms) in ascending order of key, each with its documents in ascending order."""
+    """Rows (terms, or pairs of terms) in order of key, each with its documents in ascending order."""
 
     def __init__(self, occurrences: Ints, document_bits: int, length_factors: Sequence[Floats]) -> None:
         """Each occurrence packs a row key, a document and a field, as `pack` does. Sorts them in place."""
@@ -44,7 +44,7 @@ class Postings:
         return total
 
     def field_frequencies(self, row: int, document: int) -> list[float]:
-        """What each field gives to one document's frequency, before weights. The row must hold the document."""
+        """What each field gives to the frequency of a document that the row holds, before weights."""
         start = self.offsets[row]
         place = np.int32(start + self.documents[start : self.offsets[row + 1]].searchsorted(document))
         found = []

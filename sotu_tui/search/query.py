@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
-from sotu_tui.search.analysis import Role, split_chunk
+from sotu_tui.search.analysis import Role, read_chunk
 from sotu_tui.search.stemming import stem
 from sotu_tui.search.stopwords import FRAMING_WORDS
 
@@ -33,6 +33,7 @@ class Query:
     particles: list[QueryTerm]
     sequence: list[str]  # the terms with their repeats, for phrases
     words: list[str]  # every word, folded, stop words included
+    identifiers: list[str]  # as typed: runs of several words without a space, such as `read_file`
 
 
 def parse_query(text: str) -> Query:
@@ -47,10 +48,13 @@ def parse_query(text: str) -> Query:
 def _parse(text: str) -> Query:
     terms: dict[str, QueryTerm] = {}
     others: dict[QueryTerm, Role] = {}
-    sequence, words = [], []
+    sequence, words, identifiers = [], [], []
     word_role, joined_role, stop_role = Role.WORD, Role.JOINED, Role.STOP
     for chunk in text.split():
-        for role, term in _read_cached(chunk) if len(chunk) <= _LONGEST_CACHED_CHUNK else _read(chunk):
+        read = _read_cached(chunk) if len(chunk) <= _LONGEST_CACHED_CHUNK else _read(chunk)
+        if len(read) > 1:
+            identifiers.append(chunk)
+        for role, term in read:
             if role is word_role:
                 terms[term.term] = term
                 sequence.append(term.term)
@@ -62,11 +66,11 @@ def _parse(text: str) -> Query:
         terms[last.term] = QueryTerm(last.term, last.word, last.weight, unfinished=True)
     compounds = [term for term, role in others.items() if role is joined_role and term.term not in terms]
     particles = [term for term, role in others.items() if role is not joined_role]
-    return Query(list(terms.values()), compounds, particles, sequence, words)
+    return Query(list(terms.values()), compounds, particles, sequence, words, identifiers)
 
 
 def _read(chunk: str) -> list[tuple[Role, QueryTerm]]:
-    return [(role, QueryTerm(term, word, _weight(term))) for term, _, _, word, role in split_chunk(chunk)]
+    return [(role, QueryTerm(term, word, _weight(term))) for term, word, role in read_chunk(chunk)]
 
 
 def _weight(term: str) -> float:

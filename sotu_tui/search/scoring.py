@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
+from operator import add
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from sotu_tui.search.query import Query, QueryTerm
 from sotu_tui.search.stopwords import STOP_WORDS
 
 _MOST_CACHED_POSTINGS = 4_000_000
-_CACHE_ENTRY_COST = 60  # in postings
+_CACHE_ENTRY_COST = 80  # in postings
 
 
 class Scorer:
@@ -38,7 +39,8 @@ class Scorer:
         self._pairs = Impacts(index.pairs, self._field_weights, saturation)
         # What a term that one document holds is worth: a unit for boosts that keeps their say at any size.
         self.rare_word = idf(1, index.size or 1)
-        self._cache: dict[QueryTerm, TermHits] = {}
+        self._term_cache: dict[QueryTerm, TermHits] = {}
+        self._phrase_cache: dict[int, Hits] = {}
         self._cached_postings = 0
 
     def idf(self, term: str) -> float:
@@ -50,23 +52,16 @@ class Scorer:
     def match(self, query: Query) -> Match:
         terms = self.hits(query.terms)
         extras = self._phrase_hits(query.sequence)
-        extras += [
-            hits
-            for found in self.hits(self._compounds(query))
-            for hits in found.hits
-            if hits.signal == "term"
-        ]
+        if compounds := self._compounds(query):
+            extras += self._whole_hits(compounds)
         particles: list[Hits] = []
-        for found in self.hits(query.particles):
-            # At the end of a request it is no preposition: "lights on".
-            is_evidence = terms and found.term == query.words[-1]
-            (extras if is_evidence else particles).extend(
-                [hits for hits in found.hits if hits.signal == "term"]
-            )
+        for hits in self._whole_hits(query.particles) if query.particles and terms else ():
+            # At the end of a request it is no preposition, but evidence: "lights on".
+            (extras if hits.label == query.words[-1] else particles).append(hits)
         return Match(self.index.size, terms, extras, particles, self.parts)
 
     def hits(self, terms: Iterable[QueryTerm]) -> list[TermHits]:
-        cached = self._cache.get
+        cached = self._term_cache.get
         return [cached(term) or self._look_up(term) for term in terms]
 
     def parts(self, hits: Hits, document: int) -> list[Part]:
@@ -88,70 +83,69 @@ class Scorer:
         values[max(shares, key=shares.__getitem__)] += value - sum(values.values())
         return [Part(hits.signal, share, name, hits.label) for name, share in values.items() if share]
 
+    def _whole_hits(self, terms: Iterable[QueryTerm]) -> list[Hits]:
+        return [hits for found in self.hits(terms) for hits in found.hits if hits.signal == "term"]
+
     def _compounds(self, query: Query) -> list[QueryTerm]:
         """With the neighbours that the index knows as one word: "log in" for `login`."""
-        vocabulary = self.index.vocabulary
-        known = vocabulary.words
+        vocabulary, words = self.index.vocabulary, query.words
+        if vocabulary.words.keys().isdisjoint(map(add, words, words[1:])):
+            return query.compounds
         compounds = {compound.term: compound for compound in query.compounds}
-        for first, second in pairwise(query.words):
-            if first + second in known and first not in STOP_WORDS:
-                term = vocabulary.terms[known[first + second]]
-                if term not in query.sequence:
-                    compounds.setdefault(term, QueryTerm(term, first + second))
-        return list(compounds.values())
+        own = set(query.sequence)
+        for first, second in pairwise(words):
+            if first not in STOP_WORDS and (row := vocabulary.words.get(first + second)) is not None:
+                compounds.setdefault(vocabulary.terms[row], QueryTerm(vocabulary.terms[row], first + second))
+        return [compound for term, compound in compounds.items() if term not in own]
 
     def _look_up(self, wanted: QueryTerm) -> TermHits:
         term, word, weight, unfinished = wanted
-        vocabulary, rarity = self.index.vocabulary, self.idf(term)
-        hits = []
-        row = vocabulary.ids.get(term)
-        if row is not None and self.terms.count(row):
-            hits.append(Hits("term", term, row, *self.terms.scaled(row, weight * rarity)))
+        vocabulary = self.index.vocabulary
+        row = vocabulary.ids.get(term, -1)
+        count = self.terms.count(row) if row >= 0 else 0
+        found = TermHits(term, weight * (idf(count, self.index.size) if count else self.rare_word), [], count)
+        if count:
+            found.hits.append(Hits("term", term, row, *self.terms.scaled(row, found.worth)))
         if self._partial and (relatives := vocabulary.relatives(term, word, unfinished)):
-            self._add_partial_hits(hits, wanted, rarity, relatives)
-        if self._cached_postings > _MOST_CACHED_POSTINGS:
-            self._cache, self._cached_postings = {}, 0
-        self._cached_postings += sum(
-            [len(found.documents) + _CACHE_ENTRY_COST for found in hits], _CACHE_ENTRY_COST
-        )
-        found = self._cache[wanted] = TermHits(term, weight * rarity, hits)
+            self._add_partial_hits(found, weight, relatives)
+        self._make_room(found.size)
+        self._term_cache[wanted] = found
         return found
 
-    def _add_partial_hits(
-        self, hits: list[Hits], wanted: QueryTerm, rarity: float, relatives: list[tuple[int, float]]
-    ) -> None:
+    def _add_partial_hits(self, found: TermHits, weight: float, relatives: list[tuple[str, float]]) -> None:
         """A document matches a term once: whole if it can, else by the closest relative that it holds."""
-        unserved = np.ones(self.index.size, np.bool_)
-        for row, share in relatives:
-            rarity_of_match = min(rarity, idf(self.terms.count(row), self.index.size))
-            documents, values = self.terms.scaled(
-                row, self._partial * share * wanted.weight * rarity_of_match
-            )
-            if hits:
-                unserved[hits[-1].documents] = False
-                kept = unserved[documents]
-                documents, values = documents[kept], values[kept]
+        served = np.zeros(self.index.size, np.bool_)
+        for relative, share in relatives:
+            row = self.index.vocabulary.ids[relative]
+            worth = min(found.worth, weight * idf(self.terms.count(row), self.index.size))
+            documents, values = self.terms.scaled(row, self._partial * share * worth)
+            if found.hits:
+                served[found.hits[-1].documents] = True
+                if np.count_nonzero(repeats := served[documents]):
+                    documents, values = documents[~repeats], values[~repeats]
             if len(documents):
-                label = f"{wanted.term}~{self.index.vocabulary.terms[row]}"
-                hits.append(Hits("partial", label, row, documents, values))
+                found.hits.append(Hits("partial", f"{found.term}~{relative}", row, documents, values))
+                found.size += len(documents)
 
     def _phrase_hits(self, sequence: list[str]) -> list[Hits]:
         """A phrase is two terms that follow each other, stop words aside, in both query and document."""
-        known = self.index.pairs.keys
-        if not self._phrase or not len(known):
+        if not self._phrase:
             return []
-        pairs = {
-            self.index.pair_key(first, second): place
-            for place, (first, second) in enumerate(pairwise(map(self.index.vocabulary.ids.get, sequence)))
-            if first is not None and second is not None
-        }
-        rows = known.searchsorted(np.array(list(pairs), np.int64))
-        found = []
-        for (key, place), row, nearest in zip(
-            pairs.items(), rows.tolist(), known.take(rows, mode="clip").tolist(), strict=True
-        ):
-            if key == nearest and self._pairs.count(row):
-                first, second = sequence[place : place + 2]
-                worth = self._phrase * (self.idf(first) + self.idf(second)) / 2
-                found.append(Hits("phrase", f"{first} {second}", row, *self._pairs.scaled(row, worth)))
-        return found
+        cached = self._phrase_cache.get
+        return [
+            cached(row) or self._look_up_phrase(row, sequence[place], sequence[place + 1])
+            for row, place in self.index.pair_rows(sequence).items()
+            if self._pairs.count(row)
+        ]
+
+    def _look_up_phrase(self, row: int, first: str, second: str) -> Hits:
+        worth = self._phrase * (self.idf(first) + self.idf(second)) / 2
+        hits = Hits("phrase", f"{first} {second}", row, *self._pairs.scaled(row, worth))
+        self._make_room(len(hits.documents))
+        self._phrase_cache[row] = hits
+        return hits
+
+    def _make_room(self, postings: int) -> None:
+        if self._cached_postings > _MOST_CACHED_POSTINGS:
+            self._term_cache, self._phrase_cache, self._cached_postings = {}, {}, 0
+        self._cached_postings += postings + _CACHE_ENTRY_COST

@@ -3,6 +3,7 @@
 import re
 import threading
 import unicodedata
+from collections.abc import Callable
 
 import Stemmer
 
@@ -25,6 +26,7 @@ _PORTUGUESE_SINGULARS = {
     "ais": "al",
     "dores": "dor",
 }
+_PORTUGUESE_PLURALS = tuple(_PORTUGUESE_SINGULARS)
 _PORTUGUESE_PLURAL = re.compile(f"(?<=..)({'|'.join(_PORTUGUESE_SINGULARS)})$")
 
 
@@ -32,28 +34,27 @@ class _Stemmers(threading.local):
     """A Snowball stemmer keeps state, so each thread has its own."""
 
     def __init__(self) -> None:
-        self._by_language: dict[str, Stemmer.Stemmer] = {}
-
-    def stem(self, language: str, word: str) -> str:
-        if language not in self._by_language:
-            self._by_language[language] = Stemmer.Stemmer(language, 0)
-        return str(self._by_language[language].stemWord(word))
+        languages = [*_LANGUAGE_OF_SCRIPT.values(), "portuguese"]
+        self.by_language: dict[str, Callable[[str], str]] = {
+            language: Stemmer.Stemmer(language, 0).stemWord for language in languages
+        }
 
 
 _STEMMERS = _Stemmers()
 
 
 def stem(word: str) -> str:
-    script = "LATIN" if word.isascii() else unicodedata.name(word[0], "").partition(" ")[0]
-    language = _LANGUAGE_OF_SCRIPT.get(script)
+    if word.isascii():
+        if word.endswith(_PORTUGUESE_PLURALS):
+            word = _PORTUGUESE_PLURAL.sub(lambda ending: _PORTUGUESE_SINGULARS[ending[0]], word)
+        return _STEMMERS.by_language["english"](word)
+    language = _LANGUAGE_OF_SCRIPT.get(unicodedata.name(word[0], "").partition(" ")[0])
     if language is None or len(word) < 3:
         return word
-    if language == "english" and word.endswith("s"):
-        word = _PORTUGUESE_PLURAL.sub(lambda ending: _PORTUGUESE_SINGULARS[ending[0]], word)
-    stemmed = _STEMMERS.stem(language, word) or word
+    stemmed = _STEMMERS.by_language[language](word) or word
     # Snowball takes the final ی off a Persian plural, but leaves it on the singular.
     return stemmed.removesuffix("ی") if len(stemmed) > 3 else stemmed
 
 
 def portuguese_stem(word: str) -> str:
-    return _STEMMERS.stem("portuguese", word)
+    return _STEMMERS.by_language["portuguese"](word)

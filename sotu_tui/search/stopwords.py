@@ -10,8 +10,7 @@ def word_set(*lists: str) -> frozenset[str]:
     return frozenset(fold(word) for words in lists for word in words.split())
 
 
-# Function words and courtesies. They never make a match.
-STOP_WORDS = word_set(
+_ENGLISH = word_set(
     """a an the this that these those some any each every either neither both such another other others
     i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his himself she her
     hers herself it its itself they them their theirs themselves someone anyone everyone somebody anybody
@@ -24,15 +23,20 @@ STOP_WORDS = word_set(
     against across along around toward towards via per regarding in on off up down out over under above below
     before after all no not there here very too also just only really quite rather even still already again
     ever else more most much many few own same etc additionally furthermore moreover specifically
-    please pls kindly thanks thank hi hello hey ok okay yes yeah sorry""",
+    please pls kindly thanks thank hi hello hey ok okay yes yeah sorry"""
+)
+_PORTUGUESE = word_set(
     """o a os as um uma uns umas de do da dos das em no na nos nas numa ao aos pelo pela pelos pelas por
     para pra com sem sob sobre entre até desde e ou mas nem que se porque pois como quando onde qual quais
-    quem quanto quanta quantos quantas eu tu ele ela nós eles elas você vocês me te lhe lhes mim meu minha meus
-    minhas seu sua seus suas nosso nossa nossos nossas dele dela deles delas este esta estes estas esse essa
+    quem quanto quanta quantos quantas eu tu ele ela nós eles elas você vocês me te lhe lhes mim meu minha
+    meus minhas seu sua seus suas nosso nossa nossos nossas dele dela deles delas este esta estes estas
+    esse essa
     esses essas aquele aquela aqueles aquelas isto isso aquilo deste desta desse dessa neste nesta nesse nessa
     disso nisso é são sou foi foram ser será está estão estou estava estar tem têm tenho tinha ter há
     pode poderia podem posso não já também muito muita muitos muitas mais menos aqui ali lá toda
-    todas tudo algum alguma alguns algumas cada obrigado obrigada olá oi""",
+    todas tudo algum alguma alguns algumas cada obrigado obrigada olá oi"""
+)
+_PERSIAN = word_set(
     """و یا اما ولی اگر که تا چون پس هم نیز را رو به از در با بر برای بی بدون روی توی تو درباره
     من ما شما او آنها اینها ایشان این آن اون همین همان اینو اونو آنرا خود خودم خودش مان تان شان
     یک یه هر همه هیچ چند چه چی چیه چیست کدام کدوم کی کجا چرا چطور چطوره چگونه چقدر چقدره آیا
@@ -41,8 +45,12 @@ STOP_WORDS = word_set(
     دارم دارد داره داری دارید داریم دارند بده بدهید بدید باید میتوانم میتوانی میتونی میتونم
     خواهم خواهد خوام میخواهم میخوام میخواستم توانم توانی تونی تونم برام برایم بهم
     می نمی ها های هایی هام هایم ای ی ام ات اش اند ایم اید تر ترین
-    خیلی فقط دیگر دیگه بله نه لطفا ممنون مرسی سلام""",
+    خیلی فقط دیگر دیگه بله نه لطفا ممنون مرسی سلام"""
 )
+
+# Function words and courtesies. They never make a match.
+STOP_WORDS = _ENGLISH | _PORTUGUESE | _PERSIAN
+PORTUGUESE_ONLY = _PORTUGUESE - _ENGLISH
 
 # Stop words that tell one name from its opposite or its twin: `turn_on` and `turn_off`, `list_all`.
 PARTICLES = word_set("on off up down in out all not before after", "toda todas", "همه")
@@ -61,9 +69,4 @@ FRAMING_WORDS = word_set(
     faça informação informações detalhe detalhes coisa agora hoje bom boa novo nova""",
     "todo todos sim pro num favor",  # Portuguese stop words that are English words too
     "بگو بگویید نشان نشون ببینم بدانم بدونم کمک نیاز لازم اطلاعات جزئیات چیز چیزی الان حالا امروز خوب جدید",
-)
-
-# Two of these in a collection show that it holds Portuguese.
-PORTUGUESE_MARKERS = word_set(
-    "de da das um uma em na ao para pelo pela por que ou não você meu minha seu sua"
 )

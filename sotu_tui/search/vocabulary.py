@@ -4,22 +4,23 @@ A relative always holds, or is held by, the query's word or its root, letter for
 measures how alike two spellings are, so a typo inside a root matches nothing.
 """
 
-from bisect import bisect_left
-from collections.abc import Iterator
+from collections import defaultdict
 from functools import cached_property
+from string import ascii_lowercase
 
 from sotu_tui.search.stemming import portuguese_stem
-from sotu_tui.search.stopwords import PORTUGUESE_MARKERS, STOP_WORDS
+from sotu_tui.search.stopwords import PORTUGUESE_ONLY
 
-_SHORTEST_ROOT = 4  # in Latin script; others say as much in one letter less
-_SHORTEST_TYPED = 3
-_SHORTEST_PORTUGUESE_STEM = 3
+_SHORTEST_PART = 3
+_SHORTEST_LATIN_ROOT = 4  # three Latin letters begin or end too many words by chance
 _RUN_TOGETHER = 12  # a word this long may be several, as in `getweatherdata`
 _LONGEST_WORD = 40
 _MOST_RELATIVES = 6
-_MOST_SCANNED = 30
 _SAME_STEM = 0.9
+_PORTUGUESE_SHARE = 0.15  # of a collection's stop words; English ones hold a stray `de` or `na`
 _FIRST_IDEOGRAPH = "\u2e80"
+
+Shares = list[tuple[float, str]]  # terms, each with the share of the longer word that the two have in common
 
 
 class Vocabulary:
@@ -45,102 +46,112 @@ class Vocabulary:
         twin.stop_words = set(self.stop_words)
         return twin
 
-    def relatives(self, term: str, word: str, unfinished: bool) -> list[tuple[int, float]]:
-        """The ids of other terms that share a part with this one, closest first, with their share, 0 to 1."""
-        if len(word) > _LONGEST_WORD or (not word.isalpha() and word.isascii()):
+    def relatives(self, term: str, word: str, unfinished: bool) -> list[tuple[str, float]]:
+        """Other terms that share a part with this one, closest first, with how much they share, 0 to 1."""
+        if len(word) > _LONGEST_WORD or (word.isascii() and not word.isalpha()):
             return []
-        shortest = _SHORTEST_ROOT if word.isascii() else 1 if word >= _FIRST_IDEOGRAPH else _SHORTEST_ROOT - 1
-        root = term if word.startswith(term) else term[:-1] if word.startswith(term[:-1]) else word
-        root = root if len(root) >= shortest else word
-        shared = self._parts_of(word, shortest)
-        if len(root) >= shortest:
-            shared += self._holders_of(root, term)
-        elif len(root) == shortest - 1:
-            typed = unfinished and len(root) >= _SHORTEST_TYPED and term not in self.ids
-            shared += self._short_holders_of(root, typed)
+        shortest = _shortest_root(word)
+        root = term if word.startswith(term) else term[:-1]  # `quality` has the stem `qualiti`
+        if len(root) < shortest or not word.startswith(root):
+            root = word
+        shared = self._sharing_the_start(term, word, root, shortest) + self._sharing_the_end(term, shortest)
+        if len(word) == _SHORTEST_PART < shortest:
+            shared += self._begun_by_short(word, unfinished and term not in self.ids)
+        for other in self._run_together.get(root[: _SHORTEST_LATIN_ROOT + 1], ()):
+            if root in other:
+                shared.append((len(root) / len(other), self.terms[self.words[other]]))
         if self._portuguese_families:
             shared += [
-                (number, _SAME_STEM) for number in self._portuguese_families.get(portuguese_stem(word), ())
+                (_SAME_STEM, other) for other in self._portuguese_families.get(portuguese_stem(word), ())
             ]
-        own = self.ids.get(term)
-        others = sorted([(share, self.terms[number], number) for number, share in shared if number != own])
-        return list({number: share for share, _, number in others[-_MOST_RELATIVES:]}.items())[::-1]
+        if not shared:
+            return []
+        closest: dict[str, float] = {}
+        for share, other in sorted(shared, reverse=True):
+            if other != term and len(closest) < _MOST_RELATIVES:
+                closest.setdefault(other, share)
+        return list(closest.items())
 
-    def _parts_of(self, word: str, shortest: int) -> list[tuple[int, float]]:
-        """Known words that begin or end this one: `crypto` and `currency` in `cryptocurrency`."""
-        words, ids, size = self.words, self.ids, len(word)
-        found = []
-        for cut in range(shortest - 1, size):
-            head = words.get(word[:cut], ids.get(word[:cut]))
-            tail = words.get(word[cut:]) if size - cut >= shortest - 1 else None
-            is_compound = head is not None and tail is not None
-            if head is not None and (cut >= shortest or is_compound or self._is_affix(word[cut:])):
-                found.append((head, cut / size))
-            if tail is not None and (size - cut > shortest or is_compound or self._is_affix(word[:cut])):
-                found.append((tail, 1 - cut / size))
-        return found
+    def _sharing_the_start(self, term: str, word: str, root: str, shortest: int) -> Shares:
+        """`financial` for `finance`, `crypto` for `cryptocurrency`, and `pdf` for `pdfreader`."""
+        shared: Shares = []
+        for other, other_term in self._by_start.get(word[:shortest], ()):
+            if other_term == term:
+                continue
+            if other.startswith(root):
+                shared.append((len(root) / len(other), other_term))
+            elif word.startswith(other):
+                shared.append((len(other) / len(word), other_term))
+        if (head := word[:_SHORTEST_PART]) in self.ids and self._is_part(word[_SHORTEST_PART:]):
+            shared.append((_SHORTEST_PART / len(word), head))
+        return shared
 
-    def _holders_of(self, root: str, term: str) -> list[tuple[int, float]]:
-        """Known words that hold the root: `financial` for `finance`, `flowchart` for `chart`."""
-        found = [(self.words[other], len(root) / len(other)) for other in _starting(self._sorted_words, root)]
-        for backwards in _starting(self._reversed_terms, term[::-1]):
-            head = backwards[len(term) :][::-1]
-            if not term.isascii() or (len(head) >= 3 and (len(term) > _SHORTEST_ROOT or head in self.words)):
-                found.append((self.ids[head + term], len(term) / len(backwards)))
-        if len(root) > _SHORTEST_ROOT:
-            found += [(self.words[other], len(root) / len(other)) for other in self._run_together_with(root)]
-        return found
+    def _sharing_the_end(self, term: str, shortest: int) -> Shares:
+        """`flowchart` for `chart`, and the reverse; but not `update` for `date`."""
+        shared: Shares = []
+        for other in self._by_end.get(term[-shortest:], ()):
+            if other.endswith(term):
+                part, whole = term, other
+            elif term.endswith(other):
+                part, whole = other, term
+            else:
+                continue
+            head = whole[: -len(part)]
+            stands_out = len(part) > shortest and len(head) >= _SHORTEST_PART
+            if head and (stands_out or self._is_part(head) or not part.isascii()):
+                shared.append((len(part) / len(whole), other))
+        return shared
 
-    def _short_holders_of(self, root: str, typed: bool) -> list[tuple[int, float]]:
-        """A short word begins many by chance, so it must be half typed, or leave a whole word behind."""
+    def _begun_by_short(self, word: str, half_typed: bool) -> Shares:
+        """A short word must be half typed, or leave a whole word behind."""
         return [
-            (self.words[other], len(root) / len(other))
-            for other in _starting(self._sorted_words, root)
-            if typed or (len(other) >= 2 * len(root) and other[len(root) :] in self.words)
+            (len(word) / len(other), other_term)
+            for letter in ascii_lowercase
+            for other, other_term in self._by_start.get(word + letter, ())
+            if half_typed or self._is_part(other[len(word) :])
         ]
 
-    def _run_together_with(self, root: str) -> Iterator[str]:
-        text, end = self._long_words, 0
-        for _ in range(_MOST_SCANNED):
-            if (at := text.find(root, end)) < 0:
-                return
-            start, end = text.rfind(" ", 0, at) + 1, text.find(" ", at)
-            if at - start >= 3:
-                yield text[start:end]
-
-    @staticmethod
-    def _is_affix(piece: str) -> bool:
-        """Persian joins its particles to a word, or not, as the writer likes."""
-        return not piece.isascii() and piece in STOP_WORDS
+    def _is_part(self, rest: str) -> bool:
+        return len(rest) >= _SHORTEST_PART and rest in self.words
 
     @cached_property
-    def _sorted_words(self) -> list[str]:
-        return sorted(self.words)
+    def _by_start(self) -> dict[str, list[tuple[str, str]]]:
+        """Words and stems, each with its term."""
+        groups = defaultdict(list)
+        for word, number in (self.ids | self.words).items():
+            if len(word) >= (length := _shortest_root(word)):
+                groups[word[:length]].append((word, self.terms[number]))
+        return groups
 
     @cached_property
-    def _reversed_terms(self) -> list[str]:
-        return sorted([term[::-1] for term in self.terms])
+    def _by_end(self) -> dict[str, list[str]]:
+        groups = defaultdict(list)
+        for term in self.terms:
+            if len(term) >= (length := _shortest_root(term)):
+                groups[term[-length:]].append(term)
+        return groups
 
     @cached_property
-    def _long_words(self) -> str:
-        return "".join(
-            [f"{word} " for word in self._sorted_words if len(word) >= _RUN_TOGETHER and " " not in word]
-        )
+    def _run_together(self) -> dict[str, list[str]]:
+        """Long words, by each run of letters in them that could begin a later word."""
+        groups = defaultdict(list)
+        for word in self.words:
+            if _RUN_TOGETHER <= len(word) <= _LONGEST_WORD and word.isalpha():
+                for start in range(_SHORTEST_PART, len(word) - _SHORTEST_LATIN_ROOT):
+                    groups[word[start : start + _SHORTEST_LATIN_ROOT + 1]].append(word)
+        return groups
 
     @cached_property
-    def _portuguese_families(self) -> dict[str, set[int]]:
+    def _portuguese_families(self) -> dict[str, set[str]]:
         """Terms by Portuguese stem, where there is Portuguese: it joins `ligar` and `ligue`."""
-        families: dict[str, set[int]] = {}
-        if len(self.stop_words & PORTUGUESE_MARKERS) >= 2:
+        families: dict[str, set[str]] = {}
+        if len(self.stop_words & PORTUGUESE_ONLY) > _PORTUGUESE_SHARE * len(self.stop_words):
             for word, number in self.words.items():
-                if word.isascii() and len(stem := portuguese_stem(word)) >= _SHORTEST_PORTUGUESE_STEM:
-                    families.setdefault(stem, set()).add(number)
+                if word.isascii() and len(stem := portuguese_stem(word)) >= _SHORTEST_PART:
+                    families.setdefault(stem, set()).add(self.terms[number])
         return families
 
 
-def _starting(ordered: list[str], prefix: str) -> list[str]:
-    start = bisect_left(ordered, prefix)
-    end = start
-    while end < min(len(ordered), start + _MOST_SCANNED) and ordered[end].startswith(prefix):
-        end += 1
-    return ordered[start:end]
+def _shortest_root(word: str) -> int:
+    first = word[:1]
+    return _SHORTEST_LATIN_ROOT if first.isascii() else _SHORTEST_PART if first < _FIRST_IDEOGRAPH else 1
