@@ -21,7 +21,7 @@ MOST_OPENING_WORDS = 12
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+[+#]*")
 _SENTENCE_END = re.compile(r"[.!?؟](?:\s|$)|[\n。]")
-_MARKER = re.compile(r"\[(?:secret|email|phone|national id)\]")
+_MARKER = re.compile(r"\[(?:secret|email|phone|personal|national id)\]")
 _RUN_OF_CUTS = re.compile(rf"{CUT}(?:[\W_]*{CUT})*[.,;]?")
 
 

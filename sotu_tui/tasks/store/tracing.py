@@ -7,6 +7,7 @@ from typing import Any
 
 from sotu_tui.tasks.results import CheckedClaim, Source, TaskResult
 from sotu_tui.tasks.store.excerpts import CUT, Excerpts, openings, shorten, texts_in
+from sotu_tui.tasks.store.patterns import SECRET
 from sotu_tui.tasks.store.records import RunRecord, StoredClaim, StoredSource, timestamp
 from sotu_tui.tasks.store.redaction import digest, redact, redact_value, safe_id
 from sotu_tui.tasks.store.settings import TraceSettings
@@ -108,7 +109,7 @@ class _Cutter:
 
     def _without_hidden_values(self, text: str) -> str:
         for value in self._hidden_values:
-            text = text.replace(value, "[secret]")
+            text = text.replace(value, SECRET)
         return text
 
 

@@ -25,6 +25,12 @@ NAMED = [
     "[(b'cookie', b'{}')]",
     "OPENAI_API_KEY={}",
     "senha: {}",
+    "chave de API: {}",
+    "my password is {}",
+    "password:\n  {}",
+    "<password>{}</password>",
+    "api_keys=['other', '{}']",
+    "Authorization%3A%20Bearer%20{}",
     'password = "two words {}"',
     "curl --token {} host",
     "401 for bearer {}",
@@ -55,6 +61,7 @@ ORDINARY = [
     "gemini-2.5-flash-preview-05-20 and meta-llama/Llama-3-70B-Instruct-Turbo",
     "fixture://match/education-pedagogy-001 https://example.test/jobs?page=2",
     "123e4567-e89b-12d3-a456-426614174000",
+    "pays 4000-6000, notice 2026-0001, and would pass the test",
     "max_tokens: 4096, basic understanding of authentication",
 ]
 
@@ -74,8 +81,10 @@ def test_contact_details_and_national_ids_go(detail):
     assert redact(f"see {detail}.") in ("see [email].", "see [phone].", "see [national id].")
 
 
-@pytest.mark.parametrize("text", ["cpf52998224725", "doc_529.982.247-25.pdf", "/p/ana-52998224725-cv"])
-def test_a_cpf_goes_whatever_it_touches(text):
+@pytest.mark.parametrize(
+    "text", ["cpf52998224725", "doc_529.982.247-25.pdf", "/p/ana-52998224725-cv", "fone-11982472500"]
+)
+def test_a_number_goes_whatever_it_touches(text):
     assert "247" not in redact(text)
 
 

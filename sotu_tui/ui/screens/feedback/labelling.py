@@ -23,7 +23,8 @@ class Labelling(Pane):
     def count_again(self) -> None: ...
 
     def can_useful(self) -> bool:
-        return self.showing == "queue" and self.view.entry is not None and self.view.entry.status != "deleted"
+        is_open = self.showing == "queue" and not self.is_working("import")  # which holds the store
+        return is_open and self.view.entry is not None and self.view.entry.status != "deleted"
 
     def can_partial(self) -> bool:
         return self.can_useful() and self.view.ids[1] is not None

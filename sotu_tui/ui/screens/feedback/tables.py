@@ -44,4 +44,5 @@ def benchmark_lines(report: "BenchReport", width: int) -> Iterator[Piece]:
     for table in (tables.overall_table(report), tables.task_table(report)):
         yield ""
         yield from grid(*table, width, "right")
-    yield from ("", *((note, "muted") for note in tables.closing_notes(report)))
+    yield ""
+    yield from ((note, "muted") for note in tables.closing_notes(report))
