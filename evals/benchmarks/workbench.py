@@ -87,7 +87,7 @@ def running(*arguments: str) -> Iterator[Session]:
 
 
 def first_frames(commands: list[list[str]]) -> list[float]:
-    """Medians, after one start to warm the caches. The programs take turns, so that both meet the same load."""
+    """Medians, after one start to warm the caches. The programs take turns, to meet the same load."""
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(1 + STARTS):
         for command, seconds in zip(commands, times, strict=True):

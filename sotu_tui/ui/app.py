@@ -25,10 +25,14 @@ class Workbench(Frame, inherit_bindings=False):
         super().__init__(workspace)
         self._terminal = Terminal(self.console.color_system)
         self._cursor_sent = self.cursor_position
+        self._has_size = False
         self.notices += notices
 
     def on_resize(self, event: events.Resize) -> None:
-        self.action_redraw()
+        """A terminal may have reflowed its cells, even when it ends at the size it had."""
+        if self._has_size:
+            self.action_redraw()
+        self._has_size = True
 
     async def action_discover(self) -> None:
         await self.show_pane("discover")

@@ -10,6 +10,7 @@ from importlib import import_module
 from textual import events
 from textual.app import App, ComposeResult
 from textual.notifications import SeverityLevel
+from textual.screen import Screen
 
 from sotu_tui.errors import InputError
 from sotu_tui.ui.actions import SCREENS
@@ -31,6 +32,10 @@ from sotu_tui.workspace.workspace import Workspace
 
 _POLL_SECONDS = 1.0
 _SAVE_PLACE_SECONDS = 0.2
+
+
+class _Backdrop(Screen[None], inherit_bindings=False):
+    BLANK = True
 
 
 class Frame(App[None], inherit_bindings=False):
@@ -66,6 +71,9 @@ class Frame(App[None], inherit_bindings=False):
     @property
     def registry(self) -> Registry:
         return self.looks.registry
+
+    def get_default_screen(self) -> Screen[None]:
+        return _Backdrop(id="_default")
 
     def compose(self) -> ComposeResult:
         yield from (self.header, self.footer, self.message_bar)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 class Host(Vertical):
+    BLANK = True  # its panels cover it, so Textual need not paint it
     scope: ClassVar[str]  # which actions it answers
     current: Panel | None = None
 

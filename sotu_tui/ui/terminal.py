@@ -4,6 +4,7 @@ Textual sends each dirty line whole, with every colour spelled out again for eac
 """
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -23,6 +24,7 @@ from sotu_tui.ui.palette256 import nearest_of_256
 
 _ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
 _SEEN_ON_SPACES = frozenset("479")
+_LONG_GAP = re.compile(" {12,}")
 _WORTH_A_JUMP = 6  # unchanged cells
 
 
@@ -47,6 +49,7 @@ class Terminal:
         self._colors = COLOR_SYSTEMS.get(color_system or "")
         self._encoding = getattr(sys.__stderr__, "encoding", None) or "utf-8"
         self._plain = _locale_lacks_unicode() or self._encoding.lower() not in ("utf-8", "utf8")
+        self._erases_in_colour = os.environ.get("TERM", "").startswith(("xterm", "tmux"))
         self._rows: dict[int, list[tuple[str, Pen] | None]] = {}
         self._pen = Pen()
 
@@ -68,11 +71,19 @@ class Terminal:
         row[x : x + len(cells)] = cells
         # Terminals disagree on the width of emoji and joined letters, so such a stretch is written whole.
         is_simple = all(cell and len(cell[0]) == 1 for cell in before) and is_one_cell_each(strip.text)
+        column = None
         for start, end in _changed_stretches(before, cells) if is_simple else [(0, len(cells))]:
-            yield f"\x1b[{y + 1};{x + start + 1}H"
+            yield f"\x1b[{y + 1};{x + start + 1}H" if column is None else f"\x1b[{start - column}C"
+            column = end
             for pen, group in groupby(cells[start:end], key=lambda cell: cell[1]):
                 text = "".join([character for character, _ in group])
-                yield self._change_pen(pen, text) + text
+                yield self._change_pen(pen, text)
+                yield _LONG_GAP.sub(_erased, text) if self._can_erase() else text
+
+    def _can_erase(self) -> bool:
+        """Erasing is shorter than writing spaces, but not every terminal erases to the pen's background."""
+        keeps_background = self._erases_in_colour or self._pen.background == Pen().background
+        return keeps_background and _SEEN_ON_SPACES.isdisjoint(self._pen.attributes)
 
     def _cells(self, strip: Iterable[Segment]) -> list[tuple[str, Pen]]:
         cells: list[tuple[str, Pen]] = []
@@ -121,6 +132,10 @@ def _pieces(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[int, int, Stri
                 yield x, y, chop
 
 
+def _erased(gap: re.Match[str]) -> str:
+    return f"\x1b[{len(gap[0])}X\x1b[{len(gap[0])}C"
+
+
 def _changed_stretches(before: Iterable[object], after: Iterable[object]) -> Iterator[tuple[int, int]]:
     changed = [column for column, (old, new) in enumerate(zip(before, after, strict=True)) if old != new]
     start = last = changed[0]
@@ -148,8 +163,11 @@ def _pens(style: Style | None, colors: ColorSystem | None) -> tuple[Pen, Pen]:
 
 
 def _within(color: Color, colors: ColorSystem) -> Color:
-    if colors == ColorSystem.EIGHT_BIT and color.triplet:
-        return Color.from_ansi(nearest_of_256(color.triplet))
+    """By number where that is all the terminal knows, or is the same colour in fewer bytes."""
+    if color.triplet and colors in (ColorSystem.EIGHT_BIT, ColorSystem.TRUECOLOR):
+        numbered = Color.from_ansi(nearest_of_256(color.triplet))
+        if colors == ColorSystem.EIGHT_BIT or numbered.get_truecolor() == color.triplet:
+            return numbered
     return color.downgrade(colors)
 
 

@@ -12,6 +12,7 @@ from rich.text import Span, Text
 from sotu_tui.files.visible import visible
 
 Piece = str | Text | tuple[str, str]
+_HEADING_WIDTH = 28
 
 
 def line(*pieces: Piece, style: str = "") -> Text:
@@ -80,9 +81,9 @@ def bar(fraction: float, width: int, style: str = "bar") -> Text:
 
 
 def heading(title: Piece, width: int) -> Text:
-    """A section title with a rule after it."""
+    """A section title with a rule after it: a short one, since each cell of it is three bytes to send."""
     label = line(title, style="heading")
-    return line(label, " ", ("─" * (width - label.cell_len - 1), "border"))
+    return line(label, " ", ("─" * (min(width, _HEADING_WIDTH) - label.cell_len - 1), "border"))
 
 
 def joined(pieces: Iterable[Piece], separator: Piece = (" · ", "muted")) -> Text:

@@ -8,6 +8,7 @@ class Turns(Horizontal):
     """On a narrow screen only one child shows: the one that last held the focus."""
 
     DEFAULT_CSS = "Turns { height: 1fr; }"
+    BLANK = True
     _turn: Widget | None = None
 
     def arrange_turns(self, narrow: bool, focused: Widget | None) -> None:
