@@ -9,7 +9,10 @@ from sotu_tui.memory.profile import consolidate, read_profile, write_profile
 from sotu_tui.memory.transfer import export_bytes, import_items, ingest_resume
 from tests.support.memory import SOTUHIRE_FIELDS, memory_of, read_records, record, write_memory
 
-RESUME = "Ana Lima\n\n## Experiência\nAnalista Sênior, Acme\n- Relatórios em SQL\n\n## Habilidades\nSQL, Go, comunicação\n"
+RESUME = (
+    "Ana Lima\n\n## Experiência\nAnalista Sênior, Acme\n- Relatórios em SQL\n\n## "
+    "Habilidades\nSQL, Go, comunicação\n"
+)
 
 
 def test_ingested_facts_reach_the_profile_only_once_confirmed(tmp_path):

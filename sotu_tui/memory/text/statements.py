@@ -12,11 +12,12 @@ _LINK = re.compile(r"\[([^\[\]]{0,200})\]\(([^()\s]{1,500})\)")
 _EMPHASIS = re.compile(r"\*{1,3}|`|(?<!\w)_{1,2}|_{1,2}(?!\w)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:jr|sr|sra|pl|dr|dra|prof|eng|ex|e\.g|i\.e|vs|inc|ltda|ltd|univ|approx|min|[bm]\.?sc|ph\.d|"
+    r"(?:\b(?:jr|sr|sra|pl|dr|dra|prof|st|eng|ex|e\.g|i\.e|vs|inc|ltda|ltd|univ|approx|min|[bm]\.?sc|ph\.d|"
     r"jan|fev|feb|mar|abr|apr|jun|jul|aug|set|sept?|oct|nov|dez|dec)|\.[a-z])\.$"
 )
 _ENGLISH = re.compile(r"\b(?:the|and|with|of|in|to|for|i|have|at)\b")
 _PORTUGUESE = re.compile(r"\b(?:de|e|com|em|para|d[ao]s?|nas?|ao|os|por|como|nao|uma?|que|\w{3,}ei)\b")
+_LONGEST_SENTENCE = 600
 _WRAPPED_FROM = 60
 
 
@@ -69,10 +70,22 @@ def sentences(line: str) -> Iterator[str]:
     start = 0
     for gap in _SENTENCE_END.finditer(line):
         if not _ABBREVIATION.search(plain(line[max(start, gap.start() - 8) : gap.start()])):
-            yield line[start : gap.start()]
+            yield from _bounded(line[start : gap.start()])
             start = gap.end()
     if line[start:]:
-        yield line[start:]
+        yield from _bounded(line[start:])
+
+
+def _bounded(sentence: str) -> Iterator[str]:
+    """The rules compare a sentence's words with each other, so a run with no full stop is cut, at a comma."""
+    start = 0
+    while len(sentence) - start > _LONGEST_SENTENCE:
+        limit = start + _LONGEST_SENTENCE
+        cuts = (sentence.rfind(mark, start + _LONGEST_SENTENCE // 2, limit) for mark in ";, ")
+        end = next((cut + 1 for cut in cuts if cut > 0), limit)
+        yield sentence[start:end].strip()
+        start = end
+    yield sentence[start:].strip()
 
 
 def statements(text: str) -> list[str]:

@@ -81,7 +81,10 @@ def test_years_reach_the_short_items_that_follow_them():
     assert [found.years for found in posting.requirements] == [3, 3, None]
 
 
-_PIECES = "Requisitos|:|\n|\n- |, | e | or |(|)|desejável|required|not |3+ anos|C++|İ|ß|é|#|como |;|. |busca |sênior|/"
+_PIECES = (
+    "Requisitos|:|\n|\n- |, | e | or |(|)|desejável|required|not |3+ "
+    "anos|C++|İ|ß|é|#|como |;|. |busca |sênior|/"
+)
 
 
 @settings(derandomize=True, max_examples=300, deadline=None)

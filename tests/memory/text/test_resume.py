@@ -57,7 +57,10 @@ def test_line_endings_do_not_matter():
 
 
 def test_markdown_entries_keep_their_own_stack_line():
-    text = "## Projects\n### **Atlas**\nMaps.\nTechnologies: Go\n\n### [Bolt](https://example.org/b)\n- Chess\n## Skills\n- SQL"
+    text = (
+        "## Projects\n### **Atlas**\nMaps.\nTechnologies: Go\n\n### "
+        "[Bolt](https://example.org/b)\n- Chess\n## Skills\n- SQL"
+    )
     assert [fact.text for fact in resume_facts(text) if fact.kind == "project"] == [
         "Atlas\nMaps.\nTechnologies: Go",
         "Bolt (https://example.org/b)\nChess",
@@ -66,7 +69,10 @@ def test_markdown_entries_keep_their_own_stack_line():
 
 
 def test_one_paragraph_is_sorted_sentence_by_sentence():
-    text = "Engenheira. Experiência com Python e SQL em Projeto Aurora. Mestrado em Física. Não tenho experiência com Go."
+    text = (
+        "Engenheira. Experiência com Python e SQL em Projeto Aurora. Mestrado em Física. "
+        "Não tenho experiência com Go."
+    )
     assert titles(text, "skill") == ["Python", "SQL"]
     assert titles(text, "education") == ["Mestrado em Física"]
     assert titles(text, "experience") == ["Experiência com Python e SQL em Projeto Aurora"]

@@ -113,6 +113,8 @@ def _explanation_lines(result: "TaskResult", width: int) -> Iterator[Piece]:
     yield ("Memory was sent." if result.context_sent else "No memory left this machine."), "muted"
     for name, value in result.output.items():
         if values := value if isinstance(value, list) else [value] * bool(value):
-            yield from ("", heading(name.replace("_", " ").capitalize(), width), *map(str, values))
+            yield from ("", heading(name.replace("_", " ").capitalize(), width))
+            yield from map(str, values)
     if struck := [claim for claim in result.claims if claim.struck]:
-        yield from ("", heading("Struck by the guards", width), *(claim.text for claim in struck))
+        yield from ("", heading("Struck by the guards", width))
+        yield from (claim.text for claim in struck)
