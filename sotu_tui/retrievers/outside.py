@@ -12,10 +12,9 @@ from sotu_tui.retrievers.replies import CallFailed, Candidate, NoReply, TimedOut
 _REMEMBERED_REPLIES = 64
 _LONGEST_ERROR = 600
 # A retriever that has never answered, or has gone silent, would otherwise waste an hour on a gold file.
-# A failed request is one strike, and a timeout three.
-_STRIKES_BEFORE_ANY_REPLY = 9
-_STRIKES_LATER = 30
-_STRIKES_FOR_A_TIMEOUT = 3
+_STRIKES_TO_GIVE_UP = 10
+_STRIKES_FOR_A_TIMEOUT = 5
+_PLAIN_REQUEST = Request("search", 1)
 
 
 class OutsideRetriever(Retriever):
@@ -38,6 +37,7 @@ class OutsideRetriever(Retriever):
         self._replies: dict[Request, list[Candidate] | str] = {}
         self._has_answered = False
         self._strikes = 0
+        self._probe = _PLAIN_REQUEST
 
     @abstractmethod
     def _call(self, request: Request) -> list[Candidate]:
@@ -67,7 +67,7 @@ class OutsideRetriever(Retriever):
         reply: list[Candidate] | str
         try:
             reply = self._call_with_retries(request)
-            self._has_answered, self._strikes = True, 0
+            self._has_answered, self._strikes, self._probe = True, 0, request
         except CallFailed as failure:
             reply = self._masked(str(failure))
             self._count_failure(failure, reply)
@@ -101,13 +101,22 @@ class OutsideRetriever(Retriever):
                 self._strikes = 0
             else:
                 self._strikes += _STRIKES_FOR_A_TIMEOUT if isinstance(failure, TimedOut) else 1
-        if self._strikes < (_STRIKES_LATER if self._has_answered else _STRIKES_BEFORE_ANY_REPLY):
+        if self._strikes < _STRIKES_TO_GIVE_UP or self._answers_probe():
             return
         state = "has stopped answering" if self._has_answered else "has failed every request so far"
         mend = "Try one query with 'sotu discover'"
         if isinstance(failure, TimedOut):
             mend = "If it is only slow, raise its timeout"
         raise InputError(f"The retriever {state}. The last failure: {reason}", path=self.label, mend=mend)
+
+    def _answers_probe(self) -> bool:
+        """The queries that break a sound retriever can come in a row, as when a run resumes."""
+        try:
+            self._call(self._probe)
+        except (CallFailed, InputError):
+            return False
+        self._has_answered, self._strikes = True, 0
+        return True
 
 
 def ranking_of(candidates: Sequence[Candidate], k: int) -> Ranking:

@@ -92,6 +92,15 @@ def test_a_crash_is_retried_then_reported_and_the_next_query_is_answered(spec, s
     assert ask(retriever, "next").names == ["next"]
 
 
+def test_one_that_has_gone_for_good_stops_the_run(start, tmp_path):
+    retriever = start(COMMAND, retries=0)
+    assert ask(retriever, "first").names == ["first"]
+    (tmp_path / "own.py").unlink()
+    assert all(ask(retriever, "crash").error for _ in range(9))
+    with pytest.raises(InputError, match="has stopped answering"):
+        ask(retriever, "next")
+
+
 def test_a_hang_times_out_and_leaves_no_descendant(start, tmp_path):
     retriever = start(COMMAND, timeout=1.5)
     assert ask(retriever, "hang").error == "No reply within the timeout of 1.5 s"

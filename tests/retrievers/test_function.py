@@ -79,10 +79,15 @@ def test_an_exception_is_named_with_its_line_and_without_a_key(monkeypatch):
 
 def test_one_that_never_answers_is_given_up_on_but_one_that_has_answered_is_not():
     retriever = FunctionRetriever(lambda query: ["a"] if query == "good" else None)
-    assert all(retriever.rank(REQUEST).error for _ in range(8))
+    assert all(retriever.rank(REQUEST).error for _ in range(9))
     with pytest.raises(InputError, match="failed every request"):
         retriever.rank(REQUEST)
     assert retriever.rank(Request("good", 1)).names == ["a"]
+    assert all(retriever.rank(REQUEST).error for _ in range(100))
+
+
+def test_a_run_of_queries_that_break_a_sound_retriever_are_only_misses():
+    retriever = FunctionRetriever(lambda query: None if query == REQUEST.query else ["a"])
     assert all(retriever.rank(REQUEST).error for _ in range(100))
 
 
