@@ -67,7 +67,7 @@ def test_the_threshold_keeps_to_its_share_of_wrong_flags():
 
 
 def test_a_fit_recovers_the_true_chance_and_survives_saving():
-    fitted = calibrator_of(simulated(2000)).fit(threshold=0.2, retriever="scripted")
+    fitted = calibrator_of(simulated(8000)).fit(threshold=0.2, retriever="scripted")
     calibration = Calibration.from_dict(json.loads(json.dumps(fitted.to_dict())))
 
     assert calibration == fitted
