@@ -106,7 +106,7 @@ class OutsideRetriever(Retriever):
         state = "has stopped answering" if self._has_answered else "has failed every request so far"
         mend = "Try one query with 'sotu discover'"
         if isinstance(failure, TimedOut):
-            mend = "If it is only slow, raise its timeout"
+            mend = "If it is only slow, raise timeout under [retriever] or [memory_retriever] in sotu.toml"
         raise InputError(f"The retriever {state}. The last failure: {reason}", path=self.label, mend=mend)
 
     def _answers_probe(self) -> bool:

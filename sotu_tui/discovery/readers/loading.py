@@ -1,10 +1,9 @@
 """From files, or tool dicts, to one catalog."""
 
-import gc
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,6 +19,7 @@ from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.documents import Document, looks_like_json, parse_document
 from sotu_tui.files.limits import MAX_TOOLS, check_count
 from sotu_tui.files.tables import parse_table, restore_cell
+from sotu_tui.search.collector import collector_paused
 
 CatalogSource = StrPath | Iterable[StrPath] | Iterable[Mapping[str, Any] | Tool] | Mapping[str, Any]
 
@@ -30,7 +30,7 @@ def load_catalog(source: CatalogSource) -> Catalog:
     """Read a catalog from a path, several paths (merged), or tool dicts in any shape that a file may have."""
     if isinstance(source, Catalog):
         return source
-    with _collector_paused():
+    with collector_paused():
         listing = _read_source(source)
     return Catalog(listing.tools, listing.version or None, listing.warnings)
 
@@ -108,15 +108,3 @@ def _check_names_as_keys(text: str, value: dict[str, Any], name: str, path: StrP
             )
 
     json.loads(text, object_pairs_hook=refuse_repeats)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Parsing makes millions of objects and no cycles; collecting meanwhile doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
