@@ -45,7 +45,7 @@ def print_case(book: Casebook, case: Case, replayed: Replay | None) -> None:
         ("Note", mark.note),
         (
             "Now",
-            replayed.verdict if replayed else "There is nothing to replay it on: name a catalog or memory.",
+            _verdict(case, replayed),
         ),
     ]
     for name, value in lines:
@@ -56,6 +56,12 @@ def print_case(book: Casebook, case: Case, replayed: Replay | None) -> None:
         _print_sides(replayed)
     for note in book.notes:
         say(note, style="yellow")
+
+
+def _verdict(case: Case, replayed: Replay | None) -> str:
+    if replayed is None:
+        return "There is nothing to replay it on: name a catalog or memory."
+    return "It fails in the same way." if replayed.verdict == case.reason else replayed.verdict
 
 
 def _print_brief(book: Casebook, case: Case) -> None:

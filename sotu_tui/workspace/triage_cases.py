@@ -28,6 +28,7 @@ SLICE_NAMES = (*SLICES, "tool", "part")
 
 _UNMARKED = Mark()
 _TEXT_MENDS = (
+    Cause.CORE_CROWDING,
     Cause.ALIAS_GAP,
     Cause.SIMILAR_TOOL,
     Cause.TIED_AT_ZERO,

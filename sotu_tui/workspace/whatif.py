@@ -138,7 +138,9 @@ class WhatIf:
         rank_before, passes_before = standing(self.current, query, self.k)
         rank_after, passes_after = standing(trial, query, self.k)
         leaked = comparable(query.query) in seen
-        return Move(query, rank_before, rank_after, passes_before, passes_after, is_held_out(query), leaked)
+        return Move(
+            query, rank_before, rank_after, passes_before, passes_after, is_held_out(query), leaked, self.k
+        )
 
     @cached_property
     def _catalog(self) -> Catalog:

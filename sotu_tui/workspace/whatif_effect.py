@@ -78,11 +78,17 @@ class Move:
     passes_before: bool
     passes_after: bool
     held_out: bool
-    leaked: bool = False
+    leaked: bool
+    k: int
 
     @property
     def ranks_text(self) -> str:
-        return f"{self.rank_before or 'none'} → {self.rank_after or 'none'}"
+        """A score can earn a place within K that is then given to another: that reads "out"."""
+        sides = ((self.rank_before, self.passes_before), (self.rank_after, self.passes_after))
+        return " → ".join(
+            "none" if rank is None else "out" if rank <= self.k and not passes else str(rank)
+            for rank, passes in sides
+        )
 
     @property
     def part(self) -> str:

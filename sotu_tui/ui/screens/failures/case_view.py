@@ -6,6 +6,7 @@ from rich.text import Text
 
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.gold import SLICES, GoldQuery
+from sotu_tui.retrievers.base import Absence
 from sotu_tui.search.analysis import matching_spans, terms
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import matched_terms
@@ -96,7 +97,7 @@ def _sides(replayed: Replay, width: int) -> Iterator[Text]:
             (winner.name, "strong") if winner else "none",
         ),
     )
-    cut = "" if replayed.cut_score is None else f"cut {score_text(replayed.cut_score)}"
+    cut = f"cut {score_text(replayed.cut_score)}" if replayed.cut_score else ""
     yield row(_standing(expected), _standing(winner) if winner else "", (cut, "muted"))
     scale = max((abs(value) for entry in rows for value in entry.values), default=0) or 1
     for entry in rows:
@@ -110,7 +111,8 @@ def _sides(replayed: Replay, width: int) -> Iterator[Text]:
 def _standing(contender: Contender) -> Text:
     own = contender.explanation
     score = fit((score_text(own.score), "strong"), _VALUE_WIDTH, "right")
-    return line(score, " ", f"rank {own.rank:,}" if own.rank else ("not ranked", "warn"))
+    crowded = (", crowded out", "warn") if own.absence is Absence.CROWDED_OUT else ""
+    return line(score, " ", f"rank {own.rank:,}" if own.rank else ("not ranked", "warn"), crowded)
 
 
 def _cell(parts: Sequence[Part], scale: float, width: int, style: str) -> Text:

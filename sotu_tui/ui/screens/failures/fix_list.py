@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.text import Text
+from textual.geometry import Size
 
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.ui.jobs import Progress
@@ -82,6 +83,9 @@ class FixList(LineList[Proposal]):
         if 0 < (room := height - len(rows)) < len(note):
             note[room - 1 :] = [fit(joined(note[room - 1 :], " "), width)]
         return [*rows, *((text, "") for text in note)]
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return max(1, len(list(self.rows(max(1, width - 4), viewport.height)))) + 2
 
     def plain_text(self) -> str:
         return "\n".join(filter(None, [super().plain_text() if self.items else "", self._footnote]))

@@ -35,9 +35,14 @@ class Fixing:
         self._wants_preview = False  # Enter came before the proposals did
         self._accepted: list[tuple[int, tuple[Edit, ...]]] = []
 
+    @property
+    def is_possible(self) -> bool:
+        return self._proposer is not None
+
     def start_over(self, proposer: Proposer | None, obstacle: str) -> None:
         """The files have changed, so every measurement is void."""
         self._proposer, self._obstacle = proposer, obstacle
+        self.pane.set_class(bool(obstacle), "-unfixable")
         if self._preview and proposer:
             self._preview.action_close()
             self.pane.warn("The files changed during the preview, so it was closed. Nothing was accepted.")

@@ -183,7 +183,9 @@ class FailuresPane(Pane):
             return min(places, key=lambda at: abs(at - self.cases.index))
         if selected is not None:
             return self.cases.index
-        is_first_look = self._shown[0] is None and self.filtering.grouping != "none"
+        is_first_look = (
+            self._shown[0] is None and self.fixing.is_possible and self.filtering.grouping != "none"
+        )
         return next((at for at, case in enumerate(cases) if is_promising(case)), 0) if is_first_look else 0
 
     def _why_empty(self, report: Report) -> str:

@@ -1,6 +1,7 @@
 """The rows of the screen's lists: a case, a proposal, and a query that an edit moves."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from rich.text import Text
 
@@ -19,18 +20,24 @@ _TALLY_WIDTH = 8
 
 
 def case_row(case: Case, mark: Mark, passes: bool, name_width: int, width: int) -> Text:
-    sign = ("✓", "good") if passes else ("·", "muted")
+    query = case.query[:_LONGEST_ROW] or case.id
+    return _drawn_case(_missed(case), query, case.held_out, mark, passes, name_width, width)
 
-    tags = [
-        *([(_TAGS[mark.status], STATUS_STYLES[mark.status] or "muted")] if mark.status in _TAGS else []),
-        *([("note", "info")] if mark.note and mark.status is Status.OPEN else []),
-    ]
-    column = min(name_width + _TAG_WIDTH, width * 2 // 5)
-    tag = line(" ", *tags) if tags else Text()
-    query = (case.query[:_LONGEST_ROW] or case.id, "" if mark.status is Status.OPEN else "muted")
-    held = ("h", "muted") if case.held_out else " "
+
+@lru_cache(maxsize=512)
+def _drawn_case(
+    name: str, query: str, held_out: bool, mark: Mark, passes: bool, name_width: int, width: int
+) -> Text:
+    """Cached, since each step draws every row in view again."""
+    tag = Text()
+    if mark.status in _TAGS:
+        tag = line(" ", (_TAGS[mark.status], STATUS_STYLES[mark.status]))
+    elif mark.note:
+        tag = line(" ", ("note", "info"))
+    signs = line(("✓", "good") if passes else ("·", "muted"), ("h", "muted") if held_out else " ")
+    named = fit((name, "muted"), min(name_width + _TAG_WIDTH, width * 2 // 5) - tag.cell_len)
     return fit(
-        line(sign, held, " ", fit((_missed(case), "muted"), column - tag.cell_len), tag, "  ", query), width
+        line(signs, " ", named, tag, "  ", (query, "" if mark.status is Status.OPEN else "muted")), width
     )
 
 
