@@ -4,19 +4,22 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from sotu_tui.discovery.items import ToolItems
 from sotu_tui.discovery.tool import Tool
-from sotu_tui.discovery.tool_index import Additions, ToolIndex
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_TOOLS, check_count
 from sotu_tui.retrievers.base import Item
 from sotu_tui.search.collector import collector_paused
 
+if TYPE_CHECKING:
+    from sotu_tui.discovery.tool_index import ToolIndex
+
 FORMAT_VERSION = 1
 _MOST_DERIVED = 6
 
+Additions = Mapping[str, Sequence[str]]
 Derived = TypeVar("Derived")
 
 
@@ -55,8 +58,10 @@ class Catalog:
         return self.by_name.get(name)
 
     @property
-    def index(self) -> ToolIndex:
+    def index(self) -> "ToolIndex":
         if self._index is None:
+            from sotu_tui.discovery.tool_index import ToolIndex  # loading a catalog needs no numpy
+
             with self._lock, collector_paused():
                 self._index = self._index or ToolIndex(self.tools)
         return self._index

@@ -68,7 +68,7 @@ class DiscoveryOffer:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        scores = self.ranking.scores or [None] * len(self.ranking.names)
+        scores: Sequence[float | None] = self.ranking.scores or [None] * len(self.ranking.names)
         return [self._candidate(*pair) for pair in zip(self.ranking.names, scores, strict=True)]
 
     @cached_property

@@ -34,7 +34,7 @@ class Scores:
             )
 
     def add_to_matched(self, receivers: Ints, values: Floats, signal: str, field: str) -> None:
-        """Only receivers that have a score gain. One that is listed again, with the same value, gains once."""
+        """Only receivers that have a score gain, and once, though listed again with the same value."""
         so_far = self.values[receivers]
         values[so_far == 0] = 0
         self.values[receivers] = so_far + values

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from sotu_tui.discovery.catalog import Additions
 from sotu_tui.discovery.intent import INTENTS, tool_intent
 from sotu_tui.discovery.naming import NameTable
 from sotu_tui.discovery.schema_text import schema_texts
@@ -23,7 +24,6 @@ DESCRIPTION = Field("description", 0.5)
 CAPABILITY = Field("capability", 0.3)
 PARAMETERS = Field("parameters", 0.75)
 
-Additions = Mapping[str, Sequence[str]]
 
 
 class ToolIndex:

@@ -99,7 +99,7 @@ def analyze_chunk(chunk: str) -> tuple[Token, ...]:
 
 
 def read_chunk(chunk: str) -> list[Word]:
-    """As `analyze_chunk`, without the places, which makes it several times faster on plain words and names."""
+    """As `analyze_chunk`, without the places: several times faster on plain words and names."""
     plain = chunk.strip(_PLAIN_PUNCTUATION).removesuffix(".")
     if plain.isascii() and plain.isalpha() and plain[1:].islower():
         return [_classify(plain)]

@@ -78,7 +78,7 @@ class Index:
         return {row: keys[key] for row, key in zip(rows.tolist(), nearest, strict=True) if key in keys}
 
     def holders(self, field_name: str) -> tuple[Ints, Ints]:
-        """Each term of one field, joined forms aside, with each document that has it there; sorted by term."""
+        """Each term of one field, joined forms aside, with each document that has it there, by term."""
         documents, terms, roles = self._occurrences[[field.name for field in self.fields].index(field_name)]
         kept = (roles == Role.WORD.value) | (roles == Role.PARTICLE.value)
         packed = np.sort(terms[kept].astype(np.int64) << 32 | documents[kept])
