@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from sotu_tui.errors import did_you_mean
 from sotu_tui.evaluation.causes import Cause
@@ -73,6 +74,8 @@ class Diagnoser:
         )
 
     def _explain(self, outcome: Outcome, name: str) -> Explanation:
+        if self._ask_again and self._is_plainly_unmatched(outcome, name):
+            return Explanation(name, "", absence=Absence.NO_SHARED_TERM)
         if self._ask_again:
             return self._retriever.explain(request_for(outcome.query, self._k), name)
         ranking = outcome.ranking(self._k)
@@ -81,6 +84,13 @@ class Diagnoser:
         place = ranking.names.index(name)
         score = None if ranking.scores is None else ranking.scores[place]
         return Explanation(name, "", place + 1, score, absence=None if place < self._k else Absence.BELOW_CUT)
+
+    def _is_plainly_unmatched(self, outcome: Outcome, name: str) -> bool:
+        """A ranking with room to spare left it out, and it has no word of the query: why rank again?"""
+        query, names = outcome.query, outcome.ranking(self._k).names
+        is_whole = self._retriever.prefix_stable and 0 < len(names) < max(outcome.rankings)
+        is_plain = not (self._retriever.is_outside or query.history or query.mode == "analyzer")
+        return is_whole and is_plain and name not in names and self._shared_words(query, name) == []
 
     def _unknown_label(self, query: GoldQuery, missing: Sequence[str]) -> Diagnosis | None:
         items = self._retriever.items
@@ -241,6 +251,7 @@ def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part], words: Mappin
     )
 
 
+@lru_cache(maxsize=8)
 def _words(text: str) -> dict[str, str]:
     """Each term, with a word that it came from as it was written."""
     return {token.term: text[token.start : token.end] for token in tokenize(text)}
