@@ -73,8 +73,8 @@ class Index:
         }
         if not keys or not len(known):
             return {}
-        rows = known.searchsorted(list(keys))
-        nearest = known.take(rows, mode="clip").tolist()
+        rows = known[:-1].searchsorted(list(keys))  # a key past the end lands on the last row
+        nearest = known[rows].tolist()
         return {row: keys[key] for row, key in zip(rows.tolist(), nearest, strict=True) if key in keys}
 
     def holders(self, field_name: str) -> tuple[Ints, Ints]:
