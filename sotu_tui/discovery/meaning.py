@@ -1,18 +1,23 @@
 """What the `hybrid` ranker adds to a tool's score: similarity, and a reranker's verdict on the best."""
 
+from math import sqrt
+
 from sotu_tui.discovery.history import is_follow_up
+from sotu_tui.discovery.schema_text import schema_texts
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.retrievers.base import Request
-from sotu_tui.search.analysis import Role, split_chunk
+from sotu_tui.search.analysis import Role, read_chunk
 from sotu_tui.search.arrays import Flags, all_on_grid, on_grid, top_positions
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.semantic.models import Models
 from sotu_tui.search.semantic.similarity import SemanticIndex
 from sotu_tui.search.semantic.vectors import Progress
 
-_SIMILARITY_SCALE = 12.0
+_SIMILARITY_SCALE = 6.0
+_PARAMETER_CHARACTERS = 400
+_EXCERPT_CHARACTERS = 200
 
 
 class Meaning:
@@ -27,14 +32,12 @@ class Meaning:
         values = all_on_grid(found.values * (weight * _scale(scores)))
 
         def parts_at(position: int) -> list[Part]:
-            text, tool = found.matched_text(position), self._tools[position]
-            field = (
-                "examples" if text in tool.examples else "aliases" if text in tool.aliases else "description"
-            )
-            return [Part("similarity", values.item(position), field, text)]
+            text = found.matched_text(position)
+            field = "examples" if text in self._tools[position].examples else "description"
+            return [Part("similarity", values.item(position), field, _excerpt(text))]
 
         scores.add(values, parts_at)
-        scores.similarities = found.cosines
+        scores.similarities = found.values
 
     def add_rerank(self, scores: Scores, request: Request, weight: float, allowed: Flags | None) -> None:
         """Only the best tools gain, so none of the others can pass them."""
@@ -48,15 +51,16 @@ class Meaning:
         unit = weight * _scale(scores) / 2
         scores.add_few(
             {
-                position: Part("rerank", on_grid(unit * verdict), "description", text)
+                position: Part("rerank", on_grid(unit * verdict), "description", _excerpt(text))
                 for position, text, verdict in zip(best, texts, verdicts, strict=True)
             }
         )
 
 
 def _scale(scores: Scores) -> float:
-    """Lexical scores grow with the query, so a cosine is scaled to keep its say."""
-    return _SIMILARITY_SCALE * max(scores.match.worth, 1.0) ** 0.5
+    """Lexical scores grow with the catalog and the query, so a cosine is scaled to keep its say."""
+    rare_words = max(scores.match.worth / scores.rare_word, 0.5)
+    return _SIMILARITY_SCALE * scores.rare_word * sqrt(rare_words)
 
 
 def _query_text(scores: Scores, request: Request) -> str:
@@ -65,9 +69,15 @@ def _query_text(scores: Scores, request: Request) -> str:
 
 
 def _summary(tool: Tool) -> str:
-    words = [token.word for token in split_chunk(tool.name) if token.role != Role.JOINED]
-    return ": ".join(filter(None, [" ".join(words), tool.description]))
+    name = " ".join(word for _, word, role in read_chunk(tool.name) if role != Role.JOINED)
+    return ": ".join(filter(None, [name, tool.description]))
 
 
 def _texts(tool: Tool) -> list[str]:
-    return [_summary(tool), *tool.aliases, *tool.examples]
+    """Aliases are left to exact matching: often in a language that the model cannot read, they blur it."""
+    parameters = ", ".join(schema_texts(tool.parameters))[:_PARAMETER_CHARACTERS]
+    return [f"{_summary(tool)} {parameters}".strip(), *tool.examples]
+
+
+def _excerpt(text: str) -> str:
+    return text if len(text) <= _EXCERPT_CHARACTERS else f"{text[: _EXCERPT_CHARACTERS - 1]}…"

@@ -87,7 +87,8 @@ class ToolRanker(Retriever):
         )
         features = match_features(scores, judged, has_named)
         values = eligible[judged].tolist()
-        is_low = not values or not values[0] or features["coverage"] < self.settings.min_coverage
+        covered = max(features["coverage"], features.get("similarity", 0.0))
+        is_low = not values or not values[0] or covered < self.settings.min_coverage
         names = index.names
         ranking = Ranking([names[position] for position in judged], values, features, is_low)
         if self.calibration:

@@ -13,9 +13,10 @@ PartsAt = Callable[[int], list[Part]]
 class Scores:
     """Every change to `values` goes through a method that also records how to name it."""
 
-    def __init__(self, query: Query, match: Match) -> None:
+    def __init__(self, query: Query, match: Match, rare_word: float) -> None:
         self.query = query
         self.match = match
+        self.rare_word = rare_word
         self.values = match.scores
         self.similarities: Floats | None = None
         self._addends: list[PartsAt] = [match.parts]

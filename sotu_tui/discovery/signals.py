@@ -42,7 +42,7 @@ class Signals:
     def evidence(self, request: Request) -> Scores:
         """What can make a result: the words of the query, and in a follow-up those of earlier turns."""
         query = parse_query(request.query)
-        scores = Scores(query, self._scorer.match(query))
+        scores = Scores(query, self._scorer.match(query), self._scorer.rare_word)
         self._add_name_cover(scores)
         if request.history and self._weights.history:
             self._add_history(scores, request.history)

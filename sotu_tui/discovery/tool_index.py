@@ -25,7 +25,6 @@ CAPABILITY = Field("capability", 0.3)
 PARAMETERS = Field("parameters", 0.75)
 
 
-
 class ToolIndex:
     """Tools stand in the order that breaks ties: core first, then by name."""
 

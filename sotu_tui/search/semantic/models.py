@@ -1,6 +1,7 @@
 """The models that settings name, loaded once a process."""
 
 import threading
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.util import find_spec
@@ -14,7 +15,7 @@ _LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
 _LOADING = threading.Lock()
 
 
-class Encoder(Protocol):
+class Encoder(Hashable, Protocol):
     @property
     def fingerprint(self) -> str:
         """Changes whenever the vectors would."""

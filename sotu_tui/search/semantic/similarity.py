@@ -37,7 +37,7 @@ class Similarities:
 
     def matched_text(self, document: int) -> str:
         start, end = self._index.offsets[document : document + 2]
-        return self._index.texts[start + int(self._text_cosines[start:end].argmax())]
+        return self._index.texts[int(start + self._text_cosines[start:end].argmax())]
 
 
 class SemanticIndex:
