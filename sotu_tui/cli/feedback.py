@@ -106,7 +106,7 @@ def delete(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Delete a label. The Feedback screen can restore it, under the status 'deleted'."""
+    """Delete a label. The Feedback screen can restore it until the next 'sotu runs purge'."""
     review = _open(workspace, memory)
     feedback_id = review.book.delete(review.find(label).feedback_id).feedback_id
     if as_json:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from typing import TypeVar
 
 from sotu_tui.errors import did_you_mean
@@ -57,12 +58,9 @@ def choice(value: object, options: Sequence[Choice]) -> Choice | None:
     found = text(value)
     if found.casefold() in _NOTHING:
         return None
+    folded = found if found.startswith("-") else fold_name(found)
     for option in options:
-        if found == option:
-            return option
-    for option in () if found.startswith("-") else options:
-        spellings: list[str] = [option, *_SYNONYMS.get(option, ())]
-        if fold_name(found) in map(fold_name, spellings):
+        if folded in _spellings(option):
             return option
     mend = did_you_mean(found, options) or f"Use one of: {', '.join(options)}"
     raise BadValue(f"'{_shown(found)}' is not known here", mend)
@@ -97,6 +95,11 @@ def moment(value: object, day_first: bool | None = None) -> str | None:
     except (ValueError, OverflowError):
         mend = "Write it as 2026-03-31 or 2026-03-31T14:30:00Z"
         raise BadValue(f"'{_shown(found)}' is not a date", mend) from None
+
+
+@cache
+def _spellings(option: str) -> frozenset[str]:
+    return frozenset(map(fold_name, (option, *_SYNONYMS.get(option, ()))))
 
 
 def _parse_moment(found: str, day_first: bool | None) -> datetime:

@@ -43,9 +43,9 @@ class Rate:
 
     def describe(self) -> str:
         if self.rate is None or self.interval is None:
-            return "–"
+            return "   –"
         low, high = self.interval
-        return f"{self.rate:.0%} ({low * 100:.0f}–{high * 100:.0f}) n={self.n:,}"
+        return f"{self.rate:4.0%} ({low * 100:.0f}–{high * 100:.0f}) n={self.n:,}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,6 +28,7 @@ LONGEST_ID = 200
 _ELEVEN_DIGITS = re.compile(r"(?<!\d)\d(?:[ .,_/-]?\d){10}(?!\d)")
 _OPAQUE = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{20,}={0,2}")
 _CALLS_ITSELF_SECRET = re.compile(r"(?i)(?:secret|token|passw|api[_-]?key)[^/]{0,60}\d")
+_GENERATED_ID = re.compile(r"(?=\d*[a-f])[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _LONG_HEX = re.compile(r"[0-9a-fA-F]{32}")
 
 
@@ -71,6 +72,8 @@ def safe_id(identifier: str) -> str:
 
     Identifiers are often random by design, so only recognised secrets and details count here.
     """
+    if _GENERATED_ID.fullmatch(identifier) and identifier not in _environment_secrets():
+        return identifier
     if len(identifier) <= LONGEST_ID and _redact_recognised(identifier) == identifier:
         return identifier
     return f"id-x{digest(identifier)[:16]}"

@@ -114,29 +114,36 @@ class RunStore:
             return Purge()
         days = self.settings.ai_trace_retention_days if older_than_days is None else older_than_days
         cutoff = timestamp(self.clock() - timedelta(days=days) if days else datetime.max)
-        purge = self._remove("created_at", cutoff, with_labels=with_labels)
+        with self.database.writing():
+            self._erase_deleted_labels()
+            purge = self._remove("created_at", cutoff, with_labels=with_labels)
         self.database.scrub()
         return purge
 
     def _remove(self, age_column: str, cutoff: str, *, with_labels: bool) -> Purge:
-        on_old_runs = f"target IN (SELECT run_id FROM runs WHERE {age_column} < :cutoff)"
-        outlived = "kind = 'run' AND created_at < :cutoff AND target NOT IN (SELECT run_id FROM runs)"
-        affected = f"({on_old_runs} OR {outlived})" if with_labels else on_old_runs
+        affected = f"target IN (SELECT run_id FROM runs WHERE {age_column} < :cutoff)"
+        if with_labels:  # and those that outlived their runs earlier
+            affected += (
+                " OR (kind = 'run' AND created_at < :cutoff AND target NOT IN (SELECT run_id FROM runs))"
+            )
         values = {"cutoff": cutoff}
         with self.database.writing() as connection:
-            query = f"SELECT count(*) FROM labels WHERE {affected} AND status != 'deleted'"
+            query = f"SELECT count(*) FROM labels WHERE ({affected}) AND status != 'deleted'"
             labels = connection.execute(query, values).fetchone()[0]
-            # What a person deleted stays only as an id, which keeps the next import from reviving it.
-            erased = (
-                affected if with_labels else f"status = 'deleted' AND ({on_old_runs} OR created_at < :cutoff)"
-            )
-            ids = f"SELECT feedback_id FROM labels WHERE {erased}"
-            connection.execute(f"DELETE FROM history WHERE feedback_id IN ({ids})", values)
-            action = "DELETE FROM labels" if with_labels else "UPDATE labels SET comment = '', query = NULL"
-            connection.execute(f"{action} WHERE {erased}", values)
+            if with_labels:
+                ids = f"SELECT feedback_id FROM labels WHERE {affected}"
+                connection.execute(f"DELETE FROM history WHERE feedback_id IN ({ids})", values)
+                connection.execute(f"DELETE FROM labels WHERE {affected}", values)
             runs = connection.execute(f"DELETE FROM runs WHERE {age_column} < :cutoff", values).rowcount
             self.database.owe_scrub()
         return Purge(runs, labels_removed=labels) if with_labels else Purge(runs, labels_kept=labels)
+
+    def _erase_deleted_labels(self) -> None:
+        """Their ids stay, which keeps the next import from reviving them."""
+        with self.database.writing() as connection:
+            ids = "SELECT feedback_id FROM labels WHERE status = 'deleted'"
+            connection.execute(f"DELETE FROM history WHERE feedback_id IN ({ids})")
+            connection.execute("UPDATE labels SET comment = '', query = NULL WHERE status = 'deleted'")
 
 
 def complete_id(database: Database, table: str, column: str, typed: str) -> str:

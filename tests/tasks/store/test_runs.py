@@ -141,7 +141,7 @@ def test_a_purge_erases_the_words_of_deleted_labels(tmp_path):
     store = store_in(tmp_path)
     book = LabelBook(store)
     book.delete(book.add(store.record(result()), rating="useful", comment="goodbyemark").feedback_id)
-    assert store.purge(older_than_days=0) == Purge(runs_removed=1)
+    assert store.purge() == Purge()
     assert b"goodbyemark" not in bytes_under(tmp_path)
 
 

@@ -39,16 +39,22 @@ def queue_row(entry: Entry | None, width: int) -> Text:
     status: Piece = (entry.status, "muted" if entry.status in ("pending", UNLABELLED) else "")
     if label and label.second_look:
         status = (_SECOND_LOOKS[label.second_look], "warn")
-    row = _columns(
+    verdict = (_RATINGS[label.rating if label else None], (label and label.decision) or "", status)
+    if label and label.kind == "evidence":
+        row = line(_verdict_columns(width, *verdict), ("evidence for", "muted"), "  ", label.query or "")
+    else:
+        row = _run_row(entry, width, verdict)
+    return line((row.plain, "muted strike")) if entry.status == "deleted" else row
+
+
+def _run_row(entry: Entry, width: int, verdict: tuple[Piece, Piece, Piece]) -> Text:
+    return _columns(
         width,
-        _RATINGS[label.rating if label else None],
-        (label and label.decision) or "",
-        status,
+        *verdict,
         entry.task_id or "unknown task",
         (entry.provider, "muted"),
         (f"{entry.unsupported_claims} ✗", "bad") if entry.unsupported_claims else "",
     )
-    return line((row.plain, "muted strike")) if entry.status == "deleted" else row
 
 
 def tally(counts: Mapping[str, int]) -> Text:
@@ -87,6 +93,10 @@ def _drawn(one: Line) -> Text:
 def _columns(
     width: int, rating: Piece, decision: Piece, status: Piece, task: Piece, provider: Piece, struck: Piece
 ) -> Text:
-    before = [fit(rating, 14), *([fit(decision, 10)] if width >= _ROOMY else []), fit(status, 12)]
-    after: list[Piece] = [" ", fit(provider, 9 if width >= _ROOMY else 7), fit(struck, 7, "right")]
-    return line(*before, fit(task, width - line(*before, *after).cell_len), *after)
+    before = _verdict_columns(width, rating, decision, status)
+    after = line(" ", fit(provider, 9 if width >= _ROOMY else 7), fit(struck, 7, "right"))
+    return line(before, fit(task, width - before.cell_len - after.cell_len), after)
+
+
+def _verdict_columns(width: int, rating: Piece, decision: Piece, status: Piece) -> Text:
+    return line(fit(rating, 14), fit(decision, 10 if width >= _ROOMY else 0), fit(status, 12))
