@@ -1,5 +1,7 @@
 """The workbench, and what its global actions do."""
 
+import asyncio
+import signal
 import sys
 from collections.abc import Sequence
 
@@ -27,6 +29,10 @@ class Workbench(Frame, inherit_bindings=False):
         self._cursor_sent = self.cursor_position
         self._has_size = False
         self.notices += notices
+
+    def on_ready(self) -> None:
+        if not self.is_headless and sys.platform != "win32":  # so that `kill` gives the terminal back
+            asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self.action_quit)
 
     def on_resize(self, event: events.Resize) -> None:
         """A terminal may have reflowed its cells, even when it ends at the size it had."""
@@ -117,9 +123,11 @@ class Workbench(Frame, inherit_bindings=False):
         guide.show_help(self)
 
     async def action_quit(self) -> None:
-        if self.pane and (remember := getattr(self.pane.current, "remember", None)):
-            remember()
-        self.save_place()
+        self.leave_pane()
+        if self.workspace.sources.report:
+            self.places.screen = ""  # a report opens on its failures, unless work on it was cut short
+        self.places.save(wait=True)
+        self.pane = None
         self.exit()
 
     def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:

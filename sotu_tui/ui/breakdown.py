@@ -24,7 +24,7 @@ def score_text(value: float | None) -> str:
 def part_label(part: Part) -> str:
     """Where a part came from: the field for a plain term, else the signal."""
     signal = part.signal.replace("_", " ")
-    if not part.field:
+    if not part.field or part.field in signal.split():
         return signal
     return part.field if part.signal == "term" else f"{signal}, {part.field}"
 

@@ -24,18 +24,22 @@ class _Band(Panel):
     def __init__(self) -> None:
         super().__init__(boxed=False, focusable=False)
         self._targets: list[tuple[int, Callable[[], object]]] = []
-        self._shown = Text()
+        self._state: object = None
 
     def drawn(self, width: int) -> Text:
         raise NotImplementedError
 
+    def state(self) -> object:
+        """All that `drawn` depends on, and much quicker to work out."""
+        raise NotImplementedError
+
     def update(self) -> None:
-        if self.is_mounted and self.drawn(self.inner_width) != self._shown:
+        if self.is_mounted and (state := self.state()) != self._state:
+            self._state = state
             self.redraw()
 
     def rows(self, width: int, height: int) -> Iterable[tuple[Text, str]]:
-        self._shown = self.drawn(width)
-        return [(self._shown, "band")]
+        return [(self.drawn(width), "band")]
 
     def _laid_out(self, pieces: Iterable[tuple[Text, Callable[[], object]]], gap: str) -> Text:
         result, self._targets = Text(), []
@@ -50,6 +54,10 @@ class _Band(Panel):
 
 
 class Header(_Band):
+    def state(self) -> object:
+        app = self.workbench
+        return app.pane, dict(app.badges), app.summary, id(app.workspace)
+
     def drawn(self, width: int) -> Text:
         app = self.workbench
         tabs = self._laid_out(
@@ -79,6 +87,10 @@ class Header(_Band):
 
 class Footer(_Band):
     """Shows only keys that work now. When room runs out, the screen's last ones go first."""
+
+    def state(self) -> object:
+        app = self.workbench
+        return list(app.reach().footer()), [(job.label, job.steps) for job in app.jobs.labelled]
 
     def drawn(self, width: int) -> Text:
         progress = self._progress(width)

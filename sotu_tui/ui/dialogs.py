@@ -39,7 +39,7 @@ class Dialog(Host):
             self._closed_callback()
 
     def action_quit(self) -> None:
-        self.workbench.exit()
+        self.workbench.call_next(self.workbench.action_quit)
 
 
 class Notice(Dialog):

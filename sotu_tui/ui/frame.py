@@ -158,7 +158,7 @@ class Frame(App[None], inherit_bindings=False):
         self.update_chrome()
         if not self._place_is_due:
             self._place_is_due = True
-            self.set_timer(_SAVE_PLACE_SECONDS, self.save_place)
+            self.set_timer(_SAVE_PLACE_SECONDS, self._save_place)
 
     def update_chrome(self) -> None:
         self.header.update()
@@ -173,8 +173,7 @@ class Frame(App[None], inherit_bindings=False):
         if is_new:
             module = import_module(f"sotu_tui.ui.screens.{name}.pane")
             self.panes[name] = getattr(module, f"{name.title()}Pane")()
-        if self.pane and isinstance(self.pane.current, TextInput):
-            self.pane.current.remember()
+        self.leave_pane()
         pane = self.panes[name]
         with self.batch_update():
             for other in self.panes.values():
@@ -185,7 +184,9 @@ class Frame(App[None], inherit_bindings=False):
                 # A place that no longer makes sense is not worth a message.
                 with suppress(KeyError, TypeError, ValueError, InputError):
                     pane.restore(self.places.place(name))
-            self.pane = pane
+                for box in pane.walk_children(TextInput):
+                    box.select_all()
+            self.pane, self.places.screen = pane, name
             self._freshness.reload_pane()
 
     def go(self, destination: Destination) -> None:
@@ -268,15 +269,21 @@ class Frame(App[None], inherit_bindings=False):
         self._freshness.check()
         self.update_chrome()
 
-    def save_place(self) -> None:
+    def leave_pane(self) -> None:
+        if self.pane:
+            if isinstance(self.pane.current, TextInput):
+                self.pane.current.remember()
+            self.places.panes[self.pane.scope] = self.pane.place()
+
+    def _save_place(self) -> None:
         self._place_is_due = False
         if self.pane:
-            self.places.screen = self.pane.scope
             self.places.panes[self.pane.scope] = self.pane.place()
-            self.places.save()
+            self.places.save(wait=False)
 
     async def switch_workspace(self, workspace: Workspace, screen: str) -> None:
-        self.save_place()
+        self.leave_pane()
+        self.places.save(wait=True)
         self.jobs.cancel_all()
         old, self.panes, self.pane = self.panes, {}, None
         self.badges, self.summary = {}, ""

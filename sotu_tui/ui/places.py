@@ -1,6 +1,7 @@
 """Where the user was in a workspace, and what they typed there. Losing this loses no work."""
 
 import hashlib
+import threading
 from contextlib import suppress
 from typing import Any
 
@@ -25,33 +26,37 @@ class Places:
         self.screen = str(self._saved.get("screen", ""))
         self.panes: dict[str, Any] = dict(_table(self._saved, "panes"))
         self._typed: dict[str, list[str]] = {}
+        self._latest = (self.screen, dict(self.panes), dict(self._typed))
 
     def place(self, screen: str) -> dict[str, Any]:
         return _table(self.panes, screen)
 
     def history(self, name: str) -> list[str]:
         """Newest first."""
-        saved = _table(self._saved, "history").get(name)
-        earlier = [query for query in saved if isinstance(query, str)] if isinstance(saved, list) else []
-        return list(dict.fromkeys([*reversed(self._typed.get(name, [])), *earlier]))[:_HISTORY_LENGTH]
+        return _merged(self._typed.get(name, []), _table(self._saved, "history").get(name))
 
     def remember(self, name: str, query: str) -> None:
         if self.history(name)[:1] != [query]:
             self._typed.setdefault(name, []).append(query)
 
-    def save(self) -> None:
+    def save(self, *, wait: bool) -> None:
+        """Without `wait` a thread writes, since a slow disk must not hold up typing."""
+        state = (self.screen, dict(self.panes), {name: list(typed) for name, typed in self._typed.items()})
+        if wait:
+            self._latest = state
+            self._write()
+        elif state != self._latest:
+            self._latest = state
+            threading.Thread(target=self._write, daemon=True).start()
+
+    def _write(self) -> None:
         """Queries typed in another workbench meanwhile are kept. A file of a newer release is left alone."""
-        if not self._typed and (self.screen, self.panes) == (
-            self._saved.get("screen"),
-            self._saved.get("panes"),
-        ):
-            return
         with suppress(InputError, TypeError), locked(self.path, private=True):
-            self._saved = self._read()
-            history = _table(self._saved, "history") | {name: self.history(name) for name in self._typed}
-            saved = {"screen": self.screen, "panes": dict(self.panes), "history": history}
-            write_atomic(self.path, dump_json({"format_version": FORMAT_VERSION, **saved}), private=True)
-            self._saved, self._typed = saved, {}
+            screen, panes, typed = self._latest
+            history = _table(self._read(), "history")
+            history |= {name: _merged(queries, history.get(name)) for name, queries in typed.items()}
+            saved = {"format_version": FORMAT_VERSION, "screen": screen, "panes": panes, "history": history}
+            write_atomic(self.path, dump_json(saved), private=True)
 
     def _read(self) -> dict[str, Any]:
         try:
@@ -67,3 +72,8 @@ class Places:
 def _table(data: dict[str, Any], name: str) -> dict[str, Any]:
     value = data.get(name)
     return value if isinstance(value, dict) else {}
+
+
+def _merged(typed: list[str], saved: object) -> list[str]:
+    earlier = [query for query in saved if isinstance(query, str)] if isinstance(saved, list) else []
+    return list(dict.fromkeys([*reversed(typed), *earlier]))[:_HISTORY_LENGTH]

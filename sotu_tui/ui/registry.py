@@ -92,9 +92,15 @@ class Context:
         return next((key for key in command.keys if self.find(key) is command), None)
 
     def footer(self) -> Iterator[tuple[str, Command]]:
+        claimed: set[str] = set()
         for command in self.commands:
-            if command.action.footer and (key := self.working_key(command)):
-                yield key, command
+            keys = [
+                key for key in command.keys if key not in claimed and not (self.typing and _character(key))
+            ]
+            if keys and command.available:
+                claimed.update(keys)
+                if command.action.footer:
+                    yield keys[0], command
 
 
 class Registry:

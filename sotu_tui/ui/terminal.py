@@ -133,7 +133,9 @@ def _pieces(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[int, int, Stri
 
 
 def _erased(gap: re.Match[str]) -> str:
-    return f"\x1b[{len(gap[0])}X\x1b[{len(gap[0])}C"
+    """The last space is written, since tmux leaves erased cells at the end of a line out of a capture."""
+    count = len(gap[0]) - 1
+    return f"\x1b[{count}X\x1b[{count}C "
 
 
 def _changed_stretches(before: Iterable[object], after: Iterable[object]) -> Iterator[tuple[int, int]]:

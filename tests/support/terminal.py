@@ -14,7 +14,7 @@ from contextlib import contextmanager
 
 import pyte
 
-F2, F3, DOWN, ESCAPE, QUIT = "\x1bOQ", "\x1bOR", "\x1b[B", "\x1b", "\x11"
+F2, F3, DOWN, QUIT = "\x1bOQ", "\x1bOR", "\x1b[B", "\x11"
 _PATIENCE_SECONDS = 60
 
 
@@ -55,10 +55,6 @@ class Terminal:
         self.emulator.resize(rows, columns)
         _set_size(self._descriptor, columns, rows)
         self.process.send_signal(signal.SIGWINCH)
-
-    def hang_up(self):
-        """As when the connection drops."""
-        self.process.send_signal(signal.SIGHUP)
 
     def _read(self, seconds):
         if not select.select([self._descriptor], [], [], seconds)[0]:

@@ -83,6 +83,8 @@ def test_a_plain_terminal_gets_only_what_it_can_show(tmp_path, env, holds):
         shown.send("\x14")
         shown.wait_for("type to filter")
         assert holds(shown.received[before:])
+        shown.process.terminate()
+        assert shown.exit_status() == 0 and b"\x1b[?1049l" in shown.received
 
 
 def test_the_crash_screen_holds_no_local_values(tmp_path):

@@ -148,6 +148,14 @@ async def test_history_outlives_the_workbench_and_two_workbenches_keep_both(fold
         assert user.pane.box.value == "second query"
 
 
+async def test_a_restored_query_is_replaced_by_typing_and_kept_by_moving(folder):
+    for keys, expected in ((["p", "e"], "pe"), (["end", "t", "s"], "pets"), (["x"], "x")):
+        async with workbench(folder) as user:
+            await user.press(*keys)
+            assert user.pane.box.value == expected
+            await user.press("ctrl+q")
+
+
 @pytest.mark.parametrize(
     "damage", ["{", "[]", '{"screen": 3, "panes": {"discover": {"query": 1, "mode": "x"}}}']
 )

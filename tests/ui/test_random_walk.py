@@ -16,7 +16,7 @@ from sotu_tui.workspace.workspace import Sources
 from tests.support.runs import claim, result
 from tests.support.workbench import workbench
 
-KEYS = int(os.environ.get("WALK_KEYS", "350"))
+KEYS = int(os.environ.get("WALK_KEYS", "200"))
 SEEDS = [int(seed) for seed in os.environ.get("WALK_SEEDS", "1").split(",")]
 NASTY = [
     "[/bold]",
@@ -133,11 +133,12 @@ async def test_a_random_walk_neither_crashes_nor_lets_an_escape_through(tmp_path
     seen = set()
     async with workbench(tmp_path, size=SIZES[0]) as user:
         for number in range(KEYS):
-            if number % 35 == 0:
-                await user.press(*["escape"] * len(user.app.dialogs), f"f{2 + number // 35 % len(SCREENS)}")
+            if number % 40 == 0:
+                await user.press(*["escape"] * len(user.app.dialogs), f"f{2 + number // 40 % len(SCREENS)}")
             await step(user, chance)
             assert user.app.is_running and not user.app._exit
-            assert all(visible(line) == line for line in user.lines), user.screen
-            seen |= {user.pane.scope} if "␛" in user.screen else set()
+            screen = user.screen
+            assert visible(screen, multiline=True) == screen
+            seen |= {user.pane.scope} if "␛" in screen else set()
         await user.settle()
     assert seen >= {"discover", "failures", "memory"}

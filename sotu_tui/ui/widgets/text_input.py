@@ -54,13 +54,18 @@ class TextInput(Panel):
         self._history = history
         self._changed_callback, self._submitted_callback = on_change, on_submit
         self._first_shown = 0
+        self._is_selected = False
 
     def set_value(self, value: str, *, notify: bool = True) -> None:
         self.remember()
-        self.value, self.caret = value, len(value)
-        self.redraw()
+        self.value = value
+        self._move_caret(len(value))
         if notify and self._changed_callback:
             self._changed_callback(value)
+
+    def select_all(self) -> None:
+        """Typing then replaces the text, and moving the caret keeps it."""
+        self._is_selected = bool(self.value)
 
     def insert(self, text: str) -> None:
         """Line breaks are kept, and shown as signs: a whole job posting is a fair query."""
@@ -134,6 +139,8 @@ class TextInput(Panel):
             self.app.cursor_position = self.region.offset + Offset(
                 1 + self.boxed + cell_len(before), self.boxed
             )
+        if self._is_selected and self.is_current:
+            return [(line((self.value[: 2 * width], "caret")), "")]
         if not self.value:
             return [(line((" ", caret), (self.placeholder, "muted")), "")]
         # A no-break space is reordered with the text, so that the caret stands at its left end.
@@ -155,10 +162,14 @@ class TextInput(Panel):
         self._first_shown = first
 
     def _move_caret(self, position: int) -> None:
+        self._is_selected = False
         self.caret = max(0, min(position, len(self.value)))
         self.redraw()
 
     def _replace(self, start: int, end: int, text: str) -> None:
+        if self._is_selected:
+            self.remember()
+            start, end = 0, len(self.value)
         before, self.value = self.value, self.value[:start] + text + self.value[end:]
         self._move_caret(start + len(text))
         if self.value != before and self._changed_callback:

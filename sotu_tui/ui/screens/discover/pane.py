@@ -95,6 +95,8 @@ class DiscoverPane(Pane):
         self._set_comparing(len(rankers) > 1)
         for side, ranker in zip(self.sides, rankers, strict=False):
             side.ranker = ranker
+        if self.workspace.sources.ranker or self.workspace.sources.retriever:
+            self.main.ranker = ""  # a flag outranks a remembered choice
         self._ask(place["selected"])
 
     def watched(self) -> Iterable[Path | None]:

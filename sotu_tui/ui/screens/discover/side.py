@@ -159,7 +159,11 @@ class Side:
             (" core", "info") if item and item.is_core else "",
         )
         if self.result is None:
-            return line(fit(name, width - 2), " ", effect)
+            tool = self.opened.catalog.get(row.name) if self.opened and self.opened.catalog else None
+            summary = " ".join(tool.description[: 2 * width].split()) if tool and width > 60 else ""
+            return line(
+                effect, " ", fit(name, max(name.cell_len, min(32, width // 2))), "  ", (summary, "muted")
+            )
         rank = fit(
             (f"{'=' * row.tied}{row.rank or '–'}", "muted"), 4 if len(self.result.rows) > 99 else 3, "right"
         )
