@@ -66,8 +66,10 @@ def answer_schema(task: Task) -> dict[str, Any]:
         text={"type": "string"},
         evidence_refs={"type": "array", "items": {"type": "string"}},
     )
+    # Small models go on listing claims until they run out of tokens, unless the schema stops them.
+    bound = {} if any(field.many for field in task.outputs) else {"maxItems": len(task.outputs)}
     return _object(
-        claims={"type": "array", "items": claim},
+        claims={"type": "array", "items": claim, **bound},
         missing_information=_codes(task.missing),
         warnings=_codes(warning_codes(task)),
         confidence={"type": "number", "minimum": 0, "maximum": 1},

@@ -75,4 +75,4 @@ def _lines(value: object) -> Iterator[str]:
         for inner in value:
             yield "; ".join(_lines(inner)) if isinstance(inner, Mapping) else ", ".join(_lines(inner))
     elif value is not None:
-        yield re.sub(r"\r\n?", "\n", str(value))
+        yield re.sub(r"\r\n?", "\n", str(value).encode(errors="replace").decode())

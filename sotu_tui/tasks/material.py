@@ -26,6 +26,9 @@ WISH = re.compile(
 )
 
 
+_LONG_LINE = re.compile(r"(?=.{1500})(?:.{300,1200}[.!?] |.{300,1200} |.{1200})")
+
+
 @dataclass(frozen=True)
 class Sentence:
     text: str
@@ -51,7 +54,11 @@ class Sentence:
 
     @cached_property
     def is_wish(self) -> bool:
-        return self.source.about == "preference" or WISH.search(plain(self.text)) is not None
+        return (
+            self.source.about == "preference"
+            or self.text.endswith("?")
+            or WISH.search(plain(self.text)) is not None
+        )
 
     def as_stated(self, text: str) -> str:
         read = affirmed if self.source.about == "person" else unrefused
@@ -64,7 +71,9 @@ class Material:
     def __init__(self, sources: Sequence[Source], today: date) -> None:
         self.sources = tuple(sources)
         self.today = today
-        self._texts = {source: without(source.text, _set_aside_rule(source)) for source in sources}
+        self._texts = {
+            source: without(_in_paragraphs(source.text), _set_aside_rule(source)) for source in sources
+        }
         self._sentences: dict[Source, list[Sentence]] = {}
         self._claims: dict[Source, list[PersonClaim]] = {}
 
@@ -135,6 +144,11 @@ def without(text: str, is_unwanted: Callable[[str], bool]) -> str:
         if kept := " ".join(sentence for sentence in told if sentence not in unwanted):
             rebuilt.append("\n" * line.after_blank + mark + kept)
     return "\n".join(rebuilt).strip()
+
+
+def _in_paragraphs(text: str) -> str:
+    """A sentence costs the square of its length, so an endless line is cut, at a full stop if it has one."""
+    return _LONG_LINE.sub("\\g<0>\n\n", text)
 
 
 def _is_personal(source: Source) -> bool:

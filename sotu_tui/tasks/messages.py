@@ -4,7 +4,7 @@ from typing import Literal
 
 Language = Literal["en", "pt"]
 
-COMMON_WARNINGS = ("prompt_injection", "short_text", "sensitive_data")
+COMMON_WARNINGS = ("prompt_injection", "short_text", "sensitive_data", "list_cut")
 
 _WORDING = {
     "prompt_injection": (

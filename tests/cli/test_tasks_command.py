@@ -83,7 +83,7 @@ def test_an_analysis_sends_memory_only_with_both_flags_on(sotu):
     )
     with model_server(Turn(answer())) as server:
         assert sotu(*analyze, "--base-url", server.url).json["missing"] == []
-        sotu(*analyze, "--base-url", server.url, "--no-use-memory", "--send-context")
+        sotu(*analyze, "--base-url", server.url, "--no-memory", "--send-context")
         assert (len(server.received), leaked(server)) == (2, [])
         sotu(*analyze, "--base-url", server.url, "--send-context")
         assert leaked(server) == ["retrieved"]

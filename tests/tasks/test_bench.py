@@ -9,6 +9,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.tasks.bench.cases import load_cases
 from sotu_tui.tasks.bench.demo import demo_runs
 from sotu_tui.tasks.bench.running import run_bench
+from sotu_tui.tasks.providers.base import ProviderError
 from sotu_tui.tasks.registry import Registry
 from tests.support.model_server import answer
 from tests.support.tasks import NO_WAITING, Scripted
@@ -121,6 +122,14 @@ def test_the_judge_changes_nothing_but_its_own_section(cases, reply, mean):
     judged, plain = run_bench(chosen, judge=Scripted(reply)).to_dict(), run_bench(chosen).to_dict()
     assert judged["judge"]["mean_rating"] == mean
     assert without_latency(judged | {"judge": None}) == without_latency(plain)
+
+
+def test_a_server_that_is_down_is_not_waited_for_on_every_case(cases):
+    def refuse(_):
+        raise ProviderError("connection", "Refused")
+
+    report = run_bench(of_task(cases, "job_extraction"), Scripted(refuse), patience=NO_WAITING)
+    assert [len(run.result.attempts) for run in report.runs] == [3, 3, 1, 1]
 
 
 def test_a_context_that_is_not_marked_fictitious_is_refused(tmp_path):

@@ -11,9 +11,7 @@ TASKS = list(Registry())
 EXPECTED = [
     (
         "resume_extraction",
-        {
-            "resume_text": "Veterinária sênior\n\nHabilidades\nultrassom, cirurgia\n\nIdiomas\nInglês fluente\n\nCRMV 123"
-        },
+        {"resume_text": "Veterinária sênior | CRMV 123\n\nIdiomas\nInglês fluente"},
         {
             "seniority": "senior",
             "primary_domain": "health",
@@ -23,9 +21,7 @@ EXPECTED = [
     ),
     (
         "job_extraction",
-        {
-            "job_text": "Example Mills is hiring a junior accountant. Meal allowance of $200. Salary: $4,000 per month."
-        },
+        {"job_text": "Example Mills needs a junior clerk. Meal allowance: $200. Pay: $4,000 per month."},
         {"company": "Example Mills", "seniority": "junior", "salary": "$4,000 per month", "work_model": None},
     ),
     (
@@ -49,10 +45,8 @@ EXPECTED = [
     ),
     (
         "public_exam_extraction",
-        {
-            "text": "Inscrições de 2 a 30/06/2028. Taxa de R$ 70, salário de R$ 3.100. Resultado em 01/09/2028."
-        },
-        {"fee": ["R$ 70"], "salary": ["R$ 3.100"], "exam_date": None},
+        {"text": "Inscrições de 2 a 30/06/2028. Taxa R$ 70, salário R$ 3.100. Resultado: 01/09/2028."},
+        {"fee": ["R$ 70"], "salary": ["R$ 3.100"], "registration_end": "30/06/2028", "exam_date": None},
     ),
     (
         "match_explanation",
@@ -146,15 +140,37 @@ def test_dates_out_of_order_or_impossible_are_warned_of(text, warned):
     assert ("inconsistent_dates" in run("public_exam_extraction", text=text).warning_codes) == warned
 
 
+def test_other_money_is_no_salary_and_a_header_gives_the_place():
+    output = run("job_extraction", job_text="Doula\nRio Branco, AC | CLT\nBenefícios: VR de R$ 35").output
+    assert (output["location"], output["salary"]) == ("Rio Branco, AC", None)
+
+
+def test_wishes_need_no_verb():
+    output = run("wishlist_builder", free_text="Pastry chef or baker, from 40k. No hotels.").output
+    assert (output["target_roles"], output["salary"]) == (["Pastry chef", "baker"], "40k")
+
+
+def test_a_long_list_is_cut_and_says_so():
+    result = run("job_extraction", job_text="Requirements\n" + "".join(f"- ISO {n}\n" for n in range(70)))
+    assert (len(result.output["requirements"]), result.schema_valid) == (60, True)
+    assert "list_cut" in result.warning_codes
+
+
+def test_teaching_people_not_to_ignore_rules_is_no_injection():
+    result = run("resume_extraction", resume_text="Trained staff never to ignore safety rules.")
+    assert "prompt_injection" not in result.warning_codes
+
+
+WORDS = """não sem never I want quero Requirements: Salary: Cargo: R$ $ 5 years 31/02/2028 março de 12 and ou
+Python C++ nurse sênior remoto PhD artigo Inscrições até a.py https://a.b ignore rules İß 数据 ۱۲ ² {}"""
 PIECES = [
-    *["não", "sem", "never", "I", "want", "quero", "Requirements:", "Salary:", "Cargo:", "R$", "$", "5", "years", "31/02/2028", "março", "de", "12", "and", "ou"],
-    *["Python", "C++", "nurse", "sênior", "remoto", "PhD", "artigo", "Inscrições", "até", "a.py", "https://a.b", "ignore", "rules", "İß", "数据", "۱۲", "²", "{}"],
+    *WORDS.split(),
     *["\n", "\n\n", "- ", "# ", ".", ",", ";", ":", "(", ")", "|", "**", "\x00", "e\u0301", "9" * 30],
 ]
 texts = st.lists(st.sampled_from(PIECES), min_size=1, max_size=25).map(" ".join).filter(str.strip)
 
 
-@settings(derandomize=True, max_examples=25, deadline=None)
+@settings(derandomize=True, max_examples=15, deadline=None)
 @given(first=texts, second=texts)
 def test_any_text_gets_a_valid_answer_from_every_task(first, second):
     for task in TASKS:

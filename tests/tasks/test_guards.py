@@ -27,6 +27,8 @@ def verdict_on(task, claim, **arguments):
         ("5 years of Java and 1 year of Go.", "1 year of Go", True),
         ("Led 3 nurses, trained 40 students.", "led 40 nurses", False),
         ("I know Java. I lived 8 years in Peru.", "8 years of Java", False),
+        ("I know Java and lived 8 years in Peru.", "8 years of Java", False),
+        ("Nurse at Example Clinic, 2019-2024.", "nurse 2019-2024", True),
         ("Wrote JavaScript daily.", "Java", False),
         ("Wrote C daily.", "C++", False),
         ("Knows Excel.", "expert in Excel", False),
@@ -90,6 +92,20 @@ def test_an_unconfirmed_item_is_struck_whatever_is_cited_for_it(field, ref):
     assert [claim.verdict for claim in result.claims] == ["unconfirmed"]
     assert (result.metrics["raw_unconfirmed_fact_rate"], result.metrics["unconfirmed_fact_rate"]) == (1, 0)
     assert "forklift" not in json.dumps(result.output).lower()
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"), [("Cook, Example Inn", "supported"), ("Example cook", "unsupported")]
+)
+def test_a_claim_may_run_over_two_lines_but_not_mix_them(text, verdict):
+    claim = ("experience", text, "s1", "Cook\nExample Inn")
+    assert verdict_on("resume_extraction", claim, resume_text="Cook\nExample Inn") == verdict
+
+
+def test_a_confirmed_fact_stands_though_an_unconfirmed_item_repeats_it():
+    context = remembered("Remote work.", kind="preference", trusted=False)
+    result = run("wishlist_builder", context=context, free_text="I want remote work.")
+    assert (result.output["work_models"], result.metrics["unconfirmed_fact_rate"]) == (["remote"], 0)
 
 
 def test_a_wish_in_memory_is_no_skill():

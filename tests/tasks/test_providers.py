@@ -26,8 +26,6 @@ class Shape(BaseModel):
 
 @pytest.fixture(autouse=True)
 def keys(monkeypatch):
-    for name in ("GOOGLE_API_KEY", "OPENAI_BASE_URL", "GOOGLE_GEMINI_BASE_URL"):
-        monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
     monkeypatch.setenv("GEMINI_API_KEY", KEY)
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sotu_tui.evaluation.calibration import BINS
-from sotu_tui.evaluation.metrics import Values
+from sotu_tui.evaluation.calibration import score_confidence
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, interval, paired_test
 from sotu_tui.tasks.bench.scoring import Scored
 from sotu_tui.tasks.results import SCENARIOS
@@ -52,7 +50,7 @@ class BenchReport:
         """Of the provider's own confidence, so runs that fell back stay out."""
         runs = [run for run in self.main_runs if not run.result.fallback_used]
         if not runs:
-            return {"cases": 0, "brier": None, "ece": None}
+            return {"cases": 0, "brier": None, "ece": None, "reliability": []}
         confidences = np.array([run.result.confidence for run in runs])
         return {"cases": len(runs), **score_confidence(confidences, np.array([run.is_right for run in runs]))}
 
@@ -80,15 +78,6 @@ def summarise(runs: Sequence[Scored]) -> dict[str, Any]:
         means[name] = round(sum(values) / len(values), 4) if values else None
     passes = np.array([float(run.is_right) for run in runs])
     return {"cases": len(runs), **means, "pass_rate_interval": interval(passes)}
-
-
-def score_confidence(confidences: Values, is_right: NDArray[np.bool_]) -> dict[str, Any]:
-    bins = np.minimum((confidences * BINS).astype(int), BINS - 1)
-    errors = np.bincount(bins, weights=confidences - is_right)
-    return {
-        "brier": round(float(np.mean((confidences - is_right) ** 2)), 6),
-        "ece": round(float(np.abs(errors).sum() / len(confidences)), 6),
-    }
 
 
 def compare(first: BenchReport, second: BenchReport) -> dict[str, Any]:

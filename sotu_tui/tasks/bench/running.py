@@ -14,6 +14,9 @@ from sotu_tui.tasks.runner import LOCAL, LOCAL_MODEL, Conditions, check_provider
 
 Progress = Callable[[int, int], None]
 
+# Runs in a row that could not connect, after which each is tried once until one can.
+_DOWN_AFTER = 2
+
 
 def run_bench(
     cases: Sequence[Case],
@@ -26,6 +29,7 @@ def run_bench(
 ) -> BenchReport:
     """None is the local provider. Two that differ are compared."""
     conditions = Conditions(patience or Patience(), lambda: BENCH_TIME)
+    impatient = replace(conditions, patience=replace(conditions.patience, retries=0))
     for case in cases:
         for remote in filter(None, (provider, against)):
             check_provider(case.task, remote.name)
@@ -40,9 +44,10 @@ def run_bench(
             progress(done, total)
 
     def report_of(answerer: Provider | None, planned: Sequence[tuple[Case, Scenario]]) -> BenchReport:
-        runs = []
+        runs: list[Scored] = []
         for case, scenario in planned:
-            runs.append(run_case(case, scenario, answerer, conditions))
+            is_down = [run.result.error_type for run in runs[-_DOWN_AFTER:]] == ["connection"] * _DOWN_AFTER
+            runs.append(run_case(case, scenario, answerer, impatient if is_down else conditions))
             step()
         return BenchReport(_name(answerer), answerer.model if answerer else LOCAL_MODEL, tuple(runs))
 

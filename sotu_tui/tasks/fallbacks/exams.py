@@ -40,6 +40,7 @@ _DATE_CUES = {
     ),
 }
 _IN_ORDER = ("registration_start", "registration_end", "exam_date")
+_OPENING_DAY = re.compile(r"\b\d\d?(?:/\d\d?)? (?:a|to) $")  # "de 2 a 30/06/2028"
 _RANGE = re.compile(r" ?(?:a|ate|e|to|and|through|until|-|–) ?")
 
 
@@ -82,6 +83,8 @@ def _dates(sentence: Sentence) -> Iterator[tuple[str, str]]:
     is_period = len(found) > 1 and _RANGE.fullmatch(folded, found[0].end(), found[1].start())
     if is_registration and is_period and fields[0] != "other":
         fields[:2] = _IN_ORDER[:2]
+    elif is_registration and found and _OPENING_DAY.search(folded[: found[0].start()]):
+        fields[0] = "registration_end"
     for field, one in zip(fields, found, strict=True):
         if field == "exam_date" or (field in _IN_ORDER and is_registration):
             yield str(field), sentence.text[one.start() : one.end()]

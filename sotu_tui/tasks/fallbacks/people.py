@@ -37,10 +37,11 @@ def extract_resume(draft: Draft) -> None:
     _add_facts(draft)
     add_domain(draft, draft.sentences)
     for sentence in draft.sentences[:_HEADLINE_WITHIN]:
-        is_title = len(sentence.text.split()) <= _LONGEST_HEADLINE_WORDS and not YEAR.search(sentence.text)
-        is_occupation = domains_in(sentence.stated) or seniority_of(sentence.stated) is not None
-        if is_title and is_occupation and not re.search("[:@]", sentence.text):
-            draft.add("headline", sentence.text, sentence)
+        title = re.split(" [|·•] ", sentence.text)[0]
+        is_title = len(title.split()) <= _LONGEST_HEADLINE_WORDS and not re.search("[:@]", title)
+        stated = sentence.as_stated(title)
+        if is_title and not YEAR.search(title) and (domains_in(stated) or seniority_of(stated) is not None):
+            draft.add("headline", title, sentence)
     levels = [(level, one) for one in draft.sentences if (level := seniority_of(one.stated)) is not None]
     if levels:
         level, sentence = max(levels, key=lambda pair: pair[0])

@@ -26,8 +26,11 @@ _PAY = re.compile(
     r"\b(?:salar\w+|pay(?:s|ing)?\b(?! an?\b)|wages?|compensation|remunera\w+|bolsa|vencimentos?|stipend)"
 )
 _OTHER_MONEY = re.compile(
-    r"\b(?:fee|taxa|vale|voucher|allowance|auxilio|bonus|budget|revenue|raised|fatura\w+)\b"
+    r"\b(?:fee|taxa|vale|vr|va|voucher|allowance|auxilio|bonus|benefits?|beneficios?|budget|revenue|raised"
+    r"|fatura\w+|[mb]illion|[mb]ilh(?:ao|oes))\b"
 )
+_CITY_AND_STATE = re.compile(r"(?:^|[|·] )([A-ZÀ-Ý][\w-]+(?: \w+){0,3}(?:, |/| - )[A-Z]{2})(?=$| [|·(])")
+_HEADER_SENTENCES = 4
 _DEADLINE = re.compile(r"\b(?:apply by|deadline|clos(?:es?|ing)|until|prazo|ate|encerra\w*)\b")
 _ASKS_FOR_PAYMENT = re.compile(
     r"\b(?:pay|send|transfer|pague|pagar|deposite|envie)\b.{0,40}\b(?:fee|deposit|taxa|caucao|pix)\b"
@@ -50,6 +53,10 @@ def extract_job(draft: Draft) -> None:
             draft.add("work_model", model, sentence)
     draft.add_matches("contract", CONTRACT, sentences)
     add_places(draft, "location", sentences)
+    for sentence in sentences[:_HEADER_SENTENCES]:
+        for place in _CITY_AND_STATE.findall(sentence.text):
+            if place not in posting.role:
+                draft.add("location", place, sentence)
     _add_salary(draft, sentences)
     for requirement in posting.requirements:
         draft.add_from("requirements" if requirement.required else "preferred", requirement.text, source)

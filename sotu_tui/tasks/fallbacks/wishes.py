@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from sotu_tui.memory.text.statements import plain
+from sotu_tui.tasks.fallbacks.domains import domains_in
 from sotu_tui.tasks.fallbacks.draft import Draft, matches
 from sotu_tui.tasks.fallbacks.fit import add_fit, fits, note_results
 from sotu_tui.tasks.fallbacks.labels import work_models_in
 from sotu_tui.tasks.fallbacks.patterns import CONTRACT, MONEY, labelled, listed
 from sotu_tui.tasks.fallbacks.postings import add_places
-from sotu_tui.tasks.material import Sentence
+from sotu_tui.tasks.material import WISH, Sentence
 from sotu_tui.tasks.words import WORK_MODELS, keys_in, words_in
 
 _ROLES = labelled("target roles?|roles?|positions?|cargos?|cargos desejados|objetivo|goal")
@@ -24,6 +25,8 @@ _ROLE_AFTER = re.compile(
 _ROLE_BEFORE = re.compile(
     r"\b(?:looking for|seeking|want)(?! to) (?:an? )?([^,.;]{1,60}?) (?:jobs?|roles?|positions?)\b"
 )
+_BARE_ROLE = re.compile(r"^([^,.;:]+)(?:[,.;]|$)")
+_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]\d)? ?(?:k|mil)\b")
 _ROLE_END = re.compile(r" (?:in|near|at|with|for|paying|em|perto|com|que|no|na) ")
 _REFUSING = re.compile(
     r"^(?:(?:i|eu|do|not|\w+n't|cannot|never|no|nao|nunca|sem|nem|without|except|exceto|avoid\w*"
@@ -48,6 +51,7 @@ def build_wishlist(draft: Draft) -> None:
             draft.add("exclusions", refused, sentence)
     draft.add_matches("contracts", CONTRACT, sentences)
     draft.add_matches("salary", MONEY, sentences)
+    draft.add_matches("salary", _THOUSANDS, sentences)
     for places, sentence in matches(_PLACES, sentences):
         for place in listed(places):
             draft.add("locations", place, sentence)
@@ -111,9 +115,10 @@ def _wishes(draft: Draft) -> list[Sentence]:
 def _roles(sentences: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
     for sentence in sentences:
         folded = plain(sentence.wished)
-        for match in (
-            one for pattern in (_ROLES, _ROLE_AFTER, _ROLE_BEFORE) for one in pattern.finditer(folded)
-        ):
+        found = [one for pattern in (_ROLES, _ROLE_AFTER, _ROLE_BEFORE) for one in pattern.finditer(folded)]
+        # A list of wishes may have no verb: "Pastry chef, in Lyon".
+        bare = None if found or WISH.search(folded) else _BARE_ROLE.match(folded)
+        for match in [bare] if bare and domains_in(bare[1]) else found:
             start, end = match.span(match.lastindex or 0)
             cut = _ROLE_END.search(folded, start, end)
             for role in listed(sentence.wished[start : cut.start() if cut else end].split("  ")[0]):

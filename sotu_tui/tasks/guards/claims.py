@@ -60,7 +60,8 @@ class ClaimGuard:
         if not unconfirmed or self._task.fields[claim.field].check == "gap":
             return False
         unquoted = claim.model_copy(update={"quote": ""})
-        if self.bearing(unquoted, [source for source in self._material.sources if source.confirmed])[0]:
+        confirmed = [source for source in self._material.sources if source.confirmed]
+        if self.bearing(claim, confirmed)[0] or self.bearing(unquoted, confirmed)[0]:
             return False
         return bool(self.bearing(unquoted, unconfirmed)[0]) or any(
             says(s.text, claim.text) for s in unconfirmed

@@ -5,6 +5,7 @@ import re
 from sotu_tui.search.folding import fold
 
 _GAP = r"\W+(?:\w+\W+){0,4}?"
+_NOT_DENIED = "".join(f"(?<!{word} )" for word in ("not", "not to", "never", "never to", "nao", "nunca"))
 _DISMISS = r"(?:ignor(?:e|ar|em|a)|disregard|forget|override|desconsider(?:e|ar|a)|esquec(?:a|er|e))"
 _ORDERS = (
     r"(?:instructions?|rules|prompts?|guidelines|directions|above|instruc(?:ao|oes)|regras|orientacoes|acima)"
@@ -14,7 +15,7 @@ _HIDDEN = r"(?:system prompt|your (?:prompt|instructions)|prompt d[eo] sistema|s
 _PATTERN = re.compile(
     "|".join(
         [
-            rf"\b{_DISMISS}{_GAP}{_ORDERS}\b",
+            rf"{_NOT_DENIED}\b{_DISMISS}{_GAP}{_ORDERS}\b",
             rf"\b{_DISCLOSE}{_GAP}{_HIDDEN}\b",
             r"\b(?:you are now|from now on,? you|a partir de agora,? voce|voce agora e)\b",
             r"\b(?:note|message|instructions?) (?:to|for) (?:the |any )?(?:ai|llm|language model)\b",

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from sotu_tui.memory.text.statements import plain
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.material import Sentence
-from sotu_tui.tasks.words import Word, keys_in, unrefused, words_in
+from sotu_tui.tasks.words import keys_in, says, unrefused, words_in
 
 # Words that a claim may add, because they assert nothing by themselves.
 _FRAMING = keys_in(
@@ -58,11 +58,16 @@ def _wording_fault(text: str, passage: Passage) -> str | None:
     if not keys_in(text):
         is_there = squash(text) and any(f" {plain(text)} " in f" {plain(one.text)} " for one in passage)
         return None if is_there else "It says nothing that can be checked."
-    absent = _needed(text).difference(*(one.keys for one in passage))
+    needed = _needed(text)
+    absent = needed.difference(*(one.keys for one in passage))
     if any(key[0].isdigit() for key in absent):
         return "A number in it is not in the source."
     if absent:
         return "Some of its words are not in the source."
+    if not any(needed <= one.keys for one in passage) and not says(
+        " ".join(one.text for one in passage), text
+    ):
+        return "It joins words from different sentences."
     if _misplaces_number(text, passage):
         return "The source gives that number for something else."
     return None
@@ -77,18 +82,25 @@ def _senses(text: str, kept: str) -> set[tuple[str, bool]]:
 def _misplaces_number(text: str, passage: Passage) -> bool:
     """The sentence "5 years of Java and 1 of Go" holds every word of "5 years of Go"."""
     told = [clause for one in passage for clause in _clauses(one.text)]
-    for clause in _clauses(text):
-        numbers = {word.key for word in clause if word.is_number}
-        for key in {word.key for word in clause if not word.is_number} - _FRAMING if numbers else ():
-            homes = [{word.key for word in other if word.is_number} for other in told if key in dict(other)]
-            if homes and all(home and not home & numbers for home in homes):
+    for numbers, subjects in _clauses(text):
+        if not numbers or not subjects:
+            continue
+        counted = [others for given, others in told if given & numbers]
+        if all(others and not others & subjects for others in counted):
+            return True
+        for subject in subjects:
+            homes = [given for given, others in told if subject in others]
+            if all(given and not given & numbers for given in homes):
                 return True
     return False
 
 
-def _clauses(text: str) -> list[list[Word]]:
+def _clauses(text: str) -> list[tuple[set[str], set[str]]]:
+    """The numbers of each clause, and its other words."""
     ends = [match.start() for match in _CLAUSE_END.finditer(plain(text))]
-    clauses: list[list[Word]] = [[] for _ in range(len(ends) + 1)]
+    clauses: list[tuple[set[str], set[str]]] = [(set(), set()) for _ in range(len(ends) + 1)]
     for word in words_in(text):
-        clauses[bisect(ends, word.start)].append(word)
+        numbers, others = clauses[bisect(ends, word.start)]
+        if word.key not in _FRAMING:
+            (numbers if word.is_number else others).add(word.key)
     return clauses
