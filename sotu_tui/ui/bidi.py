@@ -11,6 +11,10 @@ _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
 # Two spaces part the columns of a row; each column is ordered by itself, so that none moves.
 _COLUMN = re.compile(r"[^ ]+(?: [^ ]+)*")
 
+# A blank that counts as a left-to-right letter. Without it, a terminal that reorders whole rows takes the
+# border and the numbers of the next panel into the right-to-left text before them.
+FENCE = "\u2800"
+
 
 def has_right_to_left(text: str) -> bool:
     return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None

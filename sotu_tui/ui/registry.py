@@ -68,7 +68,7 @@ class Command:
     @property
     def available(self) -> bool:
         check = getattr(self.owner, f"can_{self.action.name}", None)
-        return hasattr(self.owner, f"action_{self.action.name}") and (check is None or bool(check()))
+        return check is None or bool(check())
 
     def run(self) -> object:
         return getattr(self.owner, f"action_{self.action.name}")()
@@ -132,6 +132,7 @@ class Registry:
             Command(scope, action, owner, keys)
             for scope, owner in owners
             for action, keys in self.entries(scope)
+            if hasattr(owner, f"action_{action.name}")
         ]
         return Context(commands, typing)
 

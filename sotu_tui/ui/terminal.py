@@ -22,7 +22,15 @@ from textual.strip import Strip
 from sotu_tui.ui.glyphs import for_plain_terminal, is_one_cell_each
 from sotu_tui.ui.palette256 import nearest_of_256
 
-_ATTRIBUTES = {"bold": "1", "dim": "2", "italic": "3", "underline": "4", "reverse": "7", "strike": "9"}
+_ATTRIBUTES = {
+    "bold": "1",
+    "dim": "2",
+    "italic": "3",
+    "underline": "4",
+    "reverse": "7",
+    "conceal": "8",
+    "strike": "9",
+}
 _SEEN_ON_SPACES = frozenset("479")
 _LONG_GAP = re.compile(" {12,}")
 _WORTH_A_JUMP = 6  # unchanged cells

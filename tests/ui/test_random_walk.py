@@ -101,6 +101,7 @@ def hostile_workspace(folder, chance):
 async def step(user, chance):
     """Mostly actions that are within reach, so that the walk goes deep; else any key, text or size."""
     reach, roll = user.app.reach(), chance.random()
+    assert all(reach.find(key) is command for key, command in reach.footer())
     commands = [command for command in reach.commands if command.action.name not in AVOIDED]
     own = [command for command in commands if command.available and command.scope in (*SCREENS, "dialog")]
     if roll < 0.02:

@@ -10,6 +10,7 @@ from textual.geometry import Region
 from textual.strip import Strip
 from textual.widget import Widget
 
+from sotu_tui.ui.bidi import FENCE, has_right_to_left
 from sotu_tui.ui.painter import Painter
 from sotu_tui.ui.text import Piece, fit, line, wrap
 
@@ -130,6 +131,7 @@ class Panel(Widget):
             Segment("┃", painter.style("focus" if self.is_current else "muted")),
             self._thumb(),
         )
+        needs_fences = painter.bidi == "terminal" and self.region.right < self.screen.size.width
         strips = []
         for y, (text, under) in enumerate(rows):
             mark_role = "focus" if under == "cursor" else "muted"
@@ -139,6 +141,8 @@ class Panel(Widget):
                 *painter.segments(text, self.inner_width, under),
                 Segment(" ", painter.style(under)),
             ]
+            if needs_fences and has_right_to_left(text.plain):
+                body[-1] = Segment(FENCE, painter.style(f"{under} conceal"))
             if self.boxed:
                 body = [side, *body, thumb if y in thumb_rows else side]
             elif y in thumb_rows:
