@@ -4,16 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
-from unicodedata import normalize
 
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.evaluation.gold import GoldQuery, derive_id
+from sotu_tui.evaluation.gold import GoldQuery, GoldSet, derive_id, plain
 from sotu_tui.evaluation.gold_reader import FORMAT_VERSION, parse_gold
 from sotu_tui.evaluation.gold_rows import RowReader, field_keys
 from sotu_tui.files.decoding import decode, read_bytes, read_text
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.retrievers.base import Turn
-from sotu_tui.workspace.labels_text import Fields, GoldText, Record, TableText, encode_like, open_gold_text
+from sotu_tui.workspace.labels_text import Fields, GoldText, TableText, encode_like, open_gold_text
 from sotu_tui.workspace.workspace import SAVED_GOLD, Subject, Workspace
 
 _EMPTY_GOLD = f'{{"format_version": {FORMAT_VERSION}, "queries": []}}\n'
@@ -54,13 +53,12 @@ def add_case(
 
     A query that is there already gains these as further right answers. The file is made if there is none.
     """
-    text = normalize("NFC", query.strip())
+    text = query.strip()
     if not text:
         raise InputError("There is no query to save", mend="Type one first")
     names = _distinct(expected)
-    new = GoldQuery(
-        derive_id(text, history), text, names, no_match=not names, history=tuple(history), intent=intent
-    )
+    turns = tuple(Turn(turn.role.strip().casefold(), turn.content.strip()) for turn in history)
+    new = GoldQuery(derive_id(text, turns), text, names, no_match=not names, history=turns, intent=intent)
     known_path = workspace.gold_path(subject)
     path = known_path or _new_gold_path(workspace, subject)
     workspace.before_write(path)
@@ -104,7 +102,8 @@ class _GoldFile:
         self._original = read_bytes(path) if path.exists() else b""
         content = decode(self._original, path=path)
         self._text = open_gold_text(content if content.strip() else _EMPTY_GOLD, path)
-        self.queries = list(parse_gold(self._text.text, path=path)) if self._text.records else []
+        gold = parse_gold(self._text.text, path=path) if self._text.records else GoldSet([])
+        self.queries, self._rows = list(gold), gold.rows
 
     def add(self, query: GoldQuery) -> Saved:
         keys = self._keys_in_use()
@@ -131,7 +130,7 @@ class _GoldFile:
             no_match=not names,
             require_all_primary=present.require_all_primary and len(names) > 1,
         )
-        places = [place for place, record in enumerate(self._text.records) if self._is_of(record, present)]
+        places = [at for at, record in enumerate(self._text.records) if record.row in self._rows[present.id]]
         rows = self._labelled([self._text.records[place].fields for place in places], wanted)
         text = self._text.with_room_for(rows)
         changes = [(text.records[place], [row]) for place, row in zip(places, rows, strict=False)]
@@ -186,17 +185,6 @@ class _GoldFile:
         write_atomic(self._path, encode_like(self._original, text), private=is_private)
         return next((query for query in saved if query.id == wanted.id), saved[0])
 
-    def _is_of(self, record: Record, query: GoldQuery) -> bool:
-        """Whether the record is one of those that were merged into this query."""
-        text = str(record.fields.get(_key_for("query", record.fields), ""))
-        if normalize("NFC", text.strip()) != query.query:
-            return False
-        row = self._read(record.fields)
-        is_numbered = row.id == derive_id(row.query, row.history) and query.id.startswith(f"{row.id}-")
-        has_its_id = query.id == row.id or is_numbered
-        has_its_labels = row.no_match == query.no_match and set(row.primary) <= set(query.primary)
-        return has_its_id and has_its_labels and row.require_all_primary == query.require_all_primary
-
     def _read(self, row: Fields) -> GoldQuery:
         return RowReader(self._path, cells=self._text.has_cells).read(row, None, "")[0]
 
@@ -221,7 +209,7 @@ def _key_for(field: str, keys: Iterable[str]) -> str:
 
 
 def _asks_the_same(first: GoldQuery, second: GoldQuery) -> bool:
-    return first.query == second.query and first.history == second.history
+    return plain(first.query) == plain(second.query) and first.history == second.history
 
 
 def _distinct(names: Iterable[str]) -> tuple[str, ...]:

@@ -7,12 +7,13 @@ import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.gold_reader import parse_gold_table
+from sotu_tui.evaluation.gold_reader import parse_gold, parse_gold_table
 from sotu_tui.files.decoding import detect_encoding
 from sotu_tui.files.documents import looks_like_json, parse_document
 from sotu_tui.files.tables import fold_name, format_csv, restore_cell
@@ -36,6 +37,7 @@ class Record:
     fields: Fields
     start: int
     end: int
+    row: int = 0  # as `GoldSet.rows` counts: its line, or in a JSON list its index
 
 
 class GoldText(ABC):
@@ -83,7 +85,9 @@ class JsonText(GoldText):
         self._list_start = opening if is_listed else None
         if document.syntax == "json" and not is_listed:
             self._list_start = _start_of_queries(text, opening)
-        self.records = list(_values(text, 0 if self._list_start is None else self._list_start + 1))
+        values = _values(text, 0 if self._list_start is None else self._list_start + 1)
+        rows = document.lines or count()
+        self.records = [replace(value, row=row) for value, row in zip(values, rows, strict=False)]
 
     def appended(self, row: Fields) -> str:
         if self.records or self._list_start is None:
@@ -127,7 +131,7 @@ class TableText(GoldText):
         spans = dict(self._spans(table.header_line))
         self._header_end = spans[table.header_line][1]
         self.records = [
-            Record({key: restore_cell(cell) for key, cell in row.cells.items()}, *spans[row.line])
+            Record({key: restore_cell(cell) for key, cell in row.cells.items()}, *spans[row.line], row.line)
             for row in table.rows
         ]
 
@@ -178,9 +182,8 @@ def open_gold_text(text: str, path: Path) -> GoldText:
         return JsonText(text, path)
     try:
         return TableText(text, path)
-    except InputError as error:
-        if error.line is not None:
-            raise
+    except InputError:
+        parse_gold(text, path=path)  # a file that cannot be read at all gets the reader's own message
         problem = "Labels are written only to gold files in JSON, JSON Lines, CSV or TSV"
         raise InputError(problem, path=path, mend="Edit this file by hand, or convert it") from None
 

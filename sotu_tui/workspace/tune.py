@@ -20,6 +20,7 @@ from sotu_tui.workspace.whatif_effect import Effect
 
 _ROUNDS = 4
 _MOST_JUDGES = 1500  # of the queries that a weight is tried on
+_SAMPLE = 200  # a weight that moves no score among so many queries is not at work in this data
 _FACTORS = (2, 0.5)
 _MOST_STEPS = 3
 _CLEAR_GAIN = 2.0  # standard errors; dozens of weights are tried, and a smaller gain is mostly luck
@@ -129,10 +130,17 @@ def _search_weights(
     def gains(weights: dict[str, Edit]) -> Floats:
         return _gains(whatif, [*examples, *weights.values()], judges)
 
-    best = gains(chosen)
+    def sampled_scores(weights: Sequence[Edit]) -> list[object]:
+        outcomes = run_queries(whatif.retriever([*examples, *weights]), judges[:_SAMPLE], [whatif.k])
+        return [outcome.ranking(whatif.k).scores for outcome in outcomes]
+
+    best, unweighted = gains(chosen), sampled_scores([])
     for place, (name, value) in enumerate(start.items()):
         if progress:
             progress(place, len(start))
+        halved = scaled_weight(whatif.workspace, whatif.subject, name, value / 2)
+        if halved and sampled_scores([halved]) == unweighted:
+            continue
         for factor in _FACTORS:
             for step in range(1, _MOST_STEPS + 1):
                 edit = scaled_weight(whatif.workspace, whatif.subject, name, value * factor**step)

@@ -27,6 +27,7 @@ FILES = {
     "indented": json.dumps({"note": 1.50, "queries": ROWS, "tags": ["x"]}, indent=4).encode(),
     "one line": json.dumps(ROWS, separators=(",", ":")).encode(),
     "lines": "".join(json.dumps(row, ensure_ascii=False) + "\r\n" for row in ROWS).encode("utf-8-sig"),
+    "decomposed": "id,query,tool\na,pay\u00a0it,pay\nb,cafe\u0301,menu\n".encode(),
     "single line": json.dumps(ROWS[1]).encode(),
     "csv": "ID,Query,Tool,Owner\na,pay the bill,pay,ap\nb,café menu,menu,".encode(),
     "excel": "My gold\r\nid;Question;Expected\r\na;pay the bill;pay\r\n\r\nb;café menu;menu\r\n".encode(
@@ -71,7 +72,7 @@ def test_correcting_and_correcting_back_gives_the_same_bytes(tmp_path, shape):
 @pytest.mark.parametrize("shape", FILES)
 @settings(max_examples=12, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
 @given(
-    text=st.text('=ab ,;"\n\t{[ی\u200c\u2028é', min_size=1, max_size=12).filter(str.strip),
+    text=st.text('=ab ,;"\n\t{[ی\u00a0\u200c\u2028é', min_size=1, max_size=12).filter(str.strip),
     labels=st.lists(st.sampled_from(["x", "y", "z"]), unique=True),
     history=st.sampled_from([(), (Turn("user", 'show "invoices", all'),)]),
 )
@@ -82,7 +83,11 @@ def test_any_added_case_reads_back_beside_the_others(tmp_path, shape, text, labe
     *others, added = load_gold(path)
     assert others == before
     assert added == saved.query
-    assert (added.query, list(added.primary), added.history) == (text.strip(), labels, history)
+    assert (added.query, list(added.primary), added.history) == (
+        text.strip(),
+        labels,
+        history,
+    )
     assert added.mode == "analyzer"
 
 

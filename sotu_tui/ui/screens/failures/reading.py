@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.report import Report
 from sotu_tui.files.decoding import stamp
+from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.screens.failures.loading import Loaded, can_evaluate, load, measured_files, version_of
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.ui.widgets.text_panel import TextPanel
+from sotu_tui.workspace.assembly import is_built_in
 from sotu_tui.workspace.triage import read_marks, triage_path
 from sotu_tui.workspace.triage_cases import Casebook
 from sotu_tui.workspace.triage_rerun import rerun
@@ -85,12 +87,15 @@ class Reading:
     def action_rerun(self) -> None:
         pane, last = self.pane, self.book.report if self.book else None
         workspace, subject = self.book.workspace if self.book else pane.workspace, pane.subject
-        pane.work(
-            "rerun",
-            lambda progress: rerun(workspace, subject, last, progress),
-            lambda report: self._evaluated(last, report),
-            label="Evaluating",
-        )
+        retrievers = pane.workbench.retrievers
+
+        def evaluate(progress: Progress) -> Report:
+            report = rerun(workspace, subject, last, progress)
+            if not is_built_in(workspace, subject):
+                retrievers.close()  # its code may have been mended, so replays start it anew too
+            return report
+
+        pane.work("rerun", evaluate, lambda report: self._evaluated(last, report), label="Evaluating")
 
     def can_subject(self) -> bool:
         return self.pane.workspace.gold_path(self._other_subject) is not None

@@ -205,3 +205,18 @@ async def test_memory_is_fixed_by_a_weight(tmp_path):
         await user.press("M", "enter", "y")
         assert read_edits(workspace.overlay_path)[0].target.startswith("memory.weights.")
         assert "passes now" in user.screen
+
+
+async def test_an_outside_retriever_is_replayed_and_run_anew_once_mended(tmp_path, monkeypatch):
+    make_workspace(tmp_path, evaluated=False)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.py").write_text("def rank(query):\n    return ['send_email']\n")
+    async with workbench(tmp_path, screen="failures", retriever="python:mine.py:rank") as user:
+        assert "no report yet" in user.screen
+        await user.press("r")
+        assert all(
+            text in user.screen for text in ("winner send_email", "no breakdown", "Your own retriever")
+        )
+        (tmp_path / "mine.py").write_text("def rank(query):\n    return ['list_customers']\n")
+        await user.press("r")
+        assert "winner list_customers" in user.screen
