@@ -94,7 +94,9 @@ class Scorer:
         compounds = {compound.term: compound for compound in query.compounds}
         own = set(query.sequence)
         for first, second in pairwise(words):
-            if first not in STOP_WORDS and (row := vocabulary.words.get(first + second)) is not None:
+            row = vocabulary.words.get(first + second)
+            # "the me" is not `theme`, but a Persian prefix does stand apart.
+            if row is not None and not (first in STOP_WORDS and first.isascii()):
                 compounds.setdefault(vocabulary.terms[row], QueryTerm(vocabulary.terms[row], first + second))
         return [compound for term, compound in compounds.items() if term not in own]
 

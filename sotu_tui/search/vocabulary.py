@@ -57,6 +57,8 @@ class Vocabulary:
         shared = self._sharing_the_start(term, word, root, shortest) + self._sharing_the_end(term, shortest)
         if len(word) == _SHORTEST_PART < shortest:
             shared += self._begun_by_short(word, unfinished and term not in self.ids)
+        if shortest == _SHORTEST_PART:
+            shared += self._halves(word)
         for other in self._run_together.get(root[: _SHORTEST_LATIN_ROOT + 1], ()):
             if root in other:
                 shared.append((len(root) / len(other), self.terms[self.words[other]]))
@@ -110,6 +112,16 @@ class Vocabulary:
             for other, other_term in self._by_start.get(word + letter, ())
             if half_typed or self._is_part(other[len(word) :])
         ]
+
+    def _halves(self, word: str) -> Shares:
+        """Persian writes a compound joined or apart at will, and its halves may be of two letters."""
+        shared: Shares = []
+        for cut in range(2, len(word) - 1):
+            halves = (word[:cut], word[cut:])
+            if all(half in self.words or half in self.stop_words for half in halves):
+                known = [half for half in halves if half in self.words]
+                shared += [(len(half) / len(word), self.terms[self.words[half]]) for half in known]
+        return shared
 
     def _is_part(self, rest: str) -> bool:
         return len(rest) >= _SHORTEST_PART and rest in self.words
