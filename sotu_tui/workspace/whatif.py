@@ -14,7 +14,7 @@ from sotu_tui.retrievers.base import Retriever
 from sotu_tui.workspace.assembly import open_catalog, open_retriever
 from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.overlay import Edit, read_edits
-from sotu_tui.workspace.whatif_edits import require_editable
+from sotu_tui.workspace.whatif_edits import origin_texts, require_editable
 from sotu_tui.workspace.whatif_effect import Effect, Move, Pair, Tally, Verdict
 from sotu_tui.workspace.workspace import Subject, Workspace
 
@@ -154,10 +154,17 @@ class WhatIf:
     def _seen(self) -> set[str]:
         """The catalog's aliases and examples, and the queries that accepted edits came from."""
         texts = catalog_texts(self._catalog) if self.subject == "tools" else []
-        return {*map(comparable, texts), *_texts_of(read_edits(self.workspace.overlay_path))} - {""}
+        return {*map(comparable, texts), *self._texts_of(read_edits(self.workspace.overlay_path))} - {""}
+
+    def _texts_of(self, edits: Sequence[Edit]) -> set[str]:
+        own = [
+            edit for edit in edits if edit.target.startswith("memory.weights.") == (self.subject == "memory")
+        ]
+        added = [edit.value for edit in own if isinstance(edit.value, str)]
+        return set(map(comparable, [*added, *origin_texts(own, self.queries)])) - {""}
 
     def _seen_with(self, edits: Sequence[Edit]) -> set[str]:
-        return self._seen | _texts_of(edits)
+        return self._seen | self._texts_of(edits)
 
 
 def verdicts(
@@ -189,8 +196,3 @@ def standing(retriever: Retriever, query: GoldQuery, k: int) -> tuple[int | None
 def offset(progress: Progress | None, start: int, total: int) -> Progress | None:
     """Reports one stretch of longer work as part of the whole."""
     return (lambda done, _: progress(start + done, total)) if progress else None
-
-
-def _texts_of(edits: Iterable[Edit]) -> set[str]:
-    texts = (text for edit in edits for text in (edit.query, edit.value) if isinstance(text, str))
-    return set(map(comparable, texts)) - {""}

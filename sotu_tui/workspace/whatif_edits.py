@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 from sotu_tui.errors import InputError, did_you_mean
@@ -104,6 +104,13 @@ def edit_from(
 ) -> Edit:
     query_id, query = (origin.id, origin.query) if origin else (None, None)
     return Edit(kind=kind, target=target, value=value, query_id=query_id, query=query)
+
+
+def origin_texts(edits: Iterable[Edit], gold: Iterable[GoldQuery]) -> list[str]:
+    """The queries that edits came from, also where an edit keeps only the id."""
+    kept = list(edits)
+    ids = {edit.query_id for edit in kept if not edit.query}
+    return [*(edit.query for edit in kept if edit.query), *(query.query for query in gold if query.id in ids)]
 
 
 def edit_to_dict(edit: Edit) -> dict[str, Any]:
