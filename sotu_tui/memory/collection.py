@@ -13,6 +13,7 @@ from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.standing import Traits
 from sotu_tui.retrievers.base import Item
 from sotu_tui.search.arrays import Flags, Ints
+from sotu_tui.search.collector import collector_paused
 from sotu_tui.search.index import Field, Index, separately
 from sotu_tui.search.scoring import Scorer
 from sotu_tui.search.settings import SemanticSettings
@@ -20,7 +21,7 @@ from sotu_tui.search.settings import SemanticSettings
 if TYPE_CHECKING:
     from sotu_tui.memory.meaning import Meaning
 
-_TITLE, _CONTENT, _TAGS = Field("title", 0.5), Field("content", 0.75), Field("tags", 0.3)
+_TITLE, _CONTENT, _TAGS = Field("title", 0.5), Field("content", 0.5), Field("tags", 0.3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,8 +58,9 @@ class Collection:
             _CONTENT: (item.content for item in self.items),
             _TAGS: (separately(item.topic_tags) for item in self.items),
         }
-        self.index = Index(texts, len(self.items))
-        self.traits = Traits(self.items)
+        with collector_paused():
+            self.index = Index(texts, len(self.items))
+            self.traits = Traits(self.items)
         self.scorer = lru_cache(maxsize=2)(self._scorer)
         self._meanings: dict[SemanticSettings, Meaning] = {}
         self._embedding = threading.Lock()

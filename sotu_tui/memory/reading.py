@@ -17,6 +17,7 @@ from sotu_tui.files.limits import MAX_MEMORY_ITEMS, MAX_NESTING, check_count
 from sotu_tui.files.tables import fold_name, parse_table, restore_cell
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.records import FIELDS, encode_record, item_from_record
+from sotu_tui.search.collector import collector_paused
 
 EXPORT_VERSION = 1
 _COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(FIELDS), ()) | {
@@ -50,7 +51,8 @@ def parse_memory(data: bytes, path: Path, known: Mapping[bytes, Line]) -> Memory
     if not _holds_json_lines(pieces):
         return MemoryFile(_other_syntax(decode(data, path=path), path), is_json_lines=False)
     check_count(len(pieces) - pieces.count(b""), MAX_MEMORY_ITEMS, "memory items", path=path)
-    lines = [known.get(piece) or parse_line(piece) for piece in pieces]
+    with collector_paused():
+        lines = [known.get(piece) or parse_line(piece) for piece in pieces]
     if not any(line.item for line in lines):
         _refuse_other_content(lines, path)
     is_plain = data == original and all(line.data == piece for line, piece in zip(lines, pieces, strict=True))
@@ -130,7 +132,7 @@ def _other_syntax(text: str, path: Path) -> list[Line]:
 
 def _table_records(text: str, path: Path) -> list[Any]:
     try:
-        rows = parse_table(text, _COLUMNS, ["title", "content"], path=path).rows
+        rows = parse_table(text, _COLUMNS, ["content"], path=path).rows
     except InputError as error:
         raise (error if error.line else _not_a_memory(path)) from None
     return [{name: restore_cell(cell) for name, cell in row.cells.items() if cell} for row in rows]
@@ -145,5 +147,5 @@ def _refuse_other_content(lines: list[Line], path: Path) -> None:
 
 
 def _not_a_memory(path: Path) -> InputError:
-    mend = "Name a JSON Lines file of items with a title and content; for a résumé, use 'sotu memory ingest'"
+    mend = "Name a JSON or CSV file whose items have a 'content'; for a résumé, use 'sotu memory ingest'"
     return InputError("Found no memory item", path=path, mend=mend)

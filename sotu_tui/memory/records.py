@@ -3,9 +3,11 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Callable, Mapping
 from dataclasses import fields
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from sotu_tui.errors import InputError
@@ -34,7 +36,7 @@ def item_from_record(record: Any, complain: Complain) -> MemoryItem:
     title, content = _text(record, "title"), _text(record, "content")
     if not (title or content):
         raise InputError("This is not a memory item", mend="Give it a title or content")
-    kind = _text(record, "kind").strip().lower() or "note"
+    kind = _kind(_text(record, "kind"))
     return MemoryItem(
         _text(record, "id").strip() or derived_id(kind, title, content),
         kind,
@@ -67,6 +69,12 @@ def derived_id(*parts: str) -> str:
 def encode_record(record: Mapping[str, Any]) -> bytes:
     text = json.dumps(record, ensure_ascii=False, separators=(",", ":"))
     return text.translate(_LINE_BREAKS).encode(errors="replace")
+
+
+@lru_cache(maxsize=256)
+def _kind(written: str) -> str:
+    """`Job Analysis` is `job_analysis`."""
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", written).lower())) or "note"
 
 
 def _text(record: Mapping[str, Any], name: str) -> str:

@@ -16,6 +16,8 @@ from sotu_tui.search.breakdown import Part
 from sotu_tui.workspace.memory import open_workspace_memory
 from sotu_tui.workspace.workspace import Workspace
 
+NOT_IN_FILE = "not in file"  # the kind given to a bare id; no kind that is read has a space
+
 
 def search_memory(
     workspace: Workspace,
@@ -76,4 +78,4 @@ def _given(parts: Sequence[Part] | None) -> Callable[[], Sequence[Part] | None]:
 
 def _item(known: Mapping[str, MemoryItem], name: str) -> MemoryItem:
     """An id that is not in the memory file is shown bare, and never as a confirmed fact."""
-    return known.get(name) or MemoryItem(name, "unknown", name, "", "", tags=(UNCONFIRMED,))
+    return known.get(name) or MemoryItem(name, NOT_IN_FILE, name, "", "", tags=(UNCONFIRMED,))

@@ -3,6 +3,7 @@ import json
 import pytest
 
 from tests.support.memory import read_records, record, write_memory
+from tests.support.model_server import Turn, answer, model_server
 
 MEMORY = ("--memory", "m.jsonl")
 EVIDENCE_KEYS = (
@@ -89,3 +90,25 @@ def test_bad_input_gets_one_message_and_changes_nothing(sotu, path, arguments, m
     before = path.read_bytes()
     assert message in sotu("memory", *arguments, status=2).err
     assert path.read_bytes() == before
+
+
+def test_memory_reaches_a_provider_only_with_the_send_flag(sotu, path, tmp_path):
+    (tmp_path / "cv.md").write_text("Python")
+    (tmp_path / "job.md").write_text("Requirements: Python, Airflow")
+    with model_server(Turn(answer())) as server:
+        analyze = (
+            "memory",
+            "analyze",
+            "--resume",
+            "cv.md",
+            "--job",
+            "job.md",
+            *MEMORY,
+            "--provider",
+            "openai",
+        )
+        analyze += ("--base-url", server.url, "--model", "any")
+        assert "Score 100" in sotu(*analyze).out
+        assert server.received and not any(b"data pipelines" in sent.raw for sent in server.received)
+        sotu(*analyze, "--send-context")
+    assert b"data pipelines" in server.received[-1].raw and b"Gardening" not in server.received[-1].raw

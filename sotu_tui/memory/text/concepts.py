@@ -67,7 +67,8 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
 def keys_of(text: str) -> frozenset[str]:
     """All that a claim can bear out."""
     tokens = _whole_words(text)
-    keys = {key for first, second in pairwise(tokens) for key in _word_keys(first.word + second.word)}
+    pairs = [first.word + second.word for first, second in pairwise(tokens)]
+    keys = {key for pair in pairs for key in (*_word_keys(pair), *IMPLIES.get(pair, ()))}
     for token in tokens:
         if token.word not in FILLER:
             keys |= {f"~{token.term}", *_word_keys(token.word), *IMPLIES.get(token.word, ())}

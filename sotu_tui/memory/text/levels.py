@@ -64,11 +64,11 @@ DEGREE_WORDS = _scale(
         r"|licenciatura|tecnolog[oa]"
         r"|licenciad[oa](?= em )|formad[oa](?= em )|(?:ensino|curso|nivel|formacao) superior"
         r"|superior(?= completo| em )"
-        r"|bachelor'?s?(?: degree)?(?: of (?:science|arts)(?= in))?|b\.?sc|b\.?[sa]\.?(?= in "
+        r"|bachelor'?s?(?: degree)?(?: of (?:science|arts)(?= in))?|b\.?sc|b\.[sa]\.|b\.?[sa]\.?(?= in "
         r"|,? degree)|bsn|b\.?eng"
         r"|(?<!'s )(?<!ters )(?<!ate )(?<!cal )(?:university |college )?degree",
         Degree.POSTGRADUATE: r"pos[- ]?gradua(?:cao|d[oa])|especializacao|mba|postgraduate(?: degree)?",
-        Degree.MASTER: r"mestrado|mestrand[oa]|mestr[ea](?= em )|master'?s(?: degree)?|m\.?sc"
+        Degree.MASTER: r"m\.[sa]\.|mestrado|mestrand[oa]|mestr[ea](?= em )|master'?s(?: degree)?|m\.?sc"
         r"|m\.?[sa]\.?(?= in )"
         r"|master(?: degree| of (?:science|arts)(?= in)|(?= of ))",
         Degree.DOCTORATE: r"doutorado|doutorand[oa]|doutora?(?= em )|doctorate|doctoral(?: degree)?|ph\.?d",

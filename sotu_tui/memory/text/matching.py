@@ -205,11 +205,23 @@ def _judge_degree(requirement: Requirement, wanted: Degree, claims: Sequence[Cla
         return Verdict("met", "Stated.", _cited(finished or in_field))
     if in_field:
         return Verdict("partial", "Not finished.", _cited(in_field))
+    unnamed = [claim for claim in claims if _is_unnamed_degree(claim) and _bears_out(requirement, claim.keys)]
+    if unnamed and wanted <= Degree.BACHELOR:
+        return Verdict("partial", "Studied, but no degree is named.", _cited(unnamed))
     if held and requirement.accepts_related:
         return Verdict("partial", "The degree is in another field, which may count as related.", _cited(held))
     return Verdict(
         "missing", "The degree is in another field." if held else f"No {wanted.label} degree is stated."
     )
+
+
+def _is_unnamed_degree(claim: Claim) -> bool:
+    """As in "Enfermagem - Universidade X (2016-2020)"."""
+    entry = plain(claim.entry)
+    is_at_university = re.search(r"universi|faculdade|college", entry) and not re.search(
+        r"curso|course", entry
+    )
+    return claim.kind == "education" and bool(is_at_university) and not levels_in(entry, DEGREE_WORDS)
 
 
 def _studies(claim: Claim) -> str:

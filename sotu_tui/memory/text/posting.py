@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum, auto
+from typing import NamedTuple
 
 from sotu_tui.memory.text.levels import Seniority, seniorities_in
 from sotu_tui.memory.text.requirements import OPTIONAL, REQUIRED, Requirement, requirements_in
@@ -76,6 +77,12 @@ class Posting:
     role: str  # empty when the posting names none
     seniority: Seniority | None  # the lowest that it accepts
     requirements: tuple[Requirement, ...]
+
+
+class _Hiring(NamedTuple):
+    role: str
+    asks: str
+    is_demand: bool  # "with X", as against the purpose of the job
 
 
 def read_posting(text: str) -> Posting:
@@ -158,12 +165,9 @@ def _take_role(found: list[tuple[_Section, str, int]]) -> tuple[str, list[tuple[
     for section, sentence, _ in found:
         if section is _Section.ROLE:
             return sentence.rstrip("."), found
-        if section is _Section.PROSE and (hiring := _HIRING.search(plain(sentence))):
-            end = _ROLE_END.search(plain(sentence), hiring.end())
-            role = sentence[hiring.end() : end.start() if end else None]
-            if end and plain(role) in ("pessoa", "alguem", "profissional", "someone", "person"):
-                role = sentence[end.end() :]
-            return role.rstrip("."), found
+        if section is _Section.PROSE and (hiring := _hiring(sentence)) and hiring.role:
+            is_anyone = plain(hiring.role) in ("pessoa", "alguem", "profissional", "someone", "person")
+            return (hiring.asks if is_anyone else hiring.role).rstrip("."), found
     return "", found
 
 
@@ -173,17 +177,25 @@ def _asking_parts(section: _Section, sentence: str, has_list: bool) -> Iterator[
         yield sentence
     elif section in (_Section.PROSE, _Section.DUTIES):
         is_explicit = bool(REQUIRED.search(folded) or OPTIONAL.search(folded))
-        if hiring := _HIRING.search(folded):
-            end = _ROLE_END.search(folded, hiring.end())
-            head = folded[hiring.end() : end.start() if end else None]
-            names_role = bool(_JOB_NOUN.search(head) or seniorities_in(head)) or (
-                end and not _ASKS.search(head)
-            )
-            if not has_list or (end and end[0] in (" com ", " with ")):
-                yield (
-                    sentence[end.end() if end else len(sentence) :]
-                    if names_role
-                    else sentence[hiring.end() :]
-                )
+        if hiring := _hiring(sentence):
+            if not has_list or hiring.is_demand:
+                yield hiring.asks
         elif is_explicit or (not has_list and (_ASKS.search(folded) or not _ABOUT_THE_DEAL.search(folded))):
             yield sentence
+
+
+def _hiring(sentence: str) -> _Hiring | None:
+    """A role is named in "We need a nurse with ICU experience", and none in "We need Python and SQL"."""
+    folded = plain(sentence)
+    if (verb := _HIRING.search(folded)) is None:
+        return None
+    end = _ROLE_END.search(folded, verb.end())
+    head = folded[verb.end() : end.start() if end else None]
+    is_introduced = bool(re.search(r"\b(?:an?|uma?|vaga \w+) $", verb[0])) or (
+        end and end[0] not in (", ", ": ")
+    )
+    could_be_role = is_introduced and not _ASKS.search(head) and not re.search(" and | e ", head)
+    if not (_JOB_NOUN.search(head) or seniorities_in(head) or could_be_role):
+        return _Hiring("", sentence[verb.end() :], is_demand=False)
+    role, asks = sentence[verb.end() : verb.end() + len(head)], sentence[end.end() :] if end else ""
+    return _Hiring(role, asks, is_demand=bool(end and end[0] in (" com ", " with ")))

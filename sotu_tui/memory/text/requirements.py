@@ -45,6 +45,10 @@ _ANY = re.compile(rf"{_OR.pattern}|{_AND.pattern}")
 _EXAMPLES = re.compile(
     r",? \(?(?:such as|like|e\.g\.?,?|for example|tais como|como|ex\.?:|por exemplo)[ ,]|\("
 )
+# Terms of the job, which no résumé could bear out.
+_CONDITION = re.compile(
+    r"(?:ter )?disponibilidade|residir|availab\w+ (?:to|for)|willing(?:ness)? to (?:travel|relocate)"
+)
 _RELATED = re.compile(r"\b(?:related|similar\w*|equivalente?|afins|correlat\w+|relacionad\w+)\b")
 _LAST_PREPOSITION = re.compile(r".*\b(?:em|com|in|with|using) ")
 
@@ -73,9 +77,11 @@ class Requirement:
 def requirements_in(text: str, statement: str, line: int, required: bool) -> list[Requirement]:
     """`required` is what the section says; a clause may say otherwise, or waive the demand."""
     found: list[Requirement] = []
+    if _CONDITION.match(plain(text)):
+        return found
     for clause, is_required in _clauses(text, required):
         years: float | None = None
-        for position, piece in enumerate(_pieces(clause)):
+        for position, piece in enumerate(_with_their_subject(clause, _pieces(clause))):
             stated = durations_in(piece)
             degree = min(levels_in(piece, DEGREE_WORDS), default=None)
             proficiency = min(levels_in(piece, PROFICIENCY_WORDS), default=None)
@@ -150,6 +156,16 @@ def _pieces(clause: str) -> list[str]:
     while first and f"{pieces[first - 1]}," in clause and not _starts_afresh(pieces[first]):
         first -= 1
     return [*pieces[:first], _rejoin(clause, pieces[first : last + 1]), *pieces[last + 1 :]]
+
+
+def _with_their_subject(clause: str, pieces: list[str]) -> Iterator[str]:
+    """Words that ask for nothing alone go with what follows: "written and verbal communication"."""
+    waiting: list[str] = []
+    for piece in pieces:
+        waiting.append(piece)
+        if concepts_of(piece) or durations_in(piece) or levels_in(piece, DEGREE_WORDS):
+            yield _rejoin(clause, waiting)
+            waiting = []
 
 
 def _offers_choice(piece: str) -> bool:

@@ -22,7 +22,8 @@ _FILLER = """
     imprescindivel indispensavel essencial exigido exigida exige exigimos requer requisito requisitos
     precisa preciso deve ter possuir saber conhecer dominar similares equivalente afins correlatas
     relacionadas nivel completo completa concluido concluida ativo ativa valido valida pessoa candidato
-    candidata alguem vaga idioma lingua pacote formacao sera considerado
+    candidata alguem vaga idioma lingua pacote formacao written verbal oral escrita spoken designing
+    maintaining implementing deploying operating sera considerado
 """
 FILLER = frozenset(_FILLER.split())
 # Using a product is not being certified in it, and doing a job is not leading those who do it.
@@ -44,19 +45,20 @@ _EQUIVALENTS = f"""{_LANGUAGES},
     license licence licensed, leadership leading led lideranca liderar liderei liderou, management managing
     managed gestao gerenciamento gerenciei geri, coordenacao coordenei coordenador coordenadora, team teams
     equipe equipes, project projects projeto projetos, data dados, analysis analise analises, analyst
-    analista, engineering engineer engenharia engenheiro engenheira, developer desenvolvedor desenvolvedora,
-    science ciencia ciencias, computer computing computacao, statistics estatistica, mathematics matematica,
-    economics economia, accounting accountant contabilidade contabeis contador contadora, finance financas,
-    administration administracao, law direito, nursing nurse enfermagem enfermeiro enfermeira, pedagogy
-    pedagogia pedagogica pedagogico, chemistry quimica, psychology psicologia, teaching docencia, sales
-    vendas, customer customers cliente clientes, negotiation negociacao, communication comunicacao,
-    logistics logistica, inventory estoque, purchasing procurement compras, budget budgeting orcamento,
-    audit auditing auditoria, recruiting recruitment recrutamento, research pesquisa, quality qualidade,
-    report reports reporting relatorio relatorios, spreadsheet spreadsheets planilha planilhas, dashboard
-    dashboards painel paineis, modeling modelling modelagem, testing tests testes, cloud nuvem, automation
-    automacao, agile agil ageis, maintenance manutencao, patient patients paciente pacientes, icu uti,
-    kubernetes k8s, postgresql postgres, javascript js, typescript ts, golang, nodejs node, reactjs react,
-    ml machinelearning, aws amazonweb, gcp googlecloud
+    analista, engineering engineer engenharia engenheiro engenheira, developer desenvolvedor desenvolvedora
+    development desenvolvimento, science ciencia ciencias, computer computing computacao, statistics
+    estatistica, mathematics matematica, economics economia, accounting accountant contabilidade contabeis
+    contador contadora, finance financas, administration administracao, law direito, nursing nurse
+    enfermagem enfermeiro enfermeira, pedagogy pedagogia pedagogica pedagogico, chemistry quimica,
+    psychology psicologia, teaching docencia, sales vendas, customer customers cliente clientes, negotiation
+    negociacao, communication comunicacao, logistics logistica, inventory estoque, purchasing procurement
+    compras, budget budgeting orcamento, audit auditing auditoria, recruiting recruitment recrutamento,
+    research pesquisa, quality qualidade, report reports reporting relatorio relatorios, spreadsheet
+    spreadsheets planilha planilhas, dashboard dashboards painel paineis, modeling modelling modelagem,
+    testing tests testes, cloud nuvem, automation automacao, agile agil ageis, maintenance manutencao,
+    patient patients paciente pacientes, icu uti, rest restful, kubernetes k8s, postgresql postgres,
+    javascript js, typescript ts, golang, nodejs node, reactjs react, ml machinelearning, aws amazonweb, gcp
+    googlecloud
 """
 EQUIVALENTS = {word: words for words in map(str.split, _EQUIVALENTS.split(",")) for word in words}
 SAME_AS = {word: (f"={words[0]}",) for word, words in EQUIVALENTS.items()}
@@ -64,4 +66,8 @@ IMPLIES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("postgresql", "postgres", "mysql", "sqlite", "sqlserver", "plsql"), ("sql",)),
     **dict.fromkeys(("github", "gitlab"), ("git",)),
     "golang": ("!go",),
+    **dict.fromkeys(
+        ("softwareengineer", "softwareengineering", "engenheirosoftware", "engenheirasoftware"),
+        ("=developer",),
+    ),
 }

@@ -15,6 +15,7 @@ from sotu_tui.ui.screens.memory.searching import SearchingPane
 from sotu_tui.ui.text import Piece, counted, line
 from sotu_tui.workspace import overlay
 from sotu_tui.workspace.memory import open_workspace_memory
+from sotu_tui.workspace.memory_search import NOT_IN_FILE
 
 if TYPE_CHECKING:
     from sotu_tui.workspace.whatif_effect import Effect
@@ -32,7 +33,7 @@ class ChangingPane(SearchingPane):
     @property
     def selected_item(self) -> MemoryItem | None:
         row = self.evidence.selected
-        return row.item if row and self.workspace.memory_path else None
+        return row.item if row and row.item.kind != NOT_IN_FILE else None
 
     def changed(self, message: str, undo: Callable[[], object]) -> None:
         self.undos.append((message, undo))

@@ -64,31 +64,32 @@ def rows_of(
 
 def row_text(row: Row, width: int, top_score: float) -> Text:
     item, evidence = row.item, row.evidence
-    style = "muted" if row.absence else ""
-    kind = fit((_SHORT_KINDS.get(item.kind, item.kind), "muted"), 10)
-    marks = line(
-        {True: ("✓", "good"), False: ("✗", "bad"), None: " "}[row.useful],
-        " " if item.confirmed else ("?", "warn"),
-    )
+    kind = line(fit((_SHORT_KINDS.get(item.kind, item.kind), "muted"), 10), " ", _marks(row), "  ")
     title = (item.title or item.content)[: 2 * width]
     if evidence is None:
-        return fit(line(" ", kind, marks, "  ", title), width)
-    score = evidence.relevance_score
-    return fit(
-        line(
-            fit((str(evidence.rank or "–"), "muted"), 2, "right"),
-            fit(_climb_text(row.climb), 3),
-            fit((score_text(score), style), 5, "right"),
-            " ",
-            bar((score or 0) / top_score, 10 if width >= 72 else 6, style or "bar"),
-            " ",
-            kind,
-            marks,
-            "  ",
-            marked(title, matching_spans(title, evidence.matched_terms), style),
+        return fit(line(" ", kind, title), width)
+    shown = marked(title, matching_spans(title, evidence.matched_terms), "muted" if row.absence else "")
+    return fit(line(_score_text(row, evidence, 6, top_score), kind, shown), width)
+
+
+def roomy_row_text(row: Row, width: int, top_score: float) -> list[Text]:
+    """Three lines where there is room: the title, the score with the source, and the words that matched."""
+    evidence = row.evidence
+    if evidence is None:
+        return [row_text(row, width, top_score)]
+    style, title, excerpt = "muted" if row.absence else "", row.item.title[: 2 * width], evidence.excerpt
+    spans = matching_spans(excerpt, evidence.matched_terms)
+    start = excerpt.rfind(" ", 0, max(0, spans[0][0] - 12)) + 1 if spans and spans[0][1] > width - 8 else 0
+    excerpt = "" if excerpt == title else "…" * bool(start) + excerpt[start:]
+    score = line(_score_text(row, evidence, 10, top_score), _marks(row))
+    return [
+        fit(line(score, " ", (f"{row.item.kind} · {row.item.source}", "muted")), width),
+        fit(
+            line("      ", marked(title, matching_spans(title, evidence.matched_terms), style or "strong")),
+            width,
         ),
-        width,
-    )
+        fit(line("      ", marked(excerpt, matching_spans(excerpt, evidence.matched_terms), "muted")), width),
+    ]
 
 
 def terms_line(findings: Findings) -> Text:
@@ -124,12 +125,12 @@ def detail_lines(row: Row, width: int) -> Iterator[Piece]:
         "source": ", ".join(dict.fromkeys((item.source, *item.source_refs))),
         "tags": ", ".join(item.tags),
         "changed": f"{item.changed_at:%Y-%m-%d}" if item.changed_at else "",
-        "trust": f"{item.confidence:g}" if item.confidence < 1 else "",
+        "confidence": f"{item.confidence:g}" if item.confidence < 1 else "",
         "merged": item.deduplication_reason,
     }
     for name, value in facts.items():
         if value:
-            yield line(fit((name, "muted"), 7), "  ", highlighted(value) if name == "tags" else value)
+            yield line(fit((name, "muted"), 10), "  ", highlighted(value) if name == "tags" else value)
 
 
 def _fewer(parts: Sequence[Part] | None) -> Sequence[Part] | None:
@@ -146,3 +147,20 @@ def _climb_text(climb: int | None) -> Piece:
     if climb is None:
         return " ▲", "good"
     return (f"▲{climb}", "good") if climb > 0 else (f"▼{-climb}", "bad") if climb else ""
+
+
+def _score_text(row: Row, evidence: Evidence, bar_width: int, top_score: float) -> Text:
+    score, style = evidence.relevance_score, "muted" if row.absence else ""
+    return line(
+        fit((str(evidence.rank or "–"), "muted"), 2, "right"),
+        fit(_climb_text(row.climb), 3),
+        fit((score_text(score), style), 5, "right"),
+        " ",
+        bar((score or 0) / top_score, bar_width, style or "bar"),
+        " ",
+    )
+
+
+def _marks(row: Row) -> Text:
+    rating: Piece = " " if row.useful is None else ("✓", "good") if row.useful else ("✗", "bad")
+    return line(rating, " " if row.item.confirmed else ("?", "warn"))

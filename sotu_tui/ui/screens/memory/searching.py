@@ -6,6 +6,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import perf_counter
 
+from rich.text import Text
+
 from sotu_tui.errors import InputError
 from sotu_tui.memory.collection import NO_FILTERS, Filters
 from sotu_tui.memory.evidence import Findings
@@ -13,7 +15,7 @@ from sotu_tui.memory.items import MemoryItem
 from sotu_tui.ui.dialogs import Choice, Pick
 from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.pane import Pane
-from sotu_tui.ui.screens.memory.rows import Row, detail_lines, row_text, rows_of, terms_line
+from sotu_tui.ui.screens.memory.rows import Row, detail_lines, roomy_row_text, row_text, rows_of, terms_line
 from sotu_tui.ui.screens.memory.weights import Weights
 from sotu_tui.ui.text import Piece, counted, joined
 from sotu_tui.ui.watching import ranking_files
@@ -47,7 +49,7 @@ class SearchingPane(Pane):
         self.weights = Weights(lambda: self.search(self.selected_id))
         self.evidence: LineList[Row] = LineList(
             "Evidence",
-            lambda row, width: row_text(row, width, self._top_score),
+            self._row,
             on_select=self._explain,
             on_choose=lambda _: self.why.focus(),
             id="evidence",
@@ -171,9 +173,17 @@ class SearchingPane(Pane):
         self.chosen_k = max(1, self.k - 1)
         self.search(self.selected_id)
 
+    def layout_changed(self) -> None:
+        self.evidence.row_height = 3 if self.shown_query and not self.narrow else 1
+        self.evidence.redraw()
+
+    def _row(self, row: Row, width: int) -> Text | list[Text]:
+        return (row_text if self.evidence.row_height == 1 else roomy_row_text)(row, width, self._top_score)
+
     def _show(self, answer: _Answer) -> None:
         findings, rows = answer.findings, answer.rows
         self.shown_query = findings.query if findings else ""
+        self.layout_changed()
         scores = [abs(found.relevance_score or 0) for found in findings.evidence] if findings else []
         self._top_score = (
             (max(scores, default=0) or 1.0) if not is_built_in(self.workspace, "memory") else 1.0
@@ -181,6 +191,7 @@ class SearchingPane(Pane):
         ranker = self.workspace.settings.memory_retriever.spec or self.workspace.settings.memory.ranker
         facts: list[Piece] = [f"K {self.k}", ranker[:40]]
         facts += [f"{answer.milliseconds:,.1f} ms"] if findings else []
+        facts += [("weights moved", "warn")] if self.weights.moved else []
         self.box.label(note=joined(facts), caption=terms_line(findings) if findings else "")
         chosen = [*self.filters.kinds, *self.filters.sources, *(f"#{tag}" for tag in self.filters.tags)]
         shown = len(findings.evidence) if findings else len(rows)
