@@ -8,7 +8,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.decoding import StrPath, read_text
-from sotu_tui.files.documents import looks_like_json, parse_document
+from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS, check_count
 from sotu_tui.tasks.definition import Task
 from sotu_tui.tasks.results import Source
@@ -29,7 +29,8 @@ def read_input(task: Task, path: StrPath) -> TaskInput:
     """An input object, a whole golden case, or plain text for a task that needs only one text."""
     text = read_text(path)
     required = [field.name for field in task.inputs if field.required]
-    if len(required) == 1 and not looks_like_json(text) and Path(path).suffix.lower() not in _DATA_SUFFIXES:
+    is_data = text.lstrip().startswith("{") or Path(path).suffix.lower() in _DATA_SUFFIXES
+    if len(required) == 1 and not is_data:
         return check_input(task, {required[0]: text}, path=path)
     data = parse_document(text, path=path).value
     if isinstance(data, dict) and isinstance(data.get("input"), dict):

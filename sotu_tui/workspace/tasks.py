@@ -136,20 +136,18 @@ def bench_workspace(
     ]
     if not cases:
         raise InputError(f"No golden case is for {', '.join(only)}", mend="Name a folder that holds some")
-    provider = choose_provider(workspace, choice or Choice(LOCAL))
-
-    def other(name: str | None) -> Provider | None:
-        return (
-            provider
-            if provider and provider.name == name
-            else choose_provider(workspace, Choice(name or LOCAL))
-        )
-
+    choice = choice or Choice(LOCAL)
+    name = choice.provider or workspace.settings.tasks.provider
+    # A typed model or address is for the provider under test, or for the judge when that one is local.
+    typed = replace(choice, provider=judge) if name == LOCAL and judge else choice
+    chosen = {typed.provider or name: choose_provider(workspace, typed)}
+    for other in {name, against, judge or LOCAL} - set(chosen):
+        chosen[other] = choose_provider(workspace, Choice(other))
     report = run_bench(
         cases,
-        provider,
-        against=other(against),
-        judge=other(judge),
+        chosen[name],
+        against=chosen[against],
+        judge=chosen[judge or LOCAL],
         patience=Patience(workspace.settings.tasks.retries),
         progress=progress,
     )

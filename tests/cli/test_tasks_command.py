@@ -112,6 +112,14 @@ def test_bench_prints_the_scenario_table_and_carries_feedback(sotu):
     assert sotu(*bench, "--json").json["human_feedback"]["overall"]["usefulness_rate"]["count"] == 1
 
 
+def test_a_judge_of_local_runs_takes_the_typed_address_and_is_named_as_served(sotu):
+    with model_server(Turn('{"rating": 4}')) as server:
+        arguments = ("--task", "job_extraction", "--judge", "openai", "--base-url", server.url, "--json")
+        report = sotu("tasks", "bench", *arguments).json
+    assert (report["provider"], len(server.received)) == ("local", 4)
+    assert (report["judge"]["model"], report["judge"]["mean_rating"]) == ("served-model", 4)
+
+
 def test_bad_input_gets_one_message_and_data_stays_text(sotu, tmp_path):
     assert (
         "Did you mean 'ats_review'"

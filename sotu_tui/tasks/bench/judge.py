@@ -1,6 +1,6 @@
 """The optional model judge. Its opinion is reported apart, and enters no other figure."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
@@ -22,30 +22,34 @@ _SCHEMA = {
 }
 
 
+class Rating(NamedTuple):
+    value: int
+    model: str  # as the server named it
+
+
 class _Opinion(BaseModel):
     rating: int = Field(ge=1, le=5)
 
 
-def rate(judge: Provider, scored: Scored, patience: Patience) -> int | None:
+def rate(judge: Provider, scored: Scored, patience: Patience) -> Rating | None:
     """None when the judge fails, or the task may not go to it."""
     task, result = scored.case.task, scored.result
     if judge.name not in task.providers:
         return None
     sources = [{"about": one.about, "text": one.text} for one in shareable(task, result.sources)]
     user = fence("review", [*sources, {"output": redact_value(result.output)}])
-    opinion = ask(
-        judge, Request(_INSTRUCTION + task.prompt.instruction, user, _SCHEMA), _Opinion, patience
-    ).answer
-    return opinion.rating if opinion else None
+    request = Request(_INSTRUCTION + task.prompt.instruction, user, _SCHEMA)
+    exchange = ask(judge, request, _Opinion, patience)
+    return Rating(exchange.answer.rating, exchange.model) if exchange.answer else None
 
 
-def summarise_ratings(judge: Provider, ratings: dict[str, int | None]) -> dict[str, Any]:
-    given = [rating for rating in ratings.values() if rating is not None]
+def summarise_ratings(judge: Provider, ratings: dict[str, Rating | None]) -> dict[str, Any]:
+    given = [rating for rating in ratings.values() if rating]
     return {
         "provider": judge.name,
-        "model": judge.model,
+        "model": given[0].model if given else judge.model,
         "rated": len(given),
         "unrated": len(ratings) - len(given),
-        "mean_rating": round(sum(given) / len(given), 2) if given else None,
-        "ratings": ratings,
+        "mean_rating": round(sum(rating.value for rating in given) / len(given), 2) if given else None,
+        "ratings": {case_id: rating.value if rating else None for case_id, rating in ratings.items()},
     }

@@ -49,7 +49,9 @@ def run_bench(
             is_down = [run.result.error_type for run in runs[-_DOWN_AFTER:]] == ["connection"] * _DOWN_AFTER
             runs.append(run_case(case, scenario, answerer, impatient if is_down else conditions))
             step()
-        return BenchReport(_name(answerer), answerer.model if answerer else LOCAL_MODEL, tuple(runs))
+        served = (run.result.model_used for run in runs if not run.result.fallback_used)
+        model = next(served, answerer.model if answerer else LOCAL_MODEL)
+        return BenchReport(_name(answerer), model, tuple(runs))
 
     report = report_of(provider, plan)
     if is_compared:

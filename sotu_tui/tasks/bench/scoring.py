@@ -79,7 +79,7 @@ def _expectations(case: Case, expected: Mapping[str, Any], result: TaskResult) -
     for name, wanted in expected.items():
         values = _values_for(case, name, result.output)
         for one in wanted if isinstance(wanted, list) and wanted else [wanted]:
-            if one in (None, []):
+            if one in (None, "", []):
                 yield f"{name}: nothing", not values
             else:
                 forms = (str(one), *case.labels.allowed_variants.get(name, ()))
