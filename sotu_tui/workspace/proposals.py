@@ -20,6 +20,7 @@ from sotu_tui.workspace.overlay import Edit
 from sotu_tui.workspace.whatif import WhatIf, offset, standing, verdicts
 from sotu_tui.workspace.whatif_edits import current_weights, edit_from, edit_to_dict, scaled_weight
 from sotu_tui.workspace.whatif_effect import Effect, Move
+from sotu_tui.workspace.workspace import Subject
 
 # No added word and no weight mends these; the cause's own advice does.
 _BEYOND_EDITS = (Cause.LABEL_PROBLEM, Cause.CALL_FAILED, Cause.NOT_RETURNED)
@@ -79,16 +80,16 @@ class Proposer:
         diagnosis = diagnose(whatif.current, query, whatif.k, gold=whatif.queries)
         if diagnosis is None:
             return Proposals(query, None, note="This case passes, so there is nothing to fix.")
-        cause = diagnosis.cause
+        cause, advice = diagnosis.cause, advice_for(diagnosis.cause, whatif.subject)
         # A tool is withheld whatever it scores; a memory, only while others of its kind score higher.
         if cause in _BEYOND_EDITS or (cause is Cause.WITHHELD and whatif.subject == "tools"):
-            return Proposals(query, cause, note=f"No alias, example or weight mends this. {cause.advice}.")
+            return Proposals(query, cause, note=f"No alias, example or weight mends this. {advice}.")
         if is_held_out(query):
             drafts = list(self._from_siblings(query))
             note = f"{_HELD_OUT} These are tuning queries of the same tool." if drafts else _HELD_OUT
         else:
             drafts = self._from_query(query, cause)
-            note = "" if drafts else f"No single edit lifts this case. {cause.advice}."
+            note = "" if drafts else f"No single edit lifts this case. {advice}."
         proposals = [
             Proposal(edits, whatif.move(query, edits), whatif.known_effect(edits)) for edits in drafts
         ]
@@ -212,6 +213,16 @@ class Proposer:
     def _spread(self) -> Counter[str]:
         """How many tuning queries use each term."""
         return Counter(term for query in self.whatif.tuning for term in set(terms(query.query)))
+
+
+def advice_for(cause: Cause, subject: Subject) -> str:
+    """A memory has no aliases or examples, so its words are mended in the item itself."""
+    is_about_words = cause in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO, Cause.JUST_BELOW_CUT)
+    return (
+        "Add the user's words to the item's tags or text"
+        if subject == "memory" and is_about_words
+        else cause.advice
+    )
 
 
 def _phrases(text: str) -> list[tuple[Token, ...]]:

@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
+from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
+from sotu_tui.memory.settings import MemoryWeights
 from sotu_tui.workspace.assembly import can_rank, effective_settings, is_built_in, open_catalog
 from sotu_tui.workspace.overlay import Edit, apply_weights
 from sotu_tui.workspace.workspace import Subject, Workspace
@@ -44,6 +46,11 @@ def current_weights(workspace: Workspace, subject: Subject) -> dict[str, float]:
     """By short name, with accepted edits applied."""
     settings = effective_settings(workspace)
     return (settings.discovery if subject == "tools" else settings.memory).weights.model_dump()
+
+
+def weight_meanings(subject: Subject) -> dict[str, str]:
+    model = DiscoveryWeights if subject == "tools" else MemoryWeights
+    return {name: field.description or "" for name, field in model.model_fields.items()}
 
 
 def text_edit(

@@ -118,7 +118,7 @@ def _standing(contender: Contender) -> Text:
 def _cell(parts: Sequence[Part], scale: float, width: int, style: str) -> Text:
     if not parts:
         return fit(("·", "muted"), _VALUE_WIDTH, "right")
-    value = sum(part.value for part in parts)
+    value = round(sum(part.value for part in parts), 3)
     drawn = bar(abs(value) / scale, max(3, width // 4), "bad" if value < 0 else style)
     return line(fit(score_text(value), _VALUE_WIDTH, "right"), " ", drawn, " ", (where_from(parts), "muted"))
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from sotu_tui.ui.dialogs import Choice, Pick
 from sotu_tui.ui.widgets.text_input import TextInput
+from sotu_tui.workspace.proposals import advice_for
 from sotu_tui.workspace.triage import Status, parse_status
 from sotu_tui.workspace.triage_cases import CaseFilter, Grouping, parse_cause, parse_slice, slice_counts
 
@@ -91,7 +92,8 @@ class Filtering:
     def action_cause(self) -> None:
         counts = Counter(case.cause for case in self._without("cause") if case.cause)
         choices = [
-            Choice(cause, cause.label, cause.advice, f"{count:,}") for cause, count in counts.most_common()
+            Choice(cause, cause.label, advice_for(cause, self.pane.subject), f"{count:,}")
+            for cause, count in counts.most_common()
         ]
         self._pick("cause", choices)
 

@@ -86,7 +86,8 @@ class Fixing:
             hint = f"It is {weights[name]:g} now. {_LEAK_HINT if query and is_held_out(query) else ''}"
             pane.ask(Prompt(f"Weight of {name}", answered, hint=hint, placeholder=f"{weights[name]:g}"))
 
-        choices = [Choice(name, name, f"{value:g}") for name, value in weights.items()]
+        meanings = whatif_edits.weight_meanings(pane.subject)
+        choices = [Choice(name, name, meanings[name], f"{value:g}") for name, value in weights.items()]
         pane.ask(Pick("Which weight?", choices, ask_for_value))
 
     def can_tune(self) -> bool:
