@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+DEMO_REPORT := evals/tool-discovery/latest.json
 
 .PHONY: run test lint gate bench demo screenshot
 
@@ -14,6 +15,18 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+gate: .venv/.run  ## Fail if the demo retrieves worse than its committed report
+	@scratch=$$(mktemp -d) && trap 'rm -rf "$$scratch"' EXIT && \
+	$(BIN)/sotu eval --workspace fixtures --baseline $(DEMO_REPORT) --gate 'recall@15>=0.8' \
+		--out "$$scratch/latest.json"
+
+demo: .venv/.run  ## Write the demo's report again, after a change to ranking
+	$(BIN)/sotu eval --workspace fixtures
+	rm -rf fixtures/.sotu
+
+screenshot: .venv/.dev  ## Draw the README's picture again
+	$(BIN)/python -m docs.screenshot
 
 bench: .venv/.bench  ## Beside the peers, on the public data in DATA
 	$(if $(DATA),,$(error Name the data folder: make bench DATA=DIR (see docs/benchmarks.md)))
