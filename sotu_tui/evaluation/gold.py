@@ -86,6 +86,9 @@ class GoldSet:
     def __iter__(self) -> Iterator[GoldQuery]:
         return iter(self.queries)
 
+    def __getitem__(self, index: int | slice) -> GoldQuery | Sequence[GoldQuery]:
+        return self.queries[index]
+
     def __repr__(self) -> str:
         return f"<GoldSet of {len(self)} queries>"
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from sotu_tui.evaluation.gold import GoldQuery, GoldSet, plain
 from sotu_tui.evaluation.gold_rows import FIELDS, RowReader
 from sotu_tui.evaluation.qrels import looks_like_qrels, parse_qrels
 from sotu_tui.files.decoding import StrPath, read_text
-from sotu_tui.files.documents import check_format_version, looks_like_json, parse_document
+from sotu_tui.files.documents import check_format_version, looks_like_json, parse_document, without_wrapping
 from sotu_tui.files.limits import MAX_GOLD_QUERIES, check_count
 from sotu_tui.files.tables import Table, fold_name, parse_table, restore_cell
 
@@ -20,7 +21,6 @@ FORMAT_VERSION = 1
 _STARTS_AS_YAML = re.compile(
     r"(?:\s*#.*\n)*\s*(?:---\s|- |(?:queries|dataset_version|tool_catalog_version|format_version):)", re.I
 )
-_WRAPPER = re.compile(r"\s*(?:(```)|(?://|/\*|#).*\n\s*[\[{])")
 _ROW_EXAMPLE = '{"query": "…", "primary_expected_tools": ["…"]}'
 
 # A row's fields, with its line where the file has lines to count, else its place in the document.
@@ -29,15 +29,14 @@ _Placed = tuple[Any, int | None, str]
 
 def load_gold(source: StrPath | Iterable[Mapping[str, Any]]) -> GoldSet:
     """Read a gold file (JSON, JSON Lines, YAML, CSV, TSV or TREC qrels), or a list of dicts."""
-    if isinstance(source, Iterable) and not isinstance(source, str):
-        return _from_value(source if isinstance(source, Mapping) else list(source), None, None)
-    return parse_gold(read_text(source), path=source)
+    if isinstance(source, str | PathLike):
+        return parse_gold(read_text(source), path=source)
+    is_listed = isinstance(source, Iterable) and not isinstance(source, Mapping)
+    return _from_value(list(source) if is_listed else source, None, None)
 
 
 def parse_gold(text: str, *, path: StrPath | None = None) -> GoldSet:
-    if wrapper := _WRAPPER.match(text):
-        kind = "a Markdown code fence" if wrapper[1] else "a comment, and JSON has none"
-        raise InputError(f"The file starts with {kind}", path=path, line=1, mend="Remove it")
+    text = without_wrapping(text)
     if looks_like_json(text) or _STARTS_AS_YAML.match(text):
         document = parse_document(text, path=path)
         gold = _from_value(document.value, document.lines, path)

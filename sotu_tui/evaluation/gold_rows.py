@@ -19,6 +19,7 @@ from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.files.tables import fold_name
+from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Turn
 
 # Each field's other names, best first. Case, accents and punctuation do not matter.
@@ -80,6 +81,8 @@ class RowReader:
     def read(self, row: Any, line: int | None, place: str) -> tuple[GoldQuery, bool]:
         """The query, and whether the row gave its id."""
         self._line, self._place, self._keys = line, place, {}
+        if isinstance(row, GoldQuery):  # a part of a set that was read before
+            return row, True
         if not isinstance(row, Mapping):
             raise self.error("A gold query should be an object", mend='Write {"query": "…", "tool": "…"}')
         self._keys = self._keys_of(row)
@@ -117,8 +120,7 @@ class RowReader:
     def warnings(self) -> tuple[str, ...]:
         prefix = f"{self._path}, " if self._path else ""
         return tuple(
-            f"{prefix}{places[0]}{f' and {len(places) - 1:,} more' if places[1:] else ''}: {text}"
-            for text, places in list(self._oddities.items())[:10]
+            f"{prefix}{listed(places, 1)}: {text}" for text, places in list(self._oddities.items())[:10]
         )
 
     def _note(self, text: str) -> None:
@@ -221,11 +223,20 @@ class RowReader:
             fields = {"content": turn} if isinstance(turn, str) else turn
             if isinstance(fields, Mapping):
                 fields = {fold_name(str(key)): entry for key, entry in fields.items()}
-            if not isinstance(fields, Mapping) or not isinstance(fields.get("content", 0), str | None):
+            if not isinstance(fields, Mapping) or (content := _turn_text(fields)) is None:
                 raise self.error("Each earlier turn needs its content, as text", "history", mend)
             role = str(fields.get("role") or "user").strip().casefold()
-            turns.append(Turn(role, (fields["content"] or "").strip()))
+            turns.append(Turn(role, content.strip()))
         return tuple(turns)
+
+
+def _turn_text(turn: Mapping[str, Any]) -> str | None:
+    """Chat APIs log a turn's content as text, as a list of blocks, or not at all beside a tool call."""
+    content = turn.get("content", None if "toolcalls" in turn else False)
+    if isinstance(content, list):
+        blocks = (block.get("text") if isinstance(block, Mapping) else block for block in content)
+        return "\n".join(text for text in blocks if isinstance(text, str))
+    return content or "" if isinstance(content, str | None) else None
 
 
 def _split_names(text: str, *, cell: bool) -> list[str]:

@@ -13,7 +13,8 @@ from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.limits import MAX_NESTING, too_deep
 
 _STARTS_AS_JSON = re.compile(r"\s*[\[{]")
-_WRAPPING = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)++(?=\s*[\[{])")
+_OPENING_FENCE = re.compile(r"\s*+```[^\r\n]*+")
+_HEADING_COMMENTS = re.compile(r"(?:\s*+(?:```|//|#)[^\n]*+\n)++(?=\s*[\[{])")
 _LINE_END = re.compile(r"\r\n|\n|\r")
 _NOT_A_NUMBER = re.compile(r"-?(NaN|Infinity)")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
@@ -37,7 +38,7 @@ def looks_like_json(text: str) -> bool:
 
 
 def parse_document(text: str, *, path: StrPath | None = None) -> Document:
-    text = _without_wrapping(text)
+    text = without_wrapping(text)
     if not looks_like_json(text):
         from sotu_tui.files.yaml_text import parse_yaml
 
@@ -94,12 +95,12 @@ def check_format_version(data: Mapping[str, Any], known: int, *, path: StrPath |
     return int(version)
 
 
-def _without_wrapping(text: str) -> str:
-    """Blank the Markdown fence or the heading comment of pasted JSON; every line keeps its number."""
-    if (opening := _WRAPPING.match(text)) is None:
+def without_wrapping(text: str) -> str:
+    """Blank the Markdown fence around pasted text, and comments above JSON. Every line keeps its number."""
+    if (opening := _HEADING_COMMENTS.match(text) or _OPENING_FENCE.match(text)) is None:
         return text
     body = text[opening.end() :]
-    return "\n" * opening.group().count("\n") + (
+    return "\n" * opening[0].count("\n") + (
         body.rstrip().removesuffix("```") if "```" in opening[0] else body
     )
 

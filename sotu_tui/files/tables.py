@@ -14,6 +14,7 @@ from sotu_tui.files.limits import MAX_FILE_BYTES
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
+_RULE = re.compile(r":?-{3,}:?")
 # A spreadsheet runs a cell that starts with one of these. Quotes before it count, so that escaping reverses.
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
@@ -59,7 +60,7 @@ def parse_table(
     keys = _column_keys(header, columns, path, header_line)
     rows = []
     for line, cells in _records(text, delimiter, path, skip=header_line):
-        if not any(cells) or cells == header:
+        if cells == header or _is_decoration(cells):
             continue
         if any(cells[len(keys) :]):
             problem = f"The row has {len(cells)} cells and the header has {len(keys)}"
@@ -87,6 +88,12 @@ def restore_cell(cell: str) -> str:
 def fold_name(name: str) -> str:
     """A column or key name without its case, accents, spaces and punctuation."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name).casefold()))
+
+
+def _is_decoration(cells: list[str]) -> bool:
+    """A blank row, or what a table pasted from Markdown brings along: its closing fence, its ruled line."""
+    filled = [cell for cell in cells if cell]
+    return filled == ["```"] or all(map(_RULE.fullmatch, filled))
 
 
 def _find_header(

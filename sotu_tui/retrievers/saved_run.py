@@ -6,7 +6,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath, read_text
-from sotu_tui.files.documents import Document, looks_like_json, parse_document
+from sotu_tui.files.documents import Document, looks_like_json, parse_document, without_wrapping
 from sotu_tui.files.limits import MAX_GOLD_QUERIES, check_count
 from sotu_tui.files.tables import fold_name
 from sotu_tui.retrievers.base import Explanation, Item, Ranking, Request, Retriever
@@ -44,7 +44,7 @@ class SavedRun(Retriever):
 
 def load_run(path: StrPath, *, items: Mapping[str, Item] | None = None) -> SavedRun:
     """Read a TREC run, JSON Lines of `{"id", "candidates"}`, or ranx's JSON of scores by query and name."""
-    text = read_text(path)
+    text = without_wrapping(read_text(path))
     by_query: Rankings = {}
     if looks_like_json(text):
         by_id, by_query = _read_json(parse_document(text, path=path), path)

@@ -71,7 +71,9 @@ def _falling(ranking: Ranking) -> Sequence[float]:
 
 
 def _is_comment(columns: list[str]) -> bool:
-    return columns[0].startswith("#") and not (len(columns) == 6 and columns[1].upper() in ("Q0", "0"))
+    return columns[0].startswith(("#", "//")) and not (
+        len(columns) == 6 and columns[1].upper() in ("Q0", "0")
+    )
 
 
 def _is_header(columns: list[str]) -> bool:
@@ -92,8 +94,6 @@ def _score(written: str, path: StrPath | None, line: int) -> float:
 
 
 def _wrong_width(columns: list[str], path: StrPath | None, line: int) -> InputError:
-    if columns[0].startswith(("```", "//")):
-        return InputError("This is a comment or a code fence", path=path, line=line, mend="Remove the line")
     if len(columns) == 4 and columns[3].lstrip("-").isdecimal():
         return InputError(
             "This is a line of qrels, not of a run", path=path, line=line, mend="Give it to --gold"

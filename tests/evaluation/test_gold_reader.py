@@ -134,8 +134,7 @@ def test_a_doubtful_reading_is_never_silent(text, warning):
         (json.dumps([{"query": "a" * 100_001, "tool": "a"}]), "limit of 100,000"),
         ('{"format_version": 2, "queries": []}', "Upgrade"),
         ('{"tools": [{"name": "a"}]}', "a tool catalog"),
-        ("```json\n[]\n```", "code fence"),
-        ("// mine\n[]", "comment"),
+        ('```json\n[\n{"query": "a",}]\n```', "line 3: Not valid JSON"),
         ("a,b\n1,2\n", "no header row"),
         ("1 0 a 1\n1 0 b\n", "line 2: This is not a line of TREC qrels"),
         ("1 0 a 1\n1 0 a 2\n", "two grades"),
@@ -190,3 +189,32 @@ def test_ids_and_the_split_never_change_between_releases():
     queries = load_gold([{"query": f"query {number}", "tool": "a"} for number in range(10)]).queries
     assert queries[0].id == "q-85d242f7c3"
     assert [number for number, query in enumerate(queries) if is_held_out(query)] == [3, 4, 7, 8]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '```json\n[{"id": "1", "query": "pay", "tool": "a"}]\n```\n',
+        '// mine\n{"id": "1", "query": "pay", "tool": "a"}',
+        "```yaml\n- id: 1\n  query: pay\n  tool: a\n```",
+        "```csv\r\nid,query,tool\r\n1,pay,a\r\n```\r\n",
+        "| id | query | tool |\n|---|:---|---:|\n| 1 | pay | a |\n",
+        "```\n1 0 a 1\n```",
+    ],
+)
+def test_gold_pasted_from_markdown_reads_as_the_clean_file(text):
+    assert [(query.id, query.primary) for query in parse_gold(text)] == [("1", ("a",))]
+
+
+def test_history_may_be_as_chat_apis_log_it():
+    history = [
+        {"role": "user", "content": [{"type": "image"}, {"type": "text", "text": "the invoice"}]},
+        {"role": "assistant", "tool_calls": []},
+    ]
+    (query,) = load_gold([{"query": "pay it", "tool": "a", "history": history}])
+    assert [turn.content for turn in query.history] == ["the invoice", ""]
+
+
+def test_a_part_of_a_gold_set_is_a_gold_set():
+    gold = load_gold([{"query": text, "tool": "a"} for text in ("one", "two", "three")])
+    assert [query.query for query in load_gold(gold[1:])] == ["two", "three"]

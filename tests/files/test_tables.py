@@ -20,6 +20,8 @@ def rows(text):
         'query,tool\n"pay, now",pay\nlist,ls\n',
         "Gold for review;;\r\n;;\r\nPERGUNTA;Expected_Tool;\r\npay, now;pay;\r\n;;\r\nlist;ls;\r\n",
         "sep=\t\nTool\tQuery\npay\tpay, now\nTool\tQuery\nls\tlist",
+        '```csv\nquery,tool\n"pay, now",pay\nlist,ls\n```\n',
+        "| Query | Tool |\n| --- | :---: |\n| pay, now | pay |\n| list | ls |\n",
         'query, tool\r"pay, now", pay\r\rlist , ls\r',
     ],
 )

@@ -30,6 +30,8 @@ def read(tmp_path):
         TREC,
         f"# my run\n\n{TREC}".replace("\n", "\r\n").encode("utf-16"),
         LINES,
+        f"```json\n{LINES}```",
+        f"```\n{TREC}```\n",
         '{"ID": "7", "Candidates": [{"Name": "b", "Score": 1}, ["a", 1], ["c", 0.5]]}',
         '{"7": {"c": 0.5, "a": 1, "b": 1}}',
     ],
@@ -52,7 +54,6 @@ def test_a_ranking_with_no_id_answers_its_query(read):
     [
         ("7 0 a 1\n", "line 1: This is a line of qrels"),
         (TREC + "7 Q0 two words 1 1 t", "line 6: A line of a TREC run has 6 columns"),
-        (f"```json\n{LINES}```", "line 1: This is a comment or a code fence"),
         ("7 Q0 a 1 0,5 t", "with a point"),
         ("7 Q0 a 1 nan t", "not a finite number"),
         (TREC + "7 Q0 a 1 1 other", "two runs"),

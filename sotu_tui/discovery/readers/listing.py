@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from sotu_tui.discovery.tool import Tool
+from sotu_tui.files.wording import listed
 
 # Model APIs allow only letters, digits, `_` and `-` in a tool's name.
 _QUALIFIER = "__"
@@ -37,7 +38,7 @@ def merge(listings: Sequence[Listing]) -> Listing:
         qualified += renamed.values()
     if qualified:
         merged.warnings.append(
-            f"Names that clash between catalogs were qualified: {some(sorted(qualified))}."
+            f"Names that clash between catalogs were qualified: {listed(sorted(qualified))}."
         )
     return merged
 
@@ -54,12 +55,6 @@ def claim_name(wanted: str, taken: set[str]) -> str:
 
 def slug(text: str) -> str:
     return re.sub(r"[^\w-]+", "_", text).strip("_") or "catalog"
-
-
-def some(names: Sequence[str], shown: int = 4) -> str:
-    """The first few names, and how many more there are."""
-    rest = f" and {len(names) - shown:,} more" if len(names) > shown else ""
-    return ", ".join(name[:80] for name in names[:shown]) + rest
 
 
 def _rename(tool: Tool, renamed: dict[str, str]) -> Tool:

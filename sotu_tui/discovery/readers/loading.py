@@ -78,8 +78,7 @@ def _parse(text: str, path: StrPath) -> Document:
     except InputError as error:
         refusal = error
     if _has_columns(text, "name", "description"):
-        table = parse_table(text, _COLUMNS, ("name", "description"), path=path)
-        rows = [row for row in table.rows if "".join(row.cells.values()) != "```"]  # pasted from Markdown
+        rows = parse_table(text, _COLUMNS, ("name", "description"), path=path).rows
         entries = [{key: restore_cell(cell) for key, cell in row.cells.items() if cell} for row in rows]
         return Document(entries, "jsonl", tuple(row.line for row in rows))
     raise not_a_catalog(GOLD, path) if _has_columns(text, "query", "name") else refusal

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sotu_tui.discovery.readers.fields import kind_of
-from sotu_tui.discovery.readers.listing import Listing, claim_name, slug, some
+from sotu_tui.discovery.readers.listing import Listing, claim_name, slug
 from sotu_tui.discovery.readers.references import References
 from sotu_tui.discovery.tool import SideEffect, Tool
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.limits import MAX_TOOLS, check_count
+from sotu_tui.files.wording import listed
 
 _SIDE_EFFECTS: dict[str, SideEffect] = {
     "get": "read",
@@ -60,7 +61,7 @@ def read_openapi(document: Mapping[str, Any], label: str, path: StrPath | None) 
         listing.tools.append(_tool(name, operation, parameters))
     notes = references.warnings()
     if repeated := [name for name, count in uses.items() if count > 1]:
-        notes.append(f"Operations that share a name were told apart by method and path: {some(repeated)}.")
+        notes.append(f"Operations that share a name were told apart by method and path: {listed(repeated)}.")
     listing.warnings = [f"{path}: {note}" if path else note for note in notes]
     return listing
 
@@ -80,9 +81,9 @@ def _operations(
         for key, body in item.items():
             if (method := str(key).lower()) in _SIDE_EFFECTS:
                 operation = references.follow(_object(body, path, f"paths.{route}.{key}"))
-                listed = [*_as_list(item.get("parameters")), *_as_list(operation.get("parameters"))]
-                references.spend(len(listed) * _COST_OF_A_PARAMETER)
-                yield _Operation(str(route), method, operation, listed)
+                declared = [*_as_list(item.get("parameters")), *_as_list(operation.get("parameters"))]
+                references.spend(len(declared) * _COST_OF_A_PARAMETER)
+                yield _Operation(str(route), method, operation, declared)
 
 
 def _object(value: Any, path: StrPath | None, field: str) -> Any:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import unquote
 
-from sotu_tui.discovery.readers.listing import claim_name, slug, some
+from sotu_tui.discovery.readers.listing import claim_name, slug
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.wording import listed
 
 # Sizes are characters, roughly as JSON would count them.
 _MOST_FOR_A_TOOL = 256_000
@@ -102,7 +103,7 @@ class References:
             ("A $ref leads nowhere", broken),
             ("The deepest schemas are past the limit on expanding $ref, and were left out of", self._cut),
         )
-        return [f"{note}: {some(names)}." for note, names in notes if names]
+        return [f"{note}: {listed(names)}." for note, names in notes if names]
 
     def _copy(self, value: Any, piece: Piece) -> Any:
         piece.size += _COST_OF_A_VALUE + (len(value) if isinstance(value, str) else 0)

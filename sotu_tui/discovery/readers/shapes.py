@@ -14,13 +14,14 @@ from sotu_tui.discovery.readers.fields import (
     kind_of,
     read_tool,
 )
-from sotu_tui.discovery.readers.listing import Listing, merge, some
+from sotu_tui.discovery.readers.listing import Listing, merge
 from sotu_tui.discovery.readers.lookalikes import refuse_lookalike
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.limits import MAX_NESTING, MAX_TOOLS, check_count, too_deep
+from sotu_tui.files.wording import listed
 
 _LISTS = ("tools", "functiondeclarations", "functions")
 _ENVELOPES = ("result", "data", "toolconfig", "catalog")
@@ -90,9 +91,9 @@ class _Reader:
         listing.tools = [tool for tool, _ in self._seen.values()]
         notes = _mistyped_keys(listing.tools)
         if self._repeated:
-            notes.append(f"Tools listed twice, identically, were read once: {some(self._repeated)}.")
+            notes.append(f"Tools listed twice, identically, were read once: {listed(self._repeated)}.")
         if self._built_in:
-            notes.append(f"A provider's own tools have no name, and were left out: {some(self._built_in)}.")
+            notes.append(f"A provider's own tools have no name, and were left out: {listed(self._built_in)}.")
         if self._has_next_page:
             notes.append("This is one page of a longer list; 'sotu catalog import' fetches every page.")
         listing.warnings += [f"{self._path}: {note}" if self._path else note for note in notes]

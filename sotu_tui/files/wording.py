@@ -1,0 +1,11 @@
+"""Turns of phrase that many messages share."""
+
+from collections.abc import Sequence
+
+_LONGEST_NAME = 120
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """The first few, and a count of the rest."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(name[:_LONGEST_NAME] for name in names[:most]) + rest
