@@ -45,11 +45,11 @@ def make_server(on_call, *, endless=False):
 
 
 @contextmanager
-def http_server(server, *, token):
+def http_server(server, *, token, **options):
     import uvicorn
     from starlette.responses import Response
 
-    inner = server.streamable_http_app()
+    inner = server.streamable_http_app(**options)
 
     async def guarded(scope, receive, send):
         is_refused = (

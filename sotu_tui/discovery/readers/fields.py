@@ -112,6 +112,7 @@ def _fill_from_extra(known: dict[str, Any], extra: dict[str, Any]) -> None:
 
 
 def _hinted_side_effect(hints: Mapping[str, Any]) -> SideEffect | None:
+    """MCP has clients assume the worst of an absent `destructiveHint`; we record only what a tool states."""
     read_only, destructive = find(hints, "readonlyhint"), find(hints, "destructivehint")
     if read_only is not None and _flag("annotations.readOnlyHint", read_only):
         return "read"

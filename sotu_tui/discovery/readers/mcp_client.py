@@ -24,10 +24,14 @@ from sotu_tui.retrievers import masking
 from sotu_tui.retrievers.http import checked_url, expand_headers, is_loopback
 from sotu_tui.retrievers.process import last_complaint
 from sotu_tui.retrievers.specs import variable_values
-from sotu_tui.retrievers.supervisor import supervised
+from sotu_tui.retrievers.supervisor import LINE_TOO_LONG, supervised
 
 _MOST_EMPTY_PAGES = 100
 _END_OF_LOG = 1 << 14
+_TOO_LARGE = (
+    f"A reply is over the limit of {MAX_REPLY_BYTES >> 20} MB",
+    "Have the server list its tools in pages",
+)
 _WORD = re.compile(r"[a-z]{1,12}")
 
 # The SDK logs a traceback, with the line, for each line of noise; what matters reaches us as an error.
@@ -84,8 +88,10 @@ class _Session:
         if isinstance(error, InputError):
             return error.problem, error.mend
         self._log.buffer.seek(max(0, os.fstat(self._log.fileno()).st_size - _END_OF_LOG))
-        said = last_complaint(self._log.buffer.read(_END_OF_LOG))
-        said = f". It printed: {said}" if said else ""
+        log = self._log.buffer.read(_END_OF_LOG)
+        if LINE_TOO_LONG.encode() in log:
+            return _TOO_LARGE
+        said = f". It printed: {complaint}" if (complaint := last_complaint(log)) else ""
         if self._status in (401, 403):
             mend = "Give its credential in a header, such as --header 'Authorization: Bearer ${TOKEN}'"
             return f"The server refused with HTTP {self._status}", mend
@@ -100,7 +106,7 @@ class _Session:
     async def _connect(self) -> AsyncIterator[Client]:
         server = self._server
         if not server.url:
-            program, *arguments = supervised(server.command)
+            program, *arguments = supervised(server.command, longest_line=MAX_REPLY_BYTES)
             environment = {**os.environ, **server.environment}
             parameters = StdioServerParameters(
                 command=program, args=arguments, env=environment, cwd=server.folder
@@ -110,10 +116,10 @@ class _Session:
             return
         url = checked_url(server.url)
         http = httpx2.AsyncClient(
-            headers=self._headers,
+            headers={"Accept-Encoding": "identity", **self._headers},  # so that the limit counts real bytes
             timeout=self._timeout,
             trust_env=not is_loopback(url),
-            event_hooks={"response": [self._note_status]},
+            event_hooks={"response": [self._note_status, _limit_size]},
         )
         if server.uses_sse:
             events = sse_client(
@@ -129,6 +135,28 @@ class _Session:
     async def _note_status(self, response: httpx2.Response) -> None:
         if response.request.method == "POST" or self._server.uses_sse:
             self._status = response.status_code
+
+
+class _LimitedStream(httpx2.AsyncByteStream):
+    def __init__(self, inner: httpx2.AsyncByteStream) -> None:
+        self._inner = inner
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        size = 0
+        async for chunk in self._inner:
+            if (size := size + len(chunk)) > MAX_REPLY_BYTES:
+                raise InputError(_TOO_LARGE[0], mend=_TOO_LARGE[1])
+            yield chunk
+
+    async def aclose(self) -> None:
+        await self._inner.aclose()
+
+
+async def _limit_size(response: httpx2.Response) -> None:
+    """The SDK limits each event of a stream, but reads any other body whole."""
+    is_events = response.headers.get("content-type", "").lower().startswith("text/event-stream")
+    if not is_events and isinstance(response.stream, httpx2.AsyncByteStream):
+        response.stream = _LimitedStream(response.stream)
 
 
 def _first_cause(error: BaseException) -> BaseException:

@@ -76,6 +76,22 @@ def test_a_server_that_crashes_is_quoted_without_its_secret(tmp_path):
         import_catalog([client_file(tmp_path, first=crash, second=crash)])
 
 
+def test_a_program_whose_reply_never_ends_is_refused_at_the_limit():
+    with pytest.raises(InputError, match="over the limit of 16 MB"):
+        import_catalog(["cmd:sh -c 'head -c 17000000 /dev/zero; sleep 600'"])
+
+
+def test_a_body_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setenv("NOTES_API_KEY", "x" * (9 << 20))
+    server = mcp_server.make_server(None)
+    monkeypatch.delenv("NOTES_API_KEY")
+    with (
+        mcp_server.http_server(server, token=TOKEN, json_response=True) as url,
+        pytest.raises(InputError, match="over the limit of 16 MB"),
+    ):
+        import_catalog([url], headers={"Authorization": f"Bearer {TOKEN}"})
+
+
 def test_a_server_that_hangs_is_ended(tmp_path):
     script = f"echo $$ > {shlex.quote(str(tmp_path / 'pid'))}; exec sleep 600"
     with pytest.raises(InputError, match=r"No answer within 0\.5 s"):
