@@ -15,22 +15,27 @@ from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import Outcome, Progress, run_queries
 from sotu_tui.retrievers.base import Retriever
-from sotu_tui.search.analysis import Role, Token, tokenize
+from sotu_tui.search.analysis import Role, Token, terms, tokenize
 
 _SHORTEST_WORD = 4
 _SHORTEST_WITH_TWO_SLIPS = 8
+_USES_OF_A_REAL_WORD = 3
 _TYPO_CASE = re.compile(r"typo|misspel", re.I)
 
 
 class Speller:
-    """Corrects words that nothing in the catalog has, to the nearest word that something does."""
+    """Corrects words that nothing in the catalog has, to the nearest word that something does.
 
-    def __init__(self, texts: Iterable[str]) -> None:
+    There is no dictionary, so `queries` stand in for one: a word that many of them use is a real word.
+    """
+
+    def __init__(self, texts: Iterable[str], queries: Iterable[str] = ()) -> None:
         tokens = [token for text in texts for token in tokenize(text)]
         self._terms = {token.term for token in tokens}
         uses = Counter(token.word for token in tokens if _is_plain_word(token))
         # The first of equally near words wins, so the commonest comes first.
         self._words = sorted(uses, key=lambda word: (-uses[word], word))
+        self._asked = Counter(term for query in set(queries) for term in set(terms(query)))
         self._nearest: dict[str, str | None] = {}
 
     def correct(self, text: str) -> tuple[str, dict[str, str]]:
@@ -38,7 +43,10 @@ class Speller:
         corrections: dict[str, str] = {}
         for token in reversed(tokenize(text)):
             is_unknown = _is_plain_word(token) and token.term not in self._terms
-            if is_unknown and (meant := self._nearest_word(token.word)):
+            if not is_unknown or not (meant := self._nearest_word(token.word)):
+                continue
+            seems_real = self._asked[token.term] >= _USES_OF_A_REAL_WORD or _is_a_name(text, token)
+            if not seems_real or _is_swapped_or_doubled(token.word, meant):
                 corrections = {text[token.start : token.end]: meant} | corrections
                 text = text[: token.start] + meant + text[token.end :]
         return text, corrections
@@ -65,7 +73,8 @@ def run_typo(
     `inject` is the share of queries to misspell first; the experiment's baseline is then the misspelled set.
     """
     texts = [f"{item.name} {item.text}" for item in (retriever.items or {}).values()]
-    speller = Speller([*texts, *(catalog.vocabulary() if catalog else ())])  # with the parameters' words
+    texts += catalog.vocabulary() if catalog else ()  # with the parameters' words
+    speller = Speller(texts, (each.query.query for each in outcomes if not _is_typo_case(each.query)))
     clean = [outcome for outcome in outcomes if not outcome.query.no_match]
     misspelled = (
         {outcome.query.id: misspell(outcome.query, inject, seed) for outcome in clean} if inject else {}
@@ -120,14 +129,27 @@ def misspell(query: GoldQuery, share: float, seed: int) -> str | None:
 
 
 def _is_a_slip(typed: str, meant: str) -> bool:
-    """Short words are often one letter from another real word, so of them only the telling slips count."""
-    is_swapped_or_doubled = sorted(typed) == sorted(meant) or _squeezed(typed) == _squeezed(meant)
-    if is_swapped_or_doubled or (len(typed) >= _SHORTEST_WITH_TWO_SLIPS and OSA.distance(typed, meant) == 1):
+    """Real words are often a letter or two from each other, so only the telling slips count."""
+    if _is_swapped_or_doubled(typed, meant):
         return True
-    if typed[0] != meant[0]:
-        return False
+    if OSA.distance(typed, meant) > 1:
+        return typed[0] == meant[0] and OSA.distance(_squeezed(typed), _squeezed(meant)) == 1
+    if len(typed) >= _SHORTEST_WITH_TWO_SLIPS:
+        return True
     is_left_out = len(typed) < len(meant)
-    return is_left_out or len(typed) > _SHORTEST_WORD + (len(typed) > len(meant))
+    return typed[0] == meant[0] and (is_left_out or len(typed) > _SHORTEST_WORD + (len(typed) > len(meant)))
+
+
+def _is_swapped_or_doubled(typed: str, meant: str) -> bool:
+    return sorted(typed) == sorted(meant) or _squeezed(typed) == _squeezed(meant)
+
+
+def _is_a_name(text: str, token: Token) -> bool:
+    """It has a capital, and follows a word that has none."""
+    before = text[max(0, token.start - 40) : token.start].split()
+    return (
+        text[token.start].isupper() and bool(before) and before[-1].islower() and before[-1][-1] not in ".!?:"
+    )
 
 
 def _squeezed(word: str) -> str:

@@ -62,6 +62,12 @@ def test_a_short_word_is_corrected_only_for_a_telling_slip(typed, read):
     assert Speller(["went four call email"]).correct(typed)[0] == read
 
 
+def test_names_and_words_that_many_queries_use_are_taken_for_real():
+    speller = Speller(["given parks programs invoice recommend"], [f"give invocie {n}" for n in range(3)])
+    assert speller.correct("give progress in Paris") == ("give progress in Paris", {})
+    assert speller.correct("my Invocie, recomand paris")[0] == "my invoice, recommend parks"
+
+
 def test_words_of_the_parameters_are_known():
     tool = {"name": "stock", "parameters": {"properties": {"stack": {"type": "string"}}}}
     report = evaluate(load_catalog([tool]), [{"query": "stack", "tool": "stock"}], experiments=["typo"])
