@@ -15,6 +15,7 @@ class Cause(StrEnum):
     LIKELY_TYPO = "likely_typo"
     LABEL_PROBLEM = "label_problem"
     CALL_FAILED = "call_failed"
+    UNKNOWN_NAME = "unknown_name"  # an outside system returned what the catalog does not have
     NOT_RETURNED = "not_returned"  # an outside system left it out, and gave nothing to say why
 
     @property
@@ -30,6 +31,7 @@ _LABELS = {
     Cause.SIMILAR_TOOL: "similar tool won",
     Cause.JUST_BELOW_CUT: "just below the cut",
     Cause.MULTI_TOOL: "multi-tool need",
+    Cause.UNKNOWN_NAME: "unknown name returned",
 }
 _ADVICE = {
     Cause.CORE_CROWDING: "Rank score-first, or reserve fewer slots",
@@ -43,5 +45,6 @@ _ADVICE = {
     Cause.LIKELY_TYPO: "Correct spelling before retrieval",
     Cause.LABEL_PROBLEM: "Correct the gold file",
     Cause.CALL_FAILED: "Mend the retriever, and run again",
+    Cause.UNKNOWN_NAME: "Make its names match the catalog's",
     Cause.NOT_RETURNED: "Name a catalog to see the term overlap",
 }

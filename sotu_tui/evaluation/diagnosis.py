@@ -1,25 +1,25 @@
 """Why a query failed, worked out from evidence and said in one sentence."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from sotu_tui.errors import did_you_mean
 from sotu_tui.evaluation.causes import Cause
+from sotu_tui.evaluation.cautions import nearest_name
 from sotu_tui.evaluation.gold import GoldQuery, comparable
-from sotu_tui.evaluation.grouping import Group, GroupBy, group_failures
 from sotu_tui.evaluation.outcomes import Outcome, request_for, run_queries
 from sotu_tui.evaluation.references import dangling_reference
+from sotu_tui.files.tables import fold_name
+from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Absence, Explanation, Retriever
 from sotu_tui.search.analysis import tokenize
 from sotu_tui.search.breakdown import Part
 
-__all__ = ["Cause", "Diagnoser", "Diagnosis", "Group", "GroupBy", "diagnose", "group_failures"]
-
 _WITHHOLDING = {Absence.MODE, Absence.PERMISSION, Absence.LIMIT, Absence.FILTERED, Absence.LOW_CONFIDENCE}
 _MOST_EXPLAINED = 4  # of the missing primaries
-_MOST_NAMES_FOR_A_HINT = 5_000
+_NAMESPACE = re.compile(r"^.*(?:__|[.:/])")
 _OUR_OVERLAP = "by our own term overlap"
 
 
@@ -66,6 +66,7 @@ class Diagnoser:
         expected = choose(explained, key=lambda entry: entry.rank or float("inf"))
         return (
             self._kept_out(outcome, explained)
+            or self._renamed(outcome, missing)
             or _typo(mended_by)
             or _multi_tool(query, missing, expected)
             or _ambiguous(query)
@@ -99,7 +100,7 @@ class Diagnoser:
             return None
         name = unknown[0]
         if name not in self._hints:
-            hint = items and len(items) <= _MOST_NAMES_FOR_A_HINT and did_you_mean(name, items)
+            hint = nearest_name(name, items)
             self._hints[name] = f"; {hint[0].lower()}{hint[1:]}" if hint else "."
         return Diagnosis(
             Cause.LABEL_PROBLEM, f"The label '{name}' names nothing that exists{self._hints[name]}"
@@ -109,9 +110,9 @@ class Diagnoser:
         query = outcome.query
         for other in self._labellings.get((comparable(query.query), query.history), {}).values():
             if other.id != query.id and set(query.primary).isdisjoint(other.primary):
-                label = "no-match" if other.no_match else _listed(other.primary)
+                label = "no-match" if other.no_match else listed(other.primary)
                 reason = (
-                    f"The same query is labelled {_listed(query.primary)} here, and {label} in {other.id}."
+                    f"The same query is labelled {listed(query.primary)} here, and {label} in {other.id}."
                 )
                 return Diagnosis(Cause.LABEL_PROBLEM, reason)
         return None
@@ -137,6 +138,22 @@ class Diagnoser:
                 return Diagnosis(Cause.WITHHELD, reason)
         return None
 
+    def _renamed(self, outcome: Outcome, missing: Sequence[str]) -> Diagnosis | None:
+        """The retriever found it under another spelling, or names things in a way all its own."""
+        items, offered = self._retriever.items, outcome.offered(self._k)
+        unknown = [] if items is None else [name for name in offered if name not in items]
+        for returned in unknown:
+            for name in missing:
+                if _is_spelling_of(returned, name) or _is_spelling_of(name, returned):
+                    return Diagnosis(
+                        Cause.UNKNOWN_NAME, f"It returned {returned}, which is called {name} here."
+                    )
+        if unknown and len(unknown) == len(offered):
+            return Diagnosis(
+                Cause.UNKNOWN_NAME, f"None of what it returned is a known name: {listed(unknown)}."
+            )
+        return None
+
     def _no_overlap(self, outcome: Outcome, expected: Explanation) -> Diagnosis | None:
         ranking, name = outcome.ranking(self._k), expected.name
         if not ranking.names and self._retriever.is_outside:
@@ -158,7 +175,7 @@ class Diagnoser:
         else:
             shared = "no whole word with the query"
         words = list(dict.fromkeys(_words(outcome.query.query).values()))
-        shown = f": it has none of {_listed([_quoted(word) for word in words], 5)}" if words else ""
+        shown = f": it has none of {listed([_quoted(word) for word in words], 5)}" if words else ""
         return Diagnosis(Cause.ALIAS_GAP, f"{name} shares {shared}{shown}.")
 
     def _outranked(self, outcome: Outcome, expected: Explanation) -> Diagnosis:
@@ -169,6 +186,8 @@ class Diagnoser:
         place = (
             f"ranks {expected.rank}" if expected.rank else f"is not among the {len(ranking.names)} returned"
         )
+        if (items := self._retriever.items) is not None and winner not in items:
+            return Diagnosis(Cause.UNKNOWN_NAME, f"{winner} won, and is not a known name; {name} {place}.")
         won = self._explain(outcome, winner)
         if (
             won.parts
@@ -180,7 +199,7 @@ class Diagnoser:
         if own is None and expected.rank is None:
             return Diagnosis(Cause.NOT_RETURNED, f"{name} {place}, and {winner} came first.")
         lead = [_quoted(word) for word in self._shared_words(query, winner) or () if word not in (own or ())]
-        why = f" ({_OUR_OVERLAP}, on {_listed(lead)})" if lead else ""
+        why = f" ({_OUR_OVERLAP}, on {listed(lead)})" if lead else ""
         return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won{why}; {name} {place}.")
 
     def _is_near(self, expected: Explanation) -> bool:
@@ -211,7 +230,7 @@ class Diagnoser:
 def _typo(mended_by: Mapping[str, str] | None) -> Diagnosis | None:
     if not mended_by:
         return None
-    readings = _listed([f"'{typed}' read as '{meant}'" for typed, meant in mended_by.items()])
+    readings = listed([f"'{typed}' read as '{meant}'" for typed, meant in mended_by.items()])
     return Diagnosis(Cause.LIKELY_TYPO, f"The query succeeds with {readings}.")
 
 
@@ -221,7 +240,7 @@ def _multi_tool(query: GoldQuery, missing: Sequence[str], expected: Explanation)
         return None
     place = f"ranks {expected.rank}" if expected.rank else "is not returned"
     need = f"The query needs {len(query.primary)} together"
-    return Diagnosis(Cause.MULTI_TOOL, f"{need}: it got {_listed(found)}, but {expected.name} {place}.")
+    return Diagnosis(Cause.MULTI_TOOL, f"{need}: it got {listed(found)}, but {expected.name} {place}.")
 
 
 def _ambiguous(query: GoldQuery) -> Diagnosis | None:
@@ -229,6 +248,10 @@ def _ambiguous(query: GoldQuery) -> Diagnosis | None:
     if word is None:
         return None
     return Diagnosis(Cause.AMBIGUOUS, f"'{word}' refers to something, and no earlier turn says what.")
+
+
+def _is_spelling_of(longer: str, name: str) -> bool:
+    return fold_name(name) in (fold_name(longer), fold_name(_NAMESPACE.sub("", longer)))
 
 
 def _has_term(parts: Sequence[Part] | None) -> bool:
@@ -259,7 +282,3 @@ def _words(text: str) -> dict[str, str]:
 
 def _quoted(word: str) -> str:
     return f"'{word[:40]}'"
-
-
-def _listed(names: Sequence[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most} more" if len(names) > most else "")

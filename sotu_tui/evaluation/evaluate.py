@@ -1,20 +1,20 @@
 """From a retriever and gold queries to a report."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from os import PathLike
-from typing import Any
+from contextlib import ExitStack
+from typing import TYPE_CHECKING, Any
 
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.ranker import ToolRanker
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.evaluation import sections
+from sotu_tui.evaluation import cautions, sections
 from sotu_tui.evaluation.calibration import Calibrator
 from sotu_tui.evaluation.cases import RETURNED_TOP, Case
-from sotu_tui.evaluation.diagnosis import Diagnoser, group_failures
+from sotu_tui.evaluation.diagnosis import Diagnoser
 from sotu_tui.evaluation.experiments.adaptive_k import adaptive_summary, run_adaptive_k
 from sotu_tui.evaluation.gold import GoldSet, Subject
 from sotu_tui.evaluation.gold_reader import load_gold
+from sotu_tui.evaluation.grouping import group_failures
 from sotu_tui.evaluation.leaks import catalog_texts, leaked_ids
 from sotu_tui.evaluation.outcomes import Journal, Outcome, Progress, run_queries
 from sotu_tui.evaluation.report import Report
@@ -26,9 +26,12 @@ from sotu_tui.retrievers.base import Retriever
 from sotu_tui.retrievers.confidence import CalibratedRetriever
 from sotu_tui.retrievers.saved_run import SavedRun
 
+if TYPE_CHECKING:
+    from sotu_tui.memory.career import CareerMemory
+
 
 def evaluate(
-    system: Catalog | Retriever | Callable[..., Any],
+    system: "Catalog | CareerMemory | Retriever | Callable[..., Any]",
     gold: GoldSet | StrPath | Iterable[Mapping[str, Any]],
     *,
     k: int | Iterable[int] | None = None,
@@ -36,40 +39,32 @@ def evaluate(
     experiments: Iterable[str] = (),
     progress: Progress | None = None,
 ) -> Report:
-    """Score a catalog, a Retriever, or a function `f(query[, k, mode, history])` over a sweep of K.
+    """Score a catalog, a memory, or a function `f(query[, k, mode, history])` over a sweep of K.
 
     `progress` is called with (done, total); raising from it cancels.
     """
     settings = EvaluationSettings().with_sweep(k, focus_k)
     queries = gold if isinstance(gold, GoldSet) else load_gold(gold)
-    if isinstance(system, str | PathLike | list | dict):
-        raise InputError(
-            "This is not a catalog or a retriever", mend="Read a catalog with load_catalog() first"
-        )
-    if isinstance(system, Retriever):
-        return _evaluate(system, queries, settings, experiments, progress)
-    with _as_retriever(system) as retriever:
-        return _evaluate(retriever, queries, settings, experiments, progress)
+    with ExitStack() as opened:
+        retriever = system if isinstance(system, Retriever) else opened.enter_context(_as_retriever(system))
+        catalog = retriever.catalog if isinstance(retriever, ToolRanker) else None
+        evaluation = Evaluation(retriever, queries, settings, catalog=catalog, experiments=experiments)
+        return evaluation.report(evaluation.run(progress), progress)
 
 
-def _as_retriever(system: Catalog | Callable[..., Any]) -> Retriever:
+def _as_retriever(system: "Catalog | CareerMemory | Callable[..., Any]") -> Retriever:
     if isinstance(system, Catalog):
         return ToolRanker(system)
-    from sotu_tui.retrievers.function import FunctionRetriever
+    if callable(system):
+        from sotu_tui.retrievers.function import FunctionRetriever
 
-    return FunctionRetriever(system)
+        return FunctionRetriever(system)
+    from sotu_tui.memory.career import CareerMemory
 
-
-def _evaluate(
-    retriever: Retriever,
-    gold: GoldSet,
-    settings: EvaluationSettings,
-    experiments: Iterable[str],
-    progress: Progress | None,
-) -> Report:
-    catalog = retriever.catalog if isinstance(retriever, ToolRanker) else None
-    evaluation = Evaluation(retriever, gold, settings, catalog=catalog, experiments=experiments)
-    return evaluation.report(evaluation.run(progress), progress)
+    if isinstance(system, CareerMemory):
+        return system.ranker()
+    mend = "Pass a function, or what load_catalog() or open_memory() returns"
+    raise InputError(f"This is a {type(system).__name__}, not a catalog or a retriever", mend=mend)
 
 
 class Evaluation:
@@ -219,31 +214,16 @@ class Evaluation:
         return cases
 
     def _warnings(self, unknown: Sequence[str], outcomes: Sequence[Outcome]) -> list[str]:
-        warnings = []
-        if unknown:
-            items = self._retriever.items or {}
-            hint = did_you_mean(unknown[0], items) if len(items) <= 5_000 else None
-            named = ", ".join(unknown[:10]) + (f" and {len(unknown) - 10:,} more" if unknown[10:] else "")
-            what = (
-                "tools that are not in the catalog"
-                if self._subject == "tools"
-                else "memories that do not exist"
-            )
-            warnings.append(
-                f"The gold queries expect {what}, which count as misses: {named}. {hint or ''}".strip()
-            )
-        if self._run and (
-            absent := [each.id for each in self._gold if not self._run.answers(each.id, each.query)]
-        ):
-            warnings.append(
-                f"The run has no ranking for {len(absent):,} of the queries, such as {absent[0]}."
-            )
-        if errors := Counter(outcome.error for outcome in outcomes if outcome.error is not None):
-            count, (commonest, _) = errors.total(), errors.most_common(1)[0]
-            warnings.append(
-                f"The call failed for {count:,} of {len(outcomes):,} queries, each a miss: {commonest}"
-            )
-        return warnings
+        items, is_ours = self._retriever.items, not (self._run or self._retriever.is_outside)
+        found = (
+            cautions.unknown_expected(unknown, items, self._subject),
+            None
+            if is_ours
+            else cautions.unknown_returned(outcomes, items, self._subject, self._settings.focus),
+            cautions.unranked(self._run, self._gold) if self._run else None,
+            cautions.failed_calls(outcomes),
+        )
+        return list(filter(None, found))
 
 
 def _known_experiments(names: Iterable[str]) -> set[str]:

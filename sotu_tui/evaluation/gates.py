@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -12,6 +12,7 @@ from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.settings import EvaluationSettings
 from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.wording import listed
 
 _GATE = re.compile(
     r"(?P<metric>[a-z_-]+)(?:@(?P<k>\d{1,7}))?(?P<sign>>=|<=|>|<)(?P<bound>\d{1,12}\.?\d*|\.\d+)(?P<percent>%?)"
@@ -110,11 +111,8 @@ def check_baseline(report: Report, baseline: Report, settings: EvaluationSetting
             has_fallen, detail = change.winner == "a", f"{detail}, {format_p(change.p_value)}"
         if name == DECIDING_METRIC:
             detail += f", {len(comparison.fixed):,} fixed and {len(comparison.broken):,} broken"
-            detail += _some_ids([case.id for _, case in comparison.broken])
+            if comparison.broken:
+                detail += f" ({listed([case.id for _, case in comparison.broken], 5)})"
         checks.append(Check(gate, not has_fallen, change.b, detail))
     report.warnings += [f"Against the baseline (A): {note}" for note in comparison.notes]
     return checks
-
-
-def _some_ids(ids: Sequence[str]) -> str:
-    return f" ({', '.join(ids[:5])}{', …' if ids[5:] else ''})" if ids else ""

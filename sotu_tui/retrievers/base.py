@@ -114,7 +114,7 @@ class Retriever(ABC):
 
     @abstractmethod
     def rank(self, request: Request) -> Ranking:
-        """A failure of one call is a Ranking with `error`; a retriever that cannot start raises InputError."""
+        """A failure of one call is a Ranking with `error`; failing to start raises InputError."""
 
     @abstractmethod
     def explain(self, request: Request, name: str) -> Explanation: ...

@@ -8,7 +8,8 @@ from typing import Any
 from sotu_tui.retrievers.base import Request
 from sotu_tui.search.breakdown import Part
 
-_NAME_KEYS = ("name", "memory_id", "id")
+# A candidate's name, score and breakdown, as an offer and as evidence spell them.
+_KEYS = (("name", "memory_id", "id"), ("score", "relevance_score"), ("breakdown", "score_breakdown"))
 _EXPECTED = 'expected a list of names, [name, score] pairs or {"name", "score"} objects'
 
 
@@ -50,7 +51,7 @@ def request_payload(request: Request) -> dict[str, Any]:
 
 def parse_reply(reply: Any) -> list[Candidate]:
     """The candidates in the reply's order, each name once."""
-    listed = reply
+    listed = getattr(reply, "candidates", reply)
     if isinstance(reply, Mapping):
         if reply.get("error") and not reply.get("candidates"):
             raise CallFailed(str(reply["error"]), retry=True)
@@ -72,12 +73,13 @@ def brief(value: object) -> str:
 def _candidate(entry: Any, position: int) -> Candidate:
     name, score, breakdown = entry, None, None
     if isinstance(entry, Mapping):
-        name = next((entry[key] for key in _NAME_KEYS if key in entry), None)
-        score, breakdown = entry.get("score"), entry.get("breakdown", entry.get("score_breakdown"))
+        name, score, breakdown = (next((entry[key] for key in keys if key in entry), None) for keys in _KEYS)
     elif isinstance(entry, list | tuple) and len(entry) == 2:
         name, score = entry
     elif not isinstance(entry, str):
-        name, score, breakdown = (getattr(entry, key, None) for key in ("name", "score", "breakdown"))
+        name, score, breakdown = (
+            next((getattr(entry, key) for key in keys if hasattr(entry, key)), None) for keys in _KEYS
+        )
     if not isinstance(name, str) or not name.strip():
         raise CallFailed(f"Candidate {position} of the reply is {brief(entry)}; {_EXPECTED}")
     number = _number(score)

@@ -24,6 +24,7 @@ from sotu_tui.workspace import assembly
 from sotu_tui.workspace.evaluation_options import EvaluationOptions
 from sotu_tui.workspace.overlay import read_edits
 from sotu_tui.workspace.reports import check_can_save, save_report
+from sotu_tui.workspace.whatif_edits import origin_texts
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 _CHECKPOINT_SECONDS = 24 * 3600
@@ -119,7 +120,7 @@ def _evaluate(
             settings,
             subject=subject,
             catalog=assembly.open_catalog(workspace) if has_catalog else None,
-            edited_queries=[edit.query for edit in edits if edit.query and is_built_in],
+            edited_queries=origin_texts(edits, gold) if is_built_in else (),
             experiments=options.experiments,
             inject_typos=options.inject_typos,
         )

@@ -3,8 +3,9 @@ import pytest
 from sotu_tui import evaluate, load_catalog
 from sotu_tui.discovery.ranker import ToolRanker
 from sotu_tui.discovery.settings import DiscoverySettings
-from sotu_tui.evaluation.diagnosis import Cause, diagnose, group_failures
+from sotu_tui.evaluation.diagnosis import Cause, diagnose
 from sotu_tui.evaluation.gold import GoldQuery, GoldSet
+from sotu_tui.evaluation.grouping import group_failures
 from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.retrievers.base import Ranking, Turn
 from tests.support.evaluation import TOOLS, Scripted, gold_query, scripted_report
@@ -137,3 +138,25 @@ def test_groups_come_largest_first():
     assert sizes("tool") == [("b", 3), ("a", 1)]
     assert sizes("pair") == [("b → y", 2), ("a → x", 1), ("b → x", 1)]
     assert sizes("cause") == [("not_returned", 4)]
+
+
+@pytest.mark.parametrize(
+    ("reply", "evidence"),
+    [
+        (["id-17", "send_email"], "id-17 won, and is not a known name"),
+        (["id-17", "id-4"], "None of what it returned is a known name: id-17, id-4"),
+        (["send_email", "mcp__erp__listStock"], "mcp__erp__listStock, which is called list_stock here"),
+    ],
+)
+def test_a_name_that_the_catalog_lacks_is_no_similar_tool(reply, evidence):
+    report = evaluate(Scripted({"stock": reply}, CATALOG.items), [gold_query("stock", "list_stock")])
+    assert report.failures[0].cause is Cause.UNKNOWN_NAME
+    assert evidence in report.failures[0].reason
+    assert "The rankings hold tools that are not in the catalog" in report.warnings[0]
+
+
+def test_with_no_catalog_names_that_never_meet_a_label_get_a_warning():
+    gold = [gold_query("stock", "list_stock"), gold_query("mail", "send_email")]
+    (warning,) = evaluate(lambda query: ["id-17"], gold).warnings
+    assert "(id-17)" in warning and "(list_stock, send_email)" in warning
+    assert not evaluate(lambda query: ["id-17", "send_email"], gold).warnings

@@ -2,10 +2,11 @@ import threading
 
 import pytest
 
+from sotu_tui import discover_tools, evaluate, load_catalog, open_memory
 from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.outcomes import run_queries
 from sotu_tui.retrievers.base import Ranking
-from tests.support.evaluation import Scripted, gold_query
+from tests.support.evaluation import TOOLS, Scripted, gold_query
 
 QUERIES = [gold_query(f"q{number}", f"t{number}") for number in range(12)]
 REPLIES = {query.query: Ranking(list(query.primary), [1.5]) for query in QUERIES}
@@ -81,3 +82,15 @@ def test_an_answer_at_one_k_is_not_reused_for_another(tmp_path):
     for k in (5, 20):
         run_queries(retriever, QUERIES[:1], [k], journal=Checkpoint(tmp_path / "checkpoint.jsonl"))
     assert len(retriever.requests) == 2
+
+
+def test_our_own_offers_and_evidence_serve_as_replies(tmp_path):
+    catalog = load_catalog(TOOLS)
+    gold = [gold_query("refund invoice", "search_invoices")]
+    wrapped = evaluate(lambda query, k: discover_tools(query, catalog, k=k), gold)
+    assert wrapped.metric("mrr") == evaluate(catalog, gold).metric("mrr") == 0.5
+
+    memory = open_memory(tmp_path / "memory.jsonl")
+    item = memory.add("project", "Data pipelines", "Built in Python")
+    gold = [{"query": "python pipelines", "expected_memory_ids": [item.id]}]
+    assert evaluate(memory, gold).metric("mrr") == evaluate(memory.search, gold).metric("mrr") == 1

@@ -1,0 +1,58 @@
+"""Warnings that a report's figures measure a mismatch between its inputs, rather than the ranking."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from sotu_tui.errors import did_you_mean
+from sotu_tui.evaluation.gold import GoldSet, Subject
+from sotu_tui.evaluation.outcomes import Outcome
+from sotu_tui.files.wording import listed
+from sotu_tui.retrievers.base import Item
+from sotu_tui.retrievers.saved_run import SavedRun
+
+_MOST_NAMES_FOR_A_HINT = 5_000
+_UNKNOWN = {"tools": "tools that are not in the catalog", "memory": "memories that do not exist"}
+
+
+def nearest_name(name: str, items: Mapping[str, Item] | None) -> str | None:
+    """A "did you mean", unless there are too many names to look through quickly."""
+    return did_you_mean(name, items) if items and len(items) <= _MOST_NAMES_FOR_A_HINT else None
+
+
+def unknown_expected(names: Sequence[str], items: Mapping[str, Item] | None, subject: Subject) -> str | None:
+    if not names:
+        return None
+    found = f"The gold queries expect {_UNKNOWN[subject]}, which count as misses: {listed(names, 10)}."
+    return f"{found} {nearest_name(names[0], items) or ''}".strip()
+
+
+def unknown_returned(
+    outcomes: Sequence[Outcome], items: Mapping[str, Item] | None, subject: Subject, k: int
+) -> str | None:
+    """With nothing to check the names against, the sign is that none of them is any query's label."""
+    returned = list(dict.fromkeys(name for outcome in outcomes for name in outcome.offered(k)))
+    if items is not None:
+        unknown = [name for name in returned if name not in items]
+        return f"The rankings hold {_UNKNOWN[subject]}: {listed(unknown)}." if unknown else None
+    labels = dict.fromkeys(name for outcome in outcomes for name in outcome.query.primary)
+    if not returned or not labels or any(name in labels for name in returned):
+        return None
+    return (
+        f"No name in the rankings ({listed(returned)}) is one that a gold query expects "
+        f"({listed(list(labels))}). Check that both name things the same way."
+    )
+
+
+def unranked(run: SavedRun, gold: GoldSet) -> str | None:
+    absent = [query.id for query in gold if not run.answers(query.id, query.query)]
+    return (
+        f"The run has no ranking for {len(absent):,} of the queries, such as {absent[0]}." if absent else None
+    )
+
+
+def failed_calls(outcomes: Sequence[Outcome]) -> str | None:
+    errors = Counter(outcome.error for outcome in outcomes if outcome.error is not None)
+    if not errors:
+        return None
+    ((commonest, _),) = errors.most_common(1)
+    return f"The call failed for {errors.total():,} of {len(outcomes):,} queries, each a miss: {commonest}"
