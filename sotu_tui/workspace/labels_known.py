@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.errors import InputError
+from sotu_tui.evaluation.cautions import nearest_name
 from sotu_tui.retrievers.base import Item
 from sotu_tui.workspace.assembly import open_catalog
 from sotu_tui.workspace.workspace import Subject, Workspace
-
-_MOST_NAMES_FOR_A_HINT = 5_000
 
 
 def known_items(workspace: Workspace, subject: Subject) -> Mapping[str, Item] | None:
@@ -26,6 +25,6 @@ def check_labels(workspace: Workspace, subject: Subject, names: Iterable[str]) -
     items = known_items(workspace, subject)
     for name in filter(None, map(str.strip, names)):
         if items is not None and name not in items:
-            hint = did_you_mean(name, items) if len(items) <= _MOST_NAMES_FOR_A_HINT else None
+            hint = nearest_name(name, items)
             problem = f"No tool is named '{name}'" if subject == "tools" else f"No memory has the id '{name}'"
             raise InputError(problem, mend=hint or "Check its spelling")

@@ -23,7 +23,7 @@ from sotu_tui.workspace.whatif_effect import Effect, Move
 from sotu_tui.workspace.workspace import Subject
 
 # No added word and no weight mends these; the cause's own advice does.
-_BEYOND_EDITS = (Cause.LABEL_PROBLEM, Cause.CALL_FAILED, Cause.NOT_RETURNED)
+_BEYOND_EDITS = (Cause.UNKNOWN_NAME, Cause.LABEL_PROBLEM, Cause.CALL_FAILED, Cause.NOT_RETURNED)
 
 _ALIASES_TRIED = 8
 _MOST_OF_A_KIND = 2

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.evaluation.cautions import nearest_name
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.memory.settings import MemoryWeights
@@ -17,7 +18,6 @@ from sotu_tui.workspace.workspace import Subject, Workspace
 TextKind = Literal["alias", "example"]
 
 _SECTIONS: dict[Subject, str] = {"tools": "discovery.weights", "memory": "memory.weights"}
-_MOST_NAMES_FOR_A_HINT = 5_000
 
 
 def obstacle(workspace: Workspace, subject: Subject, kind: str = "weight") -> str | None:
@@ -59,7 +59,7 @@ def text_edit(
     require_editable(workspace, subject, kind)
     catalog, text = open_catalog(workspace), text.strip()
     if tool not in catalog:
-        hint = did_you_mean(tool, catalog.by_name) if len(catalog) <= _MOST_NAMES_FOR_A_HINT else None
+        hint = nearest_name(tool, catalog.items)
         raise InputError(f"No tool is named '{tool}'", mend=hint or "Correct the label, or name another tool")
     if not 0 < len(text) <= MAX_QUERY_CHARACTERS:
         raise InputError(f"An {kind} needs from 1 to {MAX_QUERY_CHARACTERS:,} characters of text")
@@ -109,7 +109,9 @@ def weight_target(subject: Subject, name: str) -> str:
 def edit_from(
     origin: GoldQuery | None, kind: TextKind | Literal["weight"], target: str, value: str | float
 ) -> Edit:
-    query_id, query = (origin.id, origin.query) if origin else (None, None)
+    """The overlay is shared, and a query about a person's memory is private: only its id is kept."""
+    query_id = origin.id if origin else None
+    query = origin.query if origin and not target.startswith(_SECTIONS["memory"]) else None
     return Edit(kind=kind, target=target, value=value, query_id=query_id, query=query)
 
 

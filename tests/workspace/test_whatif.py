@@ -135,6 +135,15 @@ def test_every_missing_tool_of_a_multi_tool_need_is_lifted(tmp_path):
     assert proposal.move.passes_after
 
 
+def test_a_memory_query_counts_as_leaked_and_stays_out_of_the_overlay(tmp_path):
+    workspace = make_memory_workspace(tmp_path)
+    best = proposals_for(workspace, "m1", "memory").ranked[0]
+    accept(workspace, best.edits)
+    assert "kafka" not in workspace.overlay_path.read_text()
+    assert best.effect.leaked == 1
+    assert [case.leaked for case in run_evaluation(workspace, "memory").cases] == [True]
+
+
 def test_memory_gets_weights_and_refuses_aliases(tmp_path):
     workspace = make_memory_workspace(tmp_path)
     ranked = proposals_for(workspace, "m1", "memory").ranked

@@ -77,7 +77,7 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
     yield from _sides(replayed, width)
     for other in replayed.expected[1:]:
         wanted = "also needed" if replayed.query.require_all_primary else "also right"
-        yield line((f"{wanted}: ", "muted"), other.name, "  ", (other.explanation.reason, "muted"))
+        yield line((f"{wanted} ", "muted"), other.name, " ", _standing(other))
     for contender in (replayed.expected[0], replayed.winner):
         if contender and contender.text:
             yield from ("", *_text_of(contender, replayed.query, width))
