@@ -23,10 +23,18 @@ _ASSISTANT_SHARE = 0.5
 _NEW_TOPIC_SHARE = 0.25
 
 
+def points_back(query: Query) -> bool:
+    """It is short, and has a word such as "it"."""
+    return not _REFERENCES.isdisjoint(query.words) and _count_topics(query) <= _TERMS_PER_TURN
+
+
 def is_follow_up(query: Query) -> bool:
-    """It points back at something, or has at most one word to say what it is about."""
-    topics = [term for term in query.terms if term.weight == 1 and not is_intent_verb(term.word)]
-    return len(topics) <= 1 or (len(topics) <= _TERMS_PER_TURN and not _REFERENCES.isdisjoint(query.words))
+    """It points back, or has at most one word to say what it is about."""
+    return points_back(query) or _count_topics(query) <= 1
+
+
+def _count_topics(query: Query) -> int:
+    return sum(term.weight == 1 and not is_intent_verb(term.word) for term in query.terms)
 
 
 def history_terms(query: Query, history: Sequence[Turn], weight: float, scorer: Scorer) -> list[QueryTerm]:

@@ -18,6 +18,7 @@ class Scores:
         self.match = match
         self.rare_word = rare_word
         self.values = match.scores
+        self.antecedent: Match | None = None  # the earlier words that the query points back at
         self.similarities: Floats | None = None
         self._addends: list[PartsAt] = [match.parts]
 

@@ -1,21 +1,20 @@
 """The signals that make a tool's score."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from sotu_tui.discovery.history import history_terms, is_follow_up
+from sotu_tui.discovery.history import history_terms, is_follow_up, points_back
 from sotu_tui.discovery.intent import INTENTS, query_intents
 from sotu_tui.discovery.name_cover import NameCover
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.discovery.tool_index import ToolIndex
-from sotu_tui.retrievers.base import Request, Turn
+from sotu_tui.retrievers.base import Request
 from sotu_tui.search.arrays import Flags, on_grid, top_positions
 from sotu_tui.search.breakdown import Part
-from sotu_tui.search.match import summed
-from sotu_tui.search.query import parse_query
+from sotu_tui.search.match import Match
+from sotu_tui.search.query import Query, QueryTerm, parse_query
 from sotu_tui.search.scoring import Scorer
 
 _LEADERS = 3  # how many of the best tools bring their companions along
@@ -43,9 +42,15 @@ class Signals:
         """What can make a result: the words of the query, and in a follow-up those of earlier turns."""
         query = parse_query(request.query)
         scores = Scores(query, self._scorer.match(query), self._scorer.rare_word)
-        self._add_name_cover(scores)
+        words = query.terms + query.particles
         if request.history and self._weights.history:
-            self._add_history(scores, request.history)
+            lent = history_terms(query, request.history, self._weights.history, self._scorer)
+            earlier = self._add_history(scores, lent)
+            if points_back(query):
+                scores.antecedent = earlier
+                words += lent
+        if found := self._name_cover.gains(words):
+            scores.add_to_matched(*found, "name_cover", "name")
         return scores
 
     def add_boosts(self, scores: Scores, preferred: Flags | None) -> None:
@@ -96,23 +101,15 @@ class Signals:
                     lifts[companion] = Part("companion", level - values.item(companion), None, tool.name)
         scores.add_few(lifts)
 
-    def _add_name_cover(self, scores: Scores) -> None:
-        if found := self._name_cover.gains(scores.query.terms + scores.query.particles):
-            scores.add_to_matched(*found, "name_cover", "name")
-
-    def _add_history(self, scores: Scores, history: Sequence[Turn]) -> None:
-        scorer = self._scorer
-        lent = scorer.hits(history_terms(scores.query, history, self._weights.history, scorer))
-        hits = [hits for found in lent for hits in found.hits]
-        values = summed(hits, len(scores.values))
-        if not is_follow_up(scores.query):
-            values *= scores.values > 0
+    def _add_history(self, scores: Scores, lent: list[QueryTerm]) -> Match:
+        earlier = self._scorer.match(Query(lent, [], [], [], [], []))
+        values = earlier.scores if is_follow_up(scores.query) else earlier.scores * (scores.values > 0)
 
         def parts_at(position: int) -> list[Part]:
-            parts = (part for found in hits for part in scorer.parts(found, position))
-            return [replace(part, signal="history") for part in parts] if values[position] else []
+            return [replace(part, signal="history") for part in earlier.parts(position) if values[position]]
 
         scores.add(values, parts_at)
+        return earlier
 
     def _add_domains(self, scores: Scores, matched: Flags) -> None:
         waiting = matched

@@ -44,12 +44,6 @@ def _joined(hits: Sequence[Hits]) -> tuple[Ints, Floats]:
     )
 
 
-def summed(hits: Sequence[Hits], size: int) -> Floats:
-    scores = np.zeros(size)
-    np.add.at(scores, *_joined(hits))
-    return scores
-
-
 class Match:
     """`scores` has one value a document, zero where no term is shared. The caller may change it in place."""
 

@@ -50,7 +50,7 @@ class Scorer:
         return idf(count, self.index.size) if count else self.rare_word
 
     def match(self, query: Query) -> Match:
-        terms = self.hits(query.terms)
+        terms = self._hits(query.terms)
         extras = self._phrase_hits(query.sequence)
         if compounds := self._compounds(query):
             extras += self._whole_hits(compounds)
@@ -58,13 +58,13 @@ class Scorer:
         for hits in self._whole_hits(query.particles) if query.particles and terms else ():
             # At the end of a request it is no preposition, but evidence: "lights on".
             (extras if hits.label == query.words[-1] else particles).append(hits)
-        return Match(self.index.size, terms, extras, particles, self.parts)
+        return Match(self.index.size, terms, extras, particles, self._parts)
 
-    def hits(self, terms: Iterable[QueryTerm]) -> list[TermHits]:
+    def _hits(self, terms: Iterable[QueryTerm]) -> list[TermHits]:
         cached = self._term_cache.get
         return [cached(term) or self._look_up(term) for term in terms]
 
-    def parts(self, hits: Hits, document: int) -> list[Part]:
+    def _parts(self, hits: Hits, document: int) -> list[Part]:
         """What `hits` gives to one document, shared among the fields by their weighted frequencies."""
         value = hits.value_at(document)
         if not value:
@@ -84,7 +84,7 @@ class Scorer:
         return [Part(hits.signal, share, name, hits.label) for name, share in values.items() if share]
 
     def _whole_hits(self, terms: Iterable[QueryTerm]) -> list[Hits]:
-        return [hits for found in self.hits(terms) for hits in found.hits if hits.signal == "term"]
+        return [hits for found in self._hits(terms) for hits in found.hits if hits.signal == "term"]
 
     def _compounds(self, query: Query) -> list[QueryTerm]:
         """With the neighbours that the index knows as one word: "log in" for `login`."""

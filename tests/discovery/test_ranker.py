@@ -148,6 +148,12 @@ def test_a_new_topic_is_not_overruled_by_the_old_one(query):
     assert names_for(query, history=["list the sales invoices of a customer"])[0] == "weather"
 
 
+def test_earlier_words_give_confidence_only_to_a_query_that_points_back():
+    history = ["the city forecast"]
+    assert not offer_for("yes, do it", history=history).low_confidence
+    assert offer_for("thanks!", history=history).low_confidence
+
+
 def test_a_whole_new_request_gains_no_tool_from_history():
     assert names_for("weather forecast for Lisbon", history=["sales invoices"]) == ["weather"]
 
