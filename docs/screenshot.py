@@ -18,7 +18,7 @@ async def take_picture() -> str:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as home:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ.update({f"XDG_{name}_HOME": home for name in ("DATA", "CONFIG", "STATE", "CACHE")})
         os.environ.update(COLORTERM="truecolor", TERM="xterm-256color")
         os.environ.pop("NO_COLOR", None)

@@ -1,5 +1,6 @@
 """The `sotu` command: picks a command's module, loads only that, and turns bad input into one message."""
 
+import gc
 import os
 import sys
 from collections.abc import Iterable
@@ -69,11 +70,14 @@ def _run(arguments: list[str]) -> None:
     first = arguments[0] if arguments else ""
     if first in _ROOT_OPTIONS or "_SOTU_COMPLETE" in os.environ:
         app = build_app()
-    elif first in ("open", *COMMANDS):
+    elif first in COMMANDS:
         app = build_app([first])
     else:
-        _check_not_a_mistyped_command(first)
-        app, arguments = build_app(["open"]), ["open", *arguments]
+        if first != "open":
+            _check_not_a_mistyped_command(first)
+            arguments = ["open", *arguments]
+        gc.disable()  # start-up makes no garbage worth the search; the first frame turns it back on
+        app = build_app(["open"])
     app(arguments, prog_name="sotu")
 
 
