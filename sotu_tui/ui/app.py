@@ -1,6 +1,7 @@
 """The workbench, and what its global actions do."""
 
 import asyncio
+import gc
 import signal
 import sys
 from collections.abc import Sequence
@@ -31,6 +32,7 @@ class Workbench(Frame, inherit_bindings=False):
         self.notices += notices
 
     def on_ready(self) -> None:
+        gc.enable()  # the command pauses collection while it imports
         if not self.is_headless and sys.platform != "win32":  # so that `kill` gives the terminal back
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self.action_quit)
 

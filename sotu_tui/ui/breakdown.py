@@ -44,10 +44,17 @@ def breakdown_lines(
     largest = scale or max(abs(part.value) for part in parts) or 1.0
     label_width = min(max(cell_len(part_label(part)) for part in parts), max(8, width // 3))
     bar_width = max(4, min(16, width // 5))
+    decimals = max(len(score_text(part.value).partition(".")[2]) for part in parts)
+
+    def number(value: float, style: str) -> Text:
+        text = score_text(value)
+        aligned = text + " " * (min(decimals, 3) - len(text.partition(".")[2]))
+        return fit((aligned, style), max(_VALUE_WIDTH, len(text)), "right")
+
     for part in sorted(parts, key=lambda part: -part.value):
         negative = part.value < 0
         row = line(
-            fit((score_text(part.value), "bad" if negative else ""), _VALUE_WIDTH, "right"),
+            number(part.value, "bad" if negative else ""),
             " ",
             bar(abs(part.value) / largest, bar_width, "bad" if negative else "bar"),
             " ",
@@ -57,5 +64,4 @@ def breakdown_lines(
         )
         yield fit(row, width)
     if len(parts) > 1:
-        total = score_text(sum(part.value for part in parts))
-        yield line(fit((total, "strong"), _VALUE_WIDTH, "right"), (" in all", "muted"))
+        yield line(number(sum(part.value for part in parts), "strong"), (" in all", "muted"))

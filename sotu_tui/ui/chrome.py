@@ -97,7 +97,7 @@ class Footer(_Band):
         room = width - progress.cell_len + 2 * (not progress)
         entries = [(self._entry(key, command), command) for key, command in self.workbench.reach().footer()]
         entries.sort(key=lambda entry: entry[1].action.name not in ("cancel", "restore"))
-        for text, command in reversed(sorted(entries, key=lambda entry: not _is_vital(entry[1]))):  # noqa: C413 - ties must reverse too
+        for text, command in reversed(sorted(entries, key=lambda entry: not self._is_vital(entry[1]))):  # noqa: C413 - ties must reverse too
             if sum(text.cell_len + 2 for text, _ in entries) > room:
                 entries.remove((text, command))
         keys = self._laid_out(((text, command.run) for text, command in entries), "  ")
@@ -117,9 +117,12 @@ class Footer(_Band):
         share = min(1.0, job.steps[0] / job.steps[1])
         return line(label, " ", bar(share, width // 10), f" {share:4.0%}")
 
-
-def _is_vital(command: Command) -> bool:
-    return command.scope == "app" and command.action.name in ("cancel", "restore", "palette", "help", "quit")
+    def _is_vital(self, command: Command) -> bool:
+        """Tab is vital while it is the way to a panel that waits for its turn."""
+        name, pane = command.action.name, self.workbench.pane
+        if name == "next_panel" and pane:
+            return any(widget.has_class("-waiting") for widget in pane.walk_children())
+        return command.scope == "app" and name in ("cancel", "restore", "palette", "help", "quit")
 
 
 @dataclass(frozen=True)

@@ -83,10 +83,19 @@ class Terminal:
         for start, end in _changed_stretches(before, cells) if is_simple else [(0, len(cells))]:
             yield f"\x1b[{y + 1};{x + start + 1}H" if column is None else f"\x1b[{start - column}C"
             column = end
-            for pen, group in groupby(cells[start:end], key=lambda cell: cell[1]):
-                text = "".join([character for character, _ in group])
-                yield self._change_pen(pen, text)
+            yield from self._draw(x + start, y, cells[start:end])
+
+    def _draw(self, x: int, y: int, cells: list[tuple[str, Pen]]) -> Iterator[str]:
+        for pen, group in groupby(cells, key=lambda cell: cell[1]):
+            characters = [character for character, _ in group]
+            text = "".join(characters)
+            x += len(characters)
+            yield self._change_pen(pen, text)
+            if is_one_cell_each(text):
                 yield _LONG_GAP.sub(_erased, text) if self._can_erase() else text
+            else:  # however wide the terminal draws it, the next column starts where it should
+                erasure = f"\x1b[{len(characters)}X" if self._can_erase() else ""
+                yield f"{erasure}{text}\x1b[{y + 1};{x + 1}H"
 
     def _can_erase(self) -> bool:
         """Erasing is shorter than writing spaces, but not every terminal erases to the pen's background."""

@@ -142,4 +142,4 @@ async def test_a_random_walk_neither_crashes_nor_lets_an_escape_through(tmp_path
             assert visible(screen, multiline=True) == screen
             seen |= {user.pane.scope} if "␛" in screen else set()
         await user.settle()
-    assert seen >= {"discover", "failures", "memory"}
+    assert seen >= {"discover", "failures", "memory"}  # the hostile data did reach the screen

@@ -184,6 +184,8 @@ class DiscoverPane(Pane):
     def action_ranker(self) -> None:
         ask_for_ranker(self, "Rank with", self.main.ranker, self.main.open)
 
+    can_compare = can_why_not
+
     def action_compare(self) -> None:
         def compare(ranker: str) -> None:
             self._set_comparing(True)
