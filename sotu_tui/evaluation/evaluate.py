@@ -214,7 +214,7 @@ class Evaluation:
         return cases
 
     def _warnings(self, unknown: Sequence[str], outcomes: Sequence[Outcome]) -> list[str]:
-        items, is_ours = self._retriever.items, not (self._run or self._retriever.is_outside)
+        items, is_ours = self._retriever.items, not self._retriever.is_outside
         found = (
             cautions.unknown_expected(unknown, items, self._subject),
             None

@@ -13,8 +13,8 @@ from sotu_tui.evaluation.gold_rows import FIELDS, RowReader
 from sotu_tui.evaluation.qrels import looks_like_qrels, parse_qrels
 from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.documents import check_format_version, looks_like_json, parse_document, without_wrapping
-from sotu_tui.files.limits import MAX_GOLD_QUERIES, check_count
-from sotu_tui.files.tables import Table, fold_name, parse_table, restore_cell
+from sotu_tui.files.limits import GOLD_ROWS, MAX_GOLD_QUERIES, check_count
+from sotu_tui.files.tables import NoHeader, Table, fold_name, parse_table, restore_cell
 
 FORMAT_VERSION = 1
 
@@ -38,7 +38,9 @@ def load_gold(source: StrPath | Iterable[Mapping[str, Any]]) -> GoldSet:
 def parse_gold(text: str, *, path: StrPath | None = None) -> GoldSet:
     text = without_wrapping(text)
     if looks_like_json(text) or _STARTS_AS_YAML.match(text):
-        document = parse_document(text, path=path)
+        if text.count('"query":') > GOLD_ROWS.most:  # parsing them all could take gigabytes
+            raise GOLD_ROWS.exceeded(path)
+        document = parse_document(text, path=path, limit=GOLD_ROWS)
         gold = _from_value(document.value, document.lines, path)
     elif looks_like_qrels(text):
         gold = GoldSet(parse_qrels(text, path=path))
@@ -55,13 +57,12 @@ def parse_gold(text: str, *, path: StrPath | None = None) -> GoldSet:
 def parse_gold_table(text: str, *, path: StrPath | None = None) -> Table:
     """A gold CSV or TSV file's rows, with the columns that we know under the names of `FIELDS`."""
     try:
-        return parse_table(text, FIELDS, ("query", "tool"), path=path)
-    except InputError as error:
-        if error.line is not None:
-            raise
+        return parse_table(text, FIELDS, ("query", "tool"), path=path, limit=GOLD_ROWS)
+    except NoHeader:
+        pass
     # Sets made for intent classifiers call the tool an intent.
     columns = {name: synonyms for name, synonyms in FIELDS.items() if name != "intent"}
-    return parse_table(text, columns | {"tool": ("intent",)}, ("query", "tool"), path=path)
+    return parse_table(text, columns | {"tool": ("intent",)}, ("query", "tool"), path=path, limit=GOLD_ROWS)
 
 
 def _from_value(value: Any, lines: tuple[int, ...] | None, path: StrPath | None) -> GoldSet:

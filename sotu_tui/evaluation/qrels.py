@@ -7,7 +7,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import numbered_lines
-from sotu_tui.files.limits import MAX_GOLD_QUERIES, check_count
+from sotu_tui.files.limits import GOLD_ROWS
 from sotu_tui.files.tables import fold_name
 from sotu_tui.retrievers.trec import from_column
 
@@ -39,7 +39,8 @@ def parse_qrels(text: str, *, path: StrPath | None = None) -> list[GoldQuery]:
         if grades.setdefault(columns[0], {}).setdefault(name, grade) != grade:
             problem = f"'{name}' has two grades for query {columns[0]}"
             raise InputError(problem, path=path, line=number, mend="Keep one")
-    check_count(len(grades), MAX_GOLD_QUERIES, "gold queries", path=path)
+        if len(grades) > GOLD_ROWS.most:
+            raise GOLD_ROWS.exceeded(path)
     if not grades:
         raise InputError("There are no judgements", path=path, mend="Add lines of: query 0 document grade")
     return [_query(query_id, judged) for query_id, judged in grades.items()]

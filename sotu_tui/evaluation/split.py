@@ -1,7 +1,6 @@
 """The stable split of gold into a part to tune on and a part to be judged by."""
 
 import hashlib
-from collections.abc import Iterable
 
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 
@@ -11,14 +10,6 @@ HELD_OUT_PERCENT = 30
 def is_held_out(query: GoldQuery) -> bool:
     """Decided by the text alone, so repeats stay together and no edit to the file moves a query."""
     return stable_hash(query) % 100 < HELD_OUT_PERCENT
-
-
-def split_gold(queries: Iterable[GoldQuery]) -> tuple[list[GoldQuery], list[GoldQuery]]:
-    """The tuning part and the held-out part."""
-    parts: tuple[list[GoldQuery], list[GoldQuery]] = ([], [])
-    for query in queries:
-        parts[is_held_out(query)].append(query)
-    return parts
 
 
 def stable_hash(query: GoldQuery) -> int:

@@ -1,8 +1,10 @@
 """From a path to text, whichever way the file was saved."""
 
 import codecs
+import io
 import os
 import re
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
@@ -11,6 +13,7 @@ from sotu_tui.files.limits import MAX_FILE_BYTES
 
 StrPath = str | PathLike[str]
 
+_BLOCK = 1 << 16
 _SAVE_AS_UTF8 = "Save it as UTF-8"
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -61,6 +64,15 @@ def read_bytes(path: StrPath) -> bytes:
     except OSError as error:
         problem = f"Cannot read the file: {error.strerror}"
         raise InputError(problem, path=path, mend="Check the path and its permissions") from None
+
+
+def lines_of(text: str) -> Iterator[str]:
+    """Lines with their endings, split a block at a time, so that a huge file costs no huge list."""
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start + _BLOCK) + 1 or len(text)
+        yield from io.StringIO(text[start:end], newline="")
+        start = end
 
 
 def stamp(path: StrPath) -> tuple[int, int, int] | None:

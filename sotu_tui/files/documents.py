@@ -9,8 +9,8 @@ from typing import Any, Literal
 import orjson
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import StrPath, read_text
-from sotu_tui.files.limits import MAX_NESTING, too_deep
+from sotu_tui.files.decoding import StrPath, lines_of, read_text
+from sotu_tui.files.limits import MAX_NESTING, RowLimit, too_deep
 
 _STARTS_AS_JSON = re.compile(r"\s*[\[{]")
 _OPENING_FENCE = re.compile(r"\s*+```[^\r\n]*+")
@@ -37,12 +37,15 @@ def looks_like_json(text: str) -> bool:
     return _STARTS_AS_JSON.match(text) is not None
 
 
-def parse_document(text: str, *, path: StrPath | None = None) -> Document:
+def parse_document(text: str, *, path: StrPath | None = None, limit: RowLimit | None = None) -> Document:
+    """`limit` is on the lines of JSON Lines; the caller counts what any other document holds."""
     text = without_wrapping(text)
     if not looks_like_json(text):
         from sotu_tui.files.yaml_text import parse_yaml
 
         return Document(parse_yaml(text, path=path), "yaml")
+    if limit and text.count("\n") >= limit.most and _is_json_lines(text):
+        limit.check(numbered_lines(text), path)
     try:
         return Document(parse_json(text, path=path), "json")
     except InputError:
@@ -55,10 +58,9 @@ def parse_document(text: str, *, path: StrPath | None = None) -> Document:
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. Unlike `splitlines`, U+2028 and its kin stay inside their line."""
-    lines = _LINE_END.split(text) if "\r" in text else text.split("\n")
-    for number, line in enumerate(lines, start=1):
-        if line and not line.isspace():
-            yield number, line.lstrip("\ufeff")  # files joined end to end keep their marks
+    for number, line in enumerate(lines_of(text), start=1):
+        if not line.isspace():
+            yield number, line.rstrip("\r\n").lstrip("\ufeff")  # files joined end to end keep their marks
 
 
 def parse_json(text: str, *, path: StrPath | None = None, line: int = 1) -> Any:
@@ -66,6 +68,9 @@ def parse_json(text: str, *, path: StrPath | None = None, line: int = 1) -> Any:
     try:
         value = orjson.loads(text)
     except orjson.JSONDecodeError as error:
+        if "memory" in error.msg:
+            problem = "There is not enough memory to read the file"
+            raise InputError(problem, path=path, mend="Use a smaller part") from None
         if "depth" in error.msg or "recursion" in error.msg:
             raise too_deep(path, line + error.lineno - 1) from None
         if not _NOT_A_NUMBER.match(text, error.pos):

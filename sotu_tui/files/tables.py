@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from itertools import islice
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import StrPath
-from sotu_tui.files.limits import MAX_FILE_BYTES
+from sotu_tui.files.decoding import StrPath, lines_of
+from sotu_tui.files.limits import MAX_FILE_BYTES, RowLimit
 
 _DELIMITERS = ",;\t|"
 _ROWS_ABOVE_HEADER = 30
@@ -19,6 +19,10 @@ _RULE = re.compile(r":?-{3,}:?")
 _FORMULA = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
 
 csv.field_size_limit(MAX_FILE_BYTES)
+
+
+class NoHeader(InputError):
+    """The text is not a table with the required columns."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +46,7 @@ def parse_table(
     required: Collection[str],
     *,
     path: StrPath | None = None,
+    limit: RowLimit | None = None,
 ) -> Table:
     """Read the rows under the first header that has the required columns.
 
@@ -55,9 +60,12 @@ def parse_table(
     if not found:
         wanted = " and ".join(f"'{name}'" for name in required)
         mend = f"Add a first row that names them, such as: {','.join(required)}"
-        raise InputError(f"Found no header row with the columns {wanted}", path=path, mend=mend)
+        raise NoHeader(f"Found no header row with the columns {wanted}", path=path, mend=mend)
     (header_line, _, header), delimiter = min(found)
     keys = _column_keys(header, columns, path, header_line)
+    if limit and text.count("\n") > limit.most:
+        below = csv.reader(islice(lines_of(text), header_line, None), delimiter=delimiter)
+        limit.check((cells for cells in below if any(cells)), path)
     rows = []
     for line, cells in _records(text, delimiter, path, skip=header_line):
         if cells == header or _is_decoration(cells):
@@ -101,7 +109,7 @@ def _find_header(
 ) -> tuple[int, int, list[str]] | None:
     """The header's line, a sort key that prefers more columns, and its cells."""
     wanted = [{fold_name(name) for name in (column, *columns.get(column, ()))} for column in required]
-    lines = islice(io.StringIO(text[: 1 << 18], newline=""), _ROWS_ABOVE_HEADER)
+    lines = islice(lines_of(text[: 1 << 18]), _ROWS_ABOVE_HEADER)
     for number, line in enumerate(lines, start=1):
         cells = [
             cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
@@ -129,7 +137,7 @@ def _column_keys(
 
 
 def _records(text: str, delimiter: str, path: StrPath | None, skip: int) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO(text, newline="").readlines()[skip:]
+    lines = list(islice(lines_of(text), skip, None))
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     start = 0
     for cells in reader:

@@ -7,7 +7,7 @@ from typing import Any
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.documents import Document, looks_like_json, parse_document, without_wrapping
-from sotu_tui.files.limits import MAX_GOLD_QUERIES, check_count
+from sotu_tui.files.limits import RUN_ROWS
 from sotu_tui.files.tables import fold_name
 from sotu_tui.retrievers.base import Explanation, Item, Ranking, Request, Retriever
 from sotu_tui.retrievers.outside import explain_from, ranking_of
@@ -22,6 +22,8 @@ Rankings = dict[str, list[Candidate]]
 
 class SavedRun(Retriever):
     """A query that the run does not have gets an empty ranking, as in trec_eval -c."""
+
+    is_outside = True
 
     def __init__(self, label: str, by_id: Rankings, by_query: Rankings) -> None:
         self.label = label
@@ -47,12 +49,12 @@ def load_run(path: StrPath, *, items: Mapping[str, Item] | None = None) -> Saved
     text = without_wrapping(read_text(path))
     by_query: Rankings = {}
     if looks_like_json(text):
-        by_id, by_query = _read_json(parse_document(text, path=path), path)
+        by_id, by_query = _read_json(parse_document(text, path=path, limit=RUN_ROWS), path)
     else:
         by_id = {query: _by_score(scores) for query, scores in parse_run(text, path=path).items()}
     if not by_id and not by_query:
         raise InputError("The run holds no rankings", path=path, mend=_SHAPE)
-    check_count(len(by_id), MAX_GOLD_QUERIES, "queries", path=path)
+    RUN_ROWS.check(by_id, path)
     run = SavedRun(f"run:{Path(path).name}", by_id, by_query)
     run.items = items
     return run

@@ -10,6 +10,7 @@ from urllib.parse import quote, unquote
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import numbered_lines
+from sotu_tui.files.limits import RUN_ROWS
 from sotu_tui.retrievers.base import Ranking
 
 _WHITE_SPACE = re.compile(r"\s")
@@ -49,6 +50,8 @@ def parse_run(text: str, *, path: StrPath | None = None) -> dict[str, dict[str, 
         score = _score(written, path, number)
         first_tag = first_tag or tag
         of_query = scores.setdefault(from_column(query), {})
+        if len(scores) > RUN_ROWS.most:
+            raise RUN_ROWS.exceeded(path)
         name = from_column(document)
         if name in of_query and tag != first_tag:
             problem = f"The file holds two runs, '{first_tag[:40]}' and '{tag[:40]}'"

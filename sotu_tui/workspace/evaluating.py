@@ -45,6 +45,9 @@ def run_evaluation(
     named_by = None if options.gates else workspace.settings_path
     gates = [parse_gate(text, settings, path=named_by) for text in options.gates or stored.gates]
     baseline = _open_baseline(workspace, options.baseline, stored.baseline)
+    if baseline and set(baseline.ks).isdisjoint(settings.sweep):
+        mend = f"Evaluate at one of its own: --k {','.join(map(str, baseline.ks))}" if baseline.ks else None
+        raise InputError("The baseline has no K in common with this sweep", path=baseline.path, mend=mend)
     out = workspace.report_path(subject) if options.save else None
     if out:
         check_can_save(out)

@@ -65,6 +65,11 @@ def test_a_regression_fails_the_baseline_and_compare_names_it(sotu, tmp_path):
     assert widest(text) <= 80
 
 
+def test_a_baseline_of_other_ks_is_refused_with_its_own(sotu, tmp_path):
+    sotu("eval", *write_files(tmp_path), "--k", "1,2", "--out", "a.json")
+    assert "--k 1,2" in sotu("eval", *write_files(tmp_path), "--baseline", "a.json", status=2).err
+
+
 def test_compare_alone_takes_the_last_two_reports(sotu, tmp_path):
     (tmp_path / "sotu.toml").write_text("")
     sotu("eval", *write_files(tmp_path, TOOLS[1:]))

@@ -3,11 +3,13 @@ import pytest
 from sotu_tui import evaluate, load_catalog
 from sotu_tui.discovery.ranker import ToolRanker
 from sotu_tui.discovery.settings import DiscoverySettings
-from sotu_tui.evaluation.diagnosis import Cause, diagnose
+from sotu_tui.evaluation.causes import Cause
+from sotu_tui.evaluation.diagnosis import diagnose
 from sotu_tui.evaluation.gold import GoldQuery, GoldSet
 from sotu_tui.evaluation.grouping import group_failures
 from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.retrievers.base import Ranking, Turn
+from sotu_tui.retrievers.saved_run import load_run
 from tests.support.evaluation import TOOLS, Scripted, gold_query, scripted_report
 
 CATALOG = load_catalog(TOOLS)
@@ -160,3 +162,10 @@ def test_with_no_catalog_names_that_never_meet_a_label_get_a_warning():
     (warning,) = evaluate(lambda query: ["id-17"], gold).warnings
     assert "(id-17)" in warning and "(list_stock, send_email)" in warning
     assert not evaluate(lambda query: ["id-17", "send_email"], gold).warnings
+
+
+def test_a_query_that_a_saved_run_lacks_is_not_tied_at_zero(tmp_path):
+    (tmp_path / "run").write_text("stock Q0 list_stock 1 1 tag")
+    gold = [gold_query("stock", "list_stock"), gold_query("mail", "send_email")]
+    (case,) = evaluate(load_run(tmp_path / "run"), gold).failures
+    assert (case.id, case.cause) == ("mail", Cause.NOT_RETURNED)

@@ -218,3 +218,8 @@ def test_history_may_be_as_chat_apis_log_it():
 def test_a_part_of_a_gold_set_is_a_gold_set():
     gold = load_gold([{"query": text, "tool": "a"} for text in ("one", "two", "three")])
     assert [query.query for query in load_gold(gold[1:])] == ["two", "three"]
+
+
+def test_too_many_queries_are_refused_before_the_file_is_parsed():
+    with pytest.raises(InputError, match="limit of 1,000,000"):
+        parse_gold("[" + '{"query":"a"},' * 1_000_001 + "torn")

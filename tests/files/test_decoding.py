@@ -3,7 +3,7 @@ import codecs
 import pytest
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import decode, read_text
+from sotu_tui.files.decoding import decode, lines_of, read_text
 from sotu_tui.files.limits import MAX_FILE_BYTES
 from sotu_tui.files.visible import visible
 
@@ -57,3 +57,8 @@ def test_controls_become_signs_and_writing_stays():
     assert visible("\x1b[2J\u202ea\x9b\n") == "␛[2J<U+202E>a<U+009B>↵"
     assert visible("a\r\n\tb\r", multiline=True) == "a\n    b␍"
     assert visible("پیش\u200cفاکتور [/b]") == "پیش\u200cفاکتور [/b]"
+
+
+def test_lines_are_whole_across_blocks_whatever_their_ending():
+    lines = ["one\u2028line\r\n", "two\n", "three\r", "\r\n"] * 9000 + ["last"]
+    assert list(lines_of("".join(lines))) == lines

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import check_format_version, parse_document
+from sotu_tui.files.limits import RowLimit
 
 words = st.text(alphabet='ab[]{}"\\:,- #é', max_size=6)
 values = st.recursive(
@@ -85,3 +86,11 @@ def test_a_newer_format_is_refused():
 def test_pasted_json_reads_without_its_wrapping(wrapping):
     document = parse_document(wrapping % '{"a": 1}\n{"a": 2}')
     assert (document.value, document.lines) == ([{"a": 1}, {"a": 2}], (2, 3))
+
+
+def test_lines_past_a_limit_are_refused_before_they_are_read():
+    limit = RowLimit(2, "rows")
+    assert parse_document("{}\n\n\n{}\n", limit=limit).lines == (1, 4)
+    assert parse_document("[\n1,\n2\n]\n", limit=limit).value == [1, 2]
+    with pytest.raises(InputError, match="number of rows is over the limit of 2"):
+        parse_document("{}\n{torn\n{}", limit=limit)

@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.limits import RowLimit
 from sotu_tui.files.tables import format_csv, parse_table, restore_cell
 
 
@@ -50,3 +51,12 @@ def test_written_cells_never_run_and_come_back_whole(cell):
     assert not written.lstrip(" ").startswith(("=", "+", "-", "@"))
     assert restore_cell(written) == cell
     assert number == "-1.5"
+
+
+def test_rows_past_a_limit_are_refused_before_they_are_read():
+    def read(text):
+        return parse_table(f"Title\nquery\n{text}", {}, ["query"], limit=RowLimit(2, "rows")).rows
+
+    assert len(read('a\n\n\n"b\nc"\n')) == 2
+    with pytest.raises(InputError, match="number of rows is over the limit of 2"):
+        read("too,wide\nb\nc\n")

@@ -17,7 +17,7 @@ from sotu_tui.discovery.tool import Tool
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.documents import Document, looks_like_json, parse_document
-from sotu_tui.files.limits import MAX_TOOLS, check_count
+from sotu_tui.files.limits import MAX_TOOLS, TOOL_ROWS, check_count
 from sotu_tui.files.tables import parse_table, restore_cell
 from sotu_tui.search.collector import collector_paused
 
@@ -68,7 +68,7 @@ def _read_source(source: CatalogSource) -> Listing:
 def _parse(text: str, path: StrPath) -> Document:
     """JSON, JSON Lines or YAML; failing those, a table of names and descriptions."""
     if looks_like_json(text):
-        return parse_document(text, path=path)
+        return parse_document(text, path=path, limit=TOOL_ROWS)
     try:
         document = parse_document(text, path=path)
         if isinstance(document.value, list | dict):
@@ -78,7 +78,7 @@ def _parse(text: str, path: StrPath) -> Document:
     except InputError as error:
         refusal = error
     if _has_columns(text, "name", "description"):
-        rows = parse_table(text, _COLUMNS, ("name", "description"), path=path).rows
+        rows = parse_table(text, _COLUMNS, ("name", "description"), path=path, limit=TOOL_ROWS).rows
         entries = [{key: restore_cell(cell) for key, cell in row.cells.items() if cell} for row in rows]
         return Document(entries, "jsonl", tuple(row.line for row in rows))
     raise not_a_catalog(GOLD, path) if _has_columns(text, "query", "name") else refusal
