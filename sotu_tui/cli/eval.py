@@ -1,5 +1,6 @@
 """`sotu eval`: score a ranker on gold queries."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -120,15 +121,19 @@ def run_and_print(
 ) -> None:
     """Evaluate, print the report, and exit with status 1 if a gate failed."""
     from sotu_tui.cli.report_text import print_gates, print_report
+    from sotu_tui.search.collector import collector_paused
+    from sotu_tui.workspace.assembly import is_built_in
     from sotu_tui.workspace.evaluating import run_evaluation
 
-    with progress("Evaluating") as advance:
-        report = run_evaluation(workspace, subject, options, progress=advance)
-    if as_json:
-        print_json(report.to_dict())
-    else:
-        print_report(report)
-    print_gates(report, to_stderr=as_json)
+    # Our rankers make many objects and no cycles; a long run of HTTP calls does need the collector.
+    with collector_paused() if is_built_in(workspace, subject) else nullcontext():
+        with progress("Evaluating") as advance:
+            report = run_evaluation(workspace, subject, options, progress=advance)
+        if as_json:
+            print_json(report.to_dict())
+        else:
+            print_report(report)
+        print_gates(report, to_stderr=as_json)
     if not report.passed:
         raise typer.Exit(1)
 

@@ -11,7 +11,6 @@ from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.grouping import GroupBy, group_failures
 from sotu_tui.evaluation.metric_names import METRICS, figure, percent
 from sotu_tui.evaluation.report import Report
-from sotu_tui.workspace.proposals import advice_for
 
 _SWEEP_COLUMNS = (
     *("recall", "retrieval_success_rate", "multi_tool_recall", "mrr", "precision", "ndcg"),
@@ -143,7 +142,7 @@ def _print_failures(report: Report) -> None:
         say(f"No failures at K={report.focus_k}.")
         return
     rows = [
-        [Cause(name).label, f"{count:,}", advice_for(Cause(name), report.subject)]
+        [Cause(name).label, f"{count:,}", Cause(name).advice_for(report.subject)]
         for name, count in report["causes"].items()
     ]
     table(

@@ -26,6 +26,12 @@ class Cause(StrEnum):
     def advice(self) -> str:
         return _ADVICE[self]
 
+    def advice_for(self, subject: str) -> str:
+        """A memory has no aliases or examples, so its words are mended in the item itself."""
+        if subject == "memory" and self in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO, Cause.JUST_BELOW_CUT):
+            return "Add the user's words to the item's tags or text"
+        return self.advice
+
 
 _LABELS = {
     Cause.SIMILAR_TOOL: "similar tool won",

@@ -107,6 +107,7 @@ class Evaluation:
 
     def run(self, progress: Progress | None = None, journal: Journal | None = None) -> list[Outcome]:
         queries, ks = self._gold.queries, self._settings.sweep
+        self._retriever.prepare(progress)
         return run_queries(self._retriever, queries, ks, progress=progress, journal=journal)
 
     def report(self, outcomes: Sequence[Outcome], progress: Progress | None = None) -> Report:

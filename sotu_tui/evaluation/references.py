@@ -27,6 +27,8 @@ def dangling_reference(query: str) -> str | None:
         return None
     words: list[str] = _WORD.findall(query)
     folded = [fold(word) for word in words]
+    if not any(word in _REFERENCES for word in folded):
+        return None
     is_content = [word not in _REFERENCES and bool(terms(word)) for word in folded]
     if sum(is_content) > _MOST_TERMS:
         return None

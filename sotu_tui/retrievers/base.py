@@ -1,7 +1,7 @@
 """The one ranking interface. Tool discovery, memory search, a user's system and a saved run all answer it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
@@ -118,6 +118,10 @@ class Retriever(ABC):
 
     @abstractmethod
     def explain(self, request: Request, name: str) -> Explanation: ...
+
+    def prepare(self, progress: Callable[[int, int], None] | None = None) -> object:
+        """Do now any long work that the first query would wait for."""
+        return None
 
     def close(self) -> None:  # noqa: B027 - most retrievers hold nothing
         """Release processes and connections."""

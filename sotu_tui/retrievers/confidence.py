@@ -1,7 +1,7 @@
 """The calibrated chance that a ranking's first candidate is right."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -125,6 +125,9 @@ class CalibratedRetriever(Retriever):
 
     def explain(self, request: Request, name: str) -> Explanation:
         return self.inner.explain(request, name)
+
+    def prepare(self, progress: Callable[[int, int], None] | None = None) -> object:
+        return self.inner.prepare(progress)
 
     def close(self) -> None:
         self.inner.close()

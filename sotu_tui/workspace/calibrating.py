@@ -68,6 +68,7 @@ def run_calibration(
         assembly.open_retriever(keeping, subject, calibrated=False) as retriever,
         resumable(workspace, subject, record_inputs(workspace, subject)) as checkpoint,
     ):
+        retriever.prepare(progress)
         outcomes = run_queries(retriever, queries, [k], progress=progress, journal=checkpoint)
     answered = [outcome for outcome in outcomes if outcome.error is None]
     if failure := next((outcome.error for outcome in outcomes if outcome.error is not None), None):

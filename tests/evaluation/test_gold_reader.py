@@ -9,7 +9,7 @@ from sotu_tui import InputError, evaluate, load_gold
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.gold_reader import parse_gold
 from sotu_tui.evaluation.gold_rows import FIELDS
-from sotu_tui.evaluation.split import is_held_out, split_gold
+from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.retrievers.base import Turn
 
 ROWS = [{"query": "formação, já", "tool": "train"}, {"query": "pay", "tool": "pay_bill"}]
@@ -180,7 +180,7 @@ def test_damaged_text_is_read_or_refused(text, place, noise, lost):
 
 def test_the_split_depends_on_the_text_alone():
     queries = [GoldQuery(str(number), f"query {number}", ("a",)) for number in range(1000)]
-    _, held_out = split_gold(queries)
+    held_out = list(filter(is_held_out, queries))
     assert 260 < len(held_out) < 340
     assert all(is_held_out(GoldQuery("new", f" {query.query.upper()}?", ("b",))) for query in held_out)
 

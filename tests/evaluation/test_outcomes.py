@@ -94,3 +94,10 @@ def test_our_own_offers_and_evidence_serve_as_replies(tmp_path):
     item = memory.add("project", "Data pipelines", "Built in Python")
     gold = [{"query": "python pipelines", "expected_memory_ids": [item.id]}]
     assert evaluate(memory, gold).metric("mrr") == evaluate(memory.search, gold).metric("mrr") == 1
+
+
+def test_progress_covers_a_retrievers_preparation():
+    retriever, seen = Scripted(REPLIES), []
+    retriever.prepare = lambda progress: progress(7, 700)
+    evaluate(retriever, QUERIES, progress=lambda *step: seen.append(step))
+    assert (seen[0], seen[-1]) == ((7, 700), (12, 12))
