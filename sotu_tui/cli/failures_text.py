@@ -3,9 +3,9 @@
 from sotu_tui.cli.output import say, table
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.files.visible import visible
-from sotu_tui.workspace.replay import Replay, where_from
-from sotu_tui.workspace.triage import Status
-from sotu_tui.workspace.triage_cases import Casebook, CaseFilter, Grouping, arrange, group_title
+from sotu_tui.workspace.triage.casebook import Casebook, CaseFilter, Grouping, arrange, group_title
+from sotu_tui.workspace.triage.marks import Status
+from sotu_tui.workspace.triage.replay import Replay, where_from
 
 _LONGEST_QUERY = 200
 

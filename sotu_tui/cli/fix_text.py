@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from sotu_tui.cli.output import say, table
 from sotu_tui.files.visible import visible
-from sotu_tui.workspace.proposals import Proposals
-from sotu_tui.workspace.whatif_edits import describe
-from sotu_tui.workspace.whatif_effect import Effect, Move, Tally
+from sotu_tui.workspace.fixing.edits import describe
+from sotu_tui.workspace.fixing.effect import Effect, Move, Tally
+from sotu_tui.workspace.fixing.proposals import Proposals
 
 _MOVES_LISTED = 10
 _LONGEST_TEXT = 100

@@ -22,9 +22,9 @@ from sotu_tui.retrievers.masking import public_spec
 from sotu_tui.retrievers.specs import parse_spec
 from sotu_tui.workspace import assembly
 from sotu_tui.workspace.evaluation_options import EvaluationOptions
+from sotu_tui.workspace.fixing.edits import origin_texts
 from sotu_tui.workspace.overlay import read_edits
 from sotu_tui.workspace.reports import check_can_save, save_report
-from sotu_tui.workspace.whatif_edits import origin_texts
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 _CHECKPOINT_SECONDS = 24 * 3600

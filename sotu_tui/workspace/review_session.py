@@ -118,7 +118,7 @@ class Review:
 
     def promote(self, label: Label) -> str:
         """Save a useful piece of evidence as the right answer to its query in the memory gold file."""
-        from sotu_tui.workspace.labels import add_case
+        from sotu_tui.workspace.labels.saving import add_case
 
         if label.kind != "evidence" or label.rating != "useful" or label.status == "deleted":
             raise InputError("Only evidence that is rated useful can become a gold case")

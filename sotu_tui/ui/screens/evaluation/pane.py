@@ -29,7 +29,7 @@ from sotu_tui.workspace.assembly import can_rank, is_built_in, open_calibration
 from sotu_tui.workspace.evaluating import run_evaluation
 from sotu_tui.workspace.locate import RANKERS, with_ranker
 from sotu_tui.workspace.reports import baselines, describe_baseline, read_report
-from sotu_tui.workspace.triage_rerun import latest_report, options_like
+from sotu_tui.workspace.triage.latest import latest_report, options_like
 from sotu_tui.workspace.workspace import Subject
 
 _VIEWS = ("Sweep", "Compare", "Confidence", "Experiments")

@@ -11,7 +11,7 @@ from sotu_tui.ui.screens.failures.rows import STATUS_STYLES
 from sotu_tui.ui.text import Piece, joined
 from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.assembly import can_rank
-from sotu_tui.workspace.replay import Replay, replay
+from sotu_tui.workspace.triage.replay import Replay, replay
 from sotu_tui.workspace.trust import ApprovalNeeded
 
 if TYPE_CHECKING:

@@ -12,8 +12,8 @@ from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import matched_terms
 from sotu_tui.ui.breakdown import NO_BREAKDOWN, score_text
 from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line, marked, prose, wrap
-from sotu_tui.workspace.replay import Contender, Replay, where_from
-from sotu_tui.workspace.triage import Mark
+from sotu_tui.workspace.triage.marks import Mark
+from sotu_tui.workspace.triage.replay import Contender, Replay, where_from
 
 _LONGEST_TEXT = 900
 _VALUE_WIDTH = 6

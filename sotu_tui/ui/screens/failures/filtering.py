@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from sotu_tui.ui.dialogs import Choice, Pick
 from sotu_tui.ui.widgets.text_input import TextInput
-from sotu_tui.workspace.proposals import advice_for
-from sotu_tui.workspace.triage import Status, parse_status
-from sotu_tui.workspace.triage_cases import CaseFilter, Grouping, parse_cause, parse_slice, slice_counts
+from sotu_tui.workspace.fixing.proposals import advice_for
+from sotu_tui.workspace.triage.casebook import CaseFilter, Grouping, parse_cause, parse_slice, slice_counts
+from sotu_tui.workspace.triage.marks import Status, parse_status
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.cases import Case

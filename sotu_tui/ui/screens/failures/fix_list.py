@@ -13,7 +13,7 @@ from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.screens.failures.rows import proposal_header, proposal_row
 from sotu_tui.ui.text import bar, fit, joined, line, wrap
 from sotu_tui.ui.widgets.line_list import LineList
-from sotu_tui.workspace.proposals import Proposal, Proposals, Proposer
+from sotu_tui.workspace.fixing.proposals import Proposal, Proposals, Proposer
 
 if TYPE_CHECKING:
     from sotu_tui.ui.screens.failures.pane import FailuresPane

@@ -11,12 +11,19 @@ from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.screens.failures.fix_list import FixList
 from sotu_tui.ui.screens.failures.preview import Preview
 from sotu_tui.ui.text import line
-from sotu_tui.workspace import whatif_edits
+from sotu_tui.workspace.fixing.edits import (
+    TextKind,
+    current_weights,
+    describe,
+    require_editable,
+    text_edit,
+    weight_edit,
+    weight_meanings,
+)
+from sotu_tui.workspace.fixing.effect import Effect
+from sotu_tui.workspace.fixing.proposals import Proposer
+from sotu_tui.workspace.fixing.whatif import WhatIf
 from sotu_tui.workspace.overlay import Edit, accept, read_edits, undo
-from sotu_tui.workspace.proposals import Proposer
-from sotu_tui.workspace.whatif import WhatIf
-from sotu_tui.workspace.whatif_edits import TextKind, describe
-from sotu_tui.workspace.whatif_effect import Effect
 
 if TYPE_CHECKING:
     from sotu_tui.ui.screens.failures.pane import FailuresPane
@@ -77,16 +84,16 @@ class Fixing:
     def action_weight(self) -> None:
         pane, query = self.pane, self.pane.selected_query
         workspace = self._require("weight").workspace
-        weights = whatif_edits.current_weights(workspace, pane.subject)
+        weights = current_weights(workspace, pane.subject)
 
         def ask_for_value(name: str) -> None:
             def answered(text: str) -> None:
-                self._open_preview([whatif_edits.weight_edit(workspace, pane.subject, name, text, query)])
+                self._open_preview([weight_edit(workspace, pane.subject, name, text, query)])
 
             hint = f"It is {weights[name]:g} now. {_LEAK_HINT if query and is_held_out(query) else ''}"
             pane.ask(Prompt(f"Weight of {name}", answered, hint=hint, placeholder=f"{weights[name]:g}"))
 
-        meanings = whatif_edits.weight_meanings(pane.subject)
+        meanings = weight_meanings(pane.subject)
         choices = [Choice(name, name, meanings[name], f"{value:g}") for name, value in weights.items()]
         pane.ask(Pick("Which weight?", choices, ask_for_value))
 
@@ -94,7 +101,7 @@ class Fixing:
         return self.pane.book is not None
 
     def action_tune(self) -> None:
-        from sotu_tui.workspace.tune import tune
+        from sotu_tui.workspace.fixing.tune import tune
 
         whatif, seed = self._require("weight"), self.pane.workspace.settings.evaluation.seed
         preview = self._ask_preview(())
@@ -133,9 +140,7 @@ class Fixing:
 
     def _require(self, kind: str) -> WhatIf:
         book = self.pane.book
-        whatif_edits.require_editable(
-            book.workspace if book else self.pane.workspace, self.pane.subject, kind
-        )
+        require_editable(book.workspace if book else self.pane.workspace, self.pane.subject, kind)
         if self._proposer is None:
             raise InputError(self._obstacle or "The files are still being read")
         return self._proposer.whatif
@@ -148,7 +153,7 @@ class Fixing:
 
         def ask(tool: str) -> None:
             def answered(text: str) -> None:
-                self._open_preview([whatif_edits.text_edit(workspace, pane.subject, kind, tool, text, query)])
+                self._open_preview([text_edit(workspace, pane.subject, kind, tool, text, query)])
 
             hint = line(*([(f"{_LEAK_HINT}  ", "warn")] if is_held_out(query) else []), query.query[:300])
             start = query.query if kind == "example" and not is_held_out(query) else ""

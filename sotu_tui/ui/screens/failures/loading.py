@@ -9,11 +9,11 @@ from sotu_tui.files.decoding import stamp
 from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.watching import ranking_files
 from sotu_tui.workspace.assembly import can_rank, is_built_in
-from sotu_tui.workspace.proposals import Proposer
-from sotu_tui.workspace.triage_cases import Casebook, open_casebook
-from sotu_tui.workspace.triage_rerun import evaluate_unsaved, latest_report
-from sotu_tui.workspace.whatif import WhatIf
-from sotu_tui.workspace.whatif_edits import obstacle
+from sotu_tui.workspace.fixing.edits import obstacle
+from sotu_tui.workspace.fixing.proposals import Proposer
+from sotu_tui.workspace.fixing.whatif import WhatIf
+from sotu_tui.workspace.triage.casebook import Casebook, open_casebook
+from sotu_tui.workspace.triage.latest import evaluate_unsaved, latest_report
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 

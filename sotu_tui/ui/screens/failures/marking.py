@@ -9,9 +9,9 @@ from sotu_tui.retrievers.base import Item
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.text import counted, line
-from sotu_tui.workspace.labels_known import known_items
-from sotu_tui.workspace.triage import Status
-from sotu_tui.workspace.triage_cases import Casebook
+from sotu_tui.workspace.labels.known import known_items
+from sotu_tui.workspace.triage.casebook import Casebook
+from sotu_tui.workspace.triage.marks import Status
 
 if TYPE_CHECKING:
     from sotu_tui.ui.screens.failures.pane import FailuresPane
@@ -76,7 +76,7 @@ class Marking:
         )
 
     def action_export(self) -> None:
-        from sotu_tui.workspace.export import export_failures
+        from sotu_tui.workspace.triage.export import export_failures
 
         book, filtering = self._selected()[0], self.pane.filtering
 

@@ -24,8 +24,7 @@ from sotu_tui.ui.screens.failures.rows import case_row, usual_name_width
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
-from sotu_tui.workspace.triage import Mark, triage_path
-from sotu_tui.workspace.triage_cases import (
+from sotu_tui.workspace.triage.casebook import (
     Casebook,
     CaseFilter,
     arrange,
@@ -33,6 +32,7 @@ from sotu_tui.workspace.triage_cases import (
     is_promising,
     parse_slice,
 )
+from sotu_tui.workspace.triage.marks import Mark, triage_path
 from sotu_tui.workspace.workspace import Subject
 
 

@@ -7,9 +7,9 @@ from sotu_tui.ui.screens.failures.rows import move_row
 from sotu_tui.ui.text import Piece, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
+from sotu_tui.workspace.fixing.edits import describe
+from sotu_tui.workspace.fixing.effect import Effect, Move
 from sotu_tui.workspace.overlay import Edit
-from sotu_tui.workspace.whatif_edits import describe
-from sotu_tui.workspace.whatif_effect import Effect, Move
 
 _EDITS_NAMED = 3
 _MOST_ROWS = 34

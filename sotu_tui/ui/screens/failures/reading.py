@@ -11,10 +11,10 @@ from sotu_tui.ui.screens.failures.loading import Loaded, can_evaluate, load, mea
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.assembly import is_built_in
-from sotu_tui.workspace.triage import read_marks, triage_path
-from sotu_tui.workspace.triage_cases import Casebook
-from sotu_tui.workspace.triage_rerun import rerun
-from sotu_tui.workspace.whatif import WhatIf, verdicts
+from sotu_tui.workspace.fixing.whatif import WhatIf, verdicts
+from sotu_tui.workspace.triage.casebook import Casebook
+from sotu_tui.workspace.triage.latest import rerun
+from sotu_tui.workspace.triage.marks import read_marks, triage_path
 from sotu_tui.workspace.workspace import Subject
 
 if TYPE_CHECKING:

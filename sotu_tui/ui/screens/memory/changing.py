@@ -18,7 +18,7 @@ from sotu_tui.workspace.memory import open_workspace_memory
 from sotu_tui.workspace.memory_search import NOT_IN_FILE
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.whatif_effect import Effect
+    from sotu_tui.workspace.fixing.effect import Effect
 
 
 class ChangingPane(SearchingPane):
@@ -150,7 +150,7 @@ class ChangingPane(SearchingPane):
         self.work("profile", lambda _: consolidate(memory.items), offer, label="Consolidating")
 
     def action_save_gold(self) -> None:
-        from sotu_tui.workspace.labels import add_case
+        from sotu_tui.workspace.labels.saving import add_case
 
         if row := self.evidence.selected:
             self.box.remember()
@@ -164,7 +164,7 @@ class ChangingPane(SearchingPane):
 
         def measure(progress: Progress) -> "Effect | None":
             from sotu_tui.workspace.assembly import open_gold
-            from sotu_tui.workspace.whatif import WhatIf
+            from sotu_tui.workspace.fixing.whatif import WhatIf
 
             gold = workspace.gold_path("memory")
             if gold is None or not gold.exists():

@@ -5,9 +5,9 @@ import pytest
 
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.ui.navigation import OpenFailures
-from sotu_tui.workspace import whatif
+from sotu_tui.workspace.fixing import whatif
 from sotu_tui.workspace.overlay import read_edits
-from sotu_tui.workspace.triage import Status, mark_case
+from sotu_tui.workspace.triage.marks import Status, mark_case
 from tests.support.fixing import (
     FAILURES,
     GOLD,

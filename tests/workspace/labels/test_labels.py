@@ -10,7 +10,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import derive_id
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.retrievers.base import Turn
-from sotu_tui.workspace.labels import add_case, correct_labels
+from sotu_tui.workspace.labels.saving import add_case, correct_labels
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
 

@@ -17,10 +17,10 @@ from sotu_tui.evaluation.report import Report
 from sotu_tui.files.decoding import stamp
 from sotu_tui.files.tables import fold_name
 from sotu_tui.search.folding import fold
-from sotu_tui.workspace.labels import Saved, correct_labels
-from sotu_tui.workspace.replay_setting import as_recorded
+from sotu_tui.workspace.labels.saving import Saved, correct_labels
 from sotu_tui.workspace.reports import read_report
-from sotu_tui.workspace.triage import Mark, Marks, Status, mark_case, read_marks, triage_path
+from sotu_tui.workspace.triage.marks import Mark, Marks, Status, mark_case, read_marks, triage_path
+from sotu_tui.workspace.triage.recorded import as_recorded
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 Grouping = Literal["cause", "tool", "pair", "none"]

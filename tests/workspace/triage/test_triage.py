@@ -8,9 +8,9 @@ import pytest
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.workspace.evaluating import run_evaluation
-from sotu_tui.workspace.export import export_failures
-from sotu_tui.workspace.triage import Mark, Status, mark_case, read_marks, triage_path
-from sotu_tui.workspace.triage_cases import CaseFilter, arrange, open_casebook, open_report, parse_slice
+from sotu_tui.workspace.triage.casebook import CaseFilter, arrange, open_casebook, open_report, parse_slice
+from sotu_tui.workspace.triage.export import export_failures
+from sotu_tui.workspace.triage.marks import Mark, Status, mark_case, read_marks, triage_path
 from tests.support.fixing import FAILURES, make_workspace, row
 
 
@@ -19,7 +19,7 @@ def book_of(workspace):
 
 
 def test_the_first_format_opens_whole():
-    assert read_marks(Path(__file__).parents[1] / "formats/v1/triage.json") == {
+    assert read_marks(Path(__file__).parents[2] / "formats/v1/triage.json") == {
         ("sales-1", "pay the hotel back"): Mark(Status.WONT_FIX, "Too vague"),
         ("sales-2", "ماندهٔ حساب"): Mark(Status.BAD_LABEL),
         ("stock-1", "shelf count"): Mark(Status.FIXED),

@@ -1,8 +1,8 @@
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.workspace.assembly import open_gold
+from sotu_tui.workspace.fixing.tune import tune
+from sotu_tui.workspace.fixing.whatif import WhatIf
 from sotu_tui.workspace.overlay import accept
-from sotu_tui.workspace.tune import tune
-from sotu_tui.workspace.whatif import WhatIf
 from tests.support.fixing import make_workspace, row
 
 SYNONYMS = {

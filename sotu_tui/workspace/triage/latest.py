@@ -4,7 +4,7 @@ from sotu_tui.evaluation.outcomes import Progress
 from sotu_tui.evaluation.report import Report
 from sotu_tui.workspace.evaluating import run_evaluation
 from sotu_tui.workspace.evaluation_options import EvaluationOptions
-from sotu_tui.workspace.triage_cases import open_report
+from sotu_tui.workspace.triage.casebook import open_report
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 

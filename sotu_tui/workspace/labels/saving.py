@@ -12,7 +12,7 @@ from sotu_tui.evaluation.gold_rows import RowReader, field_keys
 from sotu_tui.files.decoding import decode, read_bytes, read_text
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.retrievers.base import Turn
-from sotu_tui.workspace.labels_text import Fields, GoldText, TableText, encode_like, open_gold_text
+from sotu_tui.workspace.labels.gold_text import Fields, GoldText, TableText, encode_like, open_gold_text
 from sotu_tui.workspace.workspace import SAVED_GOLD, Subject, Workspace
 
 _EMPTY_GOLD = f'{{"format_version": {FORMAT_VERSION}, "queries": []}}\n'

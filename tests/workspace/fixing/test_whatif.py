@@ -3,10 +3,10 @@ import pytest
 from sotu_tui.errors import InputError
 from sotu_tui.workspace.assembly import open_gold
 from sotu_tui.workspace.evaluating import run_evaluation
+from sotu_tui.workspace.fixing.edits import text_edit, weight_edit
+from sotu_tui.workspace.fixing.proposals import Proposer
+from sotu_tui.workspace.fixing.whatif import WhatIf
 from sotu_tui.workspace.overlay import accept
-from sotu_tui.workspace.proposals import Proposer
-from sotu_tui.workspace.whatif import WhatIf
-from sotu_tui.workspace.whatif_edits import text_edit, weight_edit
 from tests.support.fixing import GOLD, files_in, make_memory_workspace, make_workspace, row
 
 

@@ -16,10 +16,10 @@ from sotu_tui.evaluation.outcomes import Progress, request_for
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.search.analysis import Role, Token, analyze_chunk, terms, tokenize
 from sotu_tui.search.query import parse_query
+from sotu_tui.workspace.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
+from sotu_tui.workspace.fixing.effect import Effect, Move
+from sotu_tui.workspace.fixing.whatif import WhatIf, offset, standing, verdicts
 from sotu_tui.workspace.overlay import Edit
-from sotu_tui.workspace.whatif import WhatIf, offset, standing, verdicts
-from sotu_tui.workspace.whatif_edits import current_weights, edit_from, edit_to_dict, scaled_weight
-from sotu_tui.workspace.whatif_effect import Effect, Move
 from sotu_tui.workspace.workspace import Subject
 
 # No added word and no weight mends these; the cause's own advice does.

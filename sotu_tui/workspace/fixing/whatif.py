@@ -12,10 +12,10 @@ from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.workspace.assembly import open_catalog, open_retriever
+from sotu_tui.workspace.fixing.edits import origin_texts, require_editable
+from sotu_tui.workspace.fixing.effect import Effect, Move, Pair, Tally, Verdict
 from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.overlay import Edit, read_edits
-from sotu_tui.workspace.whatif_edits import origin_texts, require_editable
-from sotu_tui.workspace.whatif_effect import Effect, Move, Pair, Tally, Verdict
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 _MOST_EFFECTS_KEPT = 256

@@ -4,10 +4,10 @@ from contextlib import suppress
 
 from sotu_tui.errors import InputError
 from sotu_tui.workspace.assembly import open_gold
-from sotu_tui.workspace.replay_setting import as_recorded
-from sotu_tui.workspace.triage_cases import open_casebook, open_report
-from sotu_tui.workspace.whatif import WhatIf
-from sotu_tui.workspace.whatif_edits import require_editable
+from sotu_tui.workspace.fixing.edits import require_editable
+from sotu_tui.workspace.fixing.whatif import WhatIf
+from sotu_tui.workspace.triage.casebook import open_casebook, open_report
+from sotu_tui.workspace.triage.recorded import as_recorded
 from sotu_tui.workspace.workspace import Workspace
 
 

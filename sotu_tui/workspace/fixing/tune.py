@@ -13,10 +13,10 @@ from sotu_tui.evaluation.outcomes import Progress, run_queries
 from sotu_tui.evaluation.split import stable_hash
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, PairedTest, paired_test
 from sotu_tui.search.arrays import Floats
+from sotu_tui.workspace.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
+from sotu_tui.workspace.fixing.effect import Effect
+from sotu_tui.workspace.fixing.whatif import WhatIf, offset, verdicts
 from sotu_tui.workspace.overlay import Edit
-from sotu_tui.workspace.whatif import WhatIf, offset, verdicts
-from sotu_tui.workspace.whatif_edits import current_weights, edit_from, edit_to_dict, scaled_weight
-from sotu_tui.workspace.whatif_effect import Effect
 
 _ROUNDS = 4
 _MOST_JUDGES = 1500  # of the queries that a weight is tried on

@@ -10,8 +10,8 @@ from sotu_tui.files.documents import dump_json
 from sotu_tui.files.tables import format_csv
 from sotu_tui.files.visible import visible
 from sotu_tui.files.writing import write_atomic
-from sotu_tui.workspace.triage import triage_path
-from sotu_tui.workspace.triage_cases import Casebook, CaseFilter, Grouping, arrange, group_title
+from sotu_tui.workspace.triage.casebook import Casebook, CaseFilter, Grouping, arrange, group_title
+from sotu_tui.workspace.triage.marks import triage_path
 
 _CSV_COLUMNS = (
     *("id", "query", "expected", "ranks", "wrong_top", "returned_top", "cause", "reason", "status", "note"),

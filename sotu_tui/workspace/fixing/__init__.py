@@ -1,0 +1,1 @@
+"""Trying edits: proposals, their measured effect, and tuning."""

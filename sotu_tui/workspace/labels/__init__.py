@@ -1,0 +1,1 @@
+"""Writing labels into the user's own gold file."""

@@ -1,0 +1,1 @@
+"""A report's failures: listed, replayed, marked and exported."""
