@@ -11,6 +11,7 @@ from sotu_tui.evaluation.compare import DECIDING_METRIC, compare_reports, format
 from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.settings import EvaluationSettings
+from sotu_tui.evaluation.statistics import MIN_SAMPLE
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.wording import listed
 
@@ -54,7 +55,11 @@ class Gate:
         value = self._value(report)
         if value is None:
             return Check(self.text, False, None, "there is no such figure: no query counts toward it")
-        return Check(self.text, _SIGNS[self.sign](value, self.bound), value, f"it is {value:.6g}")
+        is_count = self.metric == "failed_calls" or (self.metric in METRICS and METRICS[self.metric].is_count)
+        hint = (
+            f"; for a percentage, write {self.bound:g}%" if value <= 1 < self.bound and not is_count else ""
+        )
+        return Check(self.text, _SIGNS[self.sign](value, self.bound), value, f"it is {value:.6g}{hint}")
 
     def _value(self, report: Report) -> float | None:
         value: float | None
@@ -107,7 +112,8 @@ def check_baseline(report: Report, baseline: Report, settings: EvaluationSetting
         detail = f"{change.a:.4f} → {change.b:.4f}"
         # Another system's report rounds its figures to four places.
         has_fallen = change.change < -settings.tolerance - (5e-5 if baseline.is_foreign else 1e-9)
-        if name in _MUST_NOT_CLEARLY_FALL and has_fallen:
+        # With too few paired queries no test could fail, so the fall itself decides.
+        if name in _MUST_NOT_CLEARLY_FALL and has_fallen and change.queries >= MIN_SAMPLE:
             has_fallen, detail = change.winner == "a", f"{detail}, {format_p(change.p_value)}"
         if name == DECIDING_METRIC:
             detail += f", {len(comparison.fixed):,} fixed and {len(comparison.broken):,} broken"

@@ -143,6 +143,8 @@ class RowReader:
     def _query(self, values: Mapping[str, Any], row: Mapping[str, Any]) -> str:
         text = self._text(values, "query")
         if not text:
+            if "query" not in self._keys and _is_a_tool(row):
+                raise self.error("This is a tool, not a gold query", mend="Give a catalog to --catalog")
             hint = None if "query" in self._keys else _rename_hint(row, "query")
             raise self.error("The query is missing", "query", hint or "Write its text, or remove the row")
         if len(text) > MAX_QUERY_CHARACTERS:
@@ -247,6 +249,10 @@ def _split_names(text: str, *, cell: bool) -> list[str]:
     if text.startswith("[") and text.endswith("]"):
         return [name.strip().strip("'\"") for name in text[1:-1].split(",")]
     return _NAME_SEPARATOR.split(text) if cell else [text]
+
+
+def _is_a_tool(row: Mapping[str, Any]) -> bool:
+    return {"name", "description"} <= row.keys() or isinstance(row.get("function"), Mapping)
 
 
 def _rename_hint(row: Mapping[str, Any], field: str) -> str | None:

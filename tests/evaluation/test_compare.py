@@ -123,3 +123,17 @@ def test_what_counts_as_a_regression():
     assert failed(one_lost, perfect) == ["retrieval_success_rate", "recall"]
     assert failed(one_lost, perfect, EvaluationSettings(tolerance=0.025)) == []
     assert failed(at_rank(4), at_rank(1)) == ["mrr", "ndcg"]
+
+
+def test_a_fall_in_order_that_is_too_small_a_sample_to_test_still_fails():
+    before, after = (scripted_report([(gold_query("q", "a"), reply)]) for reply in (["a", "b"], ["b", "a"]))
+    failed = [
+        check.gate.partition("@")[0] for check in check_baseline(after, before, SETTINGS) if not check.passed
+    ]
+    assert failed == ["mrr", "ndcg"]
+
+
+def test_a_bound_that_looks_like_a_percentage_says_how_to_write_one():
+    report = report_with_hits([True])
+    assert parse_gate("recall>=95", SETTINGS).check(report).detail.endswith("write 95%")
+    assert parse_gate("failed_calls<=5", SETTINGS).check(report).detail == "it is 0"

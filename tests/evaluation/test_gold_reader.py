@@ -134,6 +134,7 @@ def test_a_doubtful_reading_is_never_silent(text, warning):
         (json.dumps([{"query": "a" * 100_001, "tool": "a"}]), "limit of 100,000"),
         ('{"format_version": 2, "queries": []}', "Upgrade"),
         ('{"tools": [{"name": "a"}]}', "a tool catalog"),
+        ('[{"name": "a", "description": "b"}]', "Give a catalog to --catalog"),
         ('```json\n[\n{"query": "a",}]\n```', "line 3: Not valid JSON"),
         ("a,b\n1,2\n", "no header row"),
         ("1 0 a 1\n1 0 b\n", "line 2: This is not a line of TREC qrels"),
