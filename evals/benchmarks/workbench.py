@@ -21,7 +21,7 @@ from evals.benchmarks.synthetic import synthetic_tools
 
 SIZES = (200, 50_000)
 COLUMNS, ROWS = 160, 54
-STARTS = 5
+STARTS = 11
 QUERIES = ("search the latest news about weather", "create a pull request and get the file list")
 QUIET_SECONDS = 0.15
 PATIENCE_SECONDS = 40

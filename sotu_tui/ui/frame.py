@@ -89,6 +89,7 @@ class Frame(App[None], inherit_bindings=False):
     def on_unmount(self) -> None:
         self.jobs.cancel_all()
         self.retrievers.close()
+        self.places.finish_writing()
 
     def on_resize(self, event: events.Resize) -> None:
         for pane in self.panes.values():

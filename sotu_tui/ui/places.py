@@ -12,6 +12,7 @@ from sotu_tui.ui.user_files import FORMAT_VERSION, state_dir
 from sotu_tui.workspace.workspace import Workspace
 
 _HISTORY_LENGTH = 200
+_PATIENCE_SECONDS = 2
 
 
 class Places:
@@ -26,6 +27,7 @@ class Places:
         self.screen = str(self._saved.get("screen", ""))
         self.panes: dict[str, Any] = dict(_table(self._saved, "panes"))
         self._typed: dict[str, list[str]] = {}
+        self._writers: list[threading.Thread] = []
         self._latest = (self.screen, dict(self.panes), dict(self._typed))
 
     def place(self, screen: str) -> dict[str, Any]:
@@ -45,9 +47,16 @@ class Places:
         if wait:
             self._latest = state
             self._write()
+            self.finish_writing()
         elif state != self._latest:
             self._latest = state
-            threading.Thread(target=self._write, daemon=True).start()
+            self._writers = [writer for writer in self._writers if writer.is_alive()]
+            self._writers.append(threading.Thread(target=self._write, daemon=True))
+            self._writers[-1].start()
+
+    def finish_writing(self) -> None:
+        for writer in self._writers:
+            writer.join(_PATIENCE_SECONDS)
 
     def _write(self) -> None:
         """Queries typed in another workbench meanwhile are kept. A file of a newer release is left alone."""
