@@ -54,8 +54,13 @@ def judge(requirement: Requirement, claims: Sequence[Claim]) -> Verdict:
     return Verdict("met", "Stated.", _cited(support))
 
 
-def judge_seniority(wanted: Seniority, claims: Sequence[Claim]) -> tuple[Seniority | None, Verdict]:
-    """The highest seniority that a job title states; with none stated, the one that the years suggest."""
+def judge_seniority(
+    wanted: Seniority, claims: Sequence[Claim], field: frozenset[str] = frozenset()
+) -> tuple[Seniority | None, Verdict]:
+    """The highest seniority that a job title states; with none stated, the one that the years suggest.
+
+    It counts only if some of that work has a word of `field`: a senior nurse is no senior engineer.
+    """
     worked = [claim for claim in claims if claim.kind in ("experience", "resume")]
     stated = [(level, claim) for claim in worked if (level := seniority_of(claim.affirmed)) is not None]
     studied = [claim for claim in claims if claim.kind == "education"]
@@ -72,6 +77,8 @@ def judge_seniority(wanted: Seniority, claims: Sequence[Claim]) -> tuple[Seniori
         reason, cited = f"No level is stated; {format_years(years)} of work suggest {held.label}.", dated[:1]
     else:
         return None, Verdict("missing", "Nothing states a seniority or a length of experience.")
+    if field and all(field.isdisjoint(claim.keys) for claim in worked):
+        return held, Verdict("missing", f"{reason} None of the work is like this posting's.")
     status: Status = "met" if held >= wanted else "partial" if wanted - held == 1 else "missing"
     return held, Verdict(status, reason, cited)
 
@@ -95,7 +102,8 @@ def _bears_out(requirement: Requirement, keys: frozenset[str]) -> bool:
 
 
 def _satisfies(option: Sequence[Concept], keys: frozenset[str]) -> bool:
-    if any((concept.is_name or concept.is_essential) and concept.keys.isdisjoint(keys) for concept in option):
+    absent = (concept for concept in option if concept.keys.isdisjoint(keys))
+    if any(concept.is_name or concept.is_essential or concept.narrows for concept in absent):
         return False
     names = sum(concept.is_name for concept in option)
     # Names settle it, unless the only other word may be a name too: "Power BI", "Google Analytics".
@@ -120,7 +128,8 @@ def _unsupported(requirement: Requirement, claims: Sequence[Claim]) -> Verdict:
     if nearest and nearest[0] >= _SOME_WORDS:
         _, option, claim = nearest
         absent = [concept for concept in option if concept.keys.isdisjoint(claim.keys)]
-        if len(option) > 2 and not any(concept.is_name for concept in absent):
+        is_near = len(option) > 2 or any(concept.narrows for concept in absent)
+        if is_near and not any(concept.is_name for concept in absent):
             return Verdict(
                 "partial", f"Nothing on: {', '.join(concept.word for concept in absent)}.", (claim,)
             )
@@ -169,6 +178,10 @@ def _judge_years(requirement: Requirement, wanted: float, support: Sequence[Clai
             "partial", f"Stated, but not for how long; {format_years(wanted)} asked.", _cited(support)
         )
     reason = f"{format_years(years)} shown; {format_years(wanted)} asked."
+    if requirement.field and years >= wanted:
+        related = [one for one in support if not one.period or requirement.field & keys_of(one.entry)]
+        if years_shown(requirement, related)[0] < wanted:
+            return Verdict("partial", f"{reason} Too few of them are in work like this posting's.", cited)
     return Verdict("met" if years >= wanted else "partial", reason, cited)
 
 

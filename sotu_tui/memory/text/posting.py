@@ -1,12 +1,13 @@
 """A job posting as its role and its requirements, each one required or optional."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from typing import NamedTuple
 
-from sotu_tui.memory.text.levels import Seniority, seniorities_in
+from sotu_tui.memory.text.concepts import concepts_of, list_items
+from sotu_tui.memory.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, Seniority, levels_in, seniorities_in
 from sotu_tui.memory.text.requirements import OPTIONAL, REQUIRED, Requirement, requirements_in
 from sotu_tui.memory.text.statements import TextLine, plain, sentences, text_lines
 
@@ -19,6 +20,8 @@ class _Section(Enum):
     OTHER = auto()
     PROSE = auto()
 
+
+_Sentence = tuple[_Section, str, int]  # with its line
 
 _HEADINGS = {
     _Section.OPTIONAL: r"(?:\w+ ){0,3}(?:desejave(?:l|is)|diferencia(?:l|is)|nice[- ]to[- ]haves?"
@@ -61,7 +64,14 @@ _ABOUT_THE_DEAL = re.compile(
     r"|we are an?|fundada|founded|candidate-se|apply|envie|ignore|clt|remot[oae]|hibrid[oa]|hybrid|presencial"
     r"|on-?site|full[- ]time|part[- ]time|fictitious|ficticia)\b|r?\$ ?\d|https?://"
 )
-_ASKS = re.compile(r"\b(?:experien\w+|conhecimentos?|knowledge|vivencia|you have|proficien\w+|degree)\b")
+_ASKS = re.compile(
+    r"\b(?:experien\w+|conhecimentos?|knowledge|vivencia|you have|proficien\w+|degree|familiar\w*|skills"
+    r"|ability|dominio|habilidades?|capacidade|certifica\w+|should|ideal)\b"
+)
+_JOINING = re.compile(
+    r" (?:to join|para (?:integrar|compor|fazer parte|se juntar))\b.*?(?= (?:who|que|with) |$)"
+)
+_LONGEST_ITEM = 5  # words
 _JOB_NOUN = re.compile(
     r"\b(?:analista|analyst|engineer|engenheir[oa]|developer|desenvolvedora?|manager|gerente"
     r"|designer|scientist"
@@ -77,6 +87,7 @@ class Posting:
     role: str  # empty when the posting names none
     seniority: Seniority | None  # the lowest that it accepts
     requirements: tuple[Requirement, ...]
+    field: frozenset[str]  # the words of the kind of work that it is about
 
 
 class _Hiring(NamedTuple):
@@ -87,8 +98,9 @@ class _Hiring(NamedTuple):
 
 def read_posting(text: str) -> Posting:
     """Beside a list of requirements, duties and prose add only what they ask for outright."""
-    found = list(_sectioned(text_lines(text)))
-    role, found = _take_role(found)
+    lines = text_lines(text)
+    role, found = _take_role(list(_sectioned(lines)))
+    found = _without_narrative(found, lines)
     has_list = any(section is _Section.REQUIRED for section, _, _ in found)
     requirements: dict[str, Requirement] = {}
     for section, sentence, line in found:
@@ -98,10 +110,51 @@ def read_posting(text: str) -> Posting:
                 if requirement.required and not earlier.required:
                     requirements[plain(requirement.text)] = requirement
     levels = seniorities_in(" | ".join([role, *(text for kind, text, _ in found if kind is _Section.ROLE)]))
-    return Posting(role, min(levels, default=None), tuple(requirements.values()))
+    field = _field(role, requirements.values())
+    # A bare "8 years of experience" means years in that kind of work.
+    placed = (
+        replace(one, field=field) if one.years and not one.options else one for one in requirements.values()
+    )
+    return Posting(role, min(levels, default=None), tuple(placed), field)
 
 
-def _sectioned(lines: list[TextLine]) -> Iterator[tuple[_Section, str, int]]:
+def _field(role: str, requirements: Iterable[Requirement]) -> frozenset[str]:
+    asked = (concept for one in requirements for option in one.options for concept in option)
+    return frozenset(key for concept in (*concepts_of(role), *asked) for key in concept.keys)
+
+
+def _without_narrative(found: list[_Sentence], lines: list[TextLine]) -> list[_Sentence]:
+    """Where prose asks outright, the lines under the title and its other long sentences ask for nothing."""
+    asking = [line for section, sentence, line in found if section is _Section.PROSE and _demands(sentence)]
+    if not asking:
+        return found
+    body = next((line.number for line in lines[1:] if line.after_blank), 0)
+    byline = range(lines[0].number + 1, body) if asking[0] >= body else range(0)
+    bullets = {line.number for line in lines if line.is_bullet}
+
+    def is_narrative(sentence: str, line: int) -> bool:
+        if line in bullets or _demands(sentence) or OPTIONAL.search(plain(sentence)):
+            return False
+        return line in byline or any(len(item.split()) > _LONGEST_ITEM for item in list_items(sentence))
+
+    return [
+        one for one in found if one[0] is not _Section.PROSE or not is_narrative(*one[1:]) or _lists(one[1])
+    ]
+
+
+def _lists(sentence: str) -> bool:
+    """True for "We need Python and SQL" and "We need a nurse with a licence", but not for a job's purpose."""
+    hiring = _hiring(sentence)
+    return hiring is not None and (hiring.is_demand or not hiring.role)
+
+
+def _demands(sentence: str) -> bool:
+    folded = plain(sentence)
+    is_measured = levels_in(sentence, DEGREE_WORDS) or levels_in(sentence, PROFICIENCY_WORDS)
+    return bool(is_measured or REQUIRED.search(folded) or _ASKS.search(folded))
+
+
+def _sectioned(lines: list[TextLine]) -> Iterator[_Sentence]:
     section = _Section.PROSE
     for position, line in enumerate(lines):
         label, colon, rest = line.text.partition(":")
@@ -112,6 +165,10 @@ def _sectioned(lines: list[TextLine]) -> Iterator[tuple[_Section, str, int]]:
             if named or (position and line.depth and section is not _Section.PROSE):
                 section = named or _Section.PROSE
                 continue
+        closes_list = line.after_blank and not line.is_bullet and position and lines[position - 1].is_bullet
+        is_asking = section in (_Section.REQUIRED, _Section.OPTIONAL)
+        if is_asking and closes_list and not leads_list and not _ASKS.search(plain(line.text)):
+            section = _Section.PROSE  # "Apply by Friday"
         inline = section
         for sentence in (
             part for whole in sentences(line.text) for part in re.split(r"; (?=[^;:]+:)", whole)
@@ -147,7 +204,7 @@ def _is_requirement(label: str, rest: str) -> bool:
     return bool(rest.strip()) or bool(requirements_in(label, label, 0, True))
 
 
-def _take_role(found: list[tuple[_Section, str, int]]) -> tuple[str, list[tuple[_Section, str, int]]]:
+def _take_role(found: list[_Sentence]) -> tuple[str, list[_Sentence]]:
     """The role is labelled, or is the title line, or follows "we are hiring"."""
     if found and found[0][0] is _Section.PROSE and not _HIRING.search(plain(first := found[0][1])):
         end = _ROLE_END.search(plain(first))
@@ -197,5 +254,7 @@ def _hiring(sentence: str) -> _Hiring | None:
     could_be_role = is_introduced and not _ASKS.search(head) and not re.search(" and | e ", head)
     if not (_JOB_NOUN.search(head) or seniorities_in(head) or could_be_role):
         return _Hiring("", sentence[verb.end() :], is_demand=False)
+    if end and (joining := _JOINING.match(folded, end.start())):
+        end = _ROLE_END.search(folded, joining.end())
     role, asks = sentence[verb.end() : verb.end() + len(head)], sentence[end.end() :] if end else ""
     return _Hiring(role, asks, is_demand=bool(end and end[0] in (" com ", " with ")))

@@ -26,7 +26,7 @@ OPTIONAL = re.compile(
 )
 REQUIRED = re.compile(
     r"\b(?:obrigatori[oa]s?|necessari[oa]s?|imprescindive(?:l|is)|indispensave(?:l|is)|exig\w+"
-    r"|requer|requisitos?"
+    r"|requer|requisitos?|asks for"
     r"|precisa ter|deve ter|required|requires?|mandatory|must|essential|you(?:'ll| will)? need)\b"
 )
 _WAIVED = re.compile(
@@ -49,7 +49,14 @@ _EXAMPLES = re.compile(
 _CONDITION = re.compile(
     r"(?:ter )?disponibilidade|residir|availab\w+ (?:to|for)|willing(?:ness)? to (?:travel|relocate)"
 )
-_RELATED = re.compile(r"\b(?:related|similar\w*|equivalente?|afins|correlat\w+|relacionad\w+)\b")
+_RELATED = re.compile(
+    r"\b(?:related|similar\w*|equivalente?(?! (?:\w+ )?experien)|afins|correlat\w+|relacionad\w+)\b"
+)
+_LEAD_IN = re.compile(
+    r"(?:and |e )?(?:with|com|in|em) "
+    r"|(?:(?:the|our|o|a) )?(?:ideal |successful )?(?:candidat[eoa]s?|applicants?|you|voce)(?: ideal)?"
+    r"(?: will| should| must| deve)? (?:ha(?:s|ve)|brings?|tem|ter|possuir?) "
+)
 _LAST_PREPOSITION = re.compile(r".*\b(?:em|com|in|with|using) ")
 
 
@@ -65,6 +72,7 @@ class Requirement:
     proficiency: Proficiency | None = None
     accepts_unfinished: bool = False
     accepts_related: bool = False
+    field: frozenset[str] = frozenset()  # for years with no subject: the words of the work that counts
 
     @property
     def search_words(self) -> str:
@@ -196,7 +204,8 @@ def _options(piece: str, *, opens_sentence: bool) -> tuple[tuple[Concept, ...], 
 def _without_cues(piece: str) -> str:
     """The piece as a label: "Docker is a plus" is "Docker"."""
     cue = rf"(?:{OPTIONAL.pattern}|{REQUIRED.pattern})"
+    piece = piece[lead.end() :] if (lead := _LEAD_IN.match(plain(piece))) else piece
     opening = re.match(rf"(?:(?:and|e|sera|you|um|a) )*{cue}(?: have| ter| possuir)?:? ", plain(piece))
     piece = piece[opening.end() :] if opening else piece
-    ending = re.search(rf" \(?(?:(?:is|are|would be|e|sao|sera|um|como) )*{cue}\)?$", plain(piece))
+    ending = re.search(rf" \(?(?:(?:is|are|would be|e|sao|sera|um|a|como) )*{cue}\)?$", plain(piece))
     return (piece[: ending.start()] if ending else piece).removeprefix("and ").removeprefix("e ").strip()

@@ -8,8 +8,9 @@ _FILLER = """
     prior hands working work worked using use used build building built develop developing create creating
     writing tool tools technology technologies framework frameworks library libraries platform platforms
     language languages concepts environment environments least minimum more plus bonus nice preferred
-    preferably ideally desirable optional advantage asset required require requires requirement requirements
-    mandatory essential must need needs needed should etc similar equivalent related field fields area areas
+    preferably ideally desirable optional advantage asset required require requires asks
+    requirement requirements mandatory essential must need needs needed should etc
+    similar equivalent related field fields area areas
     level complete completed valid active current candidates ideal person someone role position track record
     know knows like based industry including possess hold also well highly considered welcome experiencia
     experiencias conhecimento conhecimentos vivencia dominio familiaridade capacidade habilidade habilidades
@@ -23,7 +24,7 @@ _FILLER = """
     precisa preciso deve ter possuir saber conhecer dominar similares equivalente afins correlatas
     relacionadas nivel completo completa concluido concluida ativo ativa valido valida pessoa candidato
     candidata alguem vaga idioma lingua pacote formacao written verbal oral escrita spoken designing
-    maintaining implementing deploying operating sera considerado
+    maintaining implementing deploying operating sera considerado category categoria
 """
 FILLER = frozenset(_FILLER.split())
 # Using a product is not being certified in it, and doing a job is not leading those who do it.
@@ -33,6 +34,13 @@ _ESSENTIAL = """
     docencia
 """
 ESSENTIAL = frozenset(_ESSENTIAL.split())
+# After a name, these say what sort of thing it is ("AWS services"). Any other word narrows it.
+_CLASSIFIERS = """
+    programming scripting coding development developer code services service systems system software suite
+    stack ecosystem infrastructure cloud database databases queries containers applications apps apis
+    workflows pipelines fundamentals principles standards methodology methodologies practices
+"""
+CLASSIFIERS = frozenset(_CLASSIFIERS.split())
 
 _LANGUAGES = """
     english ingles, spanish espanhol, portuguese portugues, french frances, german alemao, italian italiano,
