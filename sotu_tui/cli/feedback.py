@@ -12,7 +12,7 @@ from sotu_tui.cli.runs import ROWS_IN_A_TABLE, LimitOption, ProviderOption, Task
 from sotu_tui.errors import InputError
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.review_session import Review
+    from sotu_tui.workspace.review.session import Review
 
 app = typer.Typer(name="feedback", help="Give, review, sum up and exchange labels.", no_args_is_help=True)
 
@@ -190,6 +190,6 @@ def import_labels(
 
 
 def _open(workspace: Path | None, memory: Path | None) -> "Review":
-    from sotu_tui.workspace.review_session import Review
+    from sotu_tui.workspace.review.session import Review
 
     return Review(open_from_options(workspace, memory=memory))

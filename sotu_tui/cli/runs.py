@@ -36,7 +36,7 @@ def list_runs(
     as_json: JsonOption = False,
 ) -> None:
     """List runs, newest first."""
-    from sotu_tui.workspace.review import open_run_store
+    from sotu_tui.workspace.review.store import open_run_store
 
     store = open_run_store(open_from_options(workspace))
     runs = store.newest(task=task, provider=provider, limit=limit or (None if as_json else ROWS_IN_A_TABLE))
@@ -65,7 +65,7 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show all that is kept of a run, with its labels."""
-    from sotu_tui.workspace.review_session import Review
+    from sotu_tui.workspace.review.session import Review
 
     review = Review(open_from_options(workspace))
     record = review.store.find(run)
@@ -91,7 +91,7 @@ def purge(
     from dataclasses import asdict
 
     from sotu_tui.errors import InputError
-    from sotu_tui.workspace.review import open_run_store
+    from sotu_tui.workspace.review.store import open_run_store
 
     if everything and older_than is not None:
         raise InputError("--all and --older-than both say which runs go", mend="Give one of them")

@@ -155,7 +155,8 @@ def show_result(result: "TaskResult") -> None:
         if values:
             say(f"\n{name.replace('_', ' ').capitalize()}", style="bold")
         for text in values:
-            say(visible(f"  {text}{_citation(result, name, text)}"))
+            shown = text.replace("_", " ") if name == "missing_information" else text
+            say(visible(f"  {shown}{_citation(result, name, text)}"))
     struck = [claim for claim in result.claims if claim.struck]
     if struck:
         say(f"\nStruck by the guards: {len(struck)}", style="bold")

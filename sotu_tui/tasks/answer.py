@@ -4,6 +4,7 @@ It has no free text beside the claims, and the output is built from the claims t
 that the guards strike has no other field to survive in.
 """
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Annotated, Any, ClassVar, Self
 
@@ -14,6 +15,8 @@ from sotu_tui.tasks.messages import COMMON_WARNINGS
 
 MAX_CLAIMS = 1000
 MAX_CLAIM_CHARACTERS = 2000
+# The limit on output tokens comes before a longer bound would, and long bounds make costly grammars.
+_LONGEST_BOUND = 50
 
 _Text = Annotated[str, Field(max_length=MAX_CLAIM_CHARACTERS)]
 
@@ -23,7 +26,7 @@ class Claim(BaseModel):
 
     field: str
     text: _Text
-    evidence_refs: list[_Text] = Field(max_length=20)
+    evidence_refs: list[_Text] = Field(max_length=100)
     quote: _Text
 
 
@@ -58,25 +61,28 @@ def warning_codes(task: Task) -> tuple[str, ...]:
     return (*task.warnings, *COMMON_WARNINGS)
 
 
-def answer_schema(task: Task) -> dict[str, Any]:
-    """The JSON Schema sent to providers, within the subset that both services' strict modes take."""
+def answer_schema(task: Task, refs: Sequence[str], source_words: int) -> dict[str, Any]:
+    """The JSON Schema sent to providers, within the subset that both services' strict modes take.
+
+    Lists are bounded: a small model goes on with an open one until it runs out of tokens.
+    """
     claim = _object(
         field={"type": "string", "enum": list(task.fields)},
         quote={"type": "string"},
         text={"type": "string"},
-        evidence_refs={"type": "array", "items": {"type": "string"}},
+        evidence_refs=_some_of(refs),
     )
-    # Small models go on listing claims until they run out of tokens, unless the schema stops them.
-    bound = {} if any(field.many for field in task.outputs) else {"maxItems": len(task.outputs)}
+    most_claims = len(task.outputs) + source_words * any(field.many for field in task.outputs)
+    bound = {"maxItems": most_claims} if most_claims <= _LONGEST_BOUND else {}
     return _object(
         claims={"type": "array", "items": claim, **bound},
-        missing_information=_codes(task.missing),
-        warnings=_codes(warning_codes(task)),
+        missing_information=_some_of(task.missing),
+        warnings=_some_of(warning_codes(task)),
         confidence={"type": "number", "minimum": 0, "maximum": 1},
     )
 
 
-def _codes(codes: tuple[str, ...]) -> dict[str, Any]:
+def _some_of(codes: Sequence[str]) -> dict[str, Any]:
     if not codes:
         return {"type": "array", "items": {"type": "string"}, "maxItems": 0}
     return {"type": "array", "items": {"type": "string", "enum": list(codes)}, "maxItems": len(codes)}

@@ -16,6 +16,7 @@ from sotu_tui.tasks.guards.injection import is_injection
 from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
 from sotu_tui.tasks.messages import Language
 from sotu_tui.tasks.results import About, Source
+from sotu_tui.tasks.store.redaction import redact
 from sotu_tui.tasks.words import keys_in, unrefused
 
 WISH = re.compile(
@@ -25,7 +26,7 @@ WISH = re.compile(
     r"|meu objetivo|interesse em)\b|^(?:goals?|objective|objetivos?|meta):"
 )
 
-
+_LINK_IN_HEADER = re.compile(r" [|·•] (?:https?://|www\.)")
 _LONG_LINE = re.compile(r"(?=.{1500})(?:.{300,1200}[.!?] |.{300,1200} |.{1200})")
 
 
@@ -59,6 +60,11 @@ class Sentence:
             or self.text.endswith("?")
             or WISH.search(plain(self.text)) is not None
         )
+
+    @cached_property
+    def is_contact_line(self) -> bool:
+        """Such as a résumé's header, which names a role but is no fact to bring forward."""
+        return redact(self.text) != self.text or bool(_LINK_IN_HEADER.search(self.text))
 
     def as_stated(self, text: str) -> str:
         read = affirmed if self.source.about == "person" else unrefused

@@ -11,7 +11,6 @@ from sotu_tui.memory.context import Context
 from sotu_tui.memory.items import format_time, utc_now
 from sotu_tui.memory.profile import read_profile
 from sotu_tui.tasks.bench.cases import load_cases
-from sotu_tui.tasks.bench.demo import demo_runs
 from sotu_tui.tasks.bench.report import BenchReport
 from sotu_tui.tasks.bench.running import run_bench
 from sotu_tui.tasks.context import context_for
@@ -26,7 +25,7 @@ from sotu_tui.tasks.runner import LOCAL, Conditions, run_task
 from sotu_tui.tasks.settings import TaskSettings
 from sotu_tui.workspace.assembly import effective_settings
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
-from sotu_tui.workspace.review import feedback_summary, open_run_store
+from sotu_tui.workspace.review.store import open_run_store
 from sotu_tui.workspace.trust import require_trust
 from sotu_tui.workspace.trust_actions import provider_action
 from sotu_tui.workspace.workspace import Workspace
@@ -157,10 +156,6 @@ def bench_workspace(
     return replace(report, human_feedback=_human_feedback(workspace))
 
 
-def demo_results() -> list[TaskResult]:
-    return demo_runs(utc_now())
-
-
 def _real_context(workspace: Workspace, task: Task, given: TaskInput, scenario: Scenario) -> Context:
     if scenario == "A":
         return Context()
@@ -208,10 +203,12 @@ def _record(workspace: Workspace, results: Sequence[TaskResult]) -> None:
 
 
 def _human_feedback(workspace: Workspace) -> dict[str, Any] | None:
+    from sotu_tui.workspace.review.session import Review
+
     if not workspace.runs_path.exists():
         return None
     try:
-        labels = feedback_summary(workspace).labels
+        labels = Review(workspace).summary().labels
     except InputError as error:
         workspace.notify(f"Feedback is left out of the report. {error}")
         return None

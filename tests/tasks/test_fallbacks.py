@@ -8,7 +8,88 @@ from sotu_tui.tasks.registry import Registry
 from tests.support.tasks import run
 
 TASKS = list(Registry())
+JOBS = """Experience
+Data Analyst, Example Pay (2023 - present)
+- Wrote SQL reports
+
+Junior Baker, Example Bread (2010 - 2022)
+- Baked rolls"""
 EXPECTED = [
+    ("resume_extraction", {"resume_text": JOBS}, {"seniority": None}),
+    ("resume_extraction", {"resume_text": JOBS.replace("Data", "Junior Data")}, {"seniority": "junior"}),
+    (
+        "resume_extraction",
+        {"resume_text": "Analista de dados com três anos de experiência em SQL e Python. Formada em Física."},
+        {"headline": "Analista de dados"},
+    ),
+    (
+        "match_explanation",
+        {"resume_text": JOBS, "job_text": "Data Engineer\nAsks for SQL. Requires 12 years of experience."},
+        {"matched": ["SQL"], "gaps": ["12 years of experience"]},
+    ),
+    (
+        "match_explanation",
+        {"resume_text": JOBS, "job_text": "Senior Baker\nRequires 11 years of experience."},
+        {"matched": ["11 years of experience"]},
+    ),
+    (
+        "match_explanation",
+        {
+            "resume_text": "Data Engineer | a@example.org\nI tidy data.",
+            "job_text": "Data Engineer\nNeeds: Go",
+        },
+        {"related": ["I tidy data"]},
+    ),
+    (
+        "job_extraction",
+        {"job_text": "Nurse at Example Care, remote\n\nNice to have\n- ACLS\n\nApply by 3 May 2030."},
+        {"title": "Nurse", "company": "Example Care", "preferred": ["ACLS"]},
+    ),
+    (
+        "job_extraction",
+        {"job_text": "Vaga: Analista de Crédito no Banco Exemplo, presencial em Natal."},
+        {"title": "Analista de Crédito", "company": "Banco Exemplo"},
+    ),
+    (
+        "job_extraction",
+        {"job_text": "Senior Engineer - Payments\nRequirements\n- Go"},
+        {"title": "Senior Engineer - Payments", "company": None},
+    ),
+    (
+        "public_exam_extraction",
+        {"text": "Remuneração R$ 6.450,00 - 40 horas. Taxa de R$ 70 a 90."},
+        {"salary": ["R$ 6.450,00"], "fee": ["R$ 70 a 90"]},
+    ),
+    (
+        "profile_item_extraction",
+        {"text": "Trabalhei 6 anos em padaria, fiz um curso de confeitaria e falo espanhol."},
+        {"experience": ["Trabalhei 6 anos em padaria"], "education": ["fiz um curso de confeitaria"]},
+    ),
+    (
+        "lattes_extraction",
+        {"text": "Orientações\nPessoa Exemplo. Sementes nativas. 2023."},
+        {"supervisions": ["Pessoa Exemplo. Sementes nativas"]},
+    ),
+    (
+        "github_profile_analysis",
+        {"profile_text": "Hi", "repositories": "tiles (Rust)\nlinux (fork, C)"},
+        {"languages": ["Rust"], "projects": ["tiles (Rust)"]},
+    ),
+    (
+        "portfolio_gap_analysis",
+        {"portfolio_text": "A blog.", "job_text": "Requirements\n- Fluent English\n- Terraform"},
+        {"next_steps": ["Make a project that shows: Terraform"]},
+    ),
+    (
+        "radar_explanation",
+        {"job_text": "Vaga: Analista de dados", "wishlist_text": "Quero vaga remota de analista de dados."},
+        {"reasons": ["analista de dados"]},
+    ),
+    (
+        "career_advice",
+        {"context": "Pessoa Exemplo\na@example.org | Natal\nI taught maths. I can only study at night."},
+        {"strengths": ["I taught maths"], "constraints": ["I can only study at night"]},
+    ),
     (
         "resume_extraction",
         {"resume_text": "Veterinária sênior | CRMV 123\n\nIdiomas\nInglês fluente"},
@@ -114,7 +195,7 @@ EXPECTED = [
 
 
 def test_every_task_has_a_case_here():
-    assert sorted(name for name, _, _ in EXPECTED) == sorted(task.id for task in TASKS)
+    assert {name for name, _, _ in EXPECTED} == {task.id for task in TASKS}
 
 
 @pytest.mark.parametrize(("task", "texts", "expected"), EXPECTED, ids=[row[0] for row in EXPECTED])

@@ -95,3 +95,13 @@ def test_a_denial_in_memory_is_not_lost_to_its_title_or_to_an_excerpt(content):
     context = build_context("rigging", ranker).entries
     assert len(context) == 1
     assert run("match_explanation", context=context, **MATCH).output["gaps"] == ["Rigging"]
+
+
+@pytest.mark.parametrize("task", Registry(), ids=lambda task: task.id)
+def test_every_list_in_the_schema_ends_and_only_shown_sources_can_be_cited(task):
+    provider = Scripted("{}")
+    run(task, provider, input={field.name: "Remote data analyst." for field in task.inputs})
+    answer = provider.requests[0].schema["properties"]
+    refs = answer["claims"]["items"]["properties"]["evidence_refs"]
+    assert all("maxItems" in one for one in (*answer.values(), refs) if one["type"] == "array")
+    assert refs["items"]["enum"] == [f"s{number + 1}" for number in range(len(task.inputs))]

@@ -6,8 +6,8 @@ from sotu_tui.memory.career import open_memory
 from sotu_tui.tasks.feedback.queue import QueueFilter
 from sotu_tui.tasks.store.records import utc_now
 from sotu_tui.workspace.locate import open_workspace
-from sotu_tui.workspace.review import open_run_store
-from sotu_tui.workspace.review_session import Review
+from sotu_tui.workspace.review.session import Review
+from sotu_tui.workspace.review.store import open_run_store
 from sotu_tui.workspace.workspace import Sources
 from tests.support.runs import RESUME, bytes_under, result, store_in, write_memory
 

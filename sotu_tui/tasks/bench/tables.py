@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any
 
+from sotu_tui.evaluation.metric_names import percent
 from sotu_tui.tasks.bench.report import BenchReport
+from sotu_tui.tasks.runner import LOCAL
 
 Table = tuple[list[str], list[list[str]]]
 
@@ -37,7 +39,7 @@ def scenario_table(report: BenchReport) -> Table:
         "Fell back": "fallback_rate",
     }
     columns = list(scenarios.values())
-    rows = [[label, *(_percent(column[key]) for column in columns)] for label, key in lines.items()]
+    rows = [[label, *(percent(column[key]) for column in columns)] for label, key in lines.items()]
     rows.append(["Latency", *(f"{column['latency_ms']:,.1f} ms" for column in columns)])
     estimated = ", estimated" if any(run.result.tokens_estimated for run in report.runs) else ""
     for label, key in (("Tokens in", "input_tokens"), ("Tokens out", "output_tokens")):
@@ -56,7 +58,7 @@ def scenario_legend(report: BenchReport) -> str:
 def task_table(report: BenchReport) -> Table:
     keys = ("schema_valid_rate", "unsupported_claim_rate", "field_accuracy", "pass_rate")
     rows = [
-        [name, str(summary["cases"]), *(_percent(summary[key]) for key in keys)]
+        [name, str(summary["cases"]), *(percent(summary[key]) for key in keys)]
         for name, summary in report.by_task().items()
     ]
     return ["Task", "Cases", "Schema valid", "Unsupported", "Values found", "Passed"], rows
@@ -64,7 +66,7 @@ def task_table(report: BenchReport) -> Table:
 
 def overall_table(report: BenchReport) -> Table:
     overall, calibration = report.overall(), report.calibration()
-    rows = [[label, _percent(overall[key])] for key, label in _OVERALL.items()]
+    rows = [[label, percent(overall[key])] for key, label in _OVERALL.items()]
     for key, label in (("brier", "Brier score"), ("ece", "Calibration error")):
         rows.append([label, "–" if calibration[key] is None else f"{calibration[key]:.3f}"])
     return ["Measure", f"{overall['cases']} cases"], rows
@@ -72,6 +74,11 @@ def overall_table(report: BenchReport) -> Table:
 
 def closing_notes(report: BenchReport) -> list[str]:
     notes = []
+    if report.provider == LOCAL:
+        notes.append(
+            "The local rules copy from confirmed sources and share the guards' reading of them, so "
+            "their claims are rarely struck, in D or elsewhere. Those rates tell more of a model."
+        )
     errors = sorted({run.result.error_type for run in report.runs if run.result.error_type})
     if errors:
         count = sum(run.result.fallback_used for run in report.runs)
@@ -79,7 +86,7 @@ def closing_notes(report: BenchReport) -> list[str]:
             f"{count} of {len(report.runs)} runs were answered by the local fallback: {', '.join(errors)}."
         )
     if comparison := report.comparison:
-        rates = ", ".join(f"{name} {_percent(rate)}" for name, rate in comparison["pass_rate"].items())
+        rates = ", ".join(f"{name} {percent(rate)}" for name, rate in comparison["pass_rate"].items())
         notes.append(f"Cases passed without falling back: {rates}. {comparison['verdict']}")
     if report.human_feedback:
         notes.append(_feedback_note(report.human_feedback["overall"]))
@@ -92,14 +99,10 @@ def closing_notes(report: BenchReport) -> list[str]:
 
 def _feedback_note(rates: Mapping[str, Any]) -> str:
     useful, accepted = (
-        f"{_percent(rates[key]['rate'])} of {rates[key]['n']}"
+        f"{percent(rates[key]['rate'])} of {rates[key]['n']}"
         for key in ("usefulness_rate", "acceptance_rate")
     )
     by_model = f" ({rates['model_labelled']} model-labelled)" if rates["model_labelled"] else ""
     return (
         f"Feedback on stored runs, {rates['labels']} labels{by_model}: useful {useful}, accepted {accepted}."
     )
-
-
-def _percent(share: float | None) -> str:
-    return "–" if share is None else f"{share:.1%}"

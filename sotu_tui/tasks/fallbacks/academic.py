@@ -1,6 +1,7 @@
 """The fallback for an academic CV, such as one copied from the Lattes platform."""
 
 import re
+from dataclasses import replace
 
 from sotu_tui.memory.text.levels import DEGREE_WORDS, levels_in
 from sotu_tui.memory.text.statements import plain, sentences, text_lines
@@ -24,6 +25,8 @@ _PATTERNS = {field: re.compile(rf"\b(?:{words})\b") for field, words in _CUES.it
 _OTHER_HEADING = re.compile(
     r"(?:atuacao|idiomas|areas|endereco|eventos|bancas|identificacao|languages|employment)\b"
 )
+# "Degree. Institution." and "Student. Title of the work."
+_TOLD_IN_TWO = ("degrees", "supervisions")
 _LONGEST_HEADING_WORDS = 8
 _SHORTEST_ENTRY_WORDS = 2
 
@@ -40,7 +43,10 @@ def extract_academic_cv(draft: Draft) -> None:
             if named or line.depth or _OTHER_HEADING.match(plain(opening)):
                 section = named
                 continue
-        for sentence in filter(None, (draft.locate(text, source) for text in sentences(line.text))):
+        pieces = list(filter(None, (draft.locate(text, source) for text in sentences(line.text))))
+        if section in _TOLD_IN_TWO and len(pieces) > 1:
+            pieces = [replace(pieces[0], text=f"{pieces[0].text} {pieces[1].text}")]
+        for sentence in pieces:
             field = _add_entry(draft, section, sentence)
             publications += field == "publications"
             if field and section:

@@ -66,11 +66,6 @@ class Draft:
         for text, sentence in matches(pattern, sentences):
             self.add(field, text, sentence)
 
-    def add_sentences(self, field: str, pattern: re.Pattern[str], sentences: Iterable[Sentence]) -> None:
-        for sentence in sentences:
-            if pattern.search(plain(sentence.stated)):
-                self.add(field, sentence.text, sentence)
-
     def locate(self, text: str, source: Source) -> Sentence | None:
         """The first sentence that states the words, or else the first that holds them at all."""
         keys = keys_in(text)

@@ -9,8 +9,9 @@ from sotu_tui.memory.text.levels import Seniority
 from sotu_tui.memory.text.matching import judge, judge_seniority
 from sotu_tui.memory.text.requirements import Requirement
 from sotu_tui.memory.text.resume import resume_facts
+from sotu_tui.memory.text.statements import plain
 from sotu_tui.tasks.fallbacks.draft import Draft
-from sotu_tui.tasks.fallbacks.patterns import LINK, YEAR
+from sotu_tui.tasks.fallbacks.patterns import CREDENTIAL, LINK, SPOKEN_LANGUAGE, YEAR
 from sotu_tui.tasks.material import Sentence
 from sotu_tui.tasks.results import Source
 
@@ -57,7 +58,8 @@ def add_related(draft: Draft, found: Sequence[Fit]) -> None:
     wanted = {key for concept in concepts for key in concept.keys}
     used = {fit.shown_in for fit in found}
     for sentence in draft.material.sentences(*draft.material.confirmed("person")):
-        if sentence not in used and sentence.stated == sentence.text and wanted & keys_of(sentence.text):
+        is_fact = sentence.stated == sentence.text and not sentence.is_contact_line
+        if is_fact and sentence not in used and wanted & keys_of(sentence.text):
             draft.add("related", sentence.text, sentence)
 
 
@@ -106,8 +108,9 @@ def tailor_resume(draft: Draft) -> None:
 
 def find_portfolio_gaps(draft: Draft) -> None:
     for requirement, asked_in, shown_in in add_fit(draft, "demonstrated", "gaps"):
-        # A project can show a skill, but not a degree or years of work.
-        if shown_in is None and requirement.degree is None and not requirement.years:
+        # A project can show a skill, but not a degree, years of work, a licence or a spoken language.
+        is_held = any(pattern.search(plain(requirement.text)) for pattern in (CREDENTIAL, SPOKEN_LANGUAGE))
+        if shown_in is None and requirement.degree is None and not requirement.years and not is_held:
             draft.add("next_steps", requirement.text, asked_in)
     portfolio = draft.input("portfolio_text")
     if LINK.search(portfolio[0].text):
@@ -119,5 +122,5 @@ def note_results(draft: Draft, sources: Sequence[Source]) -> None:
     """A figure that is not a year or a length of time counts as a measured result."""
     for sentence in draft.material.sentences(*sources):
         figures = [key for key in sentence.keys if _MEASURED.match(key) and not key.endswith("years")]
-        if "@" not in sentence.text and any(not YEAR.search(figure) for figure in figures):
+        if not sentence.is_contact_line and any(not YEAR.search(figure) for figure in figures):
             draft.found("measured_results")

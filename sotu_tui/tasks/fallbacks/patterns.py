@@ -4,15 +4,22 @@ import re
 from datetime import date
 
 from sotu_tui.memory.text.statements import plain, split_outside_brackets
+from sotu_tui.memory.text.vocabulary import LANGUAGES
 
 _AMOUNT = r"\d(?:[\d.,]{0,15}\d)?(?: ?(?:k|mil)\b)?"
 _CURRENCY = r"(?:(?:r|us|ca|au)?\$|€|£|\b(?:usd|eur|brl|gbp)\b)"
 _PRICE = (
     rf"(?:{_CURRENCY} ?{_AMOUNT}|(?<![\d.,]){_AMOUNT} ?(?:€|(?:reais|euros|dollars|dolares|usd|eur|brl)\b))"
 )
+# In "R$ 6.450 - 40 horas", the second number is no upper bound.
+_COUNTS_NOTHING_ELSE = r"(?![.,]?\d| ?%| ?(?:h|hrs?|horas?|hours?|dias?|days?|vagas?|openings?|posts?)\b)"
 MONEY = re.compile(
-    rf"{_PRICE}(?: ?(?:-|–|a|to|ate) ?(?:{_PRICE}|{_AMOUNT}))?"
+    rf"{_PRICE}(?: ?(?:-|–|a|to|ate) ?(?:{_PRICE}|{_AMOUNT}{_COUNTS_NOTHING_ELSE}))?"
     r"(?:(?: (?:an?|per|por|ao) |/)(?:year|annum|month|hour|day|week|ano|mes|hora|dia|h)\b)?"
+)
+SPOKEN_LANGUAGE = re.compile(
+    rf"\b(?:{'|'.join(sorted(LANGUAGES))})\b"
+    r"(?:[ :(-]{1,3}(?:basic|intermedi|avancad|advanced|fluent|nativ|[abc][12]\b)\w*\)?)?"
 )
 LINK = re.compile(r"(?:https?://|\bwww\.)[^\s<>()|,;]*[\w/]")
 YEAR = re.compile(r"(?<![\w./])(?:19|20)\d\d(?!\w|[./]\d)")

@@ -2,15 +2,15 @@
 
 import re
 
+from sotu_tui.memory.text.durations import period_in
 from sotu_tui.memory.text.levels import seniority_of
 from sotu_tui.memory.text.resume import resume_facts
 from sotu_tui.memory.text.statements import plain, statements
-from sotu_tui.memory.text.vocabulary import LANGUAGES
 from sotu_tui.search.folding import fold
 from sotu_tui.tasks.fallbacks.domains import domain_cues, domains_in
 from sotu_tui.tasks.fallbacks.draft import Draft
 from sotu_tui.tasks.fallbacks.labels import add_domain, ranked_domains
-from sotu_tui.tasks.fallbacks.patterns import CREDENTIAL, LINK, YEAR
+from sotu_tui.tasks.fallbacks.patterns import CREDENTIAL, LINK, SPOKEN_LANGUAGE, YEAR
 from sotu_tui.tasks.material import WISH
 
 _FIELD_OF_KIND = {
@@ -19,15 +19,15 @@ _FIELD_OF_KIND = {
     "education": "education",
     "project": "projects",
 }
-_SPOKEN = re.compile(
-    rf"\b(?:{'|'.join(sorted(LANGUAGES))})\b"
-    r"(?:[ :(-]{1,3}(?:basic|intermedi|avancad|advanced|fluent|nativ|[abc][12]\b)\w*\)?)?"
-)
 _SPEAKS = re.compile(
     r"\b(?:speak\w*|falo|fluen\w+|idiomas?|languages?|nativ\w+|basic\w*|intermedi\w+|advanced|avancad\w+)"
 )
 _MADE = re.compile(
     r"\b(?:built|created|developed|designed|launched|criei|desenvolvi|construi|lancei|projetei)\b"
+)
+# One sentence may tell several facts: "Sou enfermeira, fiz um curso de ACLS e falo espanhol".
+_NEXT_FACT = re.compile(
+    r"(?:,? and|,? e|,) (?=(?:I (?:am|have|speak|took|work)|sou|tenho|fiz|falo|trabalhei) )"
 )
 _HEADLINE_WITHIN = 4
 _LONGEST_HEADLINE_WORDS = 10
@@ -37,12 +37,14 @@ def extract_resume(draft: Draft) -> None:
     _add_facts(draft)
     add_domain(draft, draft.sentences)
     for sentence in draft.sentences[:_HEADLINE_WITHIN]:
-        title = re.split(" [|·•] ", sentence.text)[0]
+        title = re.split(" (?:[|·•]|with|com) ", sentence.text)[0]
         is_title = len(title.split()) <= _LONGEST_HEADLINE_WORDS and not re.search("[:@]", title)
         stated = sentence.as_stated(title)
         if is_title and not YEAR.search(title) and (domains_in(stated) or seniority_of(stated) is not None):
             draft.add("headline", title, sentence)
-    levels = [(level, one) for one in draft.sentences if (level := seniority_of(one.stated)) is not None]
+    outgrown = _earlier_jobs(draft)
+    current = (one for one in draft.sentences if one.text not in outgrown)
+    levels = [(level, one) for one in current if (level := seniority_of(one.stated)) is not None]
     if levels:
         level, sentence = max(levels, key=lambda pair: pair[0])
         draft.add("seniority", level.label, sentence)
@@ -76,10 +78,19 @@ def classify_domain(draft: Draft) -> None:
             draft.add("signals", written if fold(written) == cue else cue, one)
 
 
+def _earlier_jobs(draft: Draft) -> set[str]:
+    """The sentences of each job that a later one followed: "Junior Analyst (2019-2021)" is no rank today."""
+    [source] = draft.inputs
+    jobs = [fact.text for fact in resume_facts(draft.material.text(source)) if fact.kind == "experience"]
+    ends = {job: period.end for job in jobs if (period := period_in(job, draft.material.today))}
+    latest = max(ends.values(), default=0)
+    return {line for job, end in ends.items() if end < latest for line in statements(job)}
+
+
 def _add_facts(draft: Draft) -> None:
     [source] = draft.inputs
-    for fact in resume_facts(draft.material.text(source)):
-        if fact.kind == "skill" and _SPOKEN.search(plain(fact.text)):
+    for fact in resume_facts(_NEXT_FACT.sub(". ", draft.material.text(source))):
+        if fact.kind == "skill" and SPOKEN_LANGUAGE.search(plain(fact.text)):
             draft.add_from("languages", fact.text, source)
             continue
         for line in statements(fact.text):
@@ -89,7 +100,7 @@ def _add_facts(draft: Draft) -> None:
             if field and sentence and sentence.as_stated(line) == line and not WISH.match(plain(line)):
                 draft.add(field, line, sentence)
     draft.add_matches(
-        "languages", _SPOKEN, (one for one in draft.sentences if _SPEAKS.search(plain(one.text)))
+        "languages", SPOKEN_LANGUAGE, (one for one in draft.sentences if _SPEAKS.search(plain(one.text)))
     )
     draft.add_matches("credentials", CREDENTIAL, draft.sentences)
     draft.add_matches("links", LINK, draft.sentences)

@@ -15,6 +15,11 @@ _EMPLOYER_HIRES = re.compile(
     r"^(?:(?:the|a|o) )?(?!(?:we|nos|estamos|somos|our|nossa|nosso)\b)(\S+(?: \S+){0,4}?) (?:is |are |esta )?"
     r"(?:hiring|looking for|seeking|seeks|needs|busca|buscando|procura|procurando|contrata|contratando)\b"
 )
+_TITLE_PART = re.compile(r"( (?:[-–—|·@]|at|n[ao]) |, )")
+_ORGANISATION = re.compile(
+    r"^(?:banco|hospital|clinica|grupo|instituto|universidade|escola|colegio|fundacao|laboratorio) \w"
+    r"|\w,? (?:inc|ltda?|llc|gmbh|s[./]a|corp|co|group|bank|hospital|university|labs|technologies)\.?$"
+)
 _LOCATION = labelled("location|based in|city|local|localizacao|localidade|local de trabalho|cidade")
 _PLACE = re.compile(
     r"\b(?:[Bb]ased in|[Ll]ocated in|[Oo]ffice in|[Nn]ear|[Oo]n-?site in|[Hh]ybrid in|[Pp]erto de"
@@ -40,8 +45,10 @@ _ASKS_FOR_PAYMENT = re.compile(
 def extract_job(draft: Draft) -> None:
     [source] = draft.inputs
     posting, sentences = draft.material.posting, draft.sentences
-    draft.add_from("title", posting.role, source)
+    title, employer = _title_and_employer(posting.role)
+    draft.add_from("title", title, source)
     draft.add_matches("company", _COMPANY, sentences)
+    draft.add_from("company", employer, source)
     for name, sentence in matches(_EMPLOYER_HIRES, sentences):
         if name[:1].isupper():
             draft.add("company", name, sentence)
@@ -79,6 +86,19 @@ def add_places(draft: Draft, field: str, sentences: Sequence[Sentence]) -> None:
     for sentence in sentences:
         for place in _PLACE.findall(sentence.stated):
             draft.add(field, place, sentence)
+
+
+def _title_and_employer(role: str) -> tuple[str, str]:
+    """After a dash may come a team or a city as well, so an employer is named only where a word says so."""
+    title, *rest = _TITLE_PART.split(role)
+    employer, is_open = "", True
+    for joint, part in zip(rest[::2], rest[1::2], strict=True):
+        is_employer = part[:1].isupper() and (joint in (" at ", " @ ") or _ORGANISATION.search(plain(part)))
+        if is_employer:
+            employer = employer or part
+        is_open = is_open and not (is_employer or work_models_in(part) or CONTRACT.match(plain(part)))
+        title += (joint + part) * is_open
+    return title, employer
 
 
 def _add_salary(draft: Draft, sentences: Sequence[Sentence]) -> None:

@@ -56,7 +56,7 @@ PRACTICES = tuple(_PRACTICES)
 _SECRET_FILE = re.compile(r"(?:^|/)(?:\.env|id_rsa|id_ed25519|credentials\.json|[^/]+\.(?:pem|p12|pfx))$")
 _FILE_LABEL = re.compile(r"(?i)^(?:(?:readme|leia-?me)[\w.]*|[\w/.-]+\.\w{1,5}) ?: ?")
 _PROSE = re.compile(r"[^=<>{}\[\];]+")
-_FORK = re.compile(r"\(fork\)|\bforked from\b|\bfork (?:of|de|do|da)\b|\bfork: true\b")
+_FORK = re.compile(r"[(\[,] ?fork(?:ed)? ?[)\],;]|\bforked from\b|\bfork (?:of|de|do|da)\b|\bfork: true\b")
 
 
 def _paths(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from sotu_tui.memory.text.resume import is_a_name, resume_facts
 from sotu_tui.memory.text.statements import plain
 from sotu_tui.tasks.fallbacks.domains import domains_in
 from sotu_tui.tasks.fallbacks.draft import Draft, matches
@@ -18,7 +19,7 @@ _PLACES = labelled("(?:preferred )?locations?|cit(?:y|ies)|loca(?:l|is)|cidades?
 _ROLE_AFTER = re.compile(
     r"\b(?:(?:work|working|jobs?|roles?|positions?|career) (?:as|in)|become"
     r"|(?:move|switch|change|transition)(?: from [^,.]{1,60}?)? (?:to|into)"
-    r"|(?:trabalhar|atuar) (?:como|com|na area de)|(?:vagas?|cargos?|emprego) (?:de|como)"
+    r"|(?:trabalhar|atuar) (?:como|com|na area de)|(?:vagas?|cargos?|emprego)(?: \w+)? (?:de|como)"
     r"|(?:migrar|mudar|transicao)(?: d[aeo] [^,.]{1,60}?)? para|quero ser|me tornar)"
     r" (?:an? |uma? )?([^,.;]+)"
 )
@@ -36,7 +37,8 @@ _REFUSING = re.compile(
 )
 _QUALIFIES = re.compile(r" (?:as an?|in an?|at an?|como|no|na|em) ")
 _LIMIT = re.compile(
-    r"\b(?:cannot|can't|unable|do not want|don't want|avoid|nao (?:posso|quero|aceito|consigo)|evito)\b"
+    r"\b(?:cannot|can't|unable|do not want|don't want|avoid|can only|only available"
+    r"|nao (?:posso|quero|aceito|consigo)|evito|so (?:posso|consigo))\b"
 )
 
 
@@ -88,12 +90,14 @@ def explain_radar(draft: Draft) -> None:
 
 def advise(draft: Draft) -> None:
     material = draft.material
+    facts = (fact for source in draft.input("context") for fact in resume_facts(material.text(source)))
+    names = {fact.text for fact in facts if fact.line == 1 and is_a_name(fact) and not domains_in(fact.text)}
     for sentence in material.sentences(*material.confirmed("person", "preference")):
         if _LIMIT.search(plain(sentence.text)):
             draft.add("constraints", sentence.text, sentence)
         elif sentence.is_wish and sentence.source.origin == "input":
             draft.add("goals", sentence.text, sentence)
-        elif not sentence.is_wish and sentence.stated.strip(" ."):
+        elif not (sentence.is_wish or sentence.is_contact_line or sentence.text in names):
             stated = sentence.stated.split("  ")[0]
             if len(words_in(stated)) > 1:
                 draft.add("strengths", stated, sentence)

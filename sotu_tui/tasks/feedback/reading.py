@@ -1,6 +1,5 @@
 """Reads labels from JSON Lines, JSON and CSV, and from rows of any other origin."""
 
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -9,7 +8,7 @@ from typing import Any, TypeVar
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
-from sotu_tui.files.documents import check_format_version, parse_document
+from sotu_tui.files.documents import check_format_version, looks_like_json, parse_document, without_wrapping
 from sotu_tui.files.tables import fold_name, parse_table, restore_cell
 from sotu_tui.tasks.feedback import cells
 from sotu_tui.tasks.feedback.labels import (
@@ -45,7 +44,6 @@ COLUMNS: dict[str, tuple[str, ...]] = {
     "query": (),
     "format_version": (),
 }
-_STARTS_AS_JSON = re.compile(r"(?:\s*(?:```|#|//).*\n){0,20}\s*[\[{]")  # also under a fence or a comment
 Progress = Callable[[int, int], None]
 _Value = TypeVar("_Value")
 
@@ -60,7 +58,7 @@ class RawRow:
 def read_labels(path: Path, progress: Progress | None = None) -> tuple[list[Label], list[str]]:
     """The file's labels, and the names of its columns that were not read."""
     text = read_text(path)
-    rows = _json_rows(text, path) if _STARTS_AS_JSON.match(text) else _table_rows(text, path)
+    rows = _json_rows(text, path) if looks_like_json(without_wrapping(text)) else _table_rows(text, path)
     derived = {"kind", "second_look", "in_memory_file"}
     unread = {name for row in rows for name, value in row.values.items() if value and name not in COLUMNS}
     return parse_labels(rows, path, progress), sorted(unread - derived)
@@ -159,7 +157,7 @@ def _column_names(keys: tuple[str, ...]) -> dict[str, str]:
 
 
 def _table_rows(text: str, path: Path) -> list[RawRow]:
-    table = parse_table(text.rstrip().removesuffix("\n```"), COLUMNS, ("run_id", "rating"), path=path)
+    table = parse_table(text, COLUMNS, ("run_id", "rating"), path=path)
     return [
         RawRow({name: restore_cell(cell) for name, cell in row.cells.items()}, row.line) for row in table.rows
     ]

@@ -106,6 +106,11 @@ class LabelSummary:
         notes = [
             "Each rate has its 95% interval and its sample size. Where intervals overlap, neither leads."
         ]
+        if undecided := self.overall.labels - self.overall.acceptance_rate.n:
+            notes.append(
+                f"Accepted, Edited and Rejected leave out the labels with no decision ({undecided:,}). "
+                "In the workbench, 4, 5 and 6 rate and decide at once."
+            )
         if by_model := self.overall.model_labelled + self.evidence.model_labelled:
             total = self.overall.labels + self.evidence.labels
             notes.append(f"{by_model:,} of the {total:,} labels are model-labelled, not given by people.")

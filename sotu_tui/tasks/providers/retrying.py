@@ -11,6 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from sotu_tui.tasks.providers.base import RETRYABLE, Provider, ProviderError, Reply, Request
 from sotu_tui.tasks.results import Attempt
+from sotu_tui.tasks.store.redaction import redact
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
@@ -73,7 +74,7 @@ def ask(provider: Provider, request: Request, shape: type[Parsed], patience: Pat
         if failure is None:
             exchange.attempts.append(Attempt(None, None, elapsed))
             break
-        exchange.attempts.append(Attempt(failure.kind, str(failure), elapsed))
+        exchange.attempts.append(Attempt(failure.kind, redact(str(failure)), elapsed))
         if failure.kind not in RETRYABLE or attempt == patience.retries:
             break
         if failure.kind in _WORTH_WAITING:

@@ -46,6 +46,7 @@ class Labelling(Pane):
 
     can_not_useful = can_comment = can_useful
     can_accepted = can_edited = can_rejected = can_ignored = can_flag = can_partial
+    can_useful_accepted = can_partial_edited = can_not_useful_rejected = can_partial
     can_delete = can_revert = can_confirm
 
     def action_useful(self) -> None:
@@ -56,6 +57,15 @@ class Labelling(Pane):
 
     def action_not_useful(self) -> None:
         self._judge(rating="not_useful")
+
+    def action_useful_accepted(self) -> None:
+        self._judge(rating="useful", decision="accepted")
+
+    def action_partial_edited(self) -> None:
+        self._judge(rating="partial", decision="edited")
+
+    def action_not_useful_rejected(self) -> None:
+        self._judge(rating="not_useful", decision="rejected")
 
     def action_accepted(self) -> None:
         self._decide("accepted")

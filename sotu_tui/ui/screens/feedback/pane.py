@@ -20,7 +20,7 @@ from sotu_tui.ui.screens.feedback.filtering import describe_filter, filter_optio
 from sotu_tui.ui.screens.feedback.labelling import Labelling
 from sotu_tui.ui.text import Piece, counted, joined, line
 from sotu_tui.ui.widgets.text_panel import Paragraphs, TextPanel
-from sotu_tui.workspace.review_session import Review
+from sotu_tui.workspace.review.session import Review
 
 _VIEWS = ("queue", "summary", "benchmark")
 _FURTHER_KEYS = {

@@ -10,7 +10,7 @@ from sotu_tui.ui.screens.feedback.filtering import describe_filter
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.review_session import Review
+from sotu_tui.workspace.review.session import Review
 
 
 class QueueView:

@@ -37,6 +37,18 @@ async def test_fifty_keys_are_fifty_labels_and_a_restart_finds_them(tmp_path, bo
         assert user.pane.view.ids == (None, "run-51")
 
 
+async def test_one_key_can_rate_and_decide_and_the_summary_counts_the_undecided(tmp_path, book):
+    async with workbench(tmp_path, screen="feedback") as user:
+        await user.press("6", "5", "4", "1", "s")
+        assert "leave out the labels with no decision (1)" in user.screen
+    assert {label.run_id: (label.rating, label.decision) for label in book.live()} == {
+        "run-0": ("not_useful", "rejected"),
+        "run-1": ("partial", "edited"),
+        "run-2": ("useful", "accepted"),
+        "run-3": ("useful", None),
+    }
+
+
 async def test_a_small_screen_shows_what_is_being_rated(tmp_path, book):
     async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
         for shown in (

@@ -23,7 +23,7 @@ from sotu_tui.tasks.feedback.summary import LabelSummary, summarise
 from sotu_tui.tasks.store.excerpts import shorten
 from sotu_tui.tasks.store.redaction import redact
 from sotu_tui.workspace.memory import open_workspace_memory
-from sotu_tui.workspace.review import open_run_store
+from sotu_tui.workspace.review.store import open_run_store
 from sotu_tui.workspace.workspace import Workspace
 
 _LONGEST_ITEM_EXCERPT = 400

@@ -1,12 +1,7 @@
 """A workspace's run store."""
 
-from typing import TYPE_CHECKING
-
 from sotu_tui.tasks.store.runs import RunStore
 from sotu_tui.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from sotu_tui.workspace.review_session import FeedbackSummary
 
 _DEMO_FILLED = "demo filled"
 
@@ -19,15 +14,9 @@ def open_run_store(workspace: Workspace, *, expire: bool = True) -> RunStore:
     if not store.database.is_writable:
         return store
     if workspace.settings.demo and not store.database.has_mark(_DEMO_FILLED):
-        from sotu_tui.workspace.review_demo import fill_demo
+        from sotu_tui.workspace.review.demo import fill_demo
 
         fill_demo(store, _DEMO_FILLED)
     if expire and (purge := store.expire()).runs_removed:
         workspace.notify(f"Retention is {store.settings.ai_trace_retention_days} days. {purge.describe()}")
     return store
-
-
-def feedback_summary(workspace: Workspace) -> "FeedbackSummary":
-    from sotu_tui.workspace.review_session import Review
-
-    return Review(workspace).summary()

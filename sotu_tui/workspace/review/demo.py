@@ -10,6 +10,7 @@ from sotu_tui.files.bundled import bundled_path
 from sotu_tui.files.decoding import read_text
 from sotu_tui.files.tables import parse_table
 from sotu_tui.memory.store import MemoryStore
+from sotu_tui.tasks.bench.demo import demo_runs
 from sotu_tui.tasks.feedback import cells
 from sotu_tui.tasks.feedback.book import LabelBook
 from sotu_tui.tasks.feedback.labels import DECISIONS, RATINGS, Label
@@ -20,14 +21,13 @@ from sotu_tui.tasks.runner import Conditions, run_task
 from sotu_tui.tasks.store.records import RunRecord
 from sotu_tui.tasks.store.runs import RunStore
 from sotu_tui.tasks.store.tracing import trace
-from sotu_tui.workspace.tasks import demo_results
 
 _LABELS = "fixtures/demo-labels.csv"
 
 
 def fill_demo(store: RunStore, mark: str) -> None:
     """Once only, which the mark records: what the user then purges or deletes stays gone."""
-    results = [*_tracked_job_results(store), *demo_results()]
+    results = [*_tracked_job_results(store), *demo_runs(store.clock())]
     runs = {_key(result): trace(result, store.settings) for result in results}
     with store.database.writing():
         if not store.database.has_mark(mark):

@@ -1,0 +1,1 @@
+"""A workspace's runs and labels: their store, a person's review of them, and the demo's."""
