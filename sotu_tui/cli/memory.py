@@ -17,7 +17,7 @@ from sotu_tui.cli.options import (
     WorkspaceOption,
     open_from_options,
 )
-from sotu_tui.cli.output import print_json, progress, say
+from sotu_tui.cli.output import print_json, progress, say, warn
 from sotu_tui.errors import InputError
 from sotu_tui.workspace.evaluation_options import EvaluationOptions
 
@@ -58,6 +58,9 @@ def search(
     if why and is_built_in(opened, "memory"):
         open_workspace_memory(opened, must_exist=True).require(why)
     filters = memory_items.filters_of(kind, tag, source)
+    if opened.memory_path and (kind or tag or source):
+        for warning in filters.unknown_values(open_workspace_memory(opened, must_exist=True).items):
+            warn(warning)
     with open_retriever(opened, "memory", calibrated=False) as system, progress("Searching") as advance:
         asked = [why] if why else []
         k = k or opened.settings.memory.k

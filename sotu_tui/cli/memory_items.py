@@ -41,11 +41,18 @@ def list_items(
     from sotu_tui.cli.memory_text import print_items
 
     filters = filters_of(kind, tag, source)
-    items = [item for item in _open(workspace, memory).items if filters.objection(item) is None]
+    everything = _open(workspace, memory).items
+    for warning in filters.unknown_values(everything):
+        warn(warning)
+    items = [item for item in everything if filters.objection(item) is None]
     if as_json:
         print_json({"items": [item.to_record() for item in items]})
-    else:
+    elif items:
         print_items(items)
+    elif everything:
+        say(f"None of the {len(everything):,} items passes the filters.")
+    else:
+        say("No items. Add some with 'sotu memory ingest RESUME' or 'sotu memory add'.")
 
 
 @app.command()
@@ -169,6 +176,8 @@ def feedback(
     """Mark evidence useful or not, or rate a recommendation."""
     if (useful is None) == (rating is None):
         raise InputError("Give one verdict", mend="Use --useful, --not-useful or --rating yes|partial|no")
+    if query if rating else comment:
+        raise InputError("--query goes with --useful or --not-useful, and --comment with --rating")
     career = _open(workspace, memory)
     if rating:
         title = f"Feedback on: {career.require(memory_id).title}"

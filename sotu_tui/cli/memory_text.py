@@ -34,11 +34,8 @@ def print_findings(findings: Findings) -> None:
 
 
 def print_items(items: Sequence[MemoryItem]) -> None:
-    if items:
-        rows = ((item.id, item.kind, item.source, ", ".join(item.tags), item.title) for item in items)
-        table(["id", "kind", "source", "tags", "title"], rows)
-    else:
-        say("No items. Add some with 'sotu memory ingest RESUME' or 'sotu memory add'.")
+    rows = ((item.id, item.kind, item.source, ", ".join(item.tags), item.title) for item in items)
+    table(["id", "kind", "source", "tags", "title"], rows)
 
 
 def print_profile(profile: Mapping[str, Any]) -> None:
@@ -67,7 +64,8 @@ def print_analysis(analysed: "Analysed") -> None:
     say(
         f"\nUse memory: {f'on; {len(retrieved)} retrieved, {cited} cited' if analysis.use_memory else 'off'}."
     )
-    say(f"Send context to the provider: {'on' if analysis.send_context else 'off'}.")
+    sent = "on" if analysed.explanation else "on, but nothing was sent, as there is no --provider"
+    say(f"Send context to the provider: {sent if analysis.send_context else 'off'}.")
     if analysed.explanation:
         from sotu_tui.cli.tasks import show_result
 

@@ -149,7 +149,7 @@ def _findings(posting: Posting, claims: Sequence[Claim]) -> tuple[list[Finding],
     findings = [Finding(asked.text, asked.required, judge(asked, claims)) for asked in posting.requirements]
     if posting.seniority is None or posting.seniority <= Seniority.JUNIOR:
         return findings, 0
-    held, verdict = judge_seniority(posting.seniority, claims)
+    held, verdict = judge_seniority(posting.seniority, claims, posting.field)
     levels_short = 1 if held is None else max(0, posting.seniority - held)
     return [Finding(f"Seniority: {posting.seniority.label}", True, verdict), *findings], levels_short
 

@@ -21,6 +21,8 @@ from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.memory.store import MemoryStore
 from sotu_tui.search.settings import SemanticSettings
 
+_EDITABLE = frozenset({"kind", "title", "content", "source", "source_id", "tags", "confidence"})
+
 
 def open_memory(path: StrPath, settings: Mapping[str, Any] | None = None) -> "CareerMemory":
     """Open a memory file. One that does not exist is empty, and the first change creates it.
@@ -37,7 +39,7 @@ class CareerMemory:
         self, path: Path, settings: MemorySettings | None = None, clock: Callable[[], datetime] = utc_now
     ) -> None:
         self.path = path
-        self.profile_path = path.with_name(PROFILE_FILE)
+        self.profile_path = path.parent / PROFILE_FILE
         self.settings = settings or MemorySettings()
         self.clock = clock
         self.store = MemoryStore(path)
@@ -119,15 +121,7 @@ class CareerMemory:
 
     def edit(self, memory_id: str, **changes: Any) -> MemoryItem:
         """Change some of `kind`, `title`, `content`, `source`, `source_id`, `tags` and `confidence`."""
-        if unknown := changes.keys() - {
-            "kind",
-            "title",
-            "content",
-            "source",
-            "source_id",
-            "tags",
-            "confidence",
-        }:
+        if unknown := changes.keys() - _EDITABLE:
             raise InputError("This field cannot be edited", field=min(unknown))
         if "kind" in changes:
             changes["kind"] = checked_kind(changes["kind"])
@@ -220,14 +214,26 @@ def _new_id() -> str:
 
 
 def _several(values: Iterable[str]) -> tuple[str, ...]:
-    return distinct([values] if isinstance(values, str) else values)
+    return distinct([values] if isinstance(values, str) else map(str, values))
 
 
 def _checked(item: MemoryItem) -> MemoryItem:
+    """Nothing is written that could not be read back."""
+    texts = {
+        "title": item.title,
+        "content": item.content,
+        "source": item.source,
+        "source_id": item.source_id or "",
+    }
+    for name, value in texts.items():
+        if not isinstance(value, str):
+            raise InputError(f"This should be text, not {type(value).__name__}", field=name)
+    if item.is_evidence_feedback and not item.source_id:
+        raise InputError("A rating must name the item that it rates", field="source_id")
     if not (item.title.strip() or item.content.strip()):
         raise InputError("An item needs a title or content")
-    if not 0 <= item.confidence <= 1:
+    if not (isinstance(item.confidence, int | float) and 0 <= item.confidence <= 1):
         raise InputError(
-            f"{item.confidence} is out of range", field="confidence", mend="Give a number from 0 to 1"
+            f"{item.confidence!r} is out of range", field="confidence", mend="Give a number from 0 to 1"
         )
-    return item
+    return replace(item, confidence=float(item.confidence))

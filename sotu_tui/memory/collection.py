@@ -1,7 +1,7 @@
 """The items that can be evidence, indexed once for any weights."""
 
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sotu_tui.errors import did_you_mean
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.standing import Traits
 from sotu_tui.retrievers.base import Item
@@ -42,6 +43,19 @@ class Filters:
         if absent := [tag for tag in self.tags if tag.casefold() not in item.folded_tags]:
             return f"it has no tag {absent[0]}"
         return "it is unconfirmed" if self.confirmed_only and not item.confirmed else None
+
+    def unknown_values(self, items: Sequence[MemoryItem]) -> Iterator[str]:
+        """A warning for each value that no item has, which is most likely a slip."""
+        for name, wanted, held in (
+            ("kind", self.kinds, (item.kind for item in items)),
+            ("tag", self.tags, (tag for item in items for tag in item.tags)),
+            ("source", self.sources, (item.source for item in items)),
+        ):
+            known = set(map(str.casefold, held)) if wanted else set()
+            for value in wanted:
+                if value.casefold() not in known:
+                    hint = did_you_mean(value.casefold(), sorted(known)[:2000]) or ""
+                    yield f"No item has the {name} '{value}'. {hint}".strip()
 
 
 NO_FILTERS = Filters()

@@ -123,7 +123,10 @@ def _merged(known: MemoryItem, new: MemoryItem, reason: str, now: datetime) -> M
     ):
         refs.setdefault(canonical_url(ref) if _URL.match(ref) else ref, ref)
     said = plain(known.content)
-    added = [line for line in new.content.split("\n") if plain(line.strip()) not in said]
+    lines = filter(str.strip, new.content.split("\n"))
+    added = [
+        line for line in lines if not re.search(rf"(?<!\w){re.escape(plain(line.strip()))}(?![\w+#])", said)
+    ]
     tags = distinct((*known.tags, *new.tags))
     merged = replace(
         known,

@@ -16,7 +16,7 @@ from sotu_tui.files.documents import check_format_version, looks_like_json, pars
 from sotu_tui.files.limits import MAX_MEMORY_ITEMS, MAX_NESTING, check_count
 from sotu_tui.files.tables import fold_name, parse_table, restore_cell
 from sotu_tui.memory.items import MemoryItem
-from sotu_tui.memory.records import FIELDS, encode_record, item_from_record
+from sotu_tui.memory.records import FIELDS, Complain, encode_record, item_from_record
 from sotu_tui.search.collector import collector_paused
 
 EXPORT_VERSION = 1
@@ -67,7 +67,7 @@ def parse_line(data: bytes) -> Line:
         try:
             record = orjson.loads(data)
         except orjson.JSONDecodeError:
-            data, record = _salvage(data)
+            data, record = _salvage(data, complaints.append)
         if data.count(b"[") + data.count(b"{") > MAX_NESTING:
             parse_json(data.decode())  # refuses deep nesting
         return Line(data, item_from_record(record, complaints.append), "; ".join(complaints))
@@ -75,11 +75,14 @@ def parse_line(data: bytes) -> Line:
         return Line(data, None, str(error))
 
 
-def _salvage(data: bytes) -> tuple[bytes, Any]:
+def _salvage(data: bytes, complain: Complain) -> tuple[bytes, Any]:
     """A line in Windows-1252, with a mark of its own, with NaN, or with half of an emoji."""
     text = decode(data)
     with suppress(ValueError, RecursionError):
-        return text.encode(), json.loads(encode_record(json.loads(text, parse_constant=lambda _: None)))
+        record = json.loads(
+            text, parse_constant=lambda name: complain(f"its {name} is no value, and is ignored")
+        )
+        return text.encode(), json.loads(encode_record(record))
     if text.count("[") + text.count("{") > MAX_NESTING:
         parse_json(text)
     raise InputError("This is not valid JSON", mend="Mend or remove the line")

@@ -4,11 +4,14 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
+
+import orjson
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.tables import fold_name
@@ -71,6 +74,20 @@ def encode_record(record: Mapping[str, Any]) -> bytes:
     return text.translate(_LINE_BREAKS).encode(errors="replace")
 
 
+def list_cell(values: Sequence[str]) -> str:
+    """A list in one cell of a table. It is JSON where a value, such as an address, holds a separator."""
+    joined = "; ".join(values)
+    is_plain = [str(value).strip() for value in _cell_list(joined)] == list(values)
+    return joined if is_plain or not values else json.dumps(values, ensure_ascii=False)
+
+
+def _cell_list(cell: str) -> list[Any]:
+    with suppress(ValueError):
+        if cell.startswith("["):
+            return list(orjson.loads(cell))
+    return _LIST_SEPARATOR.split(cell)
+
+
 @lru_cache(maxsize=256)
 def _kind(written: str) -> str:
     """`Job Analysis` is `job_analysis`."""
@@ -91,7 +108,7 @@ def _texts(record: Mapping[str, Any], name: str) -> tuple[str, ...]:
     if not values:
         return ()
     if isinstance(values, str):
-        values = _LIST_SEPARATOR.split(values)
+        values = _cell_list(values)
     if not isinstance(values, list):
         raise InputError("This should be a list of texts", field=name, mend='Write it as ["one", "two"]')
     return tuple(text for value in values if value is not None and (text := str(value).strip()))

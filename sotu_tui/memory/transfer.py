@@ -14,7 +14,7 @@ from sotu_tui.memory.career import CareerMemory
 from sotu_tui.memory.identity import Opportunities
 from sotu_tui.memory.items import KINDS, UNCONFIRMED, MemoryItem, distinct
 from sotu_tui.memory.reading import EXPORT_VERSION, parse_memory
-from sotu_tui.memory.records import FIELDS, derived_id, with_usual_names
+from sotu_tui.memory.records import FIELDS, derived_id, list_cell, with_usual_names
 from sotu_tui.memory.text.concepts import concepts_of, keys_of
 from sotu_tui.memory.text.negation import affirmed
 from sotu_tui.memory.text.resume import ResumeFact, is_a_name, resume_facts
@@ -114,7 +114,7 @@ def export_bytes(memory: CareerMemory, suffix: str) -> bytes:
 
 
 def _cell(value: object) -> object:
-    return "; ".join(value) if isinstance(value, list) else value
+    return list_cell(value) if isinstance(value, list) else value
 
 
 def _lines(memory: CareerMemory) -> list[bytes]:

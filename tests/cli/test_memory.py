@@ -112,3 +112,32 @@ def test_memory_reaches_a_provider_only_with_the_send_flag(sotu, path, tmp_path)
         assert server.received and not any(b"data pipelines" in sent.raw for sent in server.received)
         sotu(*analyze, "--send-context")
     assert b"data pipelines" in server.received[-1].raw and b"Gardening" not in server.received[-1].raw
+
+
+@pytest.mark.parametrize("verb", [("list",), ("search", "python")])
+def test_a_filter_that_no_item_has_is_named(sotu, path, verb):
+    assert (
+        "No item has the kind 'projects'. Did you mean 'project'?"
+        in sotu("memory", *verb, *MEMORY, "--kind", "projects").err
+    )
+    assert "No item has" not in sotu("memory", *verb, *MEMORY, "--kind", "Project").err
+
+
+@pytest.mark.parametrize(
+    "flags", [("--useful", "--comment", "why"), ("--rating", "yes", "--query", "python")]
+)
+def test_feedback_refuses_words_that_it_would_not_keep(sotu, path, flags):
+    assert "--query goes with" in sotu("memory", "feedback", "a", *MEMORY, *flags, status=2).err
+    assert len(read_records(path)) == 3
+
+
+def test_analysis_says_what_it_did_not_use_or_send(sotu, tmp_path):
+    write_memory(tmp_path / "m.jsonl", record("a", "Kafka", tags=["unconfirmed"]))
+    (tmp_path / "sotu.toml").write_text('[memory_retriever]\nspec = "python:own.py:rank"\n')
+    (tmp_path / "resume.md").write_text("Skills: SQL")
+    (tmp_path / "job.md").write_text("Requirements: SQL, Kafka")
+    done = sotu("memory", "analyze", *MEMORY, "--send-context")
+    assert "Score 50" in done.out
+    assert "nothing was sent" in done.out
+    assert "Unconfirmed items never count (1 here)" in done.err
+    assert "not with your own retriever" in done.err

@@ -58,3 +58,8 @@ def test_a_parameter_that_names_the_job_is_no_tracking(tmp_path):
     for query in ("jk=1&utm_medium=x", "jk=2", "gclid=9&jk=1"):
         memory.add("opportunity", "Nurse", source_refs=[f"https://jobs.example/view?{query}"])
     assert len(memory.items) == 2
+
+
+def test_a_merge_keeps_a_line_that_is_only_part_of_a_known_word(tmp_path):
+    (job,) = capture(tmp_path, title=FIRST["title"], content="SQL\nSQ\nPaul")
+    assert job.content == FIRST["content"] + "\nSQ\nPaul"

@@ -109,3 +109,42 @@ def test_an_export_of_the_first_release_imports_whole(tmp_path):
     memory = memory_of(tmp_path)
     import_items(memory, sample)
     assert read_records(memory.path) == json.loads(sample.read_bytes())["items"]
+
+
+def test_a_table_keeps_values_that_hold_a_separator(tmp_path):
+    memory = memory_of(
+        tmp_path, record("a", "Map", tags=["R, S", "[x]"], source_refs=["https://x.test/@1,2;3"])
+    )
+    (tmp_path / "out.csv").write_bytes(export_bytes(memory, ".csv"))
+    assert open_memory(tmp_path / "out.csv").items == memory.items
+
+
+def test_a_confidence_of_nan_is_named_and_the_item_kept(tmp_path):
+    memory = memory_of(tmp_path, record("a", "Go", confidence=float("nan")))
+    assert [item.confidence for item in memory.items] == [1]
+    assert ["line 1: its NaN" in warning for warning in memory.warnings] == [True]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"source": {"a": 1}},
+        {"content": None},
+        {"source_id": ["x"]},
+        {"confidence": "high"},
+        {"kind": "feedback", "tags": ["evidence_useful"]},
+    ],
+)
+def test_a_value_of_the_wrong_sort_never_reaches_the_file(tmp_path, fields):
+    memory = memory_of(tmp_path, record("a", "Go"))
+    before = memory.path.read_bytes()
+    with pytest.raises(InputError):
+        memory.add(**{"kind": "skill", "title": "SQL"} | fields)
+    with pytest.raises(InputError):
+        memory.edit("a", **fields)
+    assert memory.path.read_bytes() == before
+
+
+def test_a_folder_is_refused_as_a_memory():
+    with pytest.raises(InputError):
+        open_memory(".")

@@ -7,7 +7,7 @@ from itertools import pairwise
 from sotu_tui.memory.text.durations import DURATION
 from sotu_tui.memory.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, SENIORITY_WORDS, UNFINISHED
 from sotu_tui.memory.text.statements import plain, split_outside_brackets
-from sotu_tui.memory.text.vocabulary import ESSENTIAL, FILLER, IMPLIES, SAME_AS
+from sotu_tui.memory.text.vocabulary import CLASSIFIERS, ESSENTIAL, FILLER, IMPLIES, SAME_AS
 from sotu_tui.search.analysis import Role, Token, tokenize
 
 _MEASURES = (
@@ -19,6 +19,7 @@ _MEASURES = (
 )
 _BEFORE_A_TOOL = re.compile(r"\b(?:with|using|usando|utilizando) $")  # "data modeling with dbt"
 _LIST = re.compile(r"[,;|•·]| / | e | and ")
+_WRITING_CODE = ("programming", "scripting", "coding")  # "Python scripting" asks for Python
 _SHORT_NAME = 2  # "Go" and "R" are names only with their capital
 
 
@@ -30,6 +31,7 @@ class Concept:
     keys: frozenset[str]
     is_name: bool  # of a product, a body or a subject: nothing else stands in for it
     is_essential: bool  # a licence or a rank: knowing the subject is not enough
+    narrows: bool  # the name just before it: "UTI neonatal" is not any UTI
 
 
 def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...]:
@@ -41,11 +43,14 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
         for token in _whole_words(text)
         if token.word not in FILLER and not any(start <= token.start < end for start, end in measures)
     ]
+    if len(tokens) == 2 and tokens[1].word in _WRITING_CODE and text[tokens[0].start].isupper():
+        tokens.pop()
     joined: dict[Token, set[str]] = {token: set() for token in tokens}
     for pair in pairwise(tokens):  # "Power BI" is also written "PowerBI"
         for token in pair:
             joined[token] |= _word_keys(pair[0].word + pair[1].word)
     concepts = {}
+    name_end = None
     for token in tokens:
         word = text[token.start : token.end]
         is_name = not word[1:].islower() and not word.islower() and not word.isdigit()
@@ -58,8 +63,13 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
             keys = {f"!{token.word}", *(_word_keys(token.word) - {token.word})}
         else:
             keys = _word_keys(token.word) | (set() if is_name else {f"~{token.term}"})
+        follows_name = name_end is not None and text[name_end : token.start] == " "
+        narrows = (
+            follows_name and word.isalpha() and not is_name and token.word not in CLASSIFIERS | ESSENTIAL
+        )
+        name_end = token.end if is_name else None
         concepts[token.word] = Concept(
-            word, frozenset(keys | joined[token]), is_name, token.word in ESSENTIAL
+            word, frozenset(keys | joined[token]), is_name, token.word in ESSENTIAL, narrows
         )
     return tuple(concepts.values())
 

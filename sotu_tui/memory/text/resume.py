@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from sotu_tui.memory.text.concepts import list_items
+from sotu_tui.memory.text.concepts import concepts_of, list_items
 from sotu_tui.memory.text.durations import PERIOD
 from sotu_tui.memory.text.levels import DEGREE_WORDS, levels_in, seniorities_in
 from sotu_tui.memory.text.negation import affirmed
@@ -29,7 +29,8 @@ _SECTIONS = {
     r"|voluntariado|volunteering|estagios|internships",
     "skill": r"skills?|habilidades|competencias|competencies|conhecimentos|tecnologias|technologies"
     r"|stack|tools"
-    r"|ferramentas|idiomas|languages|linguagens|qualificacoes|qualifications|registro",
+    r"|ferramentas|idiomas|languages|linguagens|qualificacoes|qualifications|registro"
+    r"|informatica",
     "portfolio": r"links?|portfolio|redes|websites?",
     "resume": r"resumo|summary|perfil|profile|sobre|about|apresentacao|premios|awards|informacoes"
     r"|information",
@@ -39,7 +40,7 @@ _QUALIFIER = (
     r"(?:professional|profissiona\w+|work|technical|tecnic\w+|academic\w*|personal|pessoais"
     r"|selected|relevant\w*"
     r"|key|core|other|outr[oa]s|side|soft|hard|tech|principais|complementar\w*|additional"
-    r"|adicionais|volunteer"
+    r"|adicionais|volunteer|history|background|computer|it|programming|language|areas?|of|expertise"
     r"|career|de|e|and|&|me|mim|my|meus|minhas|" + "|".join(_SECTIONS.values()) + ")"
 )
 _HEADINGS = {
@@ -52,10 +53,13 @@ _URL = re.compile(
 _PERSONAL = re.compile(
     r"[\w.+-]{1,64}@[\w-]+\.[\w.]+|\b\d{3}\.\d{3}\.\d{3}-\d\d\b"
     r"|(?:\+\d{1,3}[ .-]?)?\(?\b\d{2,3}\)?[ .-]?\d{3,5}[ .-]\d{4}\b"
+    r"|^(?:Rua|R\.|Av\.|Avenida|Alameda|Travessa) [^|•·,]{1,60},? (?:n[º°.]* ?)?\d{1,5}\b"
+    r"|^\d{1,5} (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Drive|Lane|Blvd)\b\.?"
 )
 _CONTACT_LABEL = re.compile(
     r"\b(?:e-?mail|tel(?:efone)?|phone|celular|cpf|rg|whatsapp)\b\.?:?", re.IGNORECASE
 )
+_ON_REQUEST = re.compile(r"referenc\w+ (?:are )?(?:available|disponive|sob|mediante|(?:up)?on )")
 _SKILL_LEAD = re.compile(
     r"\b(?:experien\w+|conhecimentos?|dominio|knowledge|skilled|proficient|familiar) (?:com|em|de"
     r"|with|in|of) "
@@ -78,7 +82,7 @@ class ResumeFact:
 
 
 def resume_facts(text: str) -> list[ResumeFact]:
-    """In the order of the résumé. E-mail addresses, phone numbers and national ids are left out."""
+    """In the order of the résumé. E-mail and street addresses, phone numbers and CPFs are left out."""
     facts: list[ResumeFact] = []
     english = is_english(text)
     for kind, lines in resume_sections(text):
@@ -86,7 +90,11 @@ def resume_facts(text: str) -> list[ResumeFact]:
         lines = [
             line for line in map(_without_contact, lines) if kind == "project" or not _is_bare_link(line)
         ]
-        lines = [line for line in lines if any(map(str.isalnum, line.text))]
+        lines = [
+            line
+            for line in lines
+            if any(map(str.isalnum, line.text)) and not _ON_REQUEST.match(plain(line.text))
+        ]
         if kind == "skill":
             facts += [fact for line in lines for fact in _skills(line.text, line.number, english)]
         elif kind is None:
@@ -103,7 +111,7 @@ def is_a_name(fact: ResumeFact) -> bool:
     """True for what reads like the name at the top of a résumé."""
     words = [word for word in fact.text.rstrip(".").split() if word not in ("de", "da", "do", "dos", "das")]
     is_short = fact.kind == "resume" and len(words) <= 5 and not seniorities_in(fact.text)
-    return is_short and all(word.isalpha() and word[0].isupper() for word in words)
+    return is_short and all(re.sub(r"['’.-]", "", word).isalpha() and word[0].isupper() for word in words)
 
 
 def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
@@ -160,8 +168,13 @@ def _skills(text: str, number: int, english: bool) -> Iterator[ResumeFact]:
         if affirmed(sentence, english=english) != sentence:  # a list would lose the denial
             yield ResumeFact("resume", _title(sentence), sentence, number)
             continue
-        _, colon, listed = sentence.partition(": ")
-        is_group = colon and not re.match(r"\d|basic|interm|avanc|advanc|fluen|nativ", plain(listed))
+        if not concepts_of(sentence):  # the header of a table
+            continue
+        label, _, listed = sentence.partition(": ")
+        is_level = re.match(r"\d|basic|interm|avanc|advanc|fluen|nativ", plain(listed))
+        is_group = not is_level and concepts_of(listed)
+        if is_group and concepts_of(label) and not _heading_kind(label):  # "AWS: EC2, S3" claims AWS too
+            yield ResumeFact("resume", _title(sentence), sentence, number)
         for skill in list_items(listed if is_group else sentence):
             yield ResumeFact("skill", _title(skill), skill, number)
 

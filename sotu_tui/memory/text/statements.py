@@ -9,6 +9,7 @@ _BULLET = re.compile(r"\s*(?:[-*+–—>]\s+|[•·▪●◦■✓✔✅➤→]\
 _HEADING = re.compile(r"\s*(#{1,6})(?:\s+|(?<=##))")
 _RULE = re.compile(r"[-=_*|:\s]*")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\(([^()\s]{1,500})\)")
+_TWO_CELLS = re.compile(r"^ *\| *([^|]{0,200}?[^|:\s]):? *\|([^|]+)\| *$")  # a label and its value
 _EMPHASIS = re.compile(r"\*{1,3}|`|(?<!\w)_{1,2}|_{1,2}(?!\w)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABBREVIATION = re.compile(
@@ -56,7 +57,8 @@ def text_lines(text: str) -> list[TextLine]:
         heading, bullet = _HEADING.match(raw), _BULLET.match(raw)
         mark = heading or bullet
         body = _LINK.sub(r"\1 (\2)", raw[mark.end() if mark else 0 :])
-        body = " ".join(_EMPHASIS.sub("", body).strip("| \t").split())
+        body = " ".join(_EMPHASIS.sub("", _TWO_CELLS.sub(r"\1: \2", body)).strip("| \t").split())
+        mark = mark or _TWO_CELLS.match(raw)
         if body and lines and not (mark or after_blank) and _continues(lines[-1], body):
             last = lines.pop()
             lines.append(TextLine(f"{last.text} {body}", last.number, 0, last.is_bullet, last.after_blank))

@@ -95,6 +95,14 @@ def test_a_denial_of_something_else_costs_no_skill(resume):
         ("COREN ativo", "Enfermeira, COREN-PE 000000", "met"),
         ("Registro ativo no COREN", "Enfermeira em UTI", "missing"),
         ("Experiência em UTI", "ICU nurse", "met"),
+        ("Experiência em UTI neonatal", "Enfermeira em UTI adulto", "partial"),
+        ("Experiência em UTI neonatal", "Plantões em UTI neonatal", "met"),
+        ("Experience with AWS security", "Deployed on AWS", "partial"),
+        ("Experience with AWS services", "Deployed on AWS", "met"),
+        ("Python scripting", "Skills: Python", "met"),
+        ("AWS", "## Skills\nAWS: EC2, S3", "met"),
+        ("Python", "## Skills\n| Skill | Level |\n|---|---|\n| Python | Expert |", "met"),
+        ("BS in Physics or equivalent experience", "Bachelor's degree in Nursing", "missing"),
         ("Pesquisa de jurisprudência", "Pesquisa acadêmica", "missing"),
         ("Atendimento ao cliente", "Atendimento a clientes em hotel", "met"),
         ("Liderança de equipes", "Liderei uma equipe de seis pessoas", "met"),
@@ -155,3 +163,10 @@ def test_a_requirement_is_met_only_as_far_as_the_words_go(requirement, resume, e
 )
 def test_seniority_is_the_persons_own(resume, held):
     assert judge_seniority(Seniority.SENIOR, resume_claims(resume, TODAY))[0] == held
+
+
+@pytest.mark.parametrize(("job", "expected"), [("Nurse", "missing"), ("Software Engineer", "met")])
+def test_seniority_counts_only_in_work_like_the_postings(job, expected):
+    posting = read_posting("Senior Backend Engineer\nRequirements: Go")
+    claims = resume_claims(f"Experience\nSenior {job}, 2015 - 2025", TODAY)
+    assert judge_seniority(posting.seniority, claims, posting.field)[1].status == expected

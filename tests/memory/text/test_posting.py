@@ -47,6 +47,24 @@ def asked(text):
         ("We need Python, SQL and Go for our reports.", ["Python", "SQL", "Go for our reports"]),
         ("Requirements:\n- Written and verbal communication", ["Written and verbal communication"]),
         ("Requisitos:\n- COREN ativo;\n- Disponibilidade para viagens.", ["COREN ativo"]),
+        (
+            "Accounting Manager\nNorthwind Logistics\n\nNorthwind ships freight all over the Midwest. "
+            "We are looking for a Manager to join our team. The ideal candidate has audit experience. "
+            "Excel skills are a must.",
+            ["audit experience", "Excel skills"],
+        ),
+        ("We are hiring a nurse to join our team with ICU experience.", ["ICU experience"]),
+        ("Analista\nPython, SQL\nExperiência com dbt", ["Python", "SQL", "Experiência com dbt"]),
+        ("Requirements:\n- Experience with AWS, and with Docker", ["Experience with AWS", "Docker"]),
+        (
+            "# Analyst\n## Your toolbox\n- Experience with SQL\n- dbt\n## Fridays\n- Free lunch",
+            ["Experience with SQL", "dbt"],
+        ),
+        (
+            "# Dev\n## Requirements\n### Server\n- Go\n### Browser\n- React\n## Fridays\n- Pizza",
+            ["Go", "React"],
+        ),
+        ("Requirements:\nServer:\n- Go\n\nBrowser:\n- React\n\nLife at Foo\n- Pizza", ["Go", "React"]),
         ("Python\nSQL\nDocker", ["Python", "SQL", "Docker"]),
         ("Nice to have: Docker\nMust have: Docker, SQL", ["Docker", "SQL"]),
     ],

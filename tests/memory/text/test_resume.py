@@ -76,3 +76,21 @@ def test_one_paragraph_is_sorted_sentence_by_sentence():
     assert titles(text, "skill") == ["Python", "SQL"]
     assert titles(text, "education") == ["Mestrado em Física"]
     assert titles(text, "experience") == ["Experiência com Python e SQL em Projeto Aurora"]
+
+
+def test_a_table_of_skills_gives_neither_its_header_nor_its_groups():
+    text = "## Skills\n| Area | Tools |\n|---|---|\n| Languages | Go, SQL |\n| cloud | AWS |"
+    assert titles(text, "skill") == ["Go", "SQL", "AWS"]
+
+
+def test_street_addresses_and_an_offer_of_references_are_no_facts():
+    text = (
+        "Rua das Acácias, 120 - Campinas/SP\n221 Baker Street, London\n\nEMPLOYMENT HISTORY\n"
+        "Auditor 2019 - 2022\n\nINFORMÁTICA\nExcel\n\nReferences available upon request."
+    )
+    assert [(fact.kind, fact.text) for fact in resume_facts(text)] == [
+        ("resume", "Campinas/SP"),
+        ("resume", "London"),
+        ("experience", "Auditor 2019 - 2022"),
+        ("skill", "Excel"),
+    ]
