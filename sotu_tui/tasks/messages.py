@@ -32,6 +32,10 @@ _WORDING = {
         "The posting's work model is not one of those wished for.",
         "A modalidade da vaga não está entre as desejadas.",
     ),
+    "pay_below_wish": (
+        "The posting's pay looks lower than the pay wished for.",
+        "O salário da vaga parece menor do que o desejado.",
+    ),
     "incomplete_resume": (
         "The résumé lacks one of experience, education and skills.",
         "Falta ao currículo experiência, formação ou habilidades.",

@@ -15,6 +15,26 @@ Data Analyst, Example Pay (2023 - present)
 Junior Baker, Example Bread (2010 - 2022)
 - Baked rolls"""
 EXPECTED = [
+    (
+        "wishlist_builder",
+        {"free_text": "Backend developer jobs in Lyon or Porto. I want to work in Marketing too."},
+        {"target_roles": ["Backend developer", "Marketing"], "locations": ["Lyon", "Porto"]},
+    ),
+    (
+        "wishlist_builder",
+        {"free_text": "Procuro vaga de professora em Campo Grande."},
+        {"target_roles": ["professora"], "locations": ["Campo Grande"]},
+    ),
+    (
+        "public_exam_extraction",
+        {"text": "Há 12 vagas de Técnico Judiciário, nível médio. São 2 vagas para pessoas com deficiência."},
+        {"roles": ["Técnico Judiciário"]},
+    ),
+    (
+        "github_repo_analysis",
+        {"repository_structure": "├── tests\n│   └── a.ts\n└── workflows\n    └── ci.yml"},
+        {"practices": ["tests", "ci"]},
+    ),
     ("resume_extraction", {"resume_text": JOBS}, {"seniority": None}),
     ("resume_extraction", {"resume_text": JOBS.replace("Data", "Junior Data")}, {"seniority": "junior"}),
     (
@@ -192,6 +212,22 @@ EXPECTED = [
         {"strengths": ["Faço bolos por encomenda"], "next_steps": ["Construa evidência de: chocolateria"]},
     ),
 ]
+
+
+@pytest.mark.parametrize(
+    ("pay", "wish", "is_low"),
+    [
+        ("€55,000 per year", "€70k", True),
+        ("R$ 4.500,00", "R$ 5 mil", True),
+        ("R$ 4.000 a R$ 6.000", "R$ 5.000", False),
+        ("$5,000 a month", "$58,000", False),
+        ("$4,000", "R$ 5.000", False),
+        ("to be agreed", "$10", False),
+    ],
+)
+def test_the_radar_warns_of_low_pay_only_where_the_sums_compare(pay, wish, is_low):
+    result = run("radar_explanation", job_text=f"Cook\nSalary: {pay}.", wishlist_text=f"At least {wish}.")
+    assert ("pay_below_wish" in result.warning_codes) == is_low
 
 
 def test_every_task_has_a_case_here():

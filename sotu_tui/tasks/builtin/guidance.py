@@ -113,7 +113,7 @@ TASKS = (
         wishes.explain_radar,
         suite="search",
         missing=("preferences", "requirements"),
-        warnings=("work_model_mismatch",),
+        warnings=("work_model_mismatch", "pay_below_wish"),
         context_purpose="match",
     ),
     Task(

@@ -16,9 +16,10 @@ _ORGANIZER = re.compile(
 )
 _ROLES = re.compile(
     r"\b(?:(?:cargos?|func(?:ao|oes)|positions?|posts?|roles?) ?:|cargos? de|(?:position"
-    r"|post)s? of) ([^;|:(]+)"
+    r"|post)s? of|(?<=\d )vagas? (?:de|para)"
+    r"(?! (?:os? )?(?:cargo|nivel|ampla|cadastro|pessoa|candidat))) ([^;|:(]+)"
 )
-_ROLE_END = re.compile(r",? (?:com|with|na|no|at|para) | [-–] ")
+_ROLE_END = re.compile(r",? (?:com|with|na|no|at|para|(?:de )?nivel) | [-–] ")
 _VACANCIES = re.compile(r"(?<![\w.,/])\d[\d.,]*(?: \(\w+\))? (?:vagas?|vacanc(?:y|ies)|openings?|posts?)\b")
 _VACANCY_LABEL = labelled("vagas|vacancies|openings")
 _REQUIREMENTS = labelled("requisitos?|escolaridade|requirements?|eligibility")

@@ -64,6 +64,21 @@ def labelled(names: str) -> re.Pattern[str]:
     return re.compile(rf"(?:^|[|;,] ?)(?:{names}) ?: ?([^|;]+?)(?=[|;]|, \w+:|$)")
 
 
+def sums_in(money: str) -> list[float]:
+    """The amounts of a price or a range, in whole units: both 7 mil and 7.000,00 are 7000."""
+    sums = []
+    for digits, thousands in re.findall(r"(\d(?:[\d.,]*\d)?) ?(k|mil)?", plain(money)):
+        number = re.sub(r"[.,](?=\d{3}(?!\d))", "", digits).replace(",", ".")
+        if number.count(".") <= 1:
+            sums.append(float(number) * (1000 if thousands else 1))
+    return sums
+
+
+def currency_of(money: str) -> str:
+    found = re.search(_CURRENCY, plain(money))
+    return found[0] if found else ""
+
+
 def listed(text: str) -> list[str]:
     return split_outside_brackets(text, _LIST)
 

@@ -1,13 +1,15 @@
 """Fallbacks that read a job posting."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from sotu_tui.memory.text.levels import seniorities_in
 from sotu_tui.memory.text.statements import plain
+from sotu_tui.tasks.fallbacks.domains import domains_in
 from sotu_tui.tasks.fallbacks.draft import Draft, matches
 from sotu_tui.tasks.fallbacks.labels import add_domain, work_models_in
-from sotu_tui.tasks.fallbacks.patterns import CONTRACT, CREDENTIAL, DATE, LINK, MONEY, labelled
+from sotu_tui.tasks.fallbacks.patterns import CONTRACT, CREDENTIAL, DATE, LINK, MONEY, labelled, listed
+from sotu_tui.tasks.fallbacks.repositories import languages_in
 from sotu_tui.tasks.material import Sentence
 
 _COMPANY = labelled("company|employer|organi[sz]ation|empresa|contratante|instituicao")
@@ -21,12 +23,14 @@ _ORGANISATION = re.compile(
     r"|\w,? (?:inc|ltda?|llc|gmbh|s[./]a|corp|co|group|bank|hospital|university|labs|technologies)\.?$"
 )
 _LOCATION = labelled("location|based in|city|local|localizacao|localidade|local de trabalho|cidade")
-_PLACE = re.compile(
+PLACE = re.compile(
     r"\b(?:[Bb]ased in|[Ll]ocated in|[Oo]ffice in|[Nn]ear|[Oo]n-?site in|[Hh]ybrid in|[Pp]erto de"
     r"|[Rr]egião de"
     r"|(?:[Pp]resencial|[Hh]íbrid[oa]|sede|escritório|unidade|morar) em) "
     r"([A-ZÀ-Ý][\w-]+(?: (?:d[aeo]s? )?[A-ZÀ-Ý][\w-]+){0,3}(?:(?:/|, | - )[A-Z]{2}\b)?)"
 )
+_NAME = r"[A-ZÀ-Ý][a-zà-ÿ]+(?:[ -](?:d[aeo]s? )?[A-ZÀ-Ý][a-zà-ÿ]+){0,3}\b"
+_NAMES_AFTER_IN = re.compile(rf"\b(?:in|em) ({_NAME}(?:(?:,| or| ou) {_NAME}){{0,5}})")
 _PAY = re.compile(
     r"\b(?:salar\w+|pay(?:s|ing)?\b(?! an?\b)|wages?|compensation|remunera\w+|bolsa|vencimentos?|stipend)"
 )
@@ -59,12 +63,9 @@ def extract_job(draft: Draft) -> None:
         for model in work_models_in(sentence.stated):
             draft.add("work_model", model, sentence)
     draft.add_matches("contract", CONTRACT, sentences)
-    add_places(draft, "location", sentences)
-    for sentence in sentences[:_HEADER_SENTENCES]:
-        for place in _CITY_AND_STATE.findall(sentence.text):
-            if place not in posting.role:
-                draft.add("location", place, sentence)
-    _add_salary(draft, sentences)
+    _add_location(draft)
+    for pay, sentence in salaries(sentences):
+        draft.add("salary", pay, sentence)
     for requirement in posting.requirements:
         draft.add_from("requirements" if requirement.required else "preferred", requirement.text, source)
     draft.add_matches("credentials", CREDENTIAL, sentences)
@@ -81,11 +82,22 @@ def enrich_source(draft: Draft) -> None:
             draft.warn("asks_for_payment")
 
 
-def add_places(draft: Draft, field: str, sentences: Sequence[Sentence]) -> None:
-    draft.add_matches(field, _LOCATION, sentences)
+def _add_location(draft: Draft) -> None:
+    role, sentences = draft.material.posting.role, draft.sentences
+    draft.add_matches("location", _LOCATION, sentences)
     for sentence in sentences:
-        for place in _PLACE.findall(sentence.stated):
-            draft.add(field, place, sentence)
+        for place in PLACE.findall(sentence.stated):
+            draft.add("location", place, sentence)
+    for sentence in sentences[:_HEADER_SENTENCES]:
+        for place in _CITY_AND_STATE.findall(sentence.text):
+            if place not in role:
+                draft.add("location", place, sentence)
+
+
+def places_named(text: str) -> list[str]:
+    """Proper names after "in", less those that name a field of work or a programming language."""
+    names = (name for found in _NAMES_AFTER_IN.findall(text) for name in listed(found))
+    return [name for name in names if not (domains_in(name) or languages_in(name) or work_models_in(name))]
 
 
 def _title_and_employer(role: str) -> tuple[str, str]:
@@ -101,12 +113,12 @@ def _title_and_employer(role: str) -> tuple[str, str]:
     return title, employer
 
 
-def _add_salary(draft: Draft, sentences: Sequence[Sentence]) -> None:
-    """A sum that follows a word for pay, or else one in a sentence that names no other kind of money."""
+def salaries(sentences: Sequence[Sentence]) -> Iterator[tuple[str, Sentence]]:
+    """Each sum that follows a word for pay, then each in a sentence that names no other kind of money."""
     for sentence in sentences:
         folded = plain(sentence.stated)
         cue = _PAY.search(folded)
         found = MONEY.search(folded, cue.end()) if cue else None
         if cue and found and not _OTHER_MONEY.search(folded, cue.end(), found.start()):
-            draft.add("salary", sentence.text[found.start() : found.end()], sentence)
-    draft.add_matches("salary", MONEY, (one for one in sentences if not _OTHER_MONEY.search(plain(one.text))))
+            yield sentence.text[found.start() : found.end()], sentence
+    yield from matches(MONEY, (one for one in sentences if not _OTHER_MONEY.search(plain(one.text))))

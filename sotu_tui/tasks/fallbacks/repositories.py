@@ -44,9 +44,10 @@ _NAMED = {
 _PRACTICES = {
     "readme": r"(?:^|/)(?:readme|leia-?me)\b",
     "license": r"(?:^|/)(?:licen[cs][ea]|copying)\b",
-    "tests": r"(?:^|/)(?:tests?|testes|specs?|__tests__)/|(?:^|/)test_\w|[._](?:test|spec)\.\w+$",
-    "ci": r"\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile|azure-pipelines|\.travis\.yml",
-    "documentation": r"(?:^|/)docs?/|mkdocs\.yml",
+    "tests": r"(?:^|/)(?:tests?|testes|specs?|__tests__)(?:/|$)|(?:^|/)test_\w|[._](?:test|spec)\.\w+$",
+    "ci": r"\.github/workflows|\.gitlab-ci|\.circleci|jenkinsfile|azure-pipelines|\.travis\.yml"
+    r"|^(?:ci|tests?|build)\.ya?ml$",  # a tree shows no folder beside the name
+    "documentation": r"(?:^|/)docs?(?:/|$)|mkdocs\.yml",
     "containers": r"dockerfile|containerfile|compose\.ya?ml",
     "dependencies": r"pyproject\.toml|requirements\w*\.txt|package\.json|go\.mod|cargo\.toml"
     r"|pom\.xml|build\.gradle"

@@ -9,26 +9,29 @@ from sotu_tui.tasks.fallbacks.domains import domains_in
 from sotu_tui.tasks.fallbacks.draft import Draft, matches
 from sotu_tui.tasks.fallbacks.fit import add_fit, fits, note_results
 from sotu_tui.tasks.fallbacks.labels import work_models_in
-from sotu_tui.tasks.fallbacks.patterns import CONTRACT, MONEY, labelled, listed
-from sotu_tui.tasks.fallbacks.postings import add_places
+from sotu_tui.tasks.fallbacks.patterns import CONTRACT, MONEY, currency_of, labelled, listed, sums_in
+from sotu_tui.tasks.fallbacks.postings import PLACE, places_named, salaries
 from sotu_tui.tasks.material import WISH, Sentence
 from sotu_tui.tasks.words import WORK_MODELS, keys_in, words_in
 
 _ROLES = labelled("target roles?|roles?|positions?|cargos?|cargos desejados|objetivo|goal")
-_PLACES = labelled("(?:preferred )?locations?|cit(?:y|ies)|loca(?:l|is)|cidades?")
+_PLACES = labelled(
+    "(?:preferred )?locations?|based in|cit(?:y|ies)|loca(?:l|is|lizacao|lidade|l de trabalho)|cidades?"
+)
 _ROLE_AFTER = re.compile(
     r"\b(?:(?:work|working|jobs?|roles?|positions?|career) (?:as|in)|become"
     r"|(?:move|switch|change|transition)(?: from [^,.]{1,60}?)? (?:to|into)"
     r"|(?:trabalhar|atuar) (?:como|com|na area de)|(?:vagas?|cargos?|emprego)(?: \w+)? (?:de|como)"
     r"|(?:migrar|mudar|transicao)(?: d[aeo] [^,.]{1,60}?)? para|quero ser|me tornar)"
-    r" (?:an? |uma? )?([^,.;]+)"
+    r" (?:an? |uma? )?([^,.;?!]+)"
 )
 _ROLE_BEFORE = re.compile(
     r"\b(?:looking for|seeking|want)(?! to) (?:an? )?([^,.;]{1,60}?) (?:jobs?|roles?|positions?)\b"
+    r"|^(?!(?:i|my|an?|the|only|any)\b)(\w+(?: \w+){0,2}) (?:jobs|roles|positions)\b"
 )
 _BARE_ROLE = re.compile(r"^([^,.;:]+)(?:[,.;]|$)")
 _THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]\d)? ?(?:k|mil)\b")
-_ROLE_END = re.compile(r" (?:in|near|at|with|for|paying|em|perto|com|que|no|na) ")
+_ROLE_END = re.compile(r" (?:in|near|at|with|for|paying|em|perto|com|que|no|na) | (?:too|also|tambem)\b")
 _REFUSING = re.compile(
     r"^(?:(?:i|eu|do|not|\w+n't|cannot|never|no|nao|nunca|sem|nem|without|except|exceto|avoid\w*"
     r"|evit\w+|dislike"
@@ -36,6 +39,7 @@ _REFUSING = re.compile(
     r"|com|with) )+"
 )
 _QUALIFIES = re.compile(r" (?:as an?|in an?|at an?|como|no|na|em) ")
+_WIDEST_PAY_GAP = 3
 _LIMIT = re.compile(
     r"\b(?:cannot|can't|unable|do not want|don't want|avoid|can only|only available"
     r"|nao (?:posso|quero|aceito|consigo)|evito|so (?:posso|consigo))\b"
@@ -54,10 +58,8 @@ def build_wishlist(draft: Draft) -> None:
     draft.add_matches("contracts", CONTRACT, sentences)
     draft.add_matches("salary", MONEY, sentences)
     draft.add_matches("salary", _THOUSANDS, sentences)
-    for places, sentence in matches(_PLACES, sentences):
-        for place in listed(places):
-            draft.add("locations", place, sentence)
-    add_places(draft, "locations", sentences)
+    for place, sentence in _places(sentences):
+        draft.add("locations", place, sentence)
     draft.warn("needs_confirmation")
 
 
@@ -70,9 +72,8 @@ def explain_radar(draft: Draft) -> None:
         if keys_in(text) and any(keys_in(text) <= keys for keys in offered_keys):
             draft.add(field, text, sentence)
 
-    places = [(place, sentence) for text, sentence in matches(_PLACES, wishes) for place in listed(text)]
     models = [found for pattern in WORK_MODELS.values() for found in matches(pattern, wishes)]
-    for text, sentence in (*_roles(wishes), *places, *models, *matches(CONTRACT, wishes)):
+    for text, sentence in (*_roles(wishes), *_places(wishes), *models, *matches(CONTRACT, wishes)):
         add_if_offered("reasons", text, sentence)
     for sentence in wishes:
         draft.found("preferences")
@@ -82,6 +83,8 @@ def explain_radar(draft: Draft) -> None:
     given = {model for sentence in offered for model in work_models_in(sentence.stated)}
     if wanted and given and wanted.isdisjoint(given):
         draft.warn("work_model_mismatch")
+    if _pays_too_little(offered, wishes):
+        draft.warn("pay_below_wish")
     if draft.material.confirmed("person"):
         add_fit(draft, "matched", "gaps")
     elif draft.material.posting.requirements:
@@ -116,9 +119,27 @@ def _wishes(draft: Draft) -> list[Sentence]:
     return [sentence for sentence in draft.material.sentences(*sources) if sentence.is_wish]
 
 
+def _places(wishes: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
+    for text, sentence in matches(_PLACES, wishes):
+        yield from ((place, sentence) for place in listed(text))
+    for sentence in wishes:
+        found = PLACE.findall(sentence.stated)
+        named = (name for name in places_named(sentence.stated) if not any(name in one for one in found))
+        yield from ((place, sentence) for place in (*found, *named))
+
+
+def _pays_too_little(offered: list[Sentence], wishes: list[Sentence]) -> bool:
+    """Sums far apart are taken to be for different periods, such as a month and a year."""
+    pay, wish = (
+        next((text for text, _ in found), "") for found in (salaries(offered), matches(MONEY, wishes))
+    )
+    most, least = max(sums_in(pay), default=0), min(sums_in(wish), default=0)
+    return currency_of(pay) == currency_of(wish) and most < least <= most * _WIDEST_PAY_GAP
+
+
 def _roles(sentences: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
     for sentence in sentences:
-        folded = plain(sentence.wished)
+        folded, places = plain(sentence.wished), places_named(sentence.wished)
         found = [one for pattern in (_ROLES, _ROLE_AFTER, _ROLE_BEFORE) for one in pattern.finditer(folded)]
         # A list of wishes may have no verb: "Pastry chef, in Lyon".
         bare = None if found or WISH.search(folded) else _BARE_ROLE.match(folded)
@@ -126,6 +147,8 @@ def _roles(sentences: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
             start, end = match.span(match.lastindex or 0)
             cut = _ROLE_END.search(folded, start, end)
             for role in listed(sentence.wished[start : cut.start() if cut else end].split("  ")[0]):
+                if role in places:  # "jobs in Lyon"
+                    continue
                 terms = (
                     word for word in role.split() if not (work_models_in(word) or CONTRACT.match(plain(word)))
                 )

@@ -83,6 +83,8 @@ def _claims(run: RunRecord) -> Iterator[Line]:
     numbers = {source.ref: f"[{number}]" for number, source in enumerate(run.evidence, start=1)}
     for claim in run.claims:
         yield from _claim(claim, numbers)
+    if any(claim.excerpt == CUT for claim in run.claims):
+        yield Line(f"{CUT} stands for words left out, so that excerpts cannot add up to a source.", "muted")
     if run.warning_codes:
         yield Line(f"! Warned of: {', '.join(map(spelled, run.warning_codes))}", "warning")
     if unkept := run.claim_count - len(run.claims):

@@ -159,3 +159,12 @@ async def test_the_benchmark_runs_on_request_and_records_nothing(tmp_path, book)
         [row] = [line for line in user.lines if "Unconfirmed facts, in output" in line]
         assert row.count("0.0%") == 4
     assert (book.store.count(), book.live()) == (60, [])
+
+
+async def test_a_claim_whose_words_are_all_left_out_says_why(tmp_path, book):
+    claims = (claim("alpha beta"), claim("gamma delta"), claim("epsilon zeta"))
+    book.store.record(
+        result("run-x", now=utc_now(), claims=claims, input={"text": "alpha beta gamma delta epsilon zeta"})
+    )
+    async with workbench(tmp_path, screen="feedback") as user:
+        assert "stands for words left out" in user.screen
