@@ -13,13 +13,14 @@ import orjson
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import decode, detect_encoding
 from sotu_tui.files.documents import check_format_version, looks_like_json, parse_document, parse_json
-from sotu_tui.files.limits import MAX_MEMORY_ITEMS, MAX_NESTING, check_count
-from sotu_tui.files.tables import fold_name, parse_table, restore_cell
+from sotu_tui.files.limits import MAX_MEMORY_ITEMS, MAX_NESTING, RowLimit, check_count
+from sotu_tui.files.tables import NoHeader, fold_name, parse_table, restore_cell
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.records import FIELDS, Complain, encode_record, item_from_record
 from sotu_tui.search.collector import collector_paused
 
 EXPORT_VERSION = 1
+_LIMIT = RowLimit(MAX_MEMORY_ITEMS, "memory items")
 _COLUMNS: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(FIELDS), ()) | {
     "kind": ("type", "tipo"),
     "title": ("titulo",),
@@ -114,7 +115,7 @@ def _other_syntax(text: str, path: Path) -> list[Line]:
     """A JSON or YAML document, or a table."""
     records: list[Any] | None = None
     try:
-        value = parse_document(text, path=path).value
+        value = parse_document(text, path=path, limit=_LIMIT).value
     except InputError:
         if looks_like_json(text):
             raise
@@ -135,9 +136,9 @@ def _other_syntax(text: str, path: Path) -> list[Line]:
 
 def _table_records(text: str, path: Path) -> list[Any]:
     try:
-        rows = parse_table(text, _COLUMNS, ["content"], path=path).rows
-    except InputError as error:
-        raise (error if error.line else _not_a_memory(path)) from None
+        rows = parse_table(text, _COLUMNS, ["content"], path=path, limit=_LIMIT).rows
+    except NoHeader:
+        raise _not_a_memory(path) from None
     return [{name: restore_cell(cell) for name, cell in row.cells.items() if cell} for row in rows]
 
 

@@ -11,7 +11,7 @@ HIRING = re.compile(
     r"\b(?:busca(?:mos|ndo)?|procura(?:mos|ndo)?|contrata(?:mos|ndo)?|precisa(?:mos|-se)? de|vaga (?:de|para)"
     r"|hiring|looking for|seeking|seeks|we need|needs)\b:? (?:(?:an?|uma?|um\(a\)) )?"
 )
-ROLE_END = re.compile(r" (?:com|with|who|que|para|to|for) |[:,] ")
+ROLE_END = re.compile(r" (?:com|with|who|que|para|to|for) (?![^()]*\))|[:,] (?![^()]*\))")
 ASKS = re.compile(
     r"\b(?:experien\w+|conhecimentos?|knowledge|vivencia|you have|proficien\w+|degree|familiar\w*|skills"
     r"|ability|dominio|habilidades?|capacidade|certifica\w+|should|ideal)\b"
@@ -37,7 +37,7 @@ class Hiring(NamedTuple):
 
 def demands(sentence: str) -> bool:
     folded = plain(sentence)
-    is_measured = levels_in(sentence, DEGREE_WORDS) or levels_in(sentence, PROFICIENCY_WORDS)
+    is_measured = bool(levels_in(sentence, DEGREE_WORDS)) or bool(levels_in(sentence, PROFICIENCY_WORDS))
     return bool(is_measured or REQUIRED.search(folded) or ASKS.search(folded))
 
 

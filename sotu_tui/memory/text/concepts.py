@@ -7,7 +7,7 @@ from itertools import pairwise
 from sotu_tui.memory.text.durations import DURATION
 from sotu_tui.memory.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, SENIORITY_WORDS, UNFINISHED
 from sotu_tui.memory.text.statements import plain, split_outside_brackets
-from sotu_tui.memory.text.vocabulary import CLASSIFIERS, ESSENTIAL, FILLER, IMPLIES, SAME_AS
+from sotu_tui.memory.text.vocabulary import CLASSIFIERS, ESSENTIAL, FILLER, IMPLIES, MAKERS, SAME_AS
 from sotu_tui.search.analysis import Role, Token, tokenize
 
 _MEASURES = (
@@ -20,6 +20,8 @@ _MEASURES = (
 _BEFORE_A_TOOL = re.compile(r"\b(?:with|using|usando|utilizando) $")  # "data modeling with dbt"
 _LIST = re.compile(r"[,;|•·]| / | e | and ")
 _WRITING_CODE = ("programming", "scripting", "coding")  # "Python scripting" asks for Python
+_NEXT_NAME = re.compile(r" [A-Z]")
+_NUMBERED = re.compile(r"\b[A-Z]{2,}[- ]?$")  # before the number of a standard: "NR-10", "ISO 9001"
 _SHORT_NAME = 2  # "Go" and "R" are names only with their capital
 
 
@@ -43,6 +45,7 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
         for token in _whole_words(text)
         if token.word not in FILLER and not any(start <= token.start < end for start, end in measures)
     ]
+    tokens = [token for token in tokens if not (token.word in MAKERS and _NEXT_NAME.match(text, token.end))]
     if len(tokens) == 2 and tokens[1].word in _WRITING_CODE and text[tokens[0].start].isupper():
         tokens.pop()
     joined: dict[Token, set[str]] = {token: set() for token in tokens}
@@ -59,6 +62,7 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
             token is tokens[-1] and len(tokens) > 1 and bool(_BEFORE_A_TOOL.search(folded, 0, token.start))
         )
         is_name &= not (text.isupper() and len(tokens) > 2)
+        is_name |= word.isdigit() and bool(_NUMBERED.search(text, 0, token.start))
         if len(word) <= _SHORT_NAME and word[0].isupper():
             keys = {f"!{token.word}", *(_word_keys(token.word) - {token.word})}
         else:

@@ -45,15 +45,24 @@ _ANY = re.compile(rf"{_OR.pattern}|{_AND.pattern}")
 _EXAMPLES = re.compile(
     r",? \(?(?:such as|like|e\.g\.?,?|for example|tais como|como|ex\.?:|por exemplo)[ ,]|\("
 )
-# Terms of the job, which no résumé could bear out.
+# Terms of the job and ways to apply, which no résumé could bear out.
 _CONDITION = re.compile(
-    r"(?:ter )?disponibilidade|residir|availab\w+ (?:to|for)|willing(?:ness)? to (?:travel|relocate)"
+    r"(?:(?:you|must|be|have|legally|ter|possuir|necessario) )*"
+    r"(?:disponibilidade|residir|morar|availab\w+ (?:to|for)|(?:willing(?:ness)?|ability|able)"
+    r" to (?:travel|relocate)"
+    r"|(?:authori[sz](?:ed|ation)|eligib\w+|right) to work|if you (?:require|need)|interessad[oa]s"
+    r"|(?:envi\w+|send) (?:\w+ )?(?:curriculo|cv|resume))"
 )
 _RELATED = re.compile(
     r"\b(?:related|similar\w*|equivalente?(?! (?:\w+ )?experien)|afins|correlat\w+|relacionad\w+)\b"
 )
+# In "an ERP (NetSuite preferred)" only the example is optional.
+_PREFERRED_EXAMPLE = re.compile(
+    r"\((?:(?:preferably|ideally|preferencialmente|de preferencia) [^()]+"
+    r"|(?!strongly|highly)[^()]+ preferred)\)"
+)
 _LEAD_IN = re.compile(
-    r"(?:and |e )?(?:with|com|in|em) "
+    r"(?:and |e )?(?:with|com|in|em|(?:you )?know) (?!how)"
     r"|(?:(?:the|our|o|a) )?(?:ideal |successful )?(?:candidat[eoa]s?|applicants?|you|voce)(?: ideal)?"
     r"(?: will| should| must| deve)? (?:ha(?:s|ve)|brings?|tem|ter|possuir?) "
 )
@@ -118,7 +127,7 @@ def _clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
             folded = plain(part)
             if not _WAIVED.search(folded):
                 is_required = required or bool(REQUIRED.search(folded))
-                yield part, is_required and not OPTIONAL.search(folded)
+                yield part, is_required and not OPTIONAL.search(_PREFERRED_EXAMPLE.sub("", folded))
             elif is_offered and (subject := part[: len(_WAIVED.split(folded)[0])].strip()):
                 yield re.sub(r" (?:is|are)$", "", subject), False  # "Docker is not required, but is a plus"
 
@@ -194,7 +203,8 @@ def _options(piece: str, *, opens_sentence: bool) -> tuple[tuple[Concept, ...], 
     ]
     examples = split_outside_brackets(listed.replace(")", ","), _ANY)
     named = [concepts_of(text, opens_sentence=False) for text in examples]
-    if example and example[0] == "(" and any(concept.is_name for option in options for concept in option):
+    is_aside = example and example[0] == "(" and not _PREFERRED_EXAMPLE.search(plain(piece))
+    if is_aside and any(concept.is_name for option in options for concept in option):
         named = []  # "Python (pandas)" asks for Python
     essential = tuple(concept for concept in options[0] if concept.is_essential) if options else ()
     shared = essential if choices and _LAST_PREPOSITION.match(plain(choices[0])) else ()
@@ -207,5 +217,7 @@ def _without_cues(piece: str) -> str:
     piece = piece[lead.end() :] if (lead := _LEAD_IN.match(plain(piece))) else piece
     opening = re.match(rf"(?:(?:and|e|sera|you|um|a) )*{cue}(?: have| ter| possuir)?:? ", plain(piece))
     piece = piece[opening.end() :] if opening else piece
+    if _PREFERRED_EXAMPLE.search(plain(piece)):
+        return piece
     ending = re.search(rf" \(?(?:(?:is|are|would be|e|sao|sera|um|a|como) )*{cue}\)?$", plain(piece))
     return (piece[: ending.start()] if ending else piece).removeprefix("and ").removeprefix("e ").strip()

@@ -53,6 +53,7 @@ _URL = re.compile(
 _PERSONAL = re.compile(
     r"[\w.+-]{1,64}@[\w-]+\.[\w.]+|\b\d{3}\.\d{3}\.\d{3}-\d\d\b"
     r"|(?:\+\d{1,3}[ .-]?)?\(?\b\d{2,3}\)?[ .-]?\d{3,5}[ .-]\d{4}\b"
+    r"|(?i:(?:data de )?nascimento|date of birth):? [\d/.-]{8,10}"
     r"|^(?:Rua|R\.|Av\.|Avenida|Alameda|Travessa) [^|•·,]{1,60},? (?:n[º°.]* ?)?\d{1,5}\b"
     r"|^\d{1,5} (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Drive|Lane|Blvd)\b\.?"
 )
@@ -82,7 +83,7 @@ class ResumeFact:
 
 
 def resume_facts(text: str) -> list[ResumeFact]:
-    """In the order of the résumé. E-mail and street addresses, phone numbers and CPFs are left out."""
+    """In the order of the résumé. Addresses, phone numbers, birth dates and CPFs are left out."""
     facts: list[ResumeFact] = []
     english = is_english(text)
     for kind, lines in resume_sections(text):

@@ -25,6 +25,7 @@ _FILLER = """
     relacionadas nivel completo completa concluido concluida ativo ativa valido valida pessoa candidato
     candidata alguem vaga idioma lingua pacote formacao written verbal oral escrita spoken designing
     maintaining implementing deploying operating sera considerado category categoria
+    funcao cargo atualizado atualizada atualizados atualizadas vigente
 """
 FILLER = frozenset(_FILLER.split())
 # Using a product is not being certified in it, and doing a job is not leading those who do it.
@@ -41,6 +42,8 @@ _CLASSIFIERS = """
     workflows pipelines fundamentals principles standards methodology methodologies practices
 """
 CLASSIFIERS = frozenset(_CLASSIFIERS.split())
+# Their products go by their own names: "Microsoft Excel" is Excel.
+MAKERS = frozenset({"microsoft", "ms", "apache", "adobe", "autodesk", "atlassian"})
 
 _LANGUAGES = """
     english ingles, spanish espanhol, portuguese portugues, french frances, german alemao, italian italiano,
@@ -74,6 +77,7 @@ IMPLIES: dict[str, tuple[str, ...]] = {
     **dict.fromkeys(("postgresql", "postgres", "mysql", "sqlite", "sqlserver", "plsql"), ("sql",)),
     **dict.fromkeys(("github", "gitlab"), ("git",)),
     "golang": ("!go",),
+    "typescript": ("=javascript",),
     **dict.fromkeys(
         ("softwareengineer", "softwareengineering", "engenheirosoftware", "engenheirasoftware"),
         ("=developer",),

@@ -65,6 +65,19 @@ def asked(text):
             ["Go", "React"],
         ),
         ("Requirements:\nServer:\n- Go\n\nBrowser:\n- React\n\nLife at Foo\n- Pizza", ["Go", "React"]),
+        (
+            "Requirements:\n- ERP systems (NetSuite preferred)\n- CPA (preferred)",
+            ["ERP systems (NetSuite preferred)", "CPA?"],
+        ),
+        (
+            "Requirements:\n- SQL\n- Must be legally authorized to work here\n\nIf you require it, call.",
+            ["SQL"],
+        ),
+        ("Requisitos\nSQL\nMorar em Recife\nEnvie seu currículo até sexta", ["SQL"]),
+        (
+            "We are hiring a Developer in Lisbon (hybrid, 2 days a week). You have Go and know SQL.",
+            ["Go", "SQL"],
+        ),
         ("Python\nSQL\nDocker", ["Python", "SQL", "Docker"]),
         ("Nice to have: Docker\nMust have: Docker, SQL", ["Docker", "SQL"]),
     ],

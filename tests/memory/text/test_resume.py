@@ -85,7 +85,8 @@ def test_a_table_of_skills_gives_neither_its_header_nor_its_groups():
 
 def test_street_addresses_and_an_offer_of_references_are_no_facts():
     text = (
-        "Rua das Acácias, 120 - Campinas/SP\n221 Baker Street, London\n\nEMPLOYMENT HISTORY\n"
+        "Rua das Acácias, 120 - Campinas/SP\n221 Baker Street, London\nData de nascimento: 12/03/1985\n\n"
+        "EMPLOYMENT HISTORY\n"
         "Auditor 2019 - 2022\n\nINFORMÁTICA\nExcel\n\nReferences available upon request."
     )
     assert [(fact.kind, fact.text) for fact in resume_facts(text)] == [
