@@ -9,7 +9,7 @@ from sotu_tui.discovery.tool import Tool
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.retrievers.base import Request
 from sotu_tui.search.analysis import Role, read_chunk
-from sotu_tui.search.arrays import Flags, all_on_grid, on_grid, top_positions
+from sotu_tui.search.arrays import Flags, all_on_grid, on_grid
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.semantic.models import Models
 from sotu_tui.search.semantic.similarity import SemanticIndex
@@ -44,12 +44,11 @@ class Meaning:
         models = self._semantic.models
         if not weight or models.reranker is None:
             return
-        eligible = scores.values if allowed is None else scores.values * allowed
-        best = top_positions(eligible, models.settings.rerank_top).tolist()
+        best = scores.best(models.settings.rerank_top, allowed)
         texts = [_summary(self._tools[position]) for position in best]
         verdicts = self._semantic.rerank(_query_text(scores, request), texts)
         unit = weight * _scale(scores) / 2
-        scores.add_few(
+        scores.lift(
             {
                 position: Part("rerank", on_grid(unit * verdict), "description", _excerpt(text))
                 for position, text, verdict in zip(best, texts, verdicts, strict=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sotu_tui.search.arrays import Floats, Ints
+from sotu_tui.discovery.scores import Scores
 from sotu_tui.search.query import QueryTerm
 from sotu_tui.search.scoring import Scorer
 
@@ -25,16 +25,14 @@ class NameCover:
         self._ids = index.vocabulary.ids
         self._offsets = rows.searchsorted(np.arange(len(self._ids) + 1)).data
 
-    def gains(self, terms: Iterable[QueryTerm]) -> tuple[Ints, Floats] | None:
-        """The tools whose names hold any of the terms, some more than once, and what each gains."""
+    def add_to(self, scores: Scores, terms: Iterable[QueryTerm]) -> None:
         ids, offsets = self._ids, self._offsets
-        found = [
-            slice(offsets[row], offsets[row + 1])
-            for term in terms
-            if (row := ids.get(term.term)) is not None and offsets[row] < offsets[row + 1]
-        ]
-        if not found:
-            return None
-        tools = np.concatenate([self._tools[span] for span in found])
-        covered: Floats = np.bincount(tools, np.concatenate([self._roots[span] for span in found]))[tools]
-        return tools, covered * covered
+        tools, roots = [], []
+        for term in terms:
+            if (row := ids.get(term.term)) is not None and (start := offsets[row]) < (
+                end := offsets[row + 1]
+            ):
+                tools.append(self._tools[start:end])
+                roots.append(self._roots[start:end])
+        if tools:
+            scores.add_squared(np.concatenate(tools), np.concatenate(roots), "name_cover", "name")

@@ -10,6 +10,7 @@ from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.history import as_turns
 from sotu_tui.discovery.ranker import ToolRanker, check_request
 from sotu_tui.discovery.settings import DiscoverySettings
+from sotu_tui.discovery.standing import Standing
 from sotu_tui.files.models import validate
 from sotu_tui.retrievers.base import Explanation, Mode, Ranking, Request, Retriever, Turn
 from sotu_tui.search.breakdown import Part
@@ -49,22 +50,46 @@ class DiscoveryOffer:
 
     def __init__(self, retriever: Retriever, request: Request) -> None:
         self._retriever = retriever
-        self._standing = retriever.standing(request) if isinstance(retriever, ToolRanker) else None
         self.request = request
-        self.ranking = ranking = self._standing.ranking if self._standing else retriever.rank(request)
         self.query: str = request.query
         self.mode: Mode = request.mode
         self.k: int = request.k
-        self.low_confidence = ranking.low_confidence
-        self.confidence = ranking.confidence
-        leaders = Ranking((), self._standing.leading_scores) if self._standing else ranking
-        self.top_score = leaders.top_score
-        self.second_score = leaders.second_score
-        self.score_gap = leaders.score_gap
+        self._answer: Standing | Ranking = (
+            retriever.standing(request) if isinstance(retriever, ToolRanker) else retriever.rank(request)
+        )
+        self._standing: Standing | None = None if isinstance(self._answer, Ranking) else self._answer
+
+    @property
+    def ranking(self) -> Ranking:
+        return self._answer if isinstance(self._answer, Ranking) else self._answer.ranking
 
     @property
     def names(self) -> list[str]:
-        return list(self.ranking.names)
+        return self._standing.names if self._standing else list(self.ranking.names)
+
+    @property
+    def top_score(self) -> float | None:
+        return self._judged.top_score
+
+    @property
+    def second_score(self) -> float | None:
+        return self._judged.second_score
+
+    @property
+    def score_gap(self) -> float | None:
+        return self._judged.score_gap
+
+    @property
+    def low_confidence(self) -> bool:
+        return self._judged.low_confidence
+
+    @property
+    def confidence(self) -> float | None:
+        return self._judged.confidence
+
+    @property
+    def _judged(self) -> Ranking:
+        return self._standing.judged if self._standing else self.ranking
 
     @cached_property
     def candidates(self) -> list[Candidate]:
@@ -172,5 +197,6 @@ def discover_tools(
             forced_names=forced_names,
         )
     return make_offer(
-        ranker, Request(query, default_k(mode) if k is None else k, mode, as_turns(history or ()))
+        ranker,
+        Request(query, default_k(mode) if k is None else k, mode, as_turns(history) if history else ()),
     )

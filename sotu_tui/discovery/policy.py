@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from sotu_tui.discovery.scores import Scored, Scores
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.retrievers.base import Mode
-from sotu_tui.search.arrays import Flags, Floats, Ints, top_positions
+from sotu_tui.search.arrays import Flags, Ints, best_first
 
 
 class Policy:
@@ -40,14 +41,14 @@ class Policy:
         """None when every tool is."""
         return self._harmless if mode == "analyzer" else self.permitted
 
-    def select(self, scores: Floats, allowed: Flags | None, k: int) -> list[int]:
-        """Fills reserved slots, then the rest by score, and sorts all by score. Barred tools score zero."""
-        best: list[int] = top_positions(scores, k).tolist()
+    def select(self, scores: Scores, allowed: Flags | None, k: int) -> Scored:
+        """Fills reserved slots, then the rest by score, and sorts all by score."""
         if not self._tiers:
-            return best
+            return scores.best(k, allowed)
+        totals = scores.totals
         reserved: list[int] = []
         for tier in self._tiers:
             claimants = tier if allowed is None else tier[allowed[tier]]
-            reserved += claimants[(-scores[claimants]).argsort(kind="stable")[:k]].tolist()
-        chosen = list(dict.fromkeys(reserved + best))[:k]
-        return sorted(chosen, key=lambda position: (-scores.item(position), position))
+            reserved += claimants[best_first(totals[claimants], k)].tolist()
+        chosen = list(dict.fromkeys([*reserved, *scores.best(k, allowed)]))[:k]
+        return {at: totals.item(at) for at in sorted(chosen, key=lambda at: (-totals.item(at), at))}

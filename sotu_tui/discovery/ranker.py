@@ -1,19 +1,16 @@
 """The built-in tool ranker."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, get_args
 
 from sotu_tui.discovery.catalog import Catalog
-from sotu_tui.discovery.features import match_features
 from sotu_tui.discovery.policy import Policy
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.signals import Signals
 from sotu_tui.discovery.standing import Standing
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.retrievers.base import Explanation, Mode, Ranking, Request, Retriever
-from sotu_tui.search.arrays import top_positions
 from sotu_tui.search.semantic.models import open_models, require_semantic_extra
 from sotu_tui.search.settings import SemanticSettings
 
@@ -77,28 +74,9 @@ class ToolRanker(Retriever):
         signals.add_boosts(scores, policy.preferred)
         if meaning:
             meaning.add_rerank(scores, request, self.settings.weights.rerank, allowed)
-        has_named = signals.add_names(scores, request.query)
+        signals.add_names(scores, request.query)
         signals.add_companions(scores, allowed)
-        eligible = scores.values if allowed is None else scores.values * allowed
-        # Confidence reads two candidates, also when one is asked for.
-        offered = policy.select(eligible, allowed, request.k)
-        judged = (
-            offered if request.k > 1 else list(dict.fromkeys(offered + top_positions(eligible, 2).tolist()))
-        )
-        features = match_features(scores, judged, has_named)
-        values = eligible[judged].tolist()
-        covered = max(features["coverage"], features.get("similarity", 0.0))
-        is_low = not values or not values[0] or covered < self.settings.min_coverage
-        names = index.names
-        ranking = Ranking([names[position] for position in judged], values, features, is_low)
-        if self.calibration:
-            ranking = self.calibration.apply(ranking)
-        selected = offered
-        if ranking.low_confidence and self.settings.low_confidence_offer == "empty":
-            offered = [position for position in offered if position in policy.forced]
-        if len(offered) != len(judged):
-            ranking = replace(ranking, names=[names[at] for at in offered], scores=eligible[offered].tolist())
-        return Standing(request, ranking, index, policy, scores, eligible, selected, values[:2])
+        return Standing(request, index, policy, scores, self.settings, self.calibration)
 
     def _meaning(self, progress: Callable[[int, int], None] | None = None) -> "Meaning | None":
         if self.settings.ranker != "hybrid":

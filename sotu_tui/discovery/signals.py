@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from sotu_tui.discovery.history import history_terms, is_follow_up, points_back
-from sotu_tui.discovery.intent import INTENTS, query_intents
+from sotu_tui.discovery.intent import query_intents
 from sotu_tui.discovery.name_cover import NameCover
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.retrievers.base import Request
-from sotu_tui.search.arrays import Flags, on_grid, top_positions
+from sotu_tui.search.arrays import Flags, on_grid
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import Match
 from sotu_tui.search.query import Query, QueryTerm, parse_query
@@ -49,61 +49,50 @@ class Signals:
             if points_back(query):
                 scores.antecedent = earlier
                 words += lent
-        if found := self._name_cover.gains(words):
-            scores.add_to_matched(*found, "name_cover", "name")
+        self._name_cover.add_to(scores, words)
         return scores
 
     def add_boosts(self, scores: Scores, preferred: Flags | None) -> None:
         """Intent, domain and preference reorder the tools that have evidence, and never add one."""
-        matched = scores.values > 0
-        intents = query_intents(scores.query.words)
-        for intent in INTENTS:
-            if intent in intents:
-                scores.add_flat(
-                    self._index.intents[intent] & matched,
-                    "intent",
-                    self._weights.intent * self._scorer.rare_word,
-                    None,
-                    intent,
-                )
+        weights, rare_word = self._weights, self._scorer.rare_word
+        for intent in sorted(query_intents(scores.query.words)):
+            scores.boost(self._index.intents[intent], "intent", weights.intent * rare_word, None, intent)
         if self._index.domains:
-            self._add_domains(scores, matched)
+            self._add_domains(scores)
         if preferred is not None:
-            scores.add_flat(
-                preferred & matched, "preferred", self._weights.preferred * self._scorer.rare_word, None, None
-            )
+            scores.boost(preferred, "preferred", weights.preferred * rare_word, None, None)
 
-    def add_names(self, scores: Scores, query: str) -> bool:
-        """Lifts the tools that the query names over all others, and says whether there were any."""
+    def add_names(self, scores: Scores, query: str) -> None:
+        """Lifts the tools that the query names over all others."""
         named = self._index.name_table.named_in(query, scores.query.identifiers)
         if not named or not self._weights.exact_name:
-            return False
-        unit = self._weights.exact_name * max(scores.values.max().item(), 1.0)
-        scores.add_few(
+            return
+        unit = self._weights.exact_name * max(scores.totals.max().item(), 1.0)
+        scores.lift(
             {
                 at: Part("exact_name", on_grid(unit * strength), field, text)
                 for at, (strength, field, text) in named.items()
             }
         )
-        return True
+        scores.named = named.keys()
 
     def add_companions(self, scores: Scores, allowed: Flags | None) -> None:
         """Lifts the companions of the best tools to a share of their score, and so never above them."""
         if not self._index.has_companions:
             return
         lifts: dict[int, Part] = {}
-        values = scores.values
-        for leader in top_positions(values if allowed is None else values * allowed, _LEADERS).tolist():
+        for leader, score in scores.best(_LEADERS, allowed).items():
             tool = self._index.tools[leader]
-            level = on_grid(values.item(leader) * self._weights.companion)
+            level = on_grid(score * self._weights.companion)
             for companion in self._index.positions_of(tool.companion_tools):
-                if companion not in lifts and values[companion] < level:
-                    lifts[companion] = Part("companion", level - values.item(companion), None, tool.name)
-        scores.add_few(lifts)
+                if companion not in lifts and (short := level - scores.totals.item(companion)) > 0:
+                    lifts[companion] = Part("companion", short, None, tool.name)
+        if lifts:
+            scores.lift(lifts)
 
     def _add_history(self, scores: Scores, lent: list[QueryTerm]) -> Match:
         earlier = self._scorer.match(Query(lent, [], [], [], [], []))
-        values = earlier.scores if is_follow_up(scores.query) else earlier.scores * (scores.values > 0)
+        values = earlier.scores if is_follow_up(scores.query) else earlier.scores * (scores.evidence > 0)
 
         def parts_at(position: int) -> list[Part]:
             return [replace(part, signal="history") for part in earlier.parts(position) if values[position]]
@@ -111,13 +100,13 @@ class Signals:
         scores.add(values, parts_at)
         return earlier
 
-    def _add_domains(self, scores: Scores, matched: Flags) -> None:
-        waiting = matched
+    def _add_domains(self, scores: Scores) -> None:
+        """A tool gains once, for the first of its domains that the query names."""
+        value = self._weights.domain * self._scorer.rare_word
+        served = np.zeros(len(self._index.tools), np.bool_)
         for term in scores.query.terms:
             if (holders := self._index.domains.get(term.term)) is not None:
-                receivers = np.zeros_like(matched)
-                receivers[holders] = waiting[holders]
-                waiting = waiting & ~receivers
-                scores.add_flat(
-                    receivers, "domain", self._weights.domain * self._scorer.rare_word, "domains", term.term
-                )
+                receivers = np.zeros(len(served), np.bool_)
+                receivers[holders] = ~served[holders]
+                served[holders] = True
+                scores.boost(receivers, "domain", value, "domains", term.term)

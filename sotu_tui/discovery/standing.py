@@ -1,31 +1,81 @@
 """Where every tool stands for one request, and why."""
 
-from dataclasses import dataclass
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sotu_tui.discovery.features import is_weak_match, match_features
 from sotu_tui.discovery.policy import Policy
 from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.errors import did_you_mean
 from sotu_tui.retrievers.base import Absence, Explanation, Ranking, Request
 from sotu_tui.search.arrays import Floats, rank_of, top_positions
 from sotu_tui.search.breakdown import Part
 
+if TYPE_CHECKING:
+    from sotu_tui.retrievers.confidence import Calibration
+
 _FEWEST_WITHHELD_NAMED = 20
 _MOST_NAMES_FOR_A_GUESS = 5000
 
 
-@dataclass(slots=True)
 class Standing:
-    request: Request
-    ranking: Ranking
-    index: ToolIndex
-    policy: Policy
-    scores: Scores
-    eligible: Floats  # the scores, but zero for tools that mode or permission bars
-    selected: list[int]  # the offer, before low confidence may have emptied it
-    leading_scores: list[float]  # the best two, also when K is 1 or the offer was emptied
+    """The selection is made at once. Confidence and reasons are worked out when first read."""
+
+    def __init__(
+        self,
+        request: Request,
+        index: ToolIndex,
+        policy: Policy,
+        scores: Scores,
+        settings: DiscoverySettings,
+        calibration: "Calibration | None",
+    ) -> None:
+        self.request = request
+        self.index = index
+        self.policy = policy
+        self.scores = scores
+        self._settings = settings
+        self._calibration = calibration
+        self._allowed = policy.allowed(request.mode)
+        self.selected = self.offered = policy.select(scores, self._allowed, request.k)
+        if settings.low_confidence_offer == "empty" and self.judged.low_confidence:
+            self.offered = {at: score for at, score in self.selected.items() if at in policy.forced}
+
+    @property
+    def names(self) -> list[str]:
+        names = self.index.names
+        return [names[position] for position in self.offered]
+
+    @cached_property
+    def judged(self) -> Ranking:
+        """The selection before it may be emptied, with a runner-up when K is 1: confidence reads two."""
+        scored, names = self.selected, self.index.names
+        if self.request.k == 1:
+            leaders = self.scores.best(2, self._allowed)
+            scored = leaders if next(iter(leaders), None) in scored else scored
+        values = list(scored.values())
+        features = match_features(self.scores, next(iter(scored)) if values and values[0] else None)
+        is_low = (
+            not values or not values[0] or is_weak_match(self.scores, features, self._settings.min_coverage)
+        )
+        ranking = Ranking([names[position] for position in scored], values, features, is_low)
+        return self._calibration.apply(ranking) if self._calibration else ranking
+
+    @property
+    def ranking(self) -> Ranking:
+        if len(self.judged.names) == len(self.offered):
+            return self.judged
+        return replace(self.judged, names=self.names, scores=list(self.offered.values()))
+
+    @cached_property
+    def eligible(self) -> Floats:
+        """Every score, but zero for tools that mode or permission bars."""
+        return self.scores.totals if self._allowed is None else self.scores.totals * self._allowed
 
     def withheld(self) -> list[str]:
         """The best of the matching tools that the mode kept out, best first."""
@@ -34,18 +84,14 @@ class Standing:
         barred = self.index.changes_data
         if self.policy.permitted is not None:
             barred = barred & self.policy.permitted
-        best = top_positions(
-            self.scores.values * barred, max(self.request.k, _FEWEST_WITHHELD_NAMED)
-        ).tolist()
+        best = self.scores.best(max(self.request.k, _FEWEST_WITHHELD_NAMED), barred)
         forced = [position for position in self.policy.forced if barred[position]]
-        return [self.index.names[position] for position in dict.fromkeys(best + forced)]
+        return [self.index.names[position] for position in dict.fromkeys([*best, *forced])]
 
     def runners_up(self, count: int) -> list[tuple[str, float]]:
         """The best tools that could be offered and are not, with their scores."""
-        offered = set(self.ranking.names)
-        best = top_positions(self.eligible, len(offered) + count).tolist()
-        named = [(self.index.names[position], self.eligible.item(position)) for position in best]
-        return [pair for pair in named if pair[0] not in offered][:count]
+        best = self.scores.best(len(self.offered) + count, self._allowed)
+        return [(self.index.names[at], score) for at, score in best.items() if at not in self.offered][:count]
 
     def parts(self, name: str) -> tuple[Part, ...]:
         position = self.index.positions[name]
@@ -64,12 +110,12 @@ class Standing:
             )
             return Explanation(name, f"No tool has this name. {guess or ''}".strip(), absence=Absence.UNKNOWN)
         rank, absence, reason = self._verdict(position)
-        return Explanation(name, reason, rank, self.scores.values.item(position), self.parts(name), absence)
+        return Explanation(name, reason, rank, self.scores.totals.item(position), self.parts(name), absence)
 
     def _verdict(self, position: int) -> tuple[int | None, Absence | None, str]:
         tool, k = self.index.tools[position], self.request.k
-        if tool.name in self.ranking.names:
-            rank = self.ranking.names.index(tool.name) + 1
+        if position in self.offered:
+            rank = list(self.offered).index(position) + 1
             claim = self.policy.claims.get(position)
             slot = f", in a slot reserved for a {claim} tool" if claim else ""
             return rank, None, f"Offered at rank {rank}{slot}{self._tie(position)}."
@@ -78,7 +124,7 @@ class Standing:
         if self.request.mode == "analyzer" and tool.changes_data:
             return None, Absence.MODE, f"Analyzer mode withholds it, as a {tool.side_effect} tool."
         if position in self.selected:
-            rank = self.selected.index(position) + 1
+            rank = list(self.selected).index(position) + 1
             return (
                 rank,
                 Absence.LOW_CONFIDENCE,

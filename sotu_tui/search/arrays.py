@@ -9,14 +9,11 @@ Ints = NDArray[np.signedinteger[Any]]
 Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 
-NO_DOCUMENTS: Ints = np.empty(0, np.intp)
-NO_VALUES: Floats = np.empty(0)
-
 # Addends are multiples of 1 / _GRID. Their sums are then exact in any order: a breakdown adds up to its
 # score to the last bit, and equal evidence is an exact tie.
 _GRID = float(1 << 20)
 _SORT_ALL_BELOW = 256
-_SAMPLE_STRIDE = 16
+_GROUPS = 1024
 
 
 def on_grid(value: float) -> float:
@@ -38,19 +35,26 @@ def run_starts(ordered: Ints) -> Flags:
 
 def top_positions(scores: Floats, k: int) -> Ints:
     """The positions of the `k` highest scores above zero, best first; ties go to the lower position."""
-    floor = _floor_of_top(scores, k)
-    positions = (scores >= floor if floor > 0 else scores > 0).nonzero()[0]
-    if len(positions) > max(4 * k, _SORT_ALL_BELOW):
-        found = scores[positions]
-        positions = positions[found >= np.partition(found, -k)[-k]]
-    return positions[(-scores[positions]).argsort(kind="stable")[:k]]
+    positions = contenders(scores, k)
+    return positions[best_first(scores[positions], k)]
 
 
-def _floor_of_top(scores: Floats, k: int) -> float:
-    """A score that at least `k` others reach, found from a sample; zero when that would not pay."""
-    if len(scores) < 4 * k * _SAMPLE_STRIDE:
-        return 0.0
-    return float(np.sort(scores[::_SAMPLE_STRIDE])[-k])
+def contenders(scores: Floats, k: int, most_gain: float = 0.0) -> Ints:
+    """Ascending positions that include the top `k`, even if each score above zero gains up to `most_gain`."""
+    groups = max(_GROUPS, 4 * k)
+    # Each group's best is a different document, so at least k documents reach the k-th best of them.
+    rows = len(scores) // groups
+    bests = scores if rows < 2 else np.maximum.reduce(scores[: rows * groups].reshape(rows, groups))
+    floor = np.sort(bests).item(-k) - most_gain if k < len(bests) else 0.0
+    return (scores >= floor if floor > 0 else scores > 0).nonzero()[0]
+
+
+def best_first(values: Floats, k: int) -> Ints:
+    """The places of the `k` highest values; ties go to the lower place."""
+    if len(values) <= _SORT_ALL_BELOW or len(values) <= 2 * k:
+        return (-values).argsort(kind="stable")[:k]
+    places: Ints = (values >= np.sort(values).item(-k)).nonzero()[0]
+    return places[(-values[places]).argsort(kind="stable")[:k]]
 
 
 def rank_of(scores: Floats, position: int) -> int:

@@ -1,5 +1,6 @@
 """An inverted index over documents with several fields. It holds no weights: see `Scorer`."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -65,17 +66,15 @@ class Index:
 
     def pair_rows(self, sequence: Sequence[str]) -> dict[int, int]:
         """The rows in `pairs` of the neighbours in a sequence of terms, each with the place of its first."""
-        bits, known = self._term_bits, self.pairs.keys
-        keys = {
-            first << bits | second: place
-            for place, (first, second) in enumerate(pairwise(map(self.vocabulary.ids.get, sequence)))
-            if first is not None and second is not None and not (first | second) >> bits
-        }
-        if not keys or not len(known):
-            return {}
-        rows = known[:-1].searchsorted(list(keys))  # a key past the end lands on the last row
-        nearest = known[rows].tolist()
-        return {row: keys[key] for row, key in zip(rows.tolist(), nearest, strict=True) if key in keys}
+        bits, keys, starts = self._term_bits, self.pairs.keys.data, self._pair_starts.data
+        rows = {}
+        for place, (first, second) in enumerate(pairwise(map(self.vocabulary.ids.get, sequence))):
+            if first is not None and second is not None:
+                key, end = first << bits | second, starts[first + 1]
+                row = bisect_left(keys, key, starts[first], end)
+                if row < end and keys[row] == key and not second >> bits:
+                    rows[row] = place
+        return rows
 
     def holders(self, field_name: str) -> tuple[Ints, Ints]:
         """Each term of one field, joined forms aside, with each document that has it there, by term."""
@@ -91,6 +90,8 @@ class Index:
         factors = [self._length_factors(*pair) for pair in zip(self.fields, self._occurrences, strict=True)]
         self.terms = Postings(self._packed_terms(document_bits), document_bits, factors)
         self.pairs = Postings(self._packed_pairs(document_bits), document_bits, factors)
+        firsts = np.arange(len(self.vocabulary.terms) + 1, dtype=np.int64)
+        self._pair_starts = self.pairs.keys.searchsorted(firsts << self._term_bits)  # by first term
 
     def _length_factors(self, field: Field, found: _Occurrences) -> Floats:
         lengths = np.bincount(found.documents[found.roles == Role.WORD.value], minlength=self.size)

@@ -1,12 +1,15 @@
 """One query against every document: the scores, and on demand the parts that they were summed from."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from sotu_tui.search.arrays import NO_DOCUMENTS, NO_VALUES, Floats, Ints
+from sotu_tui.search.arrays import Floats, Ints
 from sotu_tui.search.breakdown import Part
+
+_WORTH_ITS_OWN_CALL = 400  # documents; copying a longer list costs more than a call into numpy
 
 
 @dataclass(slots=True)
@@ -20,10 +23,9 @@ class Hits:
     values: Floats
 
     def value_at(self, document: int) -> float:
-        at = self.documents.searchsorted(document)
-        return (
-            self.values.item(at) if at < len(self.documents) and self.documents.item(at) == document else 0.0
-        )
+        documents = self.documents.data
+        at = bisect_left(documents, document)
+        return self.values.item(at) if at < len(documents) and documents[at] == document else 0.0
 
 
 @dataclass(slots=True)
@@ -33,15 +35,20 @@ class TermHits:
     term: str
     worth: float  # its weight times its rarity: the value of one plain match
     hits: list[Hits]  # no document is in two of them
-    size: int  # how many documents they have in all
 
 
-def _joined(hits: Sequence[Hits]) -> tuple[Ints, Floats]:
-    if not hits:
-        return NO_DOCUMENTS, NO_VALUES
-    return np.concatenate([found.documents for found in hits]), np.concatenate(
-        [found.values for found in hits]
-    )
+def _summed(evidence: Sequence[Hits], size: int) -> Floats:
+    scores = np.zeros(size)
+    documents, values = [], []
+    for hits in evidence:
+        if len(hits.documents) < _WORTH_ITS_OWN_CALL:
+            documents.append(hits.documents)
+            values.append(hits.values)
+        else:
+            np.add.at(scores, hits.documents, hits.values)
+    if documents:
+        np.add.at(scores, np.concatenate(documents), np.concatenate(values))
+    return scores
 
 
 class Match:
@@ -61,11 +68,10 @@ class Match:
         self._evidence = [hits for found in terms for hits in found.hits] + extras
         self._particles = particles
         self._parts_of = parts_of
-        self._documents, self._values = _joined(self._evidence)
-        self.scores: Floats = np.zeros(size)
-        np.add.at(self.scores, self._documents, self._values)
+        self.scores = scores = _summed(self._evidence, size)
         for found in particles:
-            self.scores[found.documents] += found.values * (self.scores[found.documents] > 0)
+            so_far = scores[found.documents]
+            scores[found.documents] = so_far + found.values * np.sign(so_far)
 
     @property
     def terms(self) -> list[str]:
@@ -83,14 +89,12 @@ class Match:
 
     def coverage(self, document: int) -> float:
         """The share of the query that a document matches, by rarity, 0 to 1."""
-        last = len(self._documents)
-        places = iter((self._documents == document).nonzero()[0].tolist())
-        place, end, covered = next(places, last), 0, 0.0
+        covered = 0.0
         for found in self.term_hits:
-            end += found.size
-            if place < end:
-                covered += min(self._values.item(place), found.worth)
-                place = next(places, last)
+            for hits in found.hits:
+                if value := hits.value_at(document):
+                    covered += min(value, found.worth)
+                    break
         return covered / self.worth if covered else 0.0
 
     def _parts(self, hits: list[Hits], document: int) -> list[Part]:

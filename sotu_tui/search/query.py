@@ -9,6 +9,7 @@ from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.search.analysis import Role, read_chunk
 from sotu_tui.search.stemming import stem
 from sotu_tui.search.stopwords import FRAMING_WORDS
+from sotu_tui.search.vocabulary import SHORTEST_PART
 
 _FRAMING_TERMS = frozenset(map(stem, FRAMING_WORDS))
 _FRAMING_WEIGHT = 0.5
@@ -21,7 +22,7 @@ class QueryTerm(NamedTuple):
     term: str
     word: str  # folded, not stemmed
     weight: float = 1.0
-    unfinished: bool = False  # the query ends in it, so it may be half typed
+    unfinished: bool = False  # the query ends in it, and it is too short to match as a root otherwise
 
 
 @dataclass(slots=True)
@@ -62,7 +63,8 @@ def _parse(text: str) -> Query:
                 others[term] = role
             if role is not joined_role:
                 words.append(term.word)
-    if sequence and text[-1].isalpha() and (last := terms[sequence[-1]]).word == words[-1]:
+    last = terms[sequence[-1]] if sequence and text[-1].isalpha() else None
+    if last and last.word == words[-1] and len(last.word) == SHORTEST_PART:
         terms[last.term] = QueryTerm(last.term, last.word, last.weight, unfinished=True)
     compounds = [term for term, role in others.items() if role is joined_role and term.term not in terms]
     particles = [term for term, role in others.items() if role is not joined_role]

@@ -105,29 +105,32 @@ class Scorer:
         vocabulary = self.index.vocabulary
         row = vocabulary.ids.get(term, -1)
         count = self.terms.count(row) if row >= 0 else 0
-        found = TermHits(term, weight * (idf(count, self.index.size) if count else self.rare_word), [], count)
-        if count:
-            found.hits.append(Hits("term", term, row, *self.terms.scaled(row, found.worth)))
+        worth = weight * (idf(count, self.index.size) if count else self.rare_word)
+        found = TermHits(
+            term, worth, [Hits("term", term, row, *self.terms.scaled(row, worth))] if count else []
+        )
         if self._partial and (relatives := vocabulary.relatives(term, word, unfinished)):
             self._add_partial_hits(found, weight, relatives)
-        self._make_room(found.size)
+        self._make_room(found.hits)
         self._term_cache[wanted] = found
         return found
 
     def _add_partial_hits(self, found: TermHits, weight: float, relatives: list[tuple[str, float]]) -> None:
         """A document matches a term once: whole if it can, else by the closest relative that it holds."""
-        served = np.zeros(self.index.size, np.bool_)
+        ids, size, hits = self.index.vocabulary.ids, self.index.size, found.hits
+        served = np.zeros(size, np.bool_)
         for relative, share in relatives:
-            row = self.index.vocabulary.ids[relative]
-            worth = min(found.worth, weight * idf(self.terms.count(row), self.index.size))
+            row = ids[relative]
+            worth = min(found.worth, weight * idf(self.terms.count(row), size))
             documents, values = self.terms.scaled(row, self._partial * share * worth)
-            if found.hits:
-                served[found.hits[-1].documents] = True
-                if np.count_nonzero(repeats := served[documents]):
-                    documents, values = documents[~repeats], values[~repeats]
+            if hits:
+                served[hits[-1].documents] = True
+                repeats = served[documents]
+                if 1 in repeats.tobytes():  # several times faster than any()
+                    fresh = ~repeats
+                    documents, values = documents[fresh], values[fresh]
             if len(documents):
-                found.hits.append(Hits("partial", f"{found.term}~{relative}", row, documents, values))
-                found.size += len(documents)
+                hits.append(Hits("partial", f"{found.term}~{relative}", row, documents, values))
 
     def _phrase_hits(self, sequence: list[str]) -> list[Hits]:
         """A phrase is two terms that follow each other, stop words aside, in both query and document."""
@@ -143,11 +146,13 @@ class Scorer:
     def _look_up_phrase(self, row: int, first: str, second: str) -> Hits:
         worth = self._phrase * (self.idf(first) + self.idf(second)) / 2
         hits = Hits("phrase", f"{first} {second}", row, *self._pairs.scaled(row, worth))
-        self._make_room(len(hits.documents))
+        self._make_room([hits])
         self._phrase_cache[row] = hits
         return hits
 
-    def _make_room(self, postings: int) -> None:
+    def _make_room(self, added: list[Hits]) -> None:
         if self._cached_postings > _MOST_CACHED_POSTINGS:
             self._term_cache, self._phrase_cache, self._cached_postings = {}, {}, 0
-        self._cached_postings += postings + _CACHE_ENTRY_COST
+        self._cached_postings += _CACHE_ENTRY_COST
+        for hits in added:
+            self._cached_postings += len(hits.documents)

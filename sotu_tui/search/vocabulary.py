@@ -11,7 +11,7 @@ from string import ascii_lowercase
 from sotu_tui.search.stemming import portuguese_stem
 from sotu_tui.search.stopwords import PORTUGUESE_ONLY
 
-_SHORTEST_PART = 3
+SHORTEST_PART = 3
 _SHORTEST_LATIN_ROOT = 4  # three Latin letters begin or end too many words by chance
 _RUN_TOGETHER = 12  # a word this long may be several, as in `getweatherdata`
 _LONGEST_WORD = 40
@@ -55,9 +55,9 @@ class Vocabulary:
         if len(root) < shortest or not word.startswith(root):
             root = word
         shared = self._sharing_the_start(term, word, root, shortest) + self._sharing_the_end(term, shortest)
-        if len(word) == _SHORTEST_PART < shortest:
+        if len(word) == SHORTEST_PART < shortest:
             shared += self._begun_by_short(word, unfinished and term not in self.ids)
-        if shortest == _SHORTEST_PART:
+        if shortest == SHORTEST_PART:
             shared += self._halves(word)
         for other in self._run_together.get(root[: _SHORTEST_LATIN_ROOT + 1], ()):
             if root in other:
@@ -84,8 +84,8 @@ class Vocabulary:
                 shared.append((len(root) / len(other), other_term))
             elif word.startswith(other):
                 shared.append((len(other) / len(word), other_term))
-        if (head := word[:_SHORTEST_PART]) in self.ids and self._is_part(word[_SHORTEST_PART:]):
-            shared.append((_SHORTEST_PART / len(word), head))
+        if (head := word[:SHORTEST_PART]) in self.ids and self._is_part(word[SHORTEST_PART:]):
+            shared.append((SHORTEST_PART / len(word), head))
         return shared
 
     def _sharing_the_end(self, term: str, shortest: int) -> Shares:
@@ -99,7 +99,7 @@ class Vocabulary:
             else:
                 continue
             head = whole[: -len(part)]
-            stands_out = len(part) > shortest and len(head) >= _SHORTEST_PART
+            stands_out = len(part) > shortest and len(head) >= SHORTEST_PART
             if head and (stands_out or self._is_part(head) or not part.isascii()):
                 shared.append((len(part) / len(whole), other))
         return shared
@@ -124,7 +124,7 @@ class Vocabulary:
         return shared
 
     def _is_part(self, rest: str) -> bool:
-        return len(rest) >= _SHORTEST_PART and rest in self.words
+        return len(rest) >= SHORTEST_PART and rest in self.words
 
     @cached_property
     def _by_start(self) -> dict[str, list[tuple[str, str]]]:
@@ -149,7 +149,7 @@ class Vocabulary:
         groups = defaultdict(list)
         for word in self.words:
             if _RUN_TOGETHER <= len(word) <= _LONGEST_WORD and word.isalpha():
-                for start in range(_SHORTEST_PART, len(word) - _SHORTEST_LATIN_ROOT):
+                for start in range(SHORTEST_PART, len(word) - _SHORTEST_LATIN_ROOT):
                     groups[word[start : start + _SHORTEST_LATIN_ROOT + 1]].append(word)
         return groups
 
@@ -159,11 +159,11 @@ class Vocabulary:
         families: dict[str, set[str]] = {}
         if len(self.stop_words & PORTUGUESE_ONLY) > _PORTUGUESE_SHARE * len(self.stop_words):
             for word, number in self.words.items():
-                if word.isascii() and len(stem := portuguese_stem(word)) >= _SHORTEST_PART:
+                if word.isascii() and len(stem := portuguese_stem(word)) >= SHORTEST_PART:
                     families.setdefault(stem, set()).add(self.terms[number])
         return families
 
 
 def _shortest_root(word: str) -> int:
     first = word[:1]
-    return _SHORTEST_LATIN_ROOT if first.isascii() else _SHORTEST_PART if first < _FIRST_IDEOGRAPH else 1
+    return _SHORTEST_LATIN_ROOT if first.isascii() else SHORTEST_PART if first < _FIRST_IDEOGRAPH else 1

@@ -21,7 +21,7 @@ class Encoder(Hashable, Protocol):
         """Changes whenever the vectors would."""
 
     def encode(self, text: str) -> Floats:
-        """A unit vector."""
+        """A vector as long as the share of the text that the model can read: 1, or down to 0."""
 
 
 class Reranker(Protocol):

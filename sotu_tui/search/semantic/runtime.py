@@ -12,10 +12,12 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.documents import read_document
 from sotu_tui.search.arrays import Floats
 from sotu_tui.search.semantic.model_files import find_model
+from sotu_tui.search.semantic.scripts import Scripts
 
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 16 * _MOST_TOKENS
 _FATAL_ERRORS_ONLY = 4
+_LEAST_LEGIBLE = 0.5
 
 
 class _OnnxModel:
@@ -34,6 +36,9 @@ class _OnnxModel:
         except Exception as error:  # both libraries raise plain exceptions
             raise self._unusable(error) from None
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
+        self._scripts = Scripts(
+            self._tokenizer.get_vocab_size(), lambda number: self._tokenizer.decode([number])
+        )
 
     def _run(self, *texts: str) -> Any:
         clean = [text[:_MOST_CHARACTERS].encode(errors="replace").decode() for text in texts]
@@ -64,19 +69,20 @@ class _OnnxModel:
 class OnnxEncoder(_OnnxModel):
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(f"{_MOST_TOKENS} {self._pools_first_token}".encode())
+        digest = hashlib.sha256(f"legible {_MOST_TOKENS} {self._pools_first_token}".encode())
         for path in (self._files.graph, self._files.tokenizer):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
 
     def encode(self, text: str) -> Floats:
+        text, legible_share = self._scripts.legible(text)
         output = self._run(text)
         if output.ndim == 2:  # a vector for each token
             output = output[0] if self._pools_first_token else output.mean(axis=0)
         if output.ndim != 1 or len(output) < 2:
             raise self._unusable("it gives no embedding")
-        vector: Floats = (output / (np.linalg.norm(output) or 1)).astype(np.float32)
+        vector: Floats = (output / (np.linalg.norm(output) or 1) * legible_share).astype(np.float32)
         return vector
 
     @cached_property
@@ -87,6 +93,8 @@ class OnnxEncoder(_OnnxModel):
 
 class OnnxReranker(_OnnxModel):
     def logit(self, query: str, text: str) -> float:
+        if self._scripts.legible(query)[1] < _LEAST_LEGIBLE:
+            return 0.0  # the same verdict on every text, which reorders nothing
         output = self._run(query, text)
         if output.size != 1:
             raise self._unusable("it is not a cross-encoder with one score")
