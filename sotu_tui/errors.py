@@ -24,7 +24,8 @@ class InputError(Exception):
         super().__init__(self._message())
 
     def _message(self) -> str:
-        place = ", ".join(filter(None, [self.path, self.line and f"line {self.line}", self.field]))
+        line = f"line {self.line}" if self.line else None
+        place = ", ".join(filter(None, [self.path, line, self.field]))
         sentences = " ".join(_as_sentence(text) for text in (self.problem, self.mend) if text)
         return f"{place}: {sentences}" if place else sentences
 

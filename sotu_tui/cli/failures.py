@@ -138,10 +138,11 @@ def _open_book(workspace: "Workspace") -> "Casebook":
 
     sources, subject = workspace.sources, workspace.subject
     if sources.names_data and not sources.report:
-        from sotu_tui.workspace.triage.latest import evaluate_unsaved
+        from sotu_tui.workspace.evaluating import run_evaluation
+        from sotu_tui.workspace.evaluation_options import EvaluationOptions
 
         with progress("Evaluating") as advance:
-            made = evaluate_unsaved(workspace, subject, advance)
+            made = run_evaluation(workspace, subject, EvaluationOptions(save=False), progress=advance)
         return open_casebook(workspace, made)
     if (report := open_report(workspace, subject)) is None:
         command = "sotu eval" if subject == "tools" else "sotu memory eval"
@@ -159,7 +160,7 @@ def _show_case(book: "Casebook", case: "Case", *, as_json: bool) -> None:
     query, replayed = book.query_now(case), None
     if can_rank(book.workspace, book.subject):
         with open_retriever(book.workspace, book.subject) as retriever:
-            replayed = replay(retriever, query, book.report.focus_k, book.worded_as(query))
+            replayed = replay(book, case, retriever)
     if as_json:
         now = {"labels": list(query.primary), "replay": replayed and replayed.to_dict()}
         print_json(case.to_dict() | book.row(case) | now | {"notes": book.notes})

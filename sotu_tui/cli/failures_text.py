@@ -3,6 +3,7 @@
 from sotu_tui.cli.output import say, table
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.files.visible import visible
+from sotu_tui.files.wording import listed
 from sotu_tui.workspace.triage.casebook import Casebook, CaseFilter, Grouping, arrange, group_title
 from sotu_tui.workspace.triage.marks import Status
 from sotu_tui.workspace.triage.replay import Replay, where_from
@@ -25,7 +26,8 @@ def print_groups(book: Casebook, wanted: CaseFilter, by: Grouping, limit: int) -
         if limit and len(group.cases) > limit:
             say(f"  … and {len(group.cases) - limit:,} more (--limit 0 prints all)", style="dim")
     if cases:
-        say("\nRead one with --case ID; see fixes for it with 'sotu fix ID'.", style="dim")
+        fixing = book.workspace.sources.command("fix ID")
+        say(f"\nRead one with --case ID. To see fixes for it: {visible(fixing)}", style="dim")
 
 
 def print_case(book: Casebook, case: Case, replayed: Replay | None) -> None:
@@ -43,10 +45,7 @@ def print_case(book: Casebook, case: Case, replayed: Replay | None) -> None:
         ("Returned", ", ".join(case.returned_top) or "nothing"),
         ("Recorded", f"{case.cause.label}: {case.reason}" if case.cause else "it passed"),
         ("Note", mark.note),
-        (
-            "Now",
-            _verdict(case, replayed),
-        ),
+        ("Now", _verdict(case, replayed)),
     ]
     for name, value in lines:
         if value:
@@ -71,13 +70,9 @@ def _print_brief(book: Casebook, case: Case) -> None:
     tagged = "".join(f" [{tag}]" for tag in tags if tag)
     say(visible(f"  {case.id}{tagged}  {query}"))
     reason = case.reason if all(name in case.reason for name in case.missing) else ""
-    say(visible(f"      {reason or f'Expected {_listed(case)}. {case.reason}'}"), style="dim")
+    say(visible(f"      {reason or f'Expected {listed(case.expected, 5)}. {case.reason}'}"), style="dim")
     if mark.note:
         say(visible(f"      Note: {mark.note}"))
-
-
-def _listed(case: Case) -> str:
-    return ", ".join(case.expected[:5]) + (" and more" if len(case.expected) > 5 else "")
 
 
 def _print_sides(replayed: Replay) -> None:

@@ -212,7 +212,8 @@ def _try(
 
 
 def applied_note(workspace: "Workspace") -> str:
-    return f"Accepted, in {workspace.overlay_path}. 'sotu fix --undo' takes it back."
+    undoing = workspace.sources.command("fix --undo")
+    return f"Accepted, in {workspace.overlay_path}. To take it back: {undoing}"
 
 
 def _undo(workspace: "Workspace", *, as_json: bool) -> None:

@@ -37,6 +37,8 @@ def print_parts(effect: Effect) -> None:
     ]
     table(["Gold", "Queries", "Fixed", "Broken", f"Recall@{effect.k}"], rows)
     say(f"Gold queries that the catalog will have seen (leaked): {effect.leaked:,}.", style="dim")
+    if effect.leaked:
+        say("Those were mostly failures, so recall without them runs high: go by its change.", style="dim")
 
 
 def print_moves(title: str, moves: Sequence[Move]) -> None:

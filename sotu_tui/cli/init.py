@@ -31,5 +31,7 @@ def init(
         print_json({"workspace": str(folder.resolve()), "demo": is_demo, "files": written})
         return
     say(f"{'Copied the fictitious demo to' if is_demo else 'Wrote sotu.toml in'} {folder.resolve()}.")
+    if not is_demo and (brought := written[1:-1]):
+        say(f"Brought along what was saved for these files before: {', '.join(brought)}.")
     there = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
     say(f"Next: {there}{'sotu eval && ' if gold and catalog else ''}sotu")

@@ -56,7 +56,7 @@ def open_workbench(
     if not has_terminal:
         raise InputError(
             "The workbench needs a terminal (over SSH, use 'ssh -t')",
-            mend="Without one, use the commands: 'sotu discover', 'sotu eval', 'sotu failures', 'sotu --help'",
+            mend="Without one, use the commands: 'sotu discover', 'sotu eval' and others in 'sotu --help'",
         )
     from sotu_tui.ui.app import run_workbench
 

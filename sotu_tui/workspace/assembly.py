@@ -1,5 +1,6 @@
 """A workspace's catalog, gold and retriever, put together with its examples, overlay and calibration."""
 
+import os
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,10 +10,11 @@ from typing import TYPE_CHECKING
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import stamp
 from sotu_tui.files.documents import read_document
+from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.workspace.overlay import Edit, additions, apply_weights, read_edits
 from sotu_tui.workspace.settings import Settings, with_value
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import CALIBRATION, LOOSE_OVERLAY, STATE_FOLDER, Subject, Workspace
 
 if TYPE_CHECKING:
     from sotu_tui.discovery.catalog import Catalog
@@ -42,10 +44,11 @@ def open_catalog(workspace: Workspace) -> "Catalog":
         edited = _with_accepted(catalog, edits)
     if unknown := sorted({edit.target for edit in edits} - catalog.by_name.keys()):
         warnings += (
-            f"{workspace.overlay_path}: edits to tools that are not in the catalog: {_some(unknown)}.",
+            f"{workspace.overlay_path}: edits to tools that are not in the catalog: {listed(unknown, 5)}.",
         )
     for warning in warnings:
         workspace.notify_once(warning)
+    _announce_loose_edits(workspace)
     return edited
 
 
@@ -79,8 +82,7 @@ def open_retriever(
     calibration = open_calibration(workspace, subject) if calibrated else None
     if not is_built_in(workspace, subject):
         return _with_confidence(_open_outside(workspace, subject), calibration)
-    if workspace.root is None and read_edits(workspace.overlay_path):
-        workspace.notify_once(f"Using the accepted edits in {workspace.overlay_path}.")
+    _announce_loose_edits(workspace)
     settings = effective_settings(workspace, extra_edits)
     if (settings.discovery if subject == "tools" else settings.memory).ranker == "hybrid":
         settings = _with_usable_models(workspace, settings)
@@ -96,7 +98,7 @@ def open_retriever(
 
 
 def calibration_path(workspace: Workspace, subject: Subject) -> Path:
-    return workspace.state_file(f"calibration.{subject}.json")
+    return workspace.state_file(CALIBRATION[subject])
 
 
 def open_calibration(workspace: Workspace, subject: Subject) -> "Calibration | None":
@@ -104,6 +106,20 @@ def open_calibration(workspace: Workspace, subject: Subject) -> "Calibration | N
 
     path = calibration_path(workspace, subject)
     return Calibration.from_dict(read_document(path).value, path=path) if path.exists() else None
+
+
+def _announce_loose_edits(workspace: Workspace) -> None:
+    """With no workspace, the files named decide which edits apply, so neither outcome is left unsaid."""
+    if workspace.root is not None:
+        return
+    nearby = Path(STATE_FOLDER, LOOSE_OVERLAY)
+    if read_edits(workspace.overlay_path):
+        workspace.notify_once(f"Using the accepted edits in {workspace.overlay_path}.")
+    elif not workspace.overlay_path.exists() and os.path.isfile(nearby):  # noqa: PTH113 - unreadable is no error
+        workspace.notify_once(
+            f"The edits in {nearby} are not used, since no file named is in this folder. "
+            "'sotu init --catalog FILE --gold FILE' makes them this folder's for good."
+        )
 
 
 def _with_confidence(retriever: Retriever, calibration: "Calibration | None") -> Retriever:
@@ -162,7 +178,9 @@ def _read_catalog(
         return catalog, warnings
     examples = load_gold(examples_path).as_examples()
     if unknown := sorted(examples.keys() - catalog.by_name.keys()):
-        warnings += (f"{examples_path}: examples of tools that are not in the catalog: {_some(unknown)}.",)
+        warnings += (
+            f"{examples_path}: examples of tools that are not in the catalog: {listed(unknown, 5)}.",
+        )
     return catalog.with_additions(examples=examples), warnings
 
 
@@ -177,7 +195,3 @@ def _how_to_name(workspace: Workspace, flag: str, setting: str) -> str:
     if workspace.root is None:
         return f"Name the file with --{flag} FILE"
     return f'Name the file with --{flag} FILE, or as {setting} = "FILE" under [files] in sotu.toml'
-
-
-def _some(names: Sequence[str]) -> str:
-    return ", ".join(names[:5]) + (f" and {len(names) - 5} more" if len(names) > 5 else "")

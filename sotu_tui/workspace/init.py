@@ -10,17 +10,28 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.writing import append_line, locked, write_atomic
 from sotu_tui.workspace.demo import DEMO_FILES, copy_demo
+from sotu_tui.workspace.locate import loose_state_dirs
 from sotu_tui.workspace.settings import FORMAT_VERSION, SETTINGS_FILE, Settings
+from sotu_tui.workspace.workspace import (
+    CALIBRATION,
+    LOOSE_OVERLAY,
+    SAVED_GOLD,
+    STATE_FOLDER,
+    TRIAGE,
+    find_state_file,
+)
 
+_STATE = (*TRIAGE.values(), *SAVED_GOLD.values(), *CALIBRATION.values())
 _IGNORED = (b"data/", b".sotu/reports/")
 
 
 def init_workspace(
     folder: Path, *, catalogs: Sequence[Path] = (), gold: Path | None = None, memory: Path | None = None
 ) -> list[str]:
-    """Write the workspace, replacing nothing, and return the files made. With no files named, copy the demo."""
+    """Write the workspace, replacing nothing, and return the files made. With none named, copy the demo."""
     is_demo = not (catalogs or gold or memory)
     written = list(DEMO_FILES.values()) if is_demo else [SETTINGS_FILE]
+    loose = () if is_demo else loose_state_dirs(folder / SETTINGS_FILE, gold, *catalogs, memory)
     files = {} if is_demo else _checked_files(folder, catalogs, gold, memory)
     with locked(folder / SETTINGS_FILE):
         for name in reversed(written):
@@ -31,8 +42,27 @@ def init_workspace(
         if is_demo:
             copy_demo(folder)
         else:
-            write_atomic(folder / SETTINGS_FILE, _settings_text(files))
+            written += _bring_along(folder, loose)
+            write_atomic(folder / SETTINGS_FILE, _settings_text(_saved_gold(folder) | files))
     return [*written, ".gitignore"]
+
+
+def _bring_along(folder: Path, loose: tuple[Path, ...]) -> list[str]:
+    """Copy the edits, marks and cases that were saved for these files while they had no workspace."""
+    targets = {LOOSE_OVERLAY: Settings().files.overlay} | {name: f"{STATE_FOLDER}/{name}" for name in _STATE}
+    copied = []
+    for name, target in targets.items():
+        source = find_state_file(loose, name)
+        if source.is_file() and not os.path.lexists(folder / target):
+            write_atomic(folder / target, read_bytes(source), private="memory" in name)
+            copied.append(target)
+    return copied
+
+
+def _saved_gold(folder: Path) -> dict[str, str | list[str]]:
+    saved = {"gold": SAVED_GOLD["tools"], "memory_gold": SAVED_GOLD["memory"]}
+    names = {setting: f"{STATE_FOLDER}/{name}" for setting, name in saved.items()}
+    return {setting: name for setting, name in names.items() if (folder / name).is_file()}
 
 
 def _checked_files(

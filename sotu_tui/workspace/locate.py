@@ -14,6 +14,7 @@ from sotu_tui.files.documents import read_document
 from sotu_tui.retrievers.masking import public_spec
 from sotu_tui.workspace.settings import SETTINGS_FILE, Settings, read_settings, with_value
 from sotu_tui.workspace.workspace import (
+    LOOSE_OVERLAY,
     SAVED_GOLD,
     STATE_FOLDER,
     Sources,
@@ -73,9 +74,7 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
     if not catalogs and inherits and root:
         catalogs = tuple(_resolve(root, name) for name in named.catalog)
     memory = sources.memory or recorded.first("memory") or configured(named.memory)
-    state_dirs = (
-        (root / STATE_FOLDER,) if root else _loose_state_dirs(own.report, own.gold, *catalogs, memory)
-    )
+    state_dirs = (root / STATE_FOLDER,) if root else loose_state_dirs(own.report, own.gold, *catalogs, memory)
     if root is None:
         files = {subject: _with_saved_gold(found, state_dirs, subject) for subject, found in files.items()}
     return Workspace(
@@ -90,7 +89,7 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
         or configured(named.examples if inherits else None),
         memory_path=memory,
         files=files,
-        overlay_path=configured(named.overlay) or find_state_file(state_dirs, "overlay.toml"),
+        overlay_path=configured(named.overlay) or find_state_file(state_dirs, LOOSE_OVERLAY),
         state_dirs=state_dirs,
         notify=notify,
     )
@@ -174,7 +173,7 @@ def _read_recorded(sources: Sources, notify: Callable[[str], None]) -> _Recorded
     return recorded
 
 
-def _loose_state_dirs(*paths: Path | None) -> tuple[Path, ...]:
+def loose_state_dirs(*paths: Path | None) -> tuple[Path, ...]:
     folders = [path.absolute().parent / STATE_FOLDER for path in paths if path]
     return tuple(dict.fromkeys(folders)) or (user_state_path("sotu") / STATE_FOLDER,)
 

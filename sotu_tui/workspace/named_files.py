@@ -12,12 +12,9 @@ _READ_AT_ONCE_BYTES = 2 << 20
 def check_named_files(sources: Sources, *, thoroughly: bool) -> None:
     def due(path: Path) -> bool:
         found = stamp(path)
-        return (
-            thoroughly
-            or found is None
-            or (path.is_file() or path.is_dir())
-            and found[2] <= _READ_AT_ONCE_BYTES
-        )
+        if thoroughly or found is None:
+            return True
+        return (path.is_file() or path.is_dir()) and found[2] <= _READ_AT_ONCE_BYTES
 
     for path in filter(due, sources.catalogs):
         from sotu_tui.discovery.readers.loading import load_catalog

@@ -1,6 +1,7 @@
 """A workspace: the settings in force, and where each file is."""
 
-from collections.abc import Callable
+import shlex
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
@@ -12,6 +13,9 @@ from sotu_tui.workspace.settings import SETTINGS_FILE, Settings
 Subject = Literal["tools", "memory"]
 STATE_FOLDER = ".sotu"
 SAVED_GOLD: dict[Subject, str] = {"tools": "gold.json", "memory": "memory-gold.json"}
+TRIAGE: dict[Subject, str] = {"tools": "triage.json", "memory": "memory-triage.json"}
+CALIBRATION: dict[Subject, str] = {"tools": "calibration.tools.json", "memory": "calibration.memory.json"}
+LOOSE_OVERLAY = "overlay.toml"  # in the state folder, when there is no workspace
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +40,21 @@ class Sources:
         return any(
             (self.catalogs, self.gold, self.examples, self.memory, self.report, self.run, self.retriever)
         )
+
+    def command(self, words: str) -> str:
+        """`sotu WORDS`, with the flags that bring a follow-up command to the same files."""
+        named: dict[str, Sequence[object]] = {
+            "workspace": [self.workspace],
+            "report": [self.report],
+            "catalog": self.catalogs,
+            "gold": [self.gold],
+            "examples": [self.examples],
+            "memory": [self.memory],
+            "ranker": [self.ranker],
+            "subject": [self.subject if self.subject != ("memory" if self.memory else "tools") else None],
+        }
+        flags = (f" --{flag} {shlex.quote(str(value))}" for flag in named for value in named[flag] if value)
+        return f"sotu {words}{''.join(flags)}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,7 +128,7 @@ class Workspace:
         return find_state_file(self.state_dirs, name)
 
     def before_write(self, path: Path) -> None:
-        """Make the file's folder, and say so the first time that state appears beside the user's own files."""
+        """Make the file's folder, and say so when state first appears beside the user's own files."""
         is_new = not path.exists()
         make_folder(path.parent)
         if is_new and self.root is None and STATE_FOLDER in path.parts:

@@ -1,5 +1,6 @@
 """The real `sotu` at a real pty, read through a terminal emulator."""
 
+import codecs
 import fcntl
 import os
 import pty
@@ -23,7 +24,8 @@ class Terminal:
         self.process = process
         self.received = b""
         self.emulator = pyte.Screen(*size)
-        self._stream = pyte.ByteStream(self.emulator)
+        self._stream = pyte.Stream(self.emulator)
+        self._decoder = codecs.getincrementaldecoder("utf-8")()
         self._descriptor = descriptor
 
     @property
@@ -61,7 +63,8 @@ class Terminal:
             return b""
         chunk = os.read(self._descriptor, 1 << 16)
         self.received += chunk
-        self._stream.feed(chunk)
+        # pyte drops whatever follows a half-space in the same read.
+        self._stream.feed(self._decoder.decode(chunk).replace("\u200c", ""))
         return chunk
 
 

@@ -27,7 +27,9 @@ def colour_codes(received):
 def test_the_main_path_on_the_demo_is_cheap_and_survives_a_kill(tmp_path, private_home):
     query = "refund the last invoice"
     with terminal(cwd=tmp_path, size=(200, 50), env={"COLORTERM": "truecolor"}) as shown:
-        shown.wait_for("Query")
+        shown.wait_for("fictitious demo")
+        shown.send("\x1b")
+        shown.until(lambda: "fictitious demo" not in shown.screen)
         shown.send(query)
         shown.wait_for("Why refund_invoice")
         shown.until(lambda: re.search(r"\d+ tools", shown.screen))

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from sotu_tui.errors import InputError
@@ -16,6 +18,30 @@ def workspace(tmp_path):
 
 def weight(name, value):
     return Edit(kind="weight", target=f"discovery.weights.{name}", value=value)
+
+
+def test_the_first_format_opens_whole():
+    assert read_edits(Path(__file__).parents[1] / "formats/v1/sotu.overlay.toml") == (
+        Edit(
+            kind="alias",
+            target="refund_invoice",
+            value="pay back",
+            query_id="q1",
+            query="pay Dana back",
+            batch=1,
+        ),
+        Edit(
+            kind="example",
+            target="get_balance",
+            value="ماندهٔ حساب",
+            query_id="q2",
+            query="ماندهٔ حساب",
+            batch=2,
+        ),
+        Edit(kind="weight", target="discovery.weights.name", value=4.5, batch=2),
+        Edit(kind="weight", target="memory.weights.title", value=0.5, query_id="m1", batch=3),
+        Edit(kind="alias", target="get_stock", value="written by hand"),
+    )
 
 
 def test_a_batch_is_undone_whole_and_comments_stay(workspace):

@@ -6,8 +6,9 @@ from sotu_tui.errors import InputError
 from sotu_tui.workspace.assembly import open_gold
 from sotu_tui.workspace.fixing.edits import require_editable
 from sotu_tui.workspace.fixing.whatif import WhatIf
+from sotu_tui.workspace.locate import RANKERS
 from sotu_tui.workspace.triage.casebook import open_casebook, open_report
-from sotu_tui.workspace.triage.recorded import as_recorded
+from sotu_tui.workspace.triage.recorded import as_recorded, ranked_by
 from sotu_tui.workspace.workspace import Workspace
 
 
@@ -23,6 +24,11 @@ def open_whatif(workspace: Workspace, k: int | None = None, *, follows_report: b
     if follows_report and not sources.names_data:
         with suppress(InputError):  # a damaged report need not stop a fix
             if report := open_report(workspace, subject):
+                configured = ranked_by(workspace, subject)
                 workspace, k = as_recorded(workspace, report), k or report.focus_k
+                if (used := ranked_by(workspace, subject)) != configured and used in RANKERS[subject]:
+                    workspace.notify(
+                        f"Ranking with {used}, as the latest report did; --ranker names another."
+                    )
     require_editable(workspace, subject)
     return WhatIf(workspace, subject, open_gold(workspace, subject), k or workspace.settings.evaluation.focus)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -14,13 +14,13 @@ from sotu_tui.evaluation.diagnosis import diagnose
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import Progress, request_for
 from sotu_tui.evaluation.split import is_held_out
+from sotu_tui.files.wording import listed
 from sotu_tui.search.analysis import Role, Token, analyze_chunk, terms, tokenize
 from sotu_tui.search.query import parse_query
 from sotu_tui.workspace.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
 from sotu_tui.workspace.fixing.effect import Effect, Move
 from sotu_tui.workspace.fixing.whatif import WhatIf, offset, standing, verdicts
 from sotu_tui.workspace.overlay import Edit
-from sotu_tui.workspace.workspace import Subject
 
 # No added word and no weight mends these; the cause's own advice does.
 _BEYOND_EDITS = (Cause.UNKNOWN_NAME, Cause.LABEL_PROBLEM, Cause.CALL_FAILED, Cause.NOT_RETURNED)
@@ -29,12 +29,8 @@ _ALIASES_TRIED = 8
 _MOST_OF_A_KIND = 2
 _WEIGHTS_TRIED = 6
 _WEIGHT_FACTORS = (2, 0.5, 4, 0.25)  # the smaller change first
-_SIBLINGS = 3
 _KIND_ORDER = ("alias", "example", "weight")
-_HELD_OUT = (
-    "Held out: no proposal is drawn from its text, so that it stays a fair test. "
-    "An edit of your own counts it as leaked."
-)
+_HELD_OUT = "Held out: it gets no proposal, so that it stays a fair test."
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,16 +76,14 @@ class Proposer:
         diagnosis = diagnose(whatif.current, query, whatif.k, gold=whatif.queries)
         if diagnosis is None:
             return Proposals(query, None, note="This case passes, so there is nothing to fix.")
-        cause, advice = diagnosis.cause, advice_for(diagnosis.cause, whatif.subject)
+        cause = diagnosis.cause
         # A tool is withheld whatever it scores; a memory, only while others of its kind score higher.
         if cause in _BEYOND_EDITS or (cause is Cause.WITHHELD and whatif.subject == "tools"):
+            advice = cause.advice_for(whatif.subject)
             return Proposals(query, cause, note=f"No alias, example or weight mends this. {advice}.")
-        if is_held_out(query):
-            drafts = list(self._from_siblings(query))
-            note = f"{_HELD_OUT} These are tuning queries of the same tool." if drafts else _HELD_OUT
-        else:
-            drafts = self._from_query(query, cause)
-            note = "" if drafts else f"No single edit lifts this case. {advice}."
+        # Even another query's words would be chosen for what they do to this one.
+        drafts = [] if is_held_out(query) else self._from_query(query, cause)
+        note = "" if drafts else self._why_none(query, cause)
         proposals = [
             Proposal(edits, whatif.move(query, edits), whatif.known_effect(edits)) for edits in drafts
         ]
@@ -130,26 +124,20 @@ class Proposer:
         fixing = [edits for edits, move in moves.items() if move.passes_after]
         return fixing or [edits for edits, move in moves.items() if _is_lifted(move)]
 
-    def _from_siblings(self, query: GoldQuery) -> Iterator[tuple[Edit, ...]]:
-        """Examples from failing tuning queries of the same tool. The held-out text plays no part."""
-        whatif, wanted = self.whatif, set(query.primary)
-        siblings = [
-            other
-            for other in whatif.tuning
-            if len(other.primary) == 1 and other.primary[0] in wanted and whatif.teachable_tools(other)
-        ]
-        failing = [
-            other
-            for other, verdict in zip(siblings, verdicts(whatif.current, siblings, whatif.k), strict=True)
-            if not verdict.passes and not whatif.has_leaked(other)
-        ]
-        shared = Counter(term for other in failing for term in set(terms(other.query)))
-
-        def typicality(other: GoldQuery) -> float:
-            return sum((shared[term] - 1) / self._spread[term] for term in sorted(set(terms(other.query))))
-
-        for other in sorted(failing, key=lambda other: (-typicality(other), other.query))[:_SIBLINGS]:
-            yield (edit_from(other, "example", other.primary[0], other.query),)
+    def _why_none(self, query: GoldQuery, cause: Cause) -> str:
+        whatif = self.whatif
+        if is_held_out(query):
+            siblings = [other for other in whatif.tuning if not set(other.primary).isdisjoint(query.primary)]
+            results = zip(siblings, verdicts(whatif.current, siblings, whatif.k), strict=True)
+            if failing := [other.id for other, verdict in results if not verdict.passes]:
+                return f"{_HELD_OUT} Fix the tuning queries that miss the same answer: {listed(failing, 2)}."
+            return f"{_HELD_OUT} An edit of your own counts it as leaked."
+        if whatif.subject == "memory" and cause in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO):
+            return (
+                "No weight can lift an item that shares no word with the query. "
+                "Add the words to its tags on the Memory screen, or try the hybrid ranker."
+            )
+        return f"No single edit lifts this case. {cause.advice_for(whatif.subject)}."
 
     def _aliases(self, query: GoldQuery, tools: Sequence[str]) -> list[tuple[Edit, ...]]:
         """The query's words that the tool lacks, those first that its other tuning queries use too."""
@@ -215,16 +203,6 @@ class Proposer:
         return Counter(term for query in self.whatif.tuning for term in set(terms(query.query)))
 
 
-def advice_for(cause: Cause, subject: Subject) -> str:
-    """A memory has no aliases or examples, so its words are mended in the item itself."""
-    is_about_words = cause in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO, Cause.JUST_BELOW_CUT)
-    return (
-        "Add the user's words to the item's tags or text"
-        if subject == "memory" and is_about_words
-        else cause.advice
-    )
-
-
 def _phrases(text: str) -> list[tuple[Token, ...]]:
     """Single words and neighbouring pairs, but no numbers and no words that only frame a request."""
     telling = {term.term for term in parse_query(text).terms if term.weight >= 1}
@@ -249,12 +227,11 @@ def _is_lifted(move: Move) -> bool:
 
 def _ranked(proposals: Sequence[Proposal]) -> tuple[Proposal, ...]:
     """By net gain on the tuning part. Ranking by the held-out effect would spend that part."""
+    is_measured = all(proposal.effect for proposal in proposals)
 
     def order(proposal: Proposal) -> tuple[int, int, int]:
-        tuning = proposal.effect.tuning if proposal.effect else None
+        tuning = proposal.effect.tuning if proposal.effect and is_measured else None
         gain = (-tuning.net, tuning.broken) if tuning else (0, 0)
         return (*gain, _KIND_ORDER.index(proposal.edits[0].kind))
 
-    if not all(proposal.effect for proposal in proposals):
-        return tuple(sorted(proposals, key=lambda proposal: _KIND_ORDER.index(proposal.edits[0].kind)))
     return tuple(sorted(proposals, key=order))

@@ -12,10 +12,9 @@ from sotu_tui.files.documents import check_format_version, dump_json, read_docum
 from sotu_tui.files.models import validate
 from sotu_tui.files.tables import fold_name
 from sotu_tui.files.writing import locked, write_atomic
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import TRIAGE, Subject, Workspace
 
 FORMAT_VERSION = 1
-_FILE_NAMES: dict[Subject, str] = {"tools": "triage.json", "memory": "memory-triage.json"}
 
 
 class Status(StrEnum):
@@ -64,7 +63,7 @@ def parse_status(text: str) -> Status:
 
 
 def triage_path(workspace: Workspace, subject: Subject) -> Path:
-    return workspace.state_file(_FILE_NAMES[subject])
+    return workspace.state_file(TRIAGE[subject])
 
 
 def read_marks(path: Path) -> Marks:

@@ -6,7 +6,7 @@ from sotu_tui.evaluation.report import Report
 from sotu_tui.workspace.assembly import is_built_in
 from sotu_tui.workspace.locate import open_workspace, with_ranker
 from sotu_tui.workspace.settings import read_settings
-from sotu_tui.workspace.workspace import Workspace
+from sotu_tui.workspace.workspace import Subject, Workspace
 
 
 def as_recorded(workspace: Workspace, report: Report) -> Workspace:
@@ -14,7 +14,7 @@ def as_recorded(workspace: Workspace, report: Report) -> Workspace:
     sources, subject, settings_path = workspace.sources, report.subject, workspace.settings_path
     if report.is_foreign or report.path is None or sources.ranker or sources.retriever:
         return workspace
-    if any(recorded.role == "settings" and recorded.is_stale for recorded in report.inputs):
+    if settings_changed(report):
         if not (
             sources.report and settings_path and settings_path.exists() and is_built_in(workspace, subject)
         ):
@@ -22,16 +22,20 @@ def as_recorded(workspace: Workspace, report: Report) -> Workspace:
         stored = read_settings(settings_path)
         chosen = (stored.discovery if subject == "tools" else stored.memory).ranker
         return (
-            workspace if chosen == _ranked_by(workspace, report) else with_ranker(workspace, subject, chosen)
+            workspace if chosen == ranked_by(workspace, subject) else with_ranker(workspace, subject, chosen)
         )
     recorded = report.settings.get("retriever") or report.settings.get("ranker")
-    if sources.report or recorded == _ranked_by(workspace, report):
+    if sources.report or recorded == ranked_by(workspace, subject):
         return workspace
     return open_workspace(
         replace(sources, report=report.path, workspace=workspace.root), notify=workspace.notify
     )
 
 
-def _ranked_by(workspace: Workspace, report: Report) -> str:
-    section = workspace.settings.discovery if report.subject == "tools" else workspace.settings.memory
-    return workspace.retriever_settings(report.subject).spec or section.ranker
+def settings_changed(report: Report) -> bool:
+    return any(recorded.role == "settings" and recorded.is_stale for recorded in report.inputs)
+
+
+def ranked_by(workspace: Workspace, subject: Subject) -> str:
+    section = workspace.settings.discovery if subject == "tools" else workspace.settings.memory
+    return workspace.retriever_settings(subject).spec or section.ranker

@@ -1,15 +1,20 @@
 """One case asked again, now: where the expected item stands beside the one that won, part by part."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sotu_tui.discovery.schema_text import schema_texts
+from sotu_tui.discovery.tool import Tool
+from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.diagnosis import Diagnoser, Diagnosis
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import request_for, run_queries
 from sotu_tui.retrievers.base import Explanation, Retriever
 from sotu_tui.search.analysis import tokenize
 from sotu_tui.search.breakdown import Part
+from sotu_tui.workspace.assembly import open_catalog
+from sotu_tui.workspace.triage.casebook import Casebook
 
 _MOST_EXPECTED = 5
 _OFFERED_SHOWN = 5
@@ -19,7 +24,7 @@ _WORD_SIGNALS = ("term", "partial")
 @dataclass(frozen=True, slots=True)
 class Contender:
     explanation: Explanation
-    text: str  # what it is searched by; empty when its collection is not known
+    texts: Mapping[str, str]  # what it is searched by, by field; empty when its collection is not known
 
     @property
     def name(self) -> str:
@@ -98,18 +103,22 @@ class Replay:
         }
 
 
-def replay(retriever: Retriever, query: GoldQuery, k: int, same_text: Iterable[GoldQuery] = ()) -> Replay:
-    """`same_text` are the gold queries worded as this one is, whose labels may conflict with its own."""
+def replay(book: Casebook, case: Case, retriever: Retriever) -> Replay:
+    """With the labels that the gold file gives the case today."""
+    query, k = book.query_now(case), book.report.focus_k
+    has_catalog = book.subject == "tools" and book.workspace.catalog_paths
+    tools = open_catalog(book.workspace).by_name if has_catalog else {}
     (outcome,) = run_queries(retriever, [query], [k])
     ranking, request = outcome.ranking(k), request_for(query, k)
-    diagnoser = Diagnoser(retriever, same_text, k, ask_again=True)
+    diagnoser = Diagnoser(retriever, book.worded_as(query), k, ask_again=True)
     diagnosis = diagnoser.diagnose(outcome) if outcome.fails(k) else None
     if ranking.error is not None:
         return Replay(query, k, diagnosis, (), (), None, None)
 
     def contender(name: str) -> Contender:
         item = (retriever.items or {}).get(name)
-        return Contender(retriever.explain(request, name), item.text if item else "")
+        texts = _texts_of(tools[name]) if name in tools else {"": item.text} if item else {}
+        return Contender(retriever.explain(request, name), texts)
 
     def nearness(entry: Contender) -> float:
         return entry.explanation.rank or float("inf")
@@ -135,6 +144,19 @@ def where_from(parts: Sequence[Part]) -> str:
         if part.field
     )
     return ", ".join(dict.fromkeys(places))
+
+
+def _texts_of(tool: Tool) -> dict[str, str]:
+    """The newest examples first, since accepted ones are added last."""
+    texts = {
+        "": tool.description,
+        "aliases": " · ".join(tool.aliases),
+        "keywords": " · ".join(tool.keywords),
+        "examples": " · ".join(reversed(tool.examples)),
+        "capability": tool.capability,
+        "parameters": " · ".join(schema_texts(tool.parameters)),
+    }
+    return {field: text for field, text in texts.items() if text}
 
 
 def _label(part: Part, words: dict[str, str]) -> str:

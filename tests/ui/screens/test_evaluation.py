@@ -3,7 +3,9 @@ import json
 import pytest
 
 from sotu_tui.ui.screens.evaluation.chart import Plot, Point, draw
+from sotu_tui.workspace.evaluating import run_evaluation
 from sotu_tui.workspace.init import init_workspace
+from tests.support.fixing import make_workspace
 from tests.support.workbench import workbench
 
 REPORT = "evals/tool-discovery/latest.json"
@@ -12,7 +14,6 @@ REPORT = "evals/tool-discovery/latest.json"
 @pytest.fixture
 def demo(tmp_path):
     init_workspace(tmp_path)
-    (tmp_path / REPORT).unlink(missing_ok=True)
     return tmp_path
 
 
@@ -22,7 +23,6 @@ def report_in(folder):
 
 async def test_evaluating_shows_the_figures_that_it_saved(demo):
     async with workbench(demo, screen="evaluation") as user:
-        assert "Press r to evaluate" in user.screen
         await user.press("r")
         at_15 = report_in(demo)["by_k"]["15"]
         assert f"Recall@15 {at_15['recall']:.3f}" in user.screen
@@ -37,7 +37,7 @@ async def test_evaluating_shows_the_figures_that_it_saved(demo):
 
 async def test_core_first_is_compared_with_the_report_that_it_replaced(demo):
     async with workbench(demo, screen="evaluation", size=(80, 24)) as user:
-        await user.press("r", "2")
+        await user.press("2")
         assert "no earlier report" in user.screen
         before = {case["id"] for case in report_in(demo)["failures_at_15"]}
         await user.press("R")
@@ -53,7 +53,7 @@ async def test_core_first_is_compared_with_the_report_that_it_replaced(demo):
 
 async def test_a_slice_opens_its_failures(demo):
     async with workbench(demo, screen="evaluation") as user:
-        await user.press("r", "tab", "enter")
+        await user.press("tab", "enter")
         recalls = report_in(demo)["by_k"]["15"]["per_category_recall"]
         assert user.pane.scope == "failures"
         assert min(recalls, key=recalls.get) in user.screen
@@ -62,7 +62,7 @@ async def test_a_slice_opens_its_failures(demo):
 async def test_a_threshold_is_saved_only_after_a_yes(demo):
     saved = demo / ".sotu" / "calibration.tools.json"
     async with workbench(demo, screen="evaluation") as user:
-        await user.press("r", "3", "down", "enter")
+        await user.press("3", "down", "enter")
         assert "of real ones" in user.screen
         await user.press("escape")
         assert not saved.exists()
@@ -76,7 +76,7 @@ async def test_a_threshold_is_saved_only_after_a_yes(demo):
 
 async def test_both_experiments_stay_on_show(demo):
     async with workbench(demo, screen="evaluation") as user:
-        await user.press("r", "4", "t", "a")
+        await user.press("4", "t", "a")
         assert "typo cases" in user.screen
         assert "of top score" in user.screen
         assert "✓ gained" in user.screen
@@ -84,7 +84,6 @@ async def test_both_experiments_stay_on_show(demo):
 
 async def test_a_changed_input_marks_the_report_stale(demo):
     async with workbench(demo, screen="evaluation") as user:
-        await user.press("r")
         with (demo / "catalog.json").open("a") as catalog:
             catalog.write("\n")
         await user.notice_files()
@@ -105,7 +104,52 @@ async def test_another_systems_report_shows_what_it_has(tmp_path):
         assert "[/b]" in user.screen
         assert "evaluate" not in user.footer
         await user.press("3", "4")
-        assert "7.5" in user.screen
+        assert "7.5" in user.screen and "Run it with" not in user.screen
+
+
+async def test_with_no_report_file_both_screens_show_one_unsaved_report(tmp_path):
+    make_workspace(tmp_path, evaluated=False)
+    (tmp_path / "sotu.toml").unlink()
+    named = {"catalogs": (tmp_path / "tools.json",), "gold": tmp_path / "gold.json"}
+    async with workbench(screen="evaluation", size=(80, 24), **named) as user:
+        evaluation, first = user.pane, user.pane.loaded.report
+        assert "not saved" in user.screen and f"Failures {first.failure_count}" in user.screen
+        await user.press("f3")
+        failures = user.pane
+        assert failures.book.report is first
+        await user.press("enter", "y", "r", "f4", "2")
+        assert evaluation.loaded.report is failures.book.report is not first
+        assert f"{first.failure_count - failures.book.report.failure_count} fixed" in user.screen
+        await user.press("1", "up", "enter", "f3")
+        assert "Failures at K=12" in user.screen
+    assert not list(tmp_path.rglob("*latest*"))
+
+
+async def test_a_report_written_elsewhere_takes_the_place_of_the_unsaved_one(tmp_path):
+    workspace = make_workspace(tmp_path, evaluated=False)
+    async with workbench(tmp_path, screen="evaluation") as user:
+        assert "not saved" in user.screen
+        run_evaluation(workspace)
+        await user.notice_files()
+        assert "latest.json" in user.screen and "not saved" not in user.screen
+
+
+async def test_a_focus_set_in_the_settings_is_followed(tmp_path):
+    make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="evaluation") as user:
+        with (tmp_path / "sotu.toml").open("a") as settings:
+            settings.write("focus_k = 2\n")
+        await user.notice_files()
+        await user.press("r")
+        assert "Recall@2" in user.lines[2]
+
+
+async def test_a_damaged_report_says_so_on_the_screen(tmp_path):
+    make_workspace(tmp_path, evaluated=False)
+    (tmp_path / "latest.json").write_text("{")
+    async with workbench(tmp_path, screen="evaluation") as user:
+        assert "latest.json" in user.screen
+        assert "Reading" not in user.screen
 
 
 def test_the_chart_puts_points_where_their_values_are():

@@ -96,27 +96,23 @@ def test_proposals_fix_the_case_and_are_ranked_by_the_tuning_part(tmp_path):
     assert gains == sorted(gains, reverse=True)
 
 
-@pytest.mark.parametrize("case_id", ["r1", "r3"])
-def test_held_out_queries_have_no_say_in_proposals(tmp_path_factory, case_id):
+def test_held_out_queries_have_no_say_in_proposals(tmp_path_factory):
     spoilers = [row(f"h{n}", f"Dana hotel {'x' * n}", "send_email", held_out=True) for n in range(1, 9)]
     reworded = [
         row("r3", "reimburse Dana hotel", "refund_invoice", held_out=True) if r["id"] == "r3" else r
         for r in GOLD
     ]
     plain, changed = (
-        [
-            p.edits
-            for p in proposals_for(make_workspace(tmp_path_factory.mktemp("w"), gold=gold), case_id).ranked
-        ]
+        [p.edits for p in proposals_for(make_workspace(tmp_path_factory.mktemp("w"), gold=gold), "r1").ranked]
         for gold in (GOLD, reworded + spoilers)
     )
     assert plain and plain == changed
 
 
-def test_a_held_out_case_gets_nothing_from_its_own_text_and_is_told_why(tmp_path):
+def test_a_held_out_case_gets_no_proposal_and_is_pointed_to_tuning_cases(tmp_path):
     proposals = proposals_for(make_workspace(tmp_path), "r3")
-    assert {edit.query_id for proposal in proposals.ranked for edit in proposal.edits} == {"r1", "r2"}
-    assert proposals.note.startswith("Held out")
+    assert not proposals.ranked
+    assert proposals.note.startswith("Held out") and "r1, r2" in proposals.note
 
 
 @pytest.mark.parametrize(("case_id", "note"), [("w1", "intent"), ("u1", "gold file"), ("e1", "passes")])

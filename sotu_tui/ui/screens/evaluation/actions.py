@@ -1,3 +1,5 @@
+"""The keys of the Evaluation screen."""
+
 from sotu_tui.ui.actions import Action
 
 ACTIONS = (
@@ -14,7 +16,7 @@ ACTIONS = (
     Action("adaptive", "a", "Run the adaptive-K experiment", "adaptive K"),
     Action("axis", "x", "Chart recall against tokens, or against K", "axis"),
     Action("ranker", "R", "Evaluate with another ranker…", "ranker"),
-    Action("subject", "s", "Switch between tools and memory", "tools/memory"),
+    Action("subject", "M", "Switch between tools and memory", "tools/memory"),
     Action("previous_view", "left", "Previous view"),
     Action("sweep_view", "1", "Show the K sweep and the slices"),
     Action("compare_view", "2", "Show the comparison with a baseline"),

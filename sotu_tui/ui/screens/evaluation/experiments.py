@@ -22,24 +22,27 @@ class ExperimentsView(Container):
         self.main = LineList("Corrections", _row, classes="listing", empty="Each corrected query shows here.")
         super().__init__(self.results, self.main, classes="view")
 
-    def show(self, loaded: Loaded, key_of: Callable[[str], str]) -> None:
+    def show(self, loaded: Loaded, key_of: Callable[[str], str] | None) -> None:
+        """Without `key_of`, there is nothing to run an experiment on."""
         typo, rules = loaded.figures.typo, loaded.figures.adaptive_rules
+
+        typo_hint = adaptive_hint = "It needs gold queries, and a catalog to rank."
+        if key_of:
+            typo_hint = f"Run it with {key_of('typo')}, or {key_of('inject_typos')} to add typos first."
+            adaptive_hint = f"Run it with {key_of('adaptive')}."
 
         def lines(width: int) -> Iterator[Piece]:
             yield heading("Typos: correct unknown words first", width)
             if typo:
                 yield from _typo_lines(typo, width)
             else:
-                yield (
-                    f"Run it with {key_of('typo')}, or {key_of('inject_typos')} to add typos first.",
-                    "muted",
-                )
+                yield (typo_hint, "muted")
             yield ""
             yield heading("Adaptive K: cut where the scores fall away", width)
             if rules:
                 yield from _adaptive_lines(rules, loaded, width)
             else:
-                yield (f"Run it with {key_of('adaptive')}.", "muted")
+                yield (adaptive_hint, "muted")
 
         self.results.label(caption=("measured only: no ranking changes", "muted"))
         self.results.show(lines, keep_scroll=True)

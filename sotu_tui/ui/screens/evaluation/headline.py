@@ -7,14 +7,16 @@ from sotu_tui.ui.screens.evaluation.loaded import Loaded
 from sotu_tui.ui.text import Piece, counted, joined, line
 
 
-def headline(loaded: Loaded, run_key: str) -> Iterator[Piece]:
+def headline(loaded: Loaded, run_key: str | None) -> Iterator[Piece]:
     report, figures = loaded.report, loaded.figures
     recall = line((f"Recall@{report.focus_k} ", "muted"), (figure(report.metric("recall")), "strong"))
     if interval := (figures.intervals or {}).get(str(report.focus_k), {}).get("recall"):
         recall = line(recall, (f" ({figure(interval[0])}–{figure(interval[1])})", "muted"))
     facts: list[Piece] = [recall]
     if figures.split and (held_out := figures.split.get("held_out")):
-        facts.append(line(("held out ", "muted"), figure(held_out.recall)))
+        spent = sum(case.held_out and case.leaked for case in report.cases)
+        caution = (f" ({spent:,} leaked)" if spent else "", "warn")
+        facts.append(line(("held out ", "muted"), figure(held_out.recall), caution))
     if figures.leakage and (leaked := figures.leakage.leaked_queries):
         without = figure(figures.leakage.recall_without_leaked)
         facts.append(line((f"without {leaked:,} leaked ", "warn"), without))
@@ -22,7 +24,7 @@ def headline(loaded: Loaded, run_key: str) -> Iterator[Piece]:
     if advice := figures.recommended:
         yield line((f"Decision {advice.decision}. " if advice.decision else "", "strong"), advice.note[:200])
     if loaded.stale_note:
-        yield (f"▲ {loaded.stale_note} Evaluate again with {run_key}.", "warn")
+        yield (f"▲ {loaded.stale_note}{f' Evaluate again with {run_key}.' if run_key else ''}", "warn")
     if figures.failed_calls:
         yield (f"✗ {counted(figures.failed_calls, 'call')} failed, each counted as a miss.", "bad")
     for check in figures.checks or ():
@@ -30,8 +32,15 @@ def headline(loaded: Loaded, run_key: str) -> Iterator[Piece]:
             yield (f"✗ Gate {check.gate}: {check.detail}", "bad")
 
 
-def provenance(loaded: Loaded) -> Piece:
+def provenance(loaded: Loaded, width: int) -> Piece:
+    """The facts that fit; those that matter least give way."""
     report, dataset = loaded.report, loaded.figures.dataset
-    facts = [report.subject, "another system's" if report.is_foreign else report.retriever[:30]]
-    facts += [counted(dataset.queries, "query", "queries")] if dataset else []
-    return (" · ".join([*facts, report.path.name if report.path else "not saved"]), "muted")
+    facts = [
+        *(["memory"] if report.subject == "memory" else []),
+        "another system's" if report.is_foreign else report.retriever[:30],
+        report.path.name if report.path else "not saved",
+        *([counted(dataset.queries, "query", "queries")] if dataset else []),
+    ]
+    while len(facts) > 1 and len(" · ".join(facts)) > width:
+        facts.pop()
+    return (" · ".join(facts), "muted")

@@ -1,7 +1,6 @@
 """The Evaluation screen."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +9,9 @@ from textual.app import ComposeResult
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.compare import Comparison, compare_reports
-from sotu_tui.evaluation.report import Report
 from sotu_tui.ui.dialogs import Choice, Pick
 from sotu_tui.ui.jobs import Progress
-from sotu_tui.ui.navigation import Destination, OpenEvaluation, OpenFailures, OpenQuery
-from sotu_tui.ui.pane import Pane
+from sotu_tui.ui.navigation import OpenFailures, OpenQuery
 from sotu_tui.ui.screens.evaluation.choosing import ask_for_baseline, ask_for_threshold, offer_calibration
 from sotu_tui.ui.screens.evaluation.comparison import ComparisonView
 from sotu_tui.ui.screens.evaluation.confidence import ConfidenceView
@@ -22,31 +19,27 @@ from sotu_tui.ui.screens.evaluation.experiments import ExperimentsView
 from sotu_tui.ui.screens.evaluation.headline import headline, provenance
 from sotu_tui.ui.screens.evaluation.loaded import Loaded
 from sotu_tui.ui.screens.evaluation.sweep import SweepView
+from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, fit, joined, line
-from sotu_tui.ui.watching import ranking_files
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.assembly import can_rank, is_built_in, open_calibration
-from sotu_tui.workspace.evaluating import run_evaluation
+from sotu_tui.workspace.assembly import is_built_in, open_calibration
 from sotu_tui.workspace.locate import RANKERS, with_ranker
 from sotu_tui.workspace.reports import baselines, describe_baseline, read_report
-from sotu_tui.workspace.triage.latest import latest_report, options_like
-from sotu_tui.workspace.workspace import Subject
+from sotu_tui.workspace.triage.latest import can_evaluate
 
 _VIEWS = ("Sweep", "Compare", "Confidence", "Experiments")
 _INJECTED_SHARE = 0.25
 
 
-class EvaluationPane(Pane):
+class EvaluationPane(ReportPane):
     """Which K can we ship, and did my change help? Each evaluation keeps the report that it replaces, and
     Compare holds the two against each other.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.subject: Subject = "tools"
         self.loaded: Loaded | None = None
         self.baseline: Path | None = None  # the user's choice; otherwise the report before this one
-        self._replaced: Report | None = None  # stands in for a kept report while nothing is saved
         self.headline = TextPanel(boxed=False, focusable=False, id="headline")
         self.tabs = TextPanel(boxed=False, focusable=False, id="views")
         self.nothing = TextPanel("Evaluation", classes="view")
@@ -62,36 +55,29 @@ class EvaluationPane(Pane):
         return {"subject": self.subject, "view": self.view_index}
 
     def restore(self, place: Mapping[str, Any]) -> None:
-        is_free = self.workspace.sources.report is None
-        self.subject = "memory" if is_free and place.get("subject") == "memory" else self.workspace.subject
+        super().restore(place)
         self._show_view(place["view"] if place.get("view") in range(len(_VIEWS)) else 0)
 
-    def watched(self) -> Iterable[Path | None]:
-        files = self.workspace.files[self.subject]
-        return [files.report, files.gold, *ranking_files(self.workspace, self.subject)]
-
     def reload(self) -> None:
-        workspace, subject = self.workspace, self.subject
-        unsaved = self.loaded.report if self.loaded and self.loaded.report.path is None else None
+        workspace, subject, reports = self.workspace, self.subject, self.reports
 
-        def load(_: Progress) -> Loaded | None:
-            report = unsaved or latest_report(workspace, subject)
+        def load(progress: Progress) -> Loaded | None:
+            report = reports.get(workspace, subject, progress)
             return Loaded.of(report) if report else None
 
-        self.work("load", load, lambda loaded: self._show(loaded) if loaded else self._show_nothing())
+        def failed(error: InputError) -> None:
+            if self.loaded:
+                self.complain(f"{error} The last good state stays.")
+            self._show_nothing(str(error))
+
+        self.nothing.show([], empty="Reading the report…")
+        self.work("load", load, self._show, label="Reading", failed=failed, cancelled=self._show_nothing)
 
     def layout_changed(self) -> None:
         self.sweep.main.label(note=(f"{self.key_of('next_panel', 'app')} slices" * self.narrow, "muted"))
 
-    def arrive(self, destination: Destination) -> None:
-        if isinstance(destination, OpenEvaluation):
-            if destination.subject != self.subject:
-                self.action_subject()
-            if destination.run and self.can_run():
-                self.action_run()
-
     def can_run(self) -> bool:
-        return self.workspace.gold_path(self.subject) is not None and can_rank(self.workspace, self.subject)
+        return can_evaluate(self.workspace, self.subject)
 
     def action_run(self) -> None:
         self._evaluate()
@@ -103,15 +89,11 @@ class EvaluationPane(Pane):
         choices = [Choice(name, name) for name in RANKERS[self.subject]]
         self.ask(Pick("Evaluate once with", choices, lambda ranker: self._evaluate(ranker)))
 
-    def can_subject(self) -> bool:
-        other = self.workspace.files["memory" if self.subject == "tools" else "tools"]
-        return other.gold is not None or bool(other.report and other.report.exists())
-
     def action_subject(self) -> None:
         for slot in ("load", "evaluate", "compare"):
             self.cancel_work(slot)
-        self.subject = "memory" if self.subject == "tools" else "tools"
-        self.loaded = self.baseline = self._replaced = None
+        self.subject = self.other_subject
+        self.loaded = self.baseline = None
         self._show_view(self.view_index)
         self.reload()
 
@@ -214,33 +196,22 @@ class EvaluationPane(Pane):
         self._evaluate(experiments=[each for each in shown if each == name or shown[each]], **changes)
 
     def _evaluate(self, ranker: str | None = None, **changes: Any) -> None:
-        subject, last = self.subject, self.loaded.report if self.loaded else None
-        workspace = with_ranker(self.workspace, subject, ranker) if ranker else self.workspace
-
-        def evaluate(progress: Progress) -> Loaded:
-            options = replace(options_like(workspace, subject, last), **changes)
-            return Loaded.of(run_evaluation(workspace, subject, options, progress=progress))
-
-        def done(loaded: Loaded) -> None:
-            self._replaced = last
-            self._show(loaded)
-            self.say(f"Evaluated: {loaded.report.failure_count:,} failures at K={loaded.report.focus_k}.")
-            self.files_changed(reload=False)
-
-        self.work("evaluate", evaluate, done, label="Evaluating")
+        workspace = with_ranker(self.workspace, self.subject, ranker) if ranker else self.workspace
+        self.evaluate(workspace, self.loaded.report if self.loaded else None, **changes)
 
     def _compare(self, chosen: Path | None = None) -> None:
         if self.loaded is None:
             return
         report, seed = self.loaded.report, self.workspace.settings.evaluation.seed
-        unsaved = None if report.path else self._replaced
+        unsaved = self.reports.earlier(self.workspace, self.subject)
         kept = None if unsaved else next(iter(baselines(self.workspace, self.subject)), None)
         path = chosen or self.baseline or kept
 
         def compare(_: Progress) -> Comparison:
             if (baseline := read_report(path) if path else unsaved) is None:
                 run, pick = self.key_of("run"), self.key_of("baseline")
-                mend = f"Change something and press {run}, or pick one with {pick}"
+                again = f", or change something and press {run}" if self.can_run() else ""
+                mend = f"Pick one with {pick}{again}"
                 raise InputError("There is no earlier report yet", mend=mend)
             return compare_reports(baseline, report, seed=seed)
 
@@ -262,16 +233,22 @@ class EvaluationPane(Pane):
         correction = self.experiments.main.selected
         return correction.id if self.current is self.experiments.main and correction else None
 
-    def _show(self, loaded: Loaded) -> None:
+    def _show(self, loaded: Loaded | None) -> None:
         self.loaded = loaded
-        self.headline.show(list(headline(loaded, self.key_of("run"))))
+        if loaded is None:
+            self._show_nothing()
+            self._show_view(self.view_index)
+            return
+        if "failures" not in self.workbench.panes and self.subject == self.workspace.subject:
+            self.workbench.badges["failures"] = f"{loaded.report.failure_count:,}"
+        self.headline.show(list(headline(loaded, self.key_of("run") if self.can_run() else None)))
         self.sweep.show(loaded)
-        self.experiments.show(loaded, self.key_of)
+        self.experiments.show(loaded, self.key_of if self.can_run() else None)
         self._show_view(self.view_index)
         calibration = open_calibration(self.workspace, self.subject)
         self.confidence.show(loaded, calibration.threshold if calibration else None)
 
-    def _show_nothing(self) -> None:
+    def _show_nothing(self, problem: str = "") -> None:
         if self.can_run():
             step = f"Press {self.key_of('run')} to evaluate the gold queries."
         else:
@@ -279,7 +256,8 @@ class EvaluationPane(Pane):
             step = (
                 f"Open one with {self.key_of('open', 'app')}, or start with: sotu {ranked} --gold gold.json"
             )
-        self.nothing.show([], empty=[(f"There is no report on {self.subject} yet.", "strong text"), "", step])
+        state = problem or f"There is no report on {self.subject} yet."
+        self.nothing.show([], empty=[(state, "strong text"), "", step])
 
     def _show_view(self, index: int) -> None:
         self.view_index = int(index) % len(_VIEWS)
@@ -304,8 +282,5 @@ class EvaluationPane(Pane):
             for number, name in enumerate(_VIEWS, start=1)
         ]
         tabs = joined(names, "   ")
-        return line(
-            tabs,
-            "  ",
-            fit(provenance(self.loaded) if self.loaded else "", width - tabs.cell_len - 2, "right"),
-        )
+        room = width - tabs.cell_len - 2
+        return line(tabs, "  ", fit(provenance(self.loaded, room) if self.loaded else "", room, "right"))

@@ -43,13 +43,12 @@ class CasePanel(TextPanel):
             self._why_not = self._refusal or f"As the report recorded it. To replay it, add {needed}."
             self.draw()
             return
-        query, self._why_not = book.query_now(case), "Replaying…"
+        self._why_not = "Replaying…"
         self._waiting = self._waiting or self.set_timer(_PATIENCE_SECONDS, self.draw)
         retrievers = pane.workbench.retrievers
 
         def ask_again(_: object) -> Replay:
-            retriever = retrievers.get(book.workspace, book.subject)
-            return replay(retriever, query, book.report.focus_k, book.worded_as(query))
+            return replay(book, case, retrievers.get(book.workspace, book.subject))
 
         pane.work("replay", ask_again, self._show_replay, failed=self._show_failure)
 

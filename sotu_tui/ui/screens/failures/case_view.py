@@ -1,23 +1,22 @@
 """One case, drawn: what was asked, why it fails, and the expected item beside the winner."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from rich.text import Text
 
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.gold import SLICES, GoldQuery
-from sotu_tui.retrievers.base import Absence
 from sotu_tui.search.analysis import matching_spans, terms
-from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import matched_terms
-from sotu_tui.ui.breakdown import NO_BREAKDOWN, score_text
-from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line, marked, prose, wrap
+from sotu_tui.ui.breakdown import score_text
+from sotu_tui.ui.screens.failures.sides import side_by_side, standing
+from sotu_tui.ui.text import Piece, fit, heading, joined, line, marked, prose, wrap
 from sotu_tui.workspace.triage.marks import Mark
-from sotu_tui.workspace.triage.replay import Contender, Replay, where_from
+from sotu_tui.workspace.triage.replay import Contender, Replay
 
 _LONGEST_TEXT = 900
-_VALUE_WIDTH = 6
-_WIDEST_SIDE = 38
+_FIELD_WIDTH = 12
 _TURNS_SHOWN = 4
 
 
@@ -74,67 +73,35 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
     if not replayed.expected:
         return
     yield from gap
-    yield from _sides(replayed, width)
+    yield from side_by_side(replayed, width)
     for other in replayed.expected[1:]:
         wanted = "also needed" if replayed.query.require_all_primary else "also right"
-        yield line((f"{wanted} ", "muted"), other.name, " ", _standing(other))
+        yield line((f"{wanted} ", "muted"), other.name, " ", standing(other))
     for contender in (replayed.expected[0], replayed.winner):
-        if contender and contender.text:
+        if contender and contender.texts:
             yield from ("", *_text_of(contender, replayed.query, width))
 
 
-def _sides(replayed: Replay, width: int) -> Iterator[Text]:
-    expected, winner, rows = replayed.expected[0], replayed.winner, replayed.rows
-    side = min(_WIDEST_SIDE, (width - 14) // 2)
-
-    def row(left: Piece, right: Piece, label: Piece = "") -> Text:
-        return fit(line(fit(left, side - 1), " ", fit(right, side - 2), "  ", label), width)
-
-    yield row(
-        line(("expected ", "muted"), (expected.name, "strong accent")),
-        line(
-            ("rival " if replayed.passes else "winner ", "muted"),
-            (winner.name, "strong") if winner else "none",
-        ),
-    )
-    cut = f"cut {score_text(replayed.cut_score)}" if replayed.cut_score else ""
-    yield row(_standing(expected), _standing(winner) if winner else "", (cut, "muted"))
-    scale = max((abs(value) for entry in rows for value in entry.values), default=0) or 1
-    for entry in rows:
-        yield row(
-            _cell(entry.expected, scale, side, "accent"), _cell(entry.winner, scale, side, "bar"), entry.label
-        )
-    if expected.explanation.parts is None and (winner is None or winner.explanation.parts is None):
-        yield line((NO_BREAKDOWN, "muted"))
-
-
-def _standing(contender: Contender) -> Text:
-    own = contender.explanation
-    score = fit((score_text(own.score), "strong"), _VALUE_WIDTH, "right")
-    crowded = (", crowded out", "warn") if own.absence is Absence.CROWDED_OUT else ""
-    return line(score, " ", f"rank {own.rank:,}" if own.rank else ("not ranked", "warn"), crowded)
-
-
-def _cell(parts: Sequence[Part], scale: float, width: int, style: str) -> Text:
-    if not parts:
-        return fit(("·", "muted"), _VALUE_WIDTH, "right")
-    value = round(sum(part.value for part in parts), 3)
-    drawn = bar(abs(value) / scale, max(3, width // 4), "bad" if value < 0 else style)
-    return line(fit(score_text(value), _VALUE_WIDTH, "right"), " ", drawn, " ", (where_from(parts), "muted"))
-
-
 def _text_of(contender: Contender, query: GoldQuery, width: int) -> Iterator[Piece]:
-    parts, text = contender.explanation.parts, _shortened(contender.text)
+    parts = contender.explanation.parts
     wanted = set(terms(query.query)) if parts is None else matched_terms(parts)
     yield heading(line(contender.name, " (marks are our own term overlap)" if parts is None else ""), width)
-    yield marked(text, matching_spans(text, wanted))
+    for name, whole in contender.texts.items():
+        text = _shortened(whole)
+        spans = matching_spans(text, wanted)
+        if not name:
+            yield marked(text, spans)
+        elif spans or name != "parameters":
+            yield from _field(name, marked(text, spans), width)
+
+
+def _field(name: str, value: Piece, width: int) -> Iterator[Text]:
+    for number, text in enumerate(wrap(value, max(10, width - _FIELD_WIDTH))):
+        yield line(fit(("" if number else name, "muted"), _FIELD_WIDTH), text)
 
 
 def _recorded(case: Case, query: GoldQuery, width: int) -> Iterator[Piece]:
-    def field(name: str, value: Piece) -> Iterator[Text]:
-        for number, text in enumerate(wrap(value, max(10, width - 10))):
-            yield line(fit(("" if number else name, "muted"), 10), text)
-
+    field = partial(_field, width=width)
     expected = (f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
     yield from field("expected", (_shortened(", ".join(expected)), "accent"))
     if query.primary != case.expected:

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from sotu_tui.ui.dialogs import Choice, Pick
 from sotu_tui.ui.widgets.text_input import TextInput
-from sotu_tui.workspace.fixing.proposals import advice_for
 from sotu_tui.workspace.triage.casebook import CaseFilter, Grouping, parse_cause, parse_slice, slice_counts
 from sotu_tui.workspace.triage.marks import Status, parse_status
 
@@ -92,7 +91,7 @@ class Filtering:
     def action_cause(self) -> None:
         counts = Counter(case.cause for case in self._without("cause") if case.cause)
         choices = [
-            Choice(cause, cause.label, advice_for(cause, self.pane.subject), f"{count:,}")
+            Choice(cause, cause.label, cause.advice_for(self.pane.subject), f"{count:,}")
             for cause, count in counts.most_common()
         ]
         self._pick("cause", choices)

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _REST_SECONDS = 0.12  # someone who steps past a case wants no proposals for it
 _PROGRESS_SECONDS = 0.4
+_LEGEND = "Fixes are drawn from tuning; held out is the fair test."
 
 
 class FixList(LineList[Proposal]):
@@ -99,7 +100,7 @@ class FixList(LineList[Proposal]):
         """A proposal that the user has moved to stays selected when measuring changes the order."""
         chosen = self.selected if self.is_current or self.index else None
         order = [proposal.edits for proposal in proposals.ranked]
-        self._footnote, self._unmeasured = proposals.note, None
+        self._footnote, self._unmeasured = proposals.note or _LEGEND, None
         self.show(
             proposals.ranked, index=order.index(chosen.edits) if chosen and chosen.edits in order else 0
         )

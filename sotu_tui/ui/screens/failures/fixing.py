@@ -24,6 +24,7 @@ from sotu_tui.workspace.fixing.effect import Effect
 from sotu_tui.workspace.fixing.proposals import Proposer
 from sotu_tui.workspace.fixing.whatif import WhatIf
 from sotu_tui.workspace.overlay import Edit, accept, read_edits, undo
+from sotu_tui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from sotu_tui.ui.screens.failures.pane import FailuresPane
@@ -40,6 +41,7 @@ class Fixing:
         self._obstacle = ""
         self._preview: Preview | None = None
         self._wants_preview = False  # Enter came before the proposals did
+        self._last_query: GoldQuery | None = None
         self._accepted: list[tuple[int, tuple[Edit, ...]]] = []
 
     @property
@@ -55,20 +57,20 @@ class Fixing:
             self.pane.warn("The files changed during the preview, so it was closed. Nothing was accepted.")
 
     def propose(self) -> None:
-        query, self._wants_preview = self.pane.selected_query, False
+        query = self.pane.selected_query
+        self._wants_preview &= query == self._last_query  # a reload keeps the wish; a step drops it
+        self._last_query = query
         if query and self._proposer:
             self.list.propose(self._proposer, query, self._drafted)
         else:
             self.list.say_why_none(self._obstacle if query else "")
 
     def can_preview(self) -> bool:
-        return not self.pane.typing and (self.list.selected is not None or self.pane.is_working("draft"))
+        is_coming = self.pane.is_working("draft") or self.pane.reading.is_under_way
+        return not self.pane.typing and (self.list.selected is not None or is_coming)
 
     def action_preview(self) -> None:
-        if (proposal := self.list.selected) is None:
-            self._wants_preview = True
-        else:
-            self._open_preview(proposal.edits)
+        self.pane.reading.once_read(self._preview_selected)
 
     def can_alias(self) -> bool:
         return self.pane.selected_query is not None
@@ -83,7 +85,7 @@ class Fixing:
 
     def action_weight(self) -> None:
         pane, query = self.pane, self.pane.selected_query
-        workspace = self._require("weight").workspace
+        workspace = self._editable("weight")
         weights = current_weights(workspace, pane.subject)
 
         def ask_for_value(name: str) -> None:
@@ -127,6 +129,12 @@ class Fixing:
         named = describe([edit for edit in stored if edit.batch == last] if last else stored[-1:])
         self.pane.ask(Confirm("Take back the last accepted edit?", [named], lambda: self._undo(last)))
 
+    def _preview_selected(self) -> None:
+        if (proposal := self.list.selected) is None:
+            self._wants_preview = True
+        else:
+            self._open_preview(proposal.edits)
+
     def _undo(self, batch: int) -> None:
         self.pane.say(f"Took back the {describe(undo(self.pane.workspace, batch))}")
         self._files_changed()
@@ -138,16 +146,21 @@ class Fixing:
         elif self._preview is None:
             self.list.measure()
 
+    def _editable(self, kind: str) -> Workspace:
+        """Also while the files are read again, so that the text typed after a key never lands on the list."""
+        workspace = self.pane.book.workspace if self.pane.book else self.pane.workspace
+        require_editable(workspace, self.pane.subject, kind)
+        return workspace
+
     def _require(self, kind: str) -> WhatIf:
-        book = self.pane.book
-        require_editable(book.workspace if book else self.pane.workspace, self.pane.subject, kind)
+        self._editable(kind)
         if self._proposer is None:
-            raise InputError(self._obstacle or "The files are still being read")
+            raise InputError(self._obstacle or "The files are still being read", mend="Try it again")
         return self._proposer.whatif
 
     def _ask_for_text(self, kind: TextKind) -> None:
         pane, query = self.pane, self.pane.selected_query
-        workspace = self._require(kind).workspace
+        workspace = self._editable(kind)
         if query is None or not query.primary:
             raise InputError("This case expects no tool", mend="Correct its label first")
 
@@ -223,7 +236,7 @@ class Fixing:
         """At once, so that a key typed ahead meets no measurement of the files as they were."""
         self._proposer, self._obstacle = None, ""
         self.propose()
-        self.pane.files_changed()
+        self.pane.workbench.check_files()
 
 
 def _missing_first(pane: "FailuresPane", query: GoldQuery) -> list[str]:

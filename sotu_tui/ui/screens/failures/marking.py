@@ -128,7 +128,7 @@ class Marking:
     def _ask_how(self, book: Casebook, case: Case, name: str) -> None:
         """Nothing is written before the user has seen the labels that the gold file will hold."""
         query = book.query_now(case)
-        choices = [
+        choices: list[Choice[tuple[str, ...]]] = [
             Choice((name,), f"only {name}" if name else "no match", f"in place of {', '.join(query.primary)}")
         ]
         if name and query.primary and name not in query.primary:

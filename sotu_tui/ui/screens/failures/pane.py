@@ -14,13 +14,13 @@ from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.report import Report
 from sotu_tui.ui.navigation import Destination, OpenFailures, OpenQuery
-from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.failures.case_panel import CasePanel
 from sotu_tui.ui.screens.failures.filtering import GROUPING_LABELS, Filtering
 from sotu_tui.ui.screens.failures.fixing import Fixing
 from sotu_tui.ui.screens.failures.marking import Marking
 from sotu_tui.ui.screens.failures.reading import Reading
 from sotu_tui.ui.screens.failures.rows import case_row, usual_name_width
+from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
@@ -36,16 +36,15 @@ from sotu_tui.workspace.triage.marks import Mark, triage_path
 from sotu_tui.workspace.workspace import Subject
 
 
-class FailuresPane(Pane):
+class FailuresPane(ReportPane):
     """Why did this gold query fail, and what would fix it? Each case is replayed on today's files.
     In the list, ✓ marks a case that passes now, and h one that is held out: it judges fixes, and gives none.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.subject: Subject = "tools"
         self.cases: LineList[Case] = LineList(
-            "Failures", self._row, on_select=self._selected, empty="Reading the report…", id="cases"
+            "Failures", self._row, on_select=self._selected, empty="Reading the failures…", id="cases"
         )
         self.detail = CasePanel(self)
         self.reading, self.filtering = Reading(self), Filtering(self)
@@ -91,18 +90,21 @@ class FailuresPane(Pane):
         }
 
     def restore(self, place: Mapping[str, Any]) -> None:
-        sources, stored = self.workspace.sources, place.get("subject")
-        is_memory = stored == "memory" if stored and not sources.report else self._opens_on_memory()
-        self.subject = "memory" if is_memory else "tools"
-        if stored == self.subject:
+        super().restore(place)
+        if place.get("subject") == self.subject:
             self._awaited_id = place["case"] if isinstance(place.get("case"), str) else None
             self.filtering.restore(place)
 
     def watched(self) -> Iterable[Path | None]:
-        return [*self.reading.files, triage_path(self.workspace, self.subject)]
+        return [*self.measured_files(), triage_path(self.workspace, self.subject)]
 
     def reload(self) -> None:
         self.reading.read()
+
+    def report_changed(self) -> None:
+        super().report_changed()
+        self.reading.forget_version()
+        self.detail.forget_refusal()
 
     def arrive(self, destination: Destination) -> None:
         if isinstance(destination, OpenFailures):
@@ -122,6 +124,7 @@ class FailuresPane(Pane):
         """Filter and group again. The cursor stays on its case, or goes to the one that took its place."""
         book, wanted, by = self.book, self.filtering.wanted, self.filtering.grouping
         if book is None:
+            self._group_starts = []
             self.cases.show((), empty=self.reading.empty_state())
             return
         cases: list[Case] = []
@@ -139,28 +142,33 @@ class FailuresPane(Pane):
         )
         self.cases.show(cases, index=index, separators=separators, empty=self._why_empty(book.report))
 
-    def can_next(self) -> bool:
-        return bool(self.cases.items)
+    def action_subject(self) -> None:
+        self.switch_to(self.other_subject)
 
-    can_previous = can_discover = can_next
+    def can_next(self) -> bool:
+        return bool(self.cases.items) or self.reading.is_under_way
+
+    can_previous = can_next
 
     def action_next(self) -> None:
-        self.cases.move(1)
+        self.reading.once_read(lambda: self.cases.move(1))
 
     def action_previous(self) -> None:
-        self.cases.move(-1)
+        self.reading.once_read(lambda: self.cases.move(-1))
 
     def can_next_group(self) -> bool:
-        return len(self._group_starts) > 1 and bool(self.cases.items)
+        return len(self._group_starts) > 1 or self.reading.is_under_way
 
     can_previous_group = can_next_group
 
     def action_next_group(self) -> None:
-        following = bisect_right(self._group_starts, self.cases.index)
-        self.cases.select(self._group_starts[following % len(self._group_starts)])
+        self.reading.once_read(lambda: self._step_group(1))
 
     def action_previous_group(self) -> None:
-        self.cases.select(self._group_starts[bisect_right(self._group_starts, self.cases.index - 1) - 1])
+        self.reading.once_read(lambda: self._step_group(-1))
+
+    def can_discover(self) -> bool:
+        return bool(self.cases.items)
 
     def action_discover(self) -> None:
         if self.book and (query := self.selected_query):
@@ -169,11 +177,11 @@ class FailuresPane(Pane):
             k = self.book.report.focus_k
             self.go(OpenQuery(self.subject, query.query, query.history, query.mode, k, query.primary))
 
-    def _opens_on_memory(self) -> bool:
-        workspace = self.workspace
-        if workspace.sources.report or workspace.gold_path("tools"):
-            return workspace.subject == "memory"
-        return workspace.gold_path("memory") is not None
+    def _step_group(self, step: int) -> None:
+        starts, index = self._group_starts, self.cases.index
+        if starts and self.cases.items:
+            group = bisect_right(starts, index) if step > 0 else bisect_right(starts, index - 1) - 1
+            self.cases.select(starts[group % len(starts)])
 
     def _index_in(self, cases: list[Case], from_top: bool) -> int:
         selected = None if from_top else self.cases.selected

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.screens.failures.rows import move_row
-from sotu_tui.ui.text import Piece, fit, line
+from sotu_tui.ui.text import Piece, counted, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.fixing.edits import describe
@@ -88,6 +88,9 @@ class Preview(Dialog):
             fixed = (f"{tally.fixed:,}", "good" if tally.fixed else "muted")
             broken = (f"{tally.broken:,}", "bad" if tally.broken else "muted")
             yield fit(_columns(name, f"{tally.queries:,}", fixed, broken, tally.recall_text), width)
+        if leaked := self.effect.leaked:
+            seen = counted(leaked, "query", "queries")
+            yield fit((f"Leaked: {seen} that an edit came from, or that the catalog holds.", "muted"), width)
         yield line(self.reading, style="good" if self.effect.is_gain else "warn")
         if self.caution:
             yield line((self.caution, "warn"))

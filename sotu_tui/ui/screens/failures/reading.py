@@ -1,24 +1,40 @@
 """Keeps the screen's report in step with the files, says when it is stale, and evaluates again."""
 
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.report import Report
 from sotu_tui.files.decoding import stamp
-from sotu_tui.ui.jobs import Progress
-from sotu_tui.ui.screens.failures.loading import Loaded, can_evaluate, load, measured_files, version_of
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.assembly import is_built_in
+from sotu_tui.workspace.fixing.edits import obstacle
+from sotu_tui.workspace.fixing.proposals import Proposer
 from sotu_tui.workspace.fixing.whatif import WhatIf, verdicts
-from sotu_tui.workspace.triage.casebook import Casebook
-from sotu_tui.workspace.triage.latest import rerun
+from sotu_tui.workspace.triage.casebook import Casebook, open_casebook
+from sotu_tui.workspace.triage.latest import can_evaluate
 from sotu_tui.workspace.triage.marks import read_marks, triage_path
-from sotu_tui.workspace.workspace import Subject
+from sotu_tui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from sotu_tui.ui.screens.failures.pane import FailuresPane
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    book: Casebook | None
+    proposer: Proposer | None = None
+    obstacle: str = ""  # why there is no proposer
+
+
+def _load(workspace: Workspace, report: Report | None) -> _Loaded:
+    if report is None:
+        return _Loaded(None)
+    book = open_casebook(workspace, report)
+    if reason := obstacle(book.workspace, book.subject):
+        return _Loaded(book, obstacle=reason)
+    return _Loaded(book, Proposer(WhatIf(book.workspace, book.subject, book.queries, report.focus_k)))
 
 
 class Reading:
@@ -29,34 +45,44 @@ class Reading:
         self.notice = TextPanel(boxed=False, focusable=False, id="notice")
         self.notice.display = False
         self._version: object = None
-        self._unsaved: tuple[object, Report] | None = None  # it stands until the report's file changes
         self._problem = ""
+        self._typed_ahead: list[Callable[[], object]] = []
 
     @property
-    def files(self) -> list[Path | None]:
-        return measured_files(self.pane.workspace, self.pane.subject)
+    def is_under_way(self) -> bool:
+        return self.pane.is_working("read")
+
+    def once_read(self, step: Callable[[], object]) -> None:
+        """For keys that only move or look: typed while the report loads, they wait for it."""
+        if self.is_under_way and self.book is None:
+            self._typed_ahead.append(step)
+        else:
+            step()
+
+    def forget_version(self) -> None:
+        self._version = None
 
     def start_over(self) -> None:
-        self.pane.cancel_work("rerun")
-        self._version = self._unsaved = None
-        self._show(Loaded(None))
+        self.pane.cancel_work("evaluate")
+        self._version, self._typed_ahead = None, []
+        self._show(_Loaded(None))
         self.read()
         self.pane.list_cases()
 
     def read(self) -> None:
         """A change of marks alone keeps every measurement."""
         pane = self.pane
-        workspace, subject = pane.workspace, pane.subject
-        if (version := version_of(workspace, subject)) == self._version:
+        workspace, subject, reports = pane.workspace, pane.subject, pane.reports
+        version = subject, workspace.settings, [path and stamp(path) for path in pane.measured_files()]
+        if version == self._version:
             if self.book:
                 self.book.marks = read_marks(triage_path(workspace, subject))
                 pane.list_cases()
             return
         self._version, self._problem = version, ""
-        unsaved = self._unsaved[1] if self._unsaved and self._unsaved[0] == self._report_version() else None
         pane.work(
             "read",
-            lambda progress: load(workspace, subject, unsaved, progress),
+            lambda progress: _load(workspace, reports.get(workspace, subject, progress)),
             self._show,
             label="Reading failures",
             failed=self._failed,
@@ -65,7 +91,7 @@ class Reading:
 
     def empty_state(self) -> list[Piece]:
         pane = self.pane
-        if pane.is_working("read") or pane.is_working("rerun"):
+        if self.is_under_way or pane.is_working("evaluate"):
             return ["Reading the failures…"]
         if can_evaluate(pane.workspace, pane.subject):
             return [
@@ -84,58 +110,26 @@ class Reading:
             f"Save some in {screen}, or open a gold file or report with {opening}.",
         ]
 
+    def can_rerun(self) -> bool:
+        return self.book is not None or not self.is_under_way
+
     def action_rerun(self) -> None:
-        pane, last = self.pane, self.book.report if self.book else None
-        workspace, subject = self.book.workspace if self.book else pane.workspace, pane.subject
-        retrievers = pane.workbench.retrievers
+        book = self.book
+        self.pane.evaluate(book.workspace if book else self.pane.workspace, book.report if book else None)
 
-        def evaluate(progress: Progress) -> Report:
-            report = rerun(workspace, subject, last, progress)
-            if not is_built_in(workspace, subject):
-                retrievers.close()  # its code may have been mended, so replays start it anew too
-            return report
-
-        pane.work("rerun", evaluate, lambda report: self._evaluated(last, report), label="Evaluating")
-
-    def can_subject(self) -> bool:
-        return self.pane.workspace.gold_path(self._other_subject) is not None
-
-    def action_subject(self) -> None:
-        self.pane.switch_to(self._other_subject)
-
-    @property
-    def _other_subject(self) -> Subject:
-        return "memory" if self.pane.subject == "tools" else "tools"
-
-    def _evaluated(self, last: Report | None, report: Report) -> None:
-        self._unsaved = (self._report_version(), report)
-        before = f" ({last.failure_count:,} before)" if last else ""
-        kept = (
-            f"Saved as {report.path.name}."
-            if report.path
-            else "It is not saved: 'sotu eval --out' does that."
-        )
-        self.pane.say(f"Failures at K={report.focus_k}: {report.failure_count:,}{before}. {kept}")
-        self._version = None
-        self.pane.detail.forget_refusal()
-        self.read()
-
-    def _report_version(self) -> object:
-        path = self.pane.workspace.report_path(self.pane.subject)
-        return path and stamp(path)
-
-    def _show(self, loaded: Loaded) -> None:
+    def _show(self, loaded: _Loaded) -> None:
         pane, book = self.pane, loaded.book
         self.book, self.passing = book, {}
         pane.cancel_work("passing")
         pane.fixing.start_over(loaded.proposer, loaded.obstacle)
         pane.set_badge(f"{book.report.failure_count:,}" if book else "")
-        if book and book.report.path is None:
-            self._unsaved = (self._report_version(), book.report)
         pane.list_cases()
         self.show_notice()
         if book and loaded.proposer and (book.stale_note or book.report.is_foreign):
             self._find_passing(book, loaded.proposer.whatif)
+        steps, self._typed_ahead = self._typed_ahead, []
+        for step in steps if book and pane.display else ():
+            step()
 
     def _find_passing(self, book: Casebook, whatif: WhatIf) -> None:
         def found(passes: list[bool]) -> None:
@@ -175,5 +169,5 @@ class Reading:
         self._stopped(str(error))
 
     def _stopped(self, problem: str) -> None:
-        self._version, self._problem = None, problem
+        self._version, self._problem, self._typed_ahead = None, problem, []
         self.pane.list_cases()

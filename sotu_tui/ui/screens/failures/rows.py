@@ -64,15 +64,15 @@ def _tally_text(tally: Tally) -> Text:
 
 
 def proposal_header(width: int) -> Text:
-    return _columns("  rank", ["tuning", "held out", "unleaked"], "", "")
+    return _columns("  rank", ["tuning", "held out"], "", "")
 
 
 def proposal_row(proposal: Proposal, width: int) -> Text:
     move, effect, edit = proposal.move, proposal.effect, proposal.edits[0]
     ranks = line(("✓ ", "good") if move.passes_after else ("✗ ", "bad"), move.ranks_text)
-    tallies: list[Piece] = [("…", "muted")] * 3
+    tallies: list[Piece] = [("…", "muted")] * 2
     if effect:
-        tallies = [_tally_text(tally) for tally in (effect.tuning, effect.held_out, effect.without_leaked)]
+        tallies = [_tally_text(tally) for tally in (effect.tuning, effect.held_out)]
     if isinstance(edit.value, str):
         text = edit.value[:_LONGEST_ROW]
     else:

@@ -1,4 +1,5 @@
 import json
+import re
 import threading
 
 import pytest
@@ -7,6 +8,7 @@ from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.ui.navigation import OpenFailures
 from sotu_tui.workspace.fixing import whatif
 from sotu_tui.workspace.overlay import read_edits
+from sotu_tui.workspace.triage.latest import LatestReports
 from sotu_tui.workspace.triage.marks import Status, mark_case
 from tests.support.fixing import (
     FAILURES,
@@ -16,6 +18,7 @@ from tests.support.fixing import (
     make_crowded_workspace,
     make_memory_workspace,
     make_workspace,
+    row,
     write_foreign_report,
 )
 from tests.support.workbench import workbench
@@ -91,7 +94,7 @@ async def test_a_held_out_case_says_why_and_an_own_edit_leaks_it(tmp_path):
     make_workspace(tmp_path)
     async with workbench(tmp_path, screen="failures") as user:
         await go_to(user, "r3")
-        assert "no proposal is drawn from its text" in user.screen
+        assert "it gets no proposal" in user.screen
         await user.press("a")
         await user.type("zebrafish")
         await user.press("enter")
@@ -110,6 +113,34 @@ async def test_keys_work_while_measuring_and_nothing_unmeasured_is_accepted(tmp_
         release.set()
         await user.settle()
         assert not user.app.dialogs
+
+
+async def test_steps_and_a_preview_typed_while_the_report_loads_are_not_lost(tmp_path, monkeypatch):
+    make_workspace(tmp_path)
+    release, get = threading.Event(), LatestReports.get
+    monkeypatch.setattr(LatestReports, "get", lambda *given: release.wait(30) and get(*given))
+    async with workbench(tmp_path, screen="failures", wait=False) as user:
+        await user.press("n", "n", "p", "f", "enter", wait=False)
+        release.set()
+        await user.settle()
+        assert selected(user) == "r2" and "What if" in user.screen
+        assert not user.pane.book.marks  # a case that nobody has seen is not marked
+
+        release.clear()
+        await user.press("y", "j", "a", *"rack", wait=False)
+        assert "New alias" in user.screen and "rack" in user.screen
+        release.set()
+
+
+@pytest.mark.parametrize("size", [(80, 24), (110, 36), (120, 36)])
+async def test_long_names_stay_whole_and_a_tools_fields_are_named(tmp_path, size):
+    wanted, winner = "refund_a_paid_invoice_to_its_payer", "list_customers_with_their_balances"
+    tools = [{"name": wanted, "aliases": ["repay"]}, TOOLS[1] | {"name": winner}]
+    make_workspace(tmp_path, tools=tools, gold=[row("r1", "reimburse Dana", wanted)])
+    async with workbench(tmp_path, screen="failures", size=size) as user:
+        assert f"expected {wanted}" in user.screen and f"winner {winner}" in user.screen
+        assert re.search(r"description +reimburse", user.screen)
+        assert re.search(r"aliases +repay", user.pane.detail.plain_text())
 
 
 async def test_filters_marks_and_place_outlive_a_rerun_and_a_restart(tmp_path):
