@@ -14,9 +14,11 @@ class Action:
 SCREENS = ("discover", "failures", "evaluation", "memory", "feedback")
 
 APP_ACTIONS = (
-    Action("cancel", "escape ctrl+c", "Cancel the running work", "cancel"),
-    Action("restore", "escape", "Bring back the other panels", "restore"),
+    # Of the actions that share Esc, the most harmless comes first.
     Action("dismiss", "escape", "Dismiss the message"),
+    Action("restore", "escape", "Bring back the other panels", "restore"),
+    Action("cancel", "escape ctrl+c", "Cancel the running work", "cancel"),
+    Action("stop_loading", "ctrl+c", "Stop loading", "stop"),
     Action("discover", "f2", "Go to Discover"),
     Action("failures", "f3", "Go to Failures"),
     Action("evaluation", "f4", "Go to Evaluation"),

@@ -58,13 +58,20 @@ class Workbench(Frame, inherit_bindings=False):
         await self.show_pane("feedback")
 
     def can_cancel(self) -> bool:
-        return bool(self.jobs.labelled)
+        return any(not job.loads for job in self.jobs.labelled)
 
     def action_cancel(self) -> None:
-        job = self.jobs.cancel_newest()
+        job = self.jobs.cancel_newest(job for job in self.jobs.labelled if not job.loads)
         self.notify(f"Cancelled: {job.label}.", severity="warning")
-        if job.cancelled:
-            job.cancelled()
+
+    def can_stop_loading(self) -> bool:
+        return any(job.loads for job in self.jobs.labelled)
+
+    def action_stop_loading(self) -> None:
+        job = self.jobs.cancel_newest(job for job in self.jobs.labelled if job.loads)
+        self.panes[job.loads].was_stopped = True
+        key = self.registry.label("app", job.loads)
+        self.notify(f"Stopped: {job.label}. {key} starts it again.", severity="warning")
 
     def can_dismiss(self) -> bool:
         return self.message_bar.display

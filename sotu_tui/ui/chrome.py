@@ -16,6 +16,7 @@ from sotu_tui.ui.widgets.text_panel import TextPanel
 _SIGNS = {"information": ("✓", "good"), "warning": ("!", "warn"), "error": ("✗", "bad")}
 _SECONDS_TO_READ = {"information": 1.5, "warning": 2.5, "error": 4.0}
 _KEPT_MESSAGES = 200
+_PASSING = ("cancel", "stop_loading", "restore")  # actions that are on offer for a while only
 
 
 class _Band(Panel):
@@ -96,7 +97,7 @@ class Footer(_Band):
         progress = self._progress(width)
         room = width - progress.cell_len + 2 * (not progress)
         entries = [(self._entry(key, command), command) for key, command in self.workbench.reach().footer()]
-        entries.sort(key=lambda entry: entry[1].action.name not in ("cancel", "restore"))
+        entries.sort(key=lambda entry: entry[1].action.name not in _PASSING)
         for text, command in reversed(sorted(entries, key=lambda entry: not self._is_vital(entry[1]))):  # noqa: C413 - ties must reverse too
             if sum(text.cell_len + 2 for text, _ in entries) > room:
                 entries.remove((text, command))
@@ -122,7 +123,7 @@ class Footer(_Band):
         name, pane = command.action.name, self.workbench.pane
         if name == "next_panel" and pane:
             return any(widget.has_class("-waiting") for widget in pane.walk_children())
-        return command.scope == "app" and name in ("cancel", "restore", "palette", "help", "quit")
+        return command.scope == "app" and name in (*_PASSING, "palette", "help", "quit")
 
 
 @dataclass(frozen=True)

@@ -188,7 +188,9 @@ class Frame(App[None], inherit_bindings=False):
                 for box in pane.walk_children(TextInput):
                     box.select_all()
             self.pane, self.places.screen = pane, name
-            self._freshness.reload_pane()
+            if pane.was_stopped:
+                pane.watcher.forget()
+            pane.reload_if_changed()
 
     def go(self, destination: Destination) -> None:
         async def travel() -> None:

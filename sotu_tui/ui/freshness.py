@@ -25,7 +25,7 @@ class Freshness:
         """An error on show is withdrawn when a file changes: if it still holds, reading says so again."""
         bar = self._app.message_bar
         shown = bar.showing
-        for reload in (self._reload_looks, self._reload_settings, self.reload_pane):
+        for reload in (self._reload_looks, self._reload_settings, self._reload_pane):
             try:
                 if reload() and shown and shown.severity == "error" and bar.showing is shown:
                     bar.clear()
@@ -33,12 +33,8 @@ class Freshness:
                 self._app.notify(f"{error} The last good state stays.", severity="error")
         self.reload_counts()
 
-    def reload_pane(self) -> bool:
-        pane = self._app.pane
-        if pane is None or not pane.watcher.changed(pane.watched()):
-            return False
-        pane.reload()
-        return True
+    def _reload_pane(self) -> bool:
+        return self._app.pane is not None and self._app.pane.reload_if_changed()
 
     def reload_counts(self) -> None:
         """The header's counts show before their screens are visited."""

@@ -3,7 +3,7 @@
 import contextvars
 import threading
 import time
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,6 +22,7 @@ class Job:
     failed: Callable[[Exception], object]
     label: str = ""  # work with a label shows its progress, and a user can cancel it
     cancelled: Callable[[], object] | None = None
+    loads: str = ""  # the screen that is empty without it; no stray Esc may cancel that
     steps: tuple[int, int] | None = None
     started: float = 0.0
 
@@ -67,9 +68,11 @@ class Jobs:
     def cancel(self, slot: Hashable) -> None:
         self._wanted.pop(slot, None)
 
-    def cancel_newest(self) -> Job:
-        newest = max(self.labelled, key=lambda job: job.started)
+    def cancel_newest(self, among: Iterable[Job]) -> Job:
+        newest = max(among, key=lambda job: job.started)
         self._wanted = {slot: job for slot, job in self._wanted.items() if job is not newest}
+        if newest.cancelled:
+            newest.cancelled()
         return newest
 
     def cancel_all(self) -> None:

@@ -39,6 +39,8 @@ class Pane(Host):
         self.watcher = Watcher()
         self.maximised = False
         self.narrow = False
+        self.was_stopped = False  # the user stopped `reload`, so the next visit calls it again
+        self._is_reloading = False
 
     # What a screen overrides.
 
@@ -90,7 +92,7 @@ class Pane(Host):
         def on_error(error: Exception) -> None:
             self.workbench.work_failed(error, failed, retry=lambda: self.workbench.start((self, slot), job))
 
-        job = Job(work, done, on_error, label, cancelled)
+        job = Job(work, done, on_error, label, cancelled, self.scope if self._is_reloading else "")
         self.workbench.start((self, slot), job)
 
     def is_working(self, slot: str) -> bool:
@@ -116,7 +118,7 @@ class Pane(Host):
 
     def key_of(self, action: str, scope: str = "") -> str:
         """The key to name in a hint, under the user's keymap."""
-        return self.workbench.registry.label(scope or self.scope, action)
+        return self.workbench.registry.label(scope or self.scope, action, typing=self.typing)
 
     def set_badge(self, badge: str) -> None:
         """The count beside this screen's name in the header."""
@@ -129,6 +131,16 @@ class Pane(Host):
         self.workbench.call_next(self.workbench.check_files)
 
     # What the frame calls.
+
+    def reload_if_changed(self) -> bool:
+        if not self.watcher.changed(self.watched()):
+            return False
+        self.was_stopped, self._is_reloading = False, True
+        try:
+            self.reload()
+        finally:
+            self._is_reloading = False
+        return True
 
     def focus_panel(self, panel: Panel) -> None:
         if panel is not self.current:

@@ -122,9 +122,10 @@ class Registry:
             ]
         return self._scopes[scope]
 
-    def label(self, scope: str, name: str) -> str:
+    def label(self, scope: str, name: str, *, typing: bool = False) -> str:
         """How to tell a user to run an action: its first key, or the way through the palette."""
         action, keys = next(entry for entry in self.entries(scope) if entry[0].name == name)
+        keys = tuple(key for key in keys if not (typing and _character(key))) or keys
         return key_label(keys[0]) if keys else f"“{action.title.rstrip('…')}” in the command list"
 
     def context(self, owners: Sequence[tuple[str, object]], *, typing: bool) -> Context:

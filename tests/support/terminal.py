@@ -43,10 +43,10 @@ class Terminal:
         deadline = time.monotonic() + _PATIENCE_SECONDS
         while not condition():
             assert time.monotonic() < deadline, self.screen
-            self._read(0.05)
+            self.read(0.05)
 
     def bytes_until_quiet(self, seconds=0.3):
-        return sum(map(len, iter(lambda: self._read(seconds), b"")))
+        return sum(map(len, iter(lambda: self.read(seconds), b"")))
 
     def exit_status(self):
         self.until(lambda: self.process.poll() is not None)
@@ -58,7 +58,7 @@ class Terminal:
         _set_size(self._descriptor, columns, rows)
         self.process.send_signal(signal.SIGWINCH)
 
-    def _read(self, seconds):
+    def read(self, seconds):
         if not select.select([self._descriptor], [], [], seconds)[0]:
             return b""
         chunk = os.read(self._descriptor, 1 << 16)

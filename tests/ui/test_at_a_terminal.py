@@ -24,6 +24,11 @@ def colour_codes(received):
     return {int(code) for sequence in sequences for code in sequence.split(b";") if code} - {39, 49}
 
 
+def is_explained(rank, screen):
+    row = re.search(rf"▌ *=?{rank} (\w+)", screen)
+    return row and f"Why {row[1]} " in screen
+
+
 def test_the_main_path_on_the_demo_is_cheap_and_survives_a_kill(tmp_path, private_home):
     query = "refund the last invoice"
     with terminal(cwd=tmp_path, size=(200, 50), env={"COLORTERM": "truecolor"}) as shown:
@@ -32,15 +37,15 @@ def test_the_main_path_on_the_demo_is_cheap_and_survives_a_kill(tmp_path, privat
         shown.until(lambda: "fictitious demo" not in shown.screen)
         shown.send(query)
         shown.wait_for("Why refund_invoice")
-        shown.until(lambda: re.search(r"\d+ tools", shown.screen))
-        shown.bytes_until_quiet(1)
-        for _ in range(8):
+        shown.until(lambda: re.search(r"Failures \d+.* \d+ tools", shown.screen) and query in shown.screen)
+        shown.bytes_until_quiet()
+        for rank in range(2, 10):
             before = len(shown.received)
             shown.send(DOWN)
-            shown.until(lambda before=before: len(shown.received) > before)
-            shown.bytes_until_quiet(0.1)
+            shown.until(lambda rank=rank: is_explained(rank, shown.screen))
+            shown.bytes_until_quiet(0.05)
             assert len(shown.received) - before < 5000
-        assert shown.bytes_until_quiet(1.2) == 0
+        shown.until(lambda: not shown.read(1.2))  # longer than the pause between two looks at the files
 
         patched = shown.screen
         shown.emulator.reset()
@@ -78,11 +83,11 @@ def test_the_main_path_on_the_demo_is_cheap_and_survives_a_kill(tmp_path, privat
 def test_a_plain_terminal_gets_only_what_it_can_show(tmp_path, env, holds):
     with terminal(cwd=small_workspace(tmp_path), size=(80, 24), env=env) as shown:
         shown.wait_for("Catalog")
-        before = 0 if "LANG" not in env else len(shown.received)  # the first tool has a Persian alias
         shown.send("pets" + DOWN)
+        shown.until(lambda: re.search(r"[▌>] ?=2 list_dogs", shown.screen))
         shown.wait_for("Why list_dogs")
-        assert re.search(r"[▌>] ?=2 list_dogs", shown.screen)
-        shown.send("\x14")
+        before = 0 if "LANG" not in env else len(shown.received)  # the first tool has a Persian alias
+        shown.send("\x0c\x14")
         shown.wait_for("type to filter")
         assert holds(shown.received[before:])
         shown.process.terminate()

@@ -7,6 +7,7 @@ import pytest
 
 from sotu_tui.errors import InputError
 from sotu_tui.ui.actions import SCREENS
+from sotu_tui.ui.open_retrievers import OpenRetrievers
 from sotu_tui.ui.registry import actions_of, has_screen
 from sotu_tui.ui.user_files import config_dir
 from tests.support.workbench import TOOLS, small_workspace, workbench
@@ -241,6 +242,21 @@ async def test_long_work_shows_progress_and_escape_cancels_it(folder):
         user.pane.work("slot", refuse, results.append)
         await user.settle()
         assert "✗ No good. Mend [/it]." in user.screen
+
+
+async def test_escape_never_stops_a_screen_from_loading_and_a_stopped_one_starts_again(folder, monkeypatch):
+    proceed, get = threading.Event(), OpenRetrievers.get
+    monkeypatch.setattr(OpenRetrievers, "get", lambda *arguments: proceed.wait() and get(*arguments))
+    async with workbench(folder, wait=False) as user:
+        user.app.notify("Welcome")
+        await user.press("escape", "escape", wait=False)
+        assert "Welcome" not in user.screen and "^c stop" in user.footer and "Loading" in user.footer
+        await user.press("ctrl+c", wait=False)
+        proceed.set()
+        await user.notice_files()
+        assert "F2 starts it again" in user.screen and "with F9" in user.screen
+        await user.press("f2")
+        assert "list_cats" in user.screen
 
 
 async def test_the_mouse_selects_rows_and_runs_footer_keys(folder):
