@@ -8,12 +8,16 @@ from pathlib import Path
 
 from tests.support.workbench import workbench
 
+_FONTS = 'Menlo, "DejaVu Sans Mono", Consolas, monospace'
+
 
 async def take_picture() -> str:
-    async with workbench(size=(120, 26)) as user:
+    async with workbench(size=(116, 26)) as user:
         await user.type("refund the last invoice to petty cash")
         picture: str = user.app.export_screenshot(title="sotu", simplify=True)
-    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1)
+    picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1).replace(
+        "Fira Code, monospace", _FONTS
+    )
     return re.sub(r"@font-face \{.*?\}\s*", "", picture, flags=re.DOTALL)  # viewing it fetches nothing
 
 
