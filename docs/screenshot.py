@@ -12,7 +12,7 @@ _FONTS = 'Menlo, "DejaVu Sans Mono", Consolas, monospace'
 
 
 async def take_picture() -> str:
-    async with workbench(size=(116, 26)) as user:
+    async with workbench(size=(120, 26)) as user:
         await user.type("refund the last invoice to petty cash")
         picture: str = user.app.export_screenshot(title="sotu", simplify=True)
     picture = picture.replace("<svg ", '<svg xml:space="preserve" ', 1).replace(
