@@ -77,6 +77,14 @@ def tokenize(text: str) -> list[Token]:
     ]
 
 
+def written_forms(text: str) -> dict[str, str]:
+    """Each term of `text`, in order, with the word that it first came from as it was written."""
+    forms: dict[str, str] = {}
+    for token in tokenize(text):
+        forms.setdefault(token.term, text[token.start : token.end])
+    return forms
+
+
 def terms(text: str) -> list[str]:
     """The terms of `text` in order, repeats included."""
     return [token.term for chunk in text.split() for token in analyze_chunk(chunk) if token.role == Role.WORD]

@@ -1,5 +1,6 @@
 """The named parts that a score is the sum of."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,13 @@ class Part:
     value: float
     field: str | None = None
     term: str | None = None
+
+    def as_written(self, forms: Mapping[str, str]) -> str:
+        """The matched text, with its stems put back as words. A partial match keeps its `~` side."""
+        own, sign, other = (self.term or "").partition("~")
+        if not all(term in forms for term in own.split()):
+            return self.term or ""
+        return " ".join(forms[term] for term in own.split()) + sign + other
 
     def to_dict(self) -> dict[str, Any]:
         return {"signal": self.signal, "field": self.field, "term": self.term, "value": self.value}

@@ -31,7 +31,7 @@ APP_ACTIONS = (
     Action("save", "", "Save the panel to a file…"),
     Action("open", "ctrl+o", "Open a file or workspace…"),
     Action("theme", "", "Choose a theme…"),
-    Action("bidi", "", "Choose who draws right-to-left text…"),
+    Action("bidi", "f12", "Mend reversed Persian or other right-to-left text (bidi)…"),
     Action("messages", "", "Show earlier messages"),
     Action("redraw", "ctrl+l", "Draw the screen again"),
     Action("palette", "ctrl+p colon", "List the commands", "commands"),

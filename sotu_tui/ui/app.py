@@ -29,6 +29,7 @@ class Workbench(Frame, inherit_bindings=False):
         self._terminal = Terminal(self.console.color_system)
         self._cursor_sent = self.cursor_position
         self._has_size = False
+        self._scrolled: tuple[range, int] | None = None
         self.notices += notices
 
     def on_ready(self) -> None:
@@ -139,10 +140,21 @@ class Workbench(Frame, inherit_bindings=False):
         self.pane = None
         self.exit()
 
+    def note_scroll(self, lines: range, count: int) -> None:
+        """What these lines of the screen showed has moved up by `count` in the frame being painted."""
+        if 0 < abs(count) < len(lines) and lines.stop <= self.size.height:
+            self._scrolled = lines, count
+
     def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
         is_sent = self._running and not (self._batch_count or self.is_headless)
         if is_sent and isinstance(renderable, LayoutUpdate | ChopsUpdate):
-            changes = self._terminal.changes(renderable)
+            if scrolled := self._scrolled:
+                changes = self._terminal.changes_by_scrolling(
+                    screen._compositor.render_full_update(), *scrolled
+                )
+                self._scrolled = None
+            else:
+                changes = self._terminal.changes(renderable)
             renderable = Update(changes) if changes or self.cursor_position != self._cursor_sent else None  # type: ignore[assignment]
             self._cursor_sent = self.cursor_position
         super()._display(screen, renderable)

@@ -20,6 +20,12 @@ def has_right_to_left(text: str) -> bool:
     return not text.isascii() and _RIGHT_TO_LEFT.search(text) is not None
 
 
+def fence_offsets(text: str) -> list[int]:
+    """Where a fence keeps the next column of a row out of a right-to-left one."""
+    columns = list(_COLUMN.finditer(text))[:-1]
+    return [column.end() for column in columns if has_right_to_left(column.group())]
+
+
 @lru_cache(maxsize=2048)
 def to_visual(text: str) -> tuple[str, tuple[int, ...]]:
     """One line as it should be drawn from left to right, and each character's offset in `text`."""

@@ -1,6 +1,6 @@
 """A score as its parts, drawn the same way on every screen."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -29,10 +29,8 @@ def part_label(part: Part) -> str:
     return part.field if part.signal == "term" else f"{signal}, {part.field}"
 
 
-def breakdown_lines(
-    parts: Sequence[Part] | None, width: int, *, scale: float | None = None
-) -> Iterator[Text]:
-    """A line a part, largest first, then their sum. Pass one `scale` to make two breakdowns comparable.
+def breakdown_lines(parts: Sequence[Part] | None, forms: Mapping[str, str], width: int) -> Iterator[Text]:
+    """A line a part, largest first, then their sum. `forms` has the word to show for each stem.
 
     The matched text is the last column, since it may run from right to left.
     """
@@ -41,13 +39,13 @@ def breakdown_lines(
         return
     if not parts:
         return
-    largest = scale or max(abs(part.value) for part in parts) or 1.0
+    largest = max(abs(part.value) for part in parts) or 1.0
     label_width = min(max(cell_len(part_label(part)) for part in parts), max(8, width // 3))
     bar_width = max(4, min(16, width // 5))
     decimals = max(len(score_text(part.value).partition(".")[2]) for part in parts)
 
     def number(value: float, style: str) -> Text:
-        text = score_text(value)
+        text = f"{value:.3f}" if abs(value) < 0.001 < largest / 10 else score_text(value)
         aligned = text + " " * (min(decimals, 3) - len(text.partition(".")[2]))
         return fit((aligned, style), max(_VALUE_WIDTH, len(text)), "right")
 
@@ -60,7 +58,7 @@ def breakdown_lines(
             " ",
             fit((part_label(part), "muted"), label_width),
             "  ",
-            part.term or "",
+            part.as_written(forms),
         )
         yield fit(row, width)
     if len(parts) > 1:

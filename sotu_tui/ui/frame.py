@@ -14,7 +14,6 @@ from textual.screen import Screen
 
 from sotu_tui.errors import InputError
 from sotu_tui.ui.actions import SCREENS
-from sotu_tui.ui.bidi import has_right_to_left
 from sotu_tui.ui.chrome import Footer, Header, Message, MessageBar
 from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.freshness import Freshness
@@ -143,9 +142,6 @@ class Frame(App[None], inherit_bindings=False):
         if host is None or not isinstance(host.current, TextInput):
             return False
         host.current.insert(text)
-        if self.looks.bidi_is_undecided and has_right_to_left(text):
-            self.looks.bidi_is_undecided = False
-            self.notify(f"If right-to-left text looks wrong, use {self.registry.label('app', 'bidi')}.")
         return True
 
     def _is_outside_dialog(self, event: events.Event) -> bool:

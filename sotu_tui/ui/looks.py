@@ -37,7 +37,7 @@ class Looks:
             problems.append(error)
         try:
             preferences = load_preferences()
-            self.bidi_is_undecided &= preferences.bidi is None
+            self.bidi_is_undecided = preferences.bidi is None
             self.use(bidi=preferences.bidi or "terminal")
             self.use(theme=preferences.theme or self._default_theme)
         except InputError as error:

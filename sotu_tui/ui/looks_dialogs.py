@@ -41,6 +41,7 @@ def ask_for_bidi(app: "Workbench") -> None:
         app.repaint()
 
     def keep(mode: BidiMode) -> None:
+        app.looks.bidi_is_undecided = False
         use(mode)
         save_preference("bidi", mode)
 

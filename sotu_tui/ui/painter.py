@@ -6,11 +6,11 @@ from itertools import groupby, pairwise
 
 from rich.segment import Segment
 from rich.style import Style
-from rich.text import Text
+from rich.text import Span, Text
 from textual.strip import Strip
 
 from sotu_tui.files.visible import visible
-from sotu_tui.ui.bidi import BidiMode, has_right_to_left, to_visual
+from sotu_tui.ui.bidi import FENCE, BidiMode, fence_offsets, has_right_to_left, to_visual
 
 
 class Painter:
@@ -37,9 +37,10 @@ class Painter:
             text = text.copy()
             text.rstrip()
             text.truncate(max(width, 1), overflow="ellipsis")
-        runs = _runs(text)
-        if self.bidi == "app" and has_right_to_left(text.plain):
-            runs = _reordered(text.plain, runs)
+        if not has_right_to_left(text.plain):
+            runs = _runs(text)
+        else:
+            runs = _reordered(text.plain, _runs(text)) if self.bidi == "app" else _runs(_fenced(text))
         # Sanitising again costs little, and covers a text that was not built by `line`.
         segments = [Segment(visible(part), self.style(f"{under} {names} {over}")) for part, names in runs]
         return Segment.adjust_line_length(segments, max(width, 0), self.style(f"{under} {over}"))
@@ -56,6 +57,14 @@ def _runs(text: Text) -> list[tuple[str, str]]:
         (plain[start:end], " ".join(base + [str(span.style) for span in spans if span[0] <= start < span[1]]))
         for start, end in pairwise(edges)
     ]
+
+
+def _fenced(text: Text) -> Text:
+    characters, spans = list(text.plain), list(text.spans)
+    for offset in fence_offsets(text.plain):
+        characters[offset] = FENCE
+        spans.append(Span(offset, offset + 1, "conceal"))
+    return Text("".join(characters), text.style, spans=spans)
 
 
 def _reordered(plain: str, runs: list[tuple[str, str]]) -> list[tuple[str, str]]:

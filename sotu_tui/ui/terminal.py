@@ -64,6 +64,16 @@ class Terminal:
     def forget(self) -> None:
         self._rows.clear()
 
+    def changes_by_scrolling(self, whole_screen: LayoutUpdate, lines: range, count: int) -> str:
+        """Has the terminal move `lines` up by `count`, if that is shorter. It can only move whole lines."""
+        moved = {y: list(row) for y, row in self._rows.items() if y not in lines}
+        moved |= {y - count: list(self._rows.get(y, ())) for y in lines if y - count in lines}
+        in_place = self.changes(whole_screen)
+        self._rows = moved
+        edge, step = (lines.stop, "\x1bD") if count > 0 else (lines.start + 1, "\x1bM")
+        scroll = f"\x1b[{lines.start + 1};{lines.stop}r\x1b[{edge};1H{step * abs(count)}\x1b[r"
+        return min(in_place, scroll + self.changes(whole_screen), key=lambda text: len(text.encode()))
+
     def changes(self, update: LayoutUpdate | ChopsUpdate) -> str:
         self._pen = Pen()
         written = "".join(text for x, y, strip in _pieces(update) for text in self._write(x, y, strip))
@@ -77,25 +87,26 @@ class Terminal:
         if before == cells:
             return
         row[x : x + len(cells)] = cells
-        # Terminals disagree on the width of emoji and joined letters, so such a stretch is written whole.
+        # Terminals disagree on the width of emoji and combining marks, so such a stretch is written whole.
         is_simple = all(cell and len(cell[0]) == 1 for cell in before) and is_one_cell_each(strip.text)
         column = None
         for start, end in _changed_stretches(before, cells) if is_simple else [(0, len(cells))]:
             yield f"\x1b[{y + 1};{x + start + 1}H" if column is None else f"\x1b[{start - column}C"
             column = end
-            yield from self._draw(x + start, y, cells[start:end])
+            yield from self._draw(x + start, cells[start:end])
 
-    def _draw(self, x: int, y: int, cells: list[tuple[str, Pen]]) -> Iterator[str]:
+    def _draw(self, x: int, cells: list[tuple[str, Pen]]) -> Iterator[str]:
         for pen, group in groupby(cells, key=lambda cell: cell[1]):
             characters = [character for character, _ in group]
-            text = "".join(characters)
-            x += len(characters)
-            yield self._change_pen(pen, text)
-            if is_one_cell_each(text):
-                yield _LONG_GAP.sub(_erased, text) if self._can_erase() else text
-            else:  # however wide the terminal draws it, the next column starts where it should
-                erasure = f"\x1b[{len(characters)}X" if self._can_erase() else ""
-                yield f"{erasure}{text}\x1b[{y + 1};{x + 1}H"
+            yield self._change_pen(pen, "".join(characters))
+            for column in _columns(characters):
+                text = "".join(column)
+                x += len(column)
+                if is_one_cell_each(text):
+                    yield _LONG_GAP.sub(_erased, text) if self._can_erase() else text
+                else:  # however wide the terminal draws it, the next column starts where it should
+                    erasure = f"\x1b[{len(column)}X" if self._can_erase() else ""
+                    yield f"{erasure}{text}\x1b[{x + 1}G"
 
     def _can_erase(self) -> bool:
         """Erasing is shorter than writing spaces, but not every terminal erases to the pen's background."""
@@ -147,6 +158,17 @@ def _pieces(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[int, int, Stri
         for end, (x, chop) in zip(update.chop_ends[y], update.chops[y].items(), strict=False):
             if chop is not None and x < last and end > first:
                 yield x, y, chop
+
+
+def _columns(characters: list[str]) -> Iterator[list[str]]:
+    """Text of uncertain width ends at the next gap, so that what follows can be put in its place."""
+    start = 0
+    if not is_one_cell_each("".join(characters)):
+        for end in range(1, len(characters) - 1):
+            if characters[end] == characters[end + 1] == " " != characters[end - 1]:
+                yield characters[start:end]
+                start = end
+    yield characters[start:]
 
 
 def _erased(gap: re.Match[str]) -> str:

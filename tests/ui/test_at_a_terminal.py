@@ -25,7 +25,7 @@ def colour_codes(received):
 
 
 def is_explained(rank, screen):
-    row = re.search(rf"▌ *=?{rank} (\w+)", screen)
+    row = re.search(rf"▌ *=?{rank} +(\w+)", screen)
     return row and f"Why {row[1]} " in screen
 
 
@@ -84,7 +84,7 @@ def test_a_plain_terminal_gets_only_what_it_can_show(tmp_path, env, holds):
     with terminal(cwd=small_workspace(tmp_path), size=(80, 24), env=env) as shown:
         shown.wait_for("Catalog")
         shown.send("pets" + DOWN)
-        shown.until(lambda: re.search(r"[▌>] ?=2 list_dogs", shown.screen))
+        shown.until(lambda: re.search(r"[▌>] ?=2  list_dogs", shown.screen))
         shown.wait_for("Why list_dogs")
         before = 0 if "LANG" not in env else len(shown.received)  # the first tool has a Persian alias
         shown.send("\x0c\x14")

@@ -104,9 +104,9 @@ async def test_a_theme_is_previewed_remembered_and_can_be_the_users_own(folder):
 async def test_the_bidi_mode_is_chosen_from_a_sample_and_files_keep_logical_order(folder):
     async with workbench(folder) as user:
         await user.type("فاکتور")
-        assert "فاکتور" in user.screen and "right-to-left" in user.messages[-1]
-        await user.command("right-to-left")
-        await user.press("down", "enter")
+        assert "فاکتور" in user.screen and "text reversed? F12" in user.screen
+        await user.press("f12", "down", "enter")
+        assert "text reversed?" not in user.screen
         assert "فاکتور" not in user.screen and "ﺭﻮﺘﮐﺎﻓ" in user.screen
         await user.press("shift+tab")
         assert "پیش\u200cفاکتور" in user.pane.main_panel.plain_text()

@@ -13,6 +13,7 @@ from sotu_tui.ui.widgets.panel import Panel, empty_state
 
 T = TypeVar("T")
 _EXPORT_WIDTH = 160
+_SCROLL_MARGIN = 3
 
 
 class LineList(Panel, Generic[T]):
@@ -161,10 +162,12 @@ class LineList(Panel, Generic[T]):
         return max(0, bisect_right(range(len(self.items) + 1), number, key=self._line_of) - 1)
 
     def _place_view(self, height: int) -> None:
-        """Leaving the view jumps by half of it: scrolling by a row would resend every row at each step."""
-        start = self._line_of(self.index)
-        if self._follow_cursor and not self.top <= start <= self.top + height - self.row_height:
-            self.top = start - max(0, height - self.row_height) // 2
+        """A step out of the view scrolls it a little; after a leap the cursor is in the middle."""
+        start, room = self._line_of(self.index), max(0, height - self.row_height)
+        beyond = start - max(self.top, min(start, self.top + room))
+        if self._follow_cursor and beyond:
+            margin = min(_SCROLL_MARGIN, room // 2) if abs(beyond) <= self.row_height + 1 else room // 2
+            self.top = start - (room - margin if beyond > 0 else margin)
         if self._follow_cursor and self.index == 0 and height > self.row_height:
             self.top = 0
         self.top = max(0, min(self.top, self.line_count - self.inner_height))

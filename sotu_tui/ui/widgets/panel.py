@@ -44,6 +44,7 @@ class Panel(Widget):
         self.is_current = False
         self.top = 0
         self._strips: list[Strip] | None = None
+        self._painted_top = 0
 
     @property
     def workbench(self) -> "Workbench":
@@ -111,6 +112,10 @@ class Panel(Widget):
         strips = self._strips
         if not strips or len(strips) != height or strips[0].cell_length != width:
             strips = self._strips = self._paint(width, height)
+            if self.top != self._painted_top:
+                lines = range(self.region.y + self.boxed, self.region.bottom - self.boxed)
+                self.workbench.note_scroll(lines, self.top - self._painted_top)
+                self._painted_top = self.top
         return [strip.crop(crop.x, crop.right) for strip in strips[crop.y : crop.bottom]]
 
     @property
@@ -154,7 +159,17 @@ class Panel(Widget):
         if self.is_current and title:
             title = line(("▸ ", "focus"), title)
         note = line(self.note, style="muted")
-        return [self._edge("╭╮", title, note, role), *strips, self._edge("╰╯", self.caption, Text(), role)]
+        bottom = self._edge("╰╯", self.caption, self._bidi_hint(text for text, _ in rows), role)
+        return [self._edge("╭╮", title, note, role), *strips, bottom]
+
+    def _bidi_hint(self, shown: Iterable[Text]) -> Text:
+        """No terminal says whether it reorders text, so the way to choose shows until the user has chosen."""
+        app = self.workbench
+        if not app.looks.bidi_is_undecided or app.dialogs:
+            return Text()
+        if not any(has_right_to_left(text.plain) for text in shown):
+            return Text()
+        return line(("text reversed? ", "muted"), (app.registry.label("app", "bidi"), "key"))
 
     def _thumb(self) -> range:
         count, height = self.line_count, self.inner_height

@@ -24,12 +24,13 @@ _DEEPEST = 4
 @dataclass(frozen=True)
 class Verdict:
     ranker: str
+    query: str
     why: Explanation
     own_overlap: Sequence[str] | None  # the query's terms, when the ranker is not ours and we mark them
 
 
 def detail_lines(verdicts: Sequence[Verdict], tool: "Tool | None", width: int) -> Iterator[Piece]:
-    from sotu_tui.search.analysis import matching_spans
+    from sotu_tui.search.analysis import matching_spans, written_forms
     from sotu_tui.search.match import matched_terms
 
     for verdict in verdicts:
@@ -40,7 +41,7 @@ def detail_lines(verdicts: Sequence[Verdict], tool: "Tool | None", width: int) -
         if why.parts and verdict is not verdicts[0] and why.parts == verdicts[0].why.parts:
             yield ("The same parts.", "muted")
         elif why.parts or (why.parts is None and why.absence is None):
-            yield from breakdown_lines(why.parts, width)
+            yield from breakdown_lines(why.parts, written_forms(verdict.query), width)
         yield ""
     if tool is None:
         return

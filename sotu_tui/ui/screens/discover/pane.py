@@ -283,7 +283,12 @@ class DiscoverPane(Pane):
 
         def verdicts() -> list[Verdict]:
             return [
-                Verdict(label, result.offer.why(row.name), None if opened.is_built_in else result.offer.terms)
+                Verdict(
+                    label,
+                    result.offer.query,
+                    result.offer.why(row.name),
+                    None if opened.is_built_in else result.offer.terms,
+                )
                 for label, result, opened in answers
                 if not result.offer.ranking.error
             ]

@@ -168,7 +168,7 @@ class Side:
             (f"{'=' * row.tied}{row.rank or '–'}", "muted"), 4 if len(self.result.rows) > 99 else 3, "right"
         )
         tail = line(self._change(row), self._score(row, self.result, width), " ", effect)
-        return line(rank, " ", fit(name, width - rank.cell_len - 1 - tail.cell_len), tail)
+        return line(rank, "  ", fit(name, width - rank.cell_len - 2 - tail.cell_len), tail)
 
     def _score(self, row: Row, result: Result, width: int) -> Text:
         if result.offer.ranking.scores is None:

@@ -15,12 +15,15 @@ _TURNS_SHOWN = 3
 
 
 def terms_line(result: Result | None, is_built_in: bool) -> Text:
-    """A term that no tool holds is crossed."""
+    """The words that count, as they were typed. One that no tool holds is crossed."""
     if result is None or not result.offer.terms:
         return Text()
+    from sotu_tui.search.analysis import written_forms
+
     unmatched = set(result.offer.unmatched_terms)
+    typed = written_forms(result.offer.query)
     terms: list[Piece] = [
-        line((term, "bad"), (" ✗", "bad")) if term in unmatched else (term, "accent")
+        (f"{typed.get(term, term)} ✗", "bad") if term in unmatched else (typed.get(term, term), "accent")
         for term in result.offer.terms[:_MOST_TERMS]
     ]
     return joined(terms if is_built_in else [("our own terms:", "muted"), *terms], "  ")

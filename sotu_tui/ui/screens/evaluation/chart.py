@@ -81,6 +81,10 @@ class _Canvas:
             self.y_start = max(0, min(math.floor(lowest * 10 - 0.2), 9)) / 10
         self.x_end = self.x_end if self.x_end > 0 else 1.0
         self._cells = [[(" ", "")] * width for _ in range(height)]
+        self._rows_a_unit = (height - 1) / (1 - self.y_start)
+        self._tick_percent = next((step for step in (5, 10, 20, 25) if self._rows_a_unit * step >= 200), 50)
+        if rows_a_tick := int(self._rows_a_unit * self._tick_percent / 100):  # whole, so that ticks are even
+            self._rows_a_unit = rows_a_tick * 100 / self._tick_percent
 
     def column(self, x: float) -> int:
         return round(min(max(x / self.x_end, 0), 1) * (self.width - 1))
@@ -89,7 +93,7 @@ class _Canvas:
         return self.x_end * column / (self.width - 1)
 
     def row(self, y: float) -> int:
-        return round(min(max((1 - y) / (1 - self.y_start), 0), 1) * (self.height - 1))
+        return min(max(round((1 - y) * self._rows_a_unit), 0), self.height - 1)
 
     def put(self, column: int, row: int, sign: str, style: str) -> None:
         self._cells[row][column] = sign, style
@@ -105,17 +109,12 @@ class _Canvas:
                     return
 
     def lines(self) -> Iterable[Text]:
-        step = next((step for step in (5, 10, 20, 25) if self._rows_apart(step) >= 2), 50)
-        ticks = {
-            self.row(share / 100): share / 100 for share in range(100, round(self.y_start * 100) - 1, -step)
-        }
+        shares = (percent / 100 for percent in range(100, -1, -self._tick_percent))
+        ticks = {round((1 - share) * self._rows_a_unit): share for share in shares}
         for row, cells in enumerate(self._cells):
             tick = f"{ticks[row]:.2f} ┤" if row in ticks else "     │"
             runs = groupby(cells, key=lambda cell: cell[1])
             yield line((tick, "muted"), *(("".join(sign for sign, _ in run), style) for style, run in runs))
-
-    def _rows_apart(self, percent: int) -> float:
-        return percent / 100 / (1 - self.y_start) * (self.height - 1)
 
 
 def _x_axis(plot: Plot, canvas: _Canvas) -> Text:

@@ -19,7 +19,7 @@ _WINNERS: dict[str | None, Piece] = {"b": ("▲", "good"), "a": ("▼", "bad"), 
 
 class ComparisonView(Container):
     def __init__(self) -> None:
-        self.metrics = TextPanel("Change")
+        self.metrics = TextPanel("Change", id="change")
         self.main: LineList[Pair] = LineList("Queries", self._row, classes="listing")
         self._broken_ids: set[str] = set()
         super().__init__(self.metrics, self.main, classes="view")
@@ -42,7 +42,7 @@ class ComparisonView(Container):
     def _row(self, pair: Pair, width: int) -> Text:
         before, after = pair
         mark = ("✗", "bad") if after.id in self._broken_ids else ("✓", "good")
-        moved = fit((f"{_rank(before):>3} → {_rank(after)}", "muted"), 10)
+        moved = fit((f"{_rank(before)} → {_rank(after)}", "muted"), 11)
         return line(
             mark,
             " ",
@@ -58,7 +58,7 @@ def _rank(case: Case) -> str:
     ranks = [case.ranks.get(name) for name in case.expected]
     found = [rank for rank in ranks if rank]
     if not found or (case.gold.require_all_primary and len(found) < len(ranks)):
-        return "–"
+        return "none"
     return str(max(found) if case.gold.require_all_primary else min(found))
 
 

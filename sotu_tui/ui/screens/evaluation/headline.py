@@ -13,13 +13,12 @@ def headline(loaded: Loaded, run_key: str | None) -> Iterator[Piece]:
     if interval := (figures.intervals or {}).get(str(report.focus_k), {}).get("recall"):
         recall = line(recall, (f" ({figure(interval[0])}–{figure(interval[1])})", "muted"))
     facts: list[Piece] = [recall]
-    if figures.split and (held_out := figures.split.get("held_out")):
-        spent = sum(case.held_out and case.leaked for case in report.cases)
-        caution = (f" ({spent:,} leaked)" if spent else "", "warn")
-        facts.append(line(("held out ", "muted"), figure(held_out.recall), caution))
-    if figures.leakage and (leaked := figures.leakage.leaked_queries):
-        without = figure(figures.leakage.recall_without_leaked)
-        facts.append(line((f"without {leaked:,} leaked ", "warn"), without))
+    if leakage := figures.leakage:
+        if leakage.held_out_recall is not None:
+            facts.append(line(("on held-out queries ", "muted"), (figure(leakage.held_out_recall), "strong")))
+        if leaked := leakage.leaked_queries:
+            without = (f", {figure(leakage.recall_without_leaked)} without them", "muted")
+            facts.append(line((f"{leaked:,} leaked into the catalog", "warn"), without))
     yield joined(facts)
     if advice := figures.recommended:
         yield line((f"Decision {advice.decision}. " if advice.decision else "", "strong"), advice.note[:200])

@@ -63,7 +63,7 @@ class Filtering:
         self.pane.set_class(shown, "-searching")
 
     def can_search(self) -> bool:
-        return self.pane.book is not None
+        return self.pane.book is not None or self.pane.reading.is_under_way
 
     can_cause = can_slice = can_status = can_group = can_search
 
@@ -89,6 +89,15 @@ class Filtering:
         self.pane.list_cases(from_top=True)
 
     def action_cause(self) -> None:
+        self.pane.reading.once_read(self._pick_cause)
+
+    def action_slice(self) -> None:
+        self.pane.reading.once_read(self._pick_slice)
+
+    def action_status(self) -> None:
+        self.pane.reading.once_read(self._pick_status)
+
+    def _pick_cause(self) -> None:
         counts = Counter(case.cause for case in self._without("cause") if case.cause)
         choices = [
             Choice(cause, cause.label, cause.advice_for(self.pane.subject), f"{count:,}")
@@ -96,14 +105,14 @@ class Filtering:
         ]
         self._pick("cause", choices)
 
-    def action_slice(self) -> None:
+    def _pick_slice(self) -> None:
         choices = [
             Choice((name, value), f"{name.replace('_', ' ')}  {value}", key=f"{count:,}")
             for (name, value), count in slice_counts(self._without("slice"))
         ]
         self._pick("slice", choices)
 
-    def action_status(self) -> None:
+    def _pick_status(self) -> None:
         if book := self.pane.book:
             counts = Counter(book.mark_of(case).status for case in self._without("status"))
             self._pick(

@@ -19,7 +19,7 @@ from sotu_tui.ui.screens.failures.filtering import GROUPING_LABELS, Filtering
 from sotu_tui.ui.screens.failures.fixing import Fixing
 from sotu_tui.ui.screens.failures.marking import Marking
 from sotu_tui.ui.screens.failures.reading import Reading
-from sotu_tui.ui.screens.failures.rows import case_row, usual_name_width
+from sotu_tui.ui.screens.failures.rows import SIGNS_LEGEND, case_row, usual_name_width
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
@@ -131,14 +131,15 @@ class FailuresPane(ReportPane):
         separators: dict[int, Piece] = {}
         for group in arrange(book.select(wanted), by):
             if by != "none":
-                separators[len(cases)] = line((group_title(group, by), "heading"), f"  {len(group.cases):,}")
+                separators[len(cases)] = line(f"{len(group.cases):,}  ", (group_title(group, by), "heading"))
             cases += group.cases
         self._group_starts, self._name_width = list(separators), usual_name_width(cases)
         index = self._index_in(cases, from_top)
         conditions = [*wanted.conditions, *([f"“{wanted.text}”"] if wanted.text else [])]
         clear = line("  ", (self.key_of("clear"), "key"), " clears")
+        legend = SIGNS_LEGEND if cases else ""
         self.cases.label(
-            caption=line(joined((text, "accent") for text in conditions), clear) if conditions else ""
+            caption=line(joined((text, "accent") for text in conditions), clear) if conditions else legend
         )
         self.cases.show(cases, index=index, separators=separators, empty=self._why_empty(book.report))
 
@@ -168,9 +169,12 @@ class FailuresPane(ReportPane):
         self.reading.once_read(lambda: self._step_group(-1))
 
     def can_discover(self) -> bool:
-        return bool(self.cases.items)
+        return self.can_next()
 
     def action_discover(self) -> None:
+        self.reading.once_read(self._open_query)
+
+    def _open_query(self) -> None:
         if self.book and (query := self.selected_query):
             if not query.query:
                 raise InputError("The report has no text for this query")

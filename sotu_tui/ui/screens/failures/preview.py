@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.screens.failures.rows import move_row
-from sotu_tui.ui.text import Piece, counted, fit, line
+from sotu_tui.ui.text import Piece, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.fixing.edits import describe
@@ -42,7 +42,7 @@ class Preview(Dialog):
 
     def opened(self) -> None:
         self.focus_panel(self.moves)
-        self.styles.width, self.styles.max_width, self.styles.margin = "100%", 120, (1, 0, 0, 0)
+        self.styles.width, self.styles.max_width, self.styles.margin = "100%", 120, (1, 0, 1, 0)
         self.styles.height, self.styles.max_height = "1fr", _MOST_ROWS
         self.summary.show(self._summary)
 
@@ -83,14 +83,16 @@ class Preview(Dialog):
         if self.effect is None:
             yield line(("Measuring…", "muted"))
             return
-        yield line(_columns("", "queries", "fixed", "broken", f"Recall@{self.effect.k}"), style="muted")
+        size = max(len(name) for name, _ in self.effect.parts)
+        yield line(
+            _columns(fit("", size), "queries", "fixed", "broken", f"Recall@{self.effect.k}"), style="muted"
+        )
         for name, tally in self.effect.parts:
             fixed = (f"{tally.fixed:,}", "good" if tally.fixed else "muted")
             broken = (f"{tally.broken:,}", "bad" if tally.broken else "muted")
-            yield fit(_columns(name, f"{tally.queries:,}", fixed, broken, tally.recall_text), width)
-        if leaked := self.effect.leaked:
-            seen = counted(leaked, "query", "queries")
-            yield fit((f"Leaked: {seen} that an edit came from, or that the catalog holds.", "muted"), width)
+            yield fit(
+                _columns(fit(name, size), f"{tally.queries:,}", fixed, broken, tally.recall_text), width
+            )
         yield line(self.reading, style="good" if self.effect.is_gain else "warn")
         if self.caution:
             yield line((self.caution, "warn"))
@@ -104,4 +106,4 @@ class Preview(Dialog):
 
 def _columns(name: Piece, queries: Piece, fixed: Piece, broken: Piece, recall: Piece) -> Piece:
     figures = (fit(figure, 8, "right") for figure in (queries, fixed, broken))
-    return line(fit(name, 20), *figures, "  ", recall)
+    return line(name, *figures, "  ", recall)

@@ -128,8 +128,9 @@ class Reading:
         if book and loaded.proposer and (book.stale_note or book.report.is_foreign):
             self._find_passing(book, loaded.proposer.whatif)
         steps, self._typed_ahead = self._typed_ahead, []
-        for step in steps if book and pane.display else ():
-            step()
+        for step in steps:
+            if book and pane.display and not pane.workbench.dialogs:
+                step()
 
     def _find_passing(self, book: Casebook, whatif: WhatIf) -> None:
         def found(passes: list[bool]) -> None:

@@ -13,6 +13,8 @@ from sotu_tui.workspace.triage.marks import Mark, Status
 
 STATUS_STYLES = {Status.OPEN: "", Status.FIXED: "good", Status.WONT_FIX: "muted", Status.BAD_LABEL: "warn"}
 _TAGS = {Status.FIXED: "fixed", Status.WONT_FIX: "won't", Status.BAD_LABEL: "label"}
+_PASSES, _HELD_OUT = ("✓", "good"), ("h", "info")
+SIGNS_LEGEND = line(_PASSES, (" passes now  ", "muted"), _HELD_OUT, (" held out", "muted"))
 _TAG_WIDTH = 6
 _LONGEST_ROW = 400
 _RANKS_WIDTH = 13
@@ -34,7 +36,7 @@ def _drawn_case(
         tag = line(" ", (_TAGS[mark.status], STATUS_STYLES[mark.status]))
     elif mark.note:
         tag = line(" ", ("note", "info"))
-    signs = line(("✓", "good") if passes else ("·", "muted"), ("h", "muted") if held_out else " ")
+    signs = line(_PASSES if passes else " ", _HELD_OUT if held_out else " ")
     named = fit((name, "muted"), min(name_width + _TAG_WIDTH, width * 2 // 5) - tag.cell_len)
     return fit(
         line(signs, " ", named, tag, "  ", (query, "" if mark.status is Status.OPEN else "muted")), width
@@ -72,7 +74,7 @@ def proposal_row(proposal: Proposal, width: int) -> Text:
     ranks = line(("✓ ", "good") if move.passes_after else ("✗ ", "bad"), move.ranks_text)
     tallies: list[Piece] = [("…", "muted")] * 2
     if effect:
-        tallies = [_tally_text(tally) for tally in (effect.tuning, effect.held_out)]
+        tallies = [_tally_text(tally) for tally in (effect.tuning, effect.held_out_without_leaked)]
     if isinstance(edit.value, str):
         text = edit.value[:_LONGEST_ROW]
     else:

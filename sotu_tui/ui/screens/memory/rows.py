@@ -7,7 +7,7 @@ from rich.text import Text
 
 from sotu_tui.memory.evidence import Evidence, Findings
 from sotu_tui.memory.items import MemoryItem
-from sotu_tui.search.analysis import matching_spans
+from sotu_tui.search.analysis import matching_spans, written_forms
 from sotu_tui.search.breakdown import Part
 from sotu_tui.ui.breakdown import breakdown_lines, score_text
 from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line, marked
@@ -94,8 +94,9 @@ def roomy_row_text(row: Row, width: int, top_score: float) -> list[Text]:
 
 def terms_line(findings: Findings) -> Text:
     unmatched = set(findings.unmatched_terms)
-    terms = findings.terms[:_MOST_TERMS]
-    return joined([(f"{term} ✗", "bad") if term in unmatched else (term, "accent") for term in terms], "  ")
+    typed = written_forms(findings.query)
+    words = ((typed.get(term, term), term in unmatched) for term in findings.terms[:_MOST_TERMS])
+    return joined([(f"{word} ✗", "bad") if missed else (word, "accent") for word, missed in words], "  ")
 
 
 def detail_lines(row: Row, width: int) -> Iterator[Piece]:
@@ -109,7 +110,8 @@ def detail_lines(row: Row, width: int) -> Iterator[Piece]:
     if evidence:
         yield (row.absence, "warn") if row.absence else evidence.selection_reason
         if evidence.parts is not None or not row.absence:
-            yield from breakdown_lines(_fewer(evidence.parts), width)
+            forms = written_forms(" ".join((item.title, *item.tags, item.content[:_LONGEST_SHOWN])))
+            yield from breakdown_lines(_fewer(evidence.parts), forms, width)
         if evidence.excerpt != " ".join((item.content or item.title).split()):
             yield from ("", heading("Excerpt", width), highlighted(evidence.excerpt))
         is_ours = evidence.retriever and matched

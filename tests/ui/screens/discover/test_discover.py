@@ -54,7 +54,7 @@ async def test_the_cut_ties_and_withheld_tools_are_shown(folder):
         assert "whole number" in user.screen
         await user.press("backspace", "1", "enter")
         assert "cut at K=1" in user.screen and "tie" in user.screen
-        assert "=1 list_cats" in user.screen and "=2 list_dogs" in user.screen
+        assert "=1  list_cats" in user.screen and "=2  list_dogs" in user.screen
         await user.press("ctrl+u", "ctrl+x")
         await user.type("invoice")
         assert listed(user) == ["search_invoices"] and "withheld in analyzer mode" in user.screen
@@ -113,8 +113,8 @@ async def test_two_rankers_show_their_rank_changes(folder):
         await user.type(f"python:{folder / 'own.py'}:rank")
         await user.press("enter")
         assert listed(user, "rival")[:2] == ["list_dogs", "search_invoices"]
-        assert re.search(r"1 search_invoices +▲1.*1 list_dogs +only", user.screen)
-        assert re.search(r"2 search_invoices +▼1", user.screen)
+        assert re.search(r"1  search_invoices +▲1.*1  list_dogs +only", user.screen)
+        assert re.search(r"2  search_invoices +▼1", user.screen)
         assert user.pane.place()["rankers"] == [""]
         await user.command("stop comparing")
         assert "list_dogs" not in user.screen
@@ -176,3 +176,9 @@ async def test_with_no_catalog_the_next_step_is_named(tmp_path):
     async with workbench(tmp_path) as user:
         await user.type("anything")
         assert "There is no tool catalog" in user.screen and "^o" in user.screen
+
+
+async def test_the_breakdown_shows_words_as_they_were_typed(folder):
+    async with workbench(folder) as user:
+        await user.type("Invoices")
+        assert re.search(r"name +Invoices", user.screen) and not re.search(r"invoic\b", user.screen)

@@ -39,19 +39,19 @@ async def test_two_keys_from_a_report_to_a_measured_fix_and_one_back(tmp_path, s
     async with workbench(report=tmp_path / "latest.json", size=size) as user:
         assert "expected refund_invoice" in user.screen and "winner list_customers" in user.screen
         await user.press("enter")
-        assert all(text in user.screen for text in ("is fixed", "tuning", "held out", "not leaked"))
+        assert all(text in user.screen for text in ("is fixed", "tuning", "held out", "(leaked)"))
         assert not read_edits(workspace.overlay_path)
         await user.press("y")
         assert [edit.query_id for edit in read_edits(workspace.overlay_path)] == ["r1"]
-        assert "passes now" in user.screen and "older than its inputs" in user.screen
+        assert "It passes now" in user.screen and "older than its inputs" in user.screen
         await user.press("z")
-        assert not read_edits(workspace.overlay_path) and "passes now" not in user.screen
+        assert not read_edits(workspace.overlay_path) and "It passes now" not in user.screen
 
 
 async def test_the_first_case_of_the_demo_has_a_fix():
     async with workbench(screen="failures", size=(80, 24)) as user:
         await user.press("enter", "y")
-        assert "passes now" in user.screen
+        assert "It passes now" in user.screen
 
 
 async def test_stepping_visits_every_case_and_takes_one_to_discover(tmp_path):
@@ -98,7 +98,7 @@ async def test_a_held_out_case_says_why_and_an_own_edit_leaks_it(tmp_path):
         await user.press("a")
         await user.type("zebrafish")
         await user.press("enter")
-        assert "now counts as leaked" in user.screen and "held out, not leaked" in user.screen
+        assert "now counts as leaked" in user.screen and "held out, less 1 leaked" in user.screen
 
 
 async def test_keys_work_while_measuring_and_nothing_unmeasured_is_accepted(tmp_path, monkeypatch):
@@ -139,7 +139,7 @@ async def test_long_names_stay_whole_and_a_tools_fields_are_named(tmp_path, size
     make_workspace(tmp_path, tools=tools, gold=[row("r1", "reimburse Dana", wanted)])
     async with workbench(tmp_path, screen="failures", size=size) as user:
         assert f"expected {wanted}" in user.screen and f"winner {winner}" in user.screen
-        assert re.search(r"description +reimburse", user.screen)
+        assert re.search(r"reimburse .*│.* description", user.screen)
         assert re.search(r"aliases +repay", user.pane.detail.plain_text())
 
 
@@ -166,7 +166,7 @@ async def test_filters_marks_and_place_outlive_a_rerun_and_a_restart(tmp_path):
         await user.press("enter")
         assert [row["id"] for row in json.loads((tmp_path / "out.json").read_text())["failures"]] == ["r3"]
         await user.press("backspace", "g")
-        assert "refund_invoice  4" in user.screen
+        assert "4  refund_invoice" in user.screen
 
 
 async def test_a_corrected_label_is_written_and_replayed(tmp_path):
@@ -177,7 +177,7 @@ async def test_a_corrected_label_is_written_and_replayed(tmp_path):
         assert {query.id: query.primary for query in load_gold(tmp_path / "gold.json")}["u1"] == (
             "get_stock",
         )
-        assert "passes now" in user.screen
+        assert "It passes now" in user.screen
         await user.press("r")
         assert len(user.pane.cases.items) == len(FAILURES) - 1 and "older than" not in user.screen
 
@@ -235,7 +235,7 @@ async def test_memory_is_fixed_by_a_weight(tmp_path):
     async with workbench(tmp_path, screen="failures") as user:
         await user.press("M", "enter", "y")
         assert read_edits(workspace.overlay_path)[0].target.startswith("memory.weights.")
-        assert "passes now" in user.screen
+        assert "It passes now" in user.screen
 
 
 async def test_an_outside_retriever_is_replayed_and_run_anew_once_mended(tmp_path, monkeypatch):
