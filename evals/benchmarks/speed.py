@@ -34,7 +34,7 @@ def main(data: Path) -> None:
     queries = real_queries(data)
     print_table(
         f"One query at K={K}: median (95th percentile), in ms",
-        ("Tools", "Earlier queries", *SYSTEMS, "sotu / faster peer"),
+        ("Tools", "Earlier queries", "Read from the offer", *SYSTEMS, "sotu / faster peer"),
         [row for size in (500, 50_000) for row in query_rows(catalogs[size], queries)],
     )
     with tempfile.TemporaryDirectory() as folder:
@@ -68,11 +68,19 @@ def query_rows(tools: Sequence[RawTool], queries: Iterator[str]) -> Iterator[lis
     ]
     for search in searches:
         search("warming up", K)
-    yield [f"{len(tools):,}", "none", *timed(searches, list(islice(queries, _QUERIES)))]
+    yield [f"{len(tools):,}", "none", "names", *timed(searches, list(islice(queries, _QUERIES)))]
     for query in islice(queries, _EARLIER_QUERIES - _QUERIES):
         for search in searches[:2]:
             search(query, K)
-    yield [f"{len(tools):,}", f"{_EARLIER_QUERIES:,}", *timed(searches, list(islice(queries, _QUERIES)))]
+    later = [f"{len(tools):,}", f"{_EARLIER_QUERIES:,}"]
+    yield [*later, "names", *timed(searches, list(islice(queries, _QUERIES)))]
+
+    def read_more(query: str, k: int) -> list[str]:
+        offer = discover_tools(query, catalog, k=k)
+        return [candidate.name for candidate in offer.candidates] + [str(offer.low_confidence)]
+
+    searches[0] = read_more
+    yield [*later, "candidates, confidence", *timed(searches, list(islice(queries, _QUERIES)))]
 
 
 def timed(searches: Sequence[Search], queries: Sequence[str]) -> list[str]:

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
+from sotu_tui.cli.failures import SubjectOption
 from sotu_tui.cli.options import (
     CatalogOption,
     ExamplesOption,
@@ -34,6 +35,7 @@ def calibrate(
         ),
     ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Save the calibration and the threshold.")] = False,
+    subject: SubjectOption = None,
     gold: GoldOption = None,
     catalog: CatalogOption = None,
     examples: ExamplesOption = None,
@@ -44,7 +46,7 @@ def calibrate(
     trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how well confidence can be trusted, and what each threshold catches. With --memory, for memory."""
+    """Show how well confidence can be trusted, and what each threshold catches."""
     from sotu_tui.cli.report_text import short_path
     from sotu_tui.workspace.calibrating import run_calibration, save_calibration
 
@@ -59,7 +61,7 @@ def calibrate(
         ranker=ranker,
         retriever=retriever,
         trust=trust,
-        subject="memory" if memory else "tools",
+        subject=subject or ("memory" if memory else "tools"),
     )
     with progress("Calibrating") as advance:
         run = run_calibration(opened, opened.subject, progress=advance)

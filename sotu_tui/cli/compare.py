@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sotu_tui.cli.failures import SubjectOption
 from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options
 from sotu_tui.cli.output import print_json, say, table
 from sotu_tui.errors import InputError
@@ -24,8 +25,9 @@ def compare(
     ] = None,
     report_b: Annotated[Path | None, typer.Argument(help="The later report. Default: the latest.")] = None,
     k: Annotated[
-        int | None, typer.Option("--k", min=1, help="Compare at this K. Default: the focus K.")
+        int | None, typer.Option("--k", min=1, metavar="K", help="Compare at this K. Default: the focus K.")
     ] = None,
+    subject: SubjectOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -36,7 +38,7 @@ def compare(
     from sotu_tui.workspace.reports import earlier_reports
 
     a = load_report(report_a) if report_a else None
-    subject = a.subject if a else "tools"
+    subject = a.subject if a else subject or "tools"
     # Two named reports need only the seed, and naming any file keeps the demo out of it.
     opened = open_from_options(workspace, gold=report_b and report_a, subject=subject)
     report_b = report_b or opened.report_path(subject)

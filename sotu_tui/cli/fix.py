@@ -13,6 +13,7 @@ from sotu_tui.cli.options import (
     JsonOption,
     MemoryOption,
     RankerOption,
+    TrustOption,
     WorkspaceOption,
     open_from_options,
 )
@@ -69,6 +70,7 @@ def fix(
     memory: MemoryOption = None,
     ranker: RankerOption = None,
     workspace: WorkspaceOption = None,
+    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Propose fixes for a failure, or measure your own. Nothing changes without --apply."""
@@ -84,6 +86,7 @@ def fix(
         examples=examples,
         memory=memory,
         ranker=ranker,
+        trust=trust,
         subject=subject or ("memory" if memory else "tools"),
     )
     if undo:

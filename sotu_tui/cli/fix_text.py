@@ -18,13 +18,13 @@ def print_proposals(proposals: Proposals) -> None:
             number,
             _shortened(describe(proposal.edits)),
             proposal.move.ranks_text,
-            *(_counts(tally) for tally in (effect.tuning, effect.held_out, effect.without_leaked)),
+            *(_counts(tally) for tally in (effect.tuning, effect.held_out_without_leaked)),
         )
         for number, proposal in enumerate(proposals.ranked, start=1)
         if (effect := proposal.effect)
     ]
     if rows:
-        table(["#", "Proposal", "Rank", "Tuning", "Held out", "Not leaked"], rows)
+        table(["#", "Proposal", "Rank", "Tuning", "Held out"], rows)
         say("Each part shows +fixed −broken. Only the tuning part decides the order.", style="dim")
     if proposals.note:
         say(proposals.note)
@@ -36,9 +36,8 @@ def print_parts(effect: Effect) -> None:
         for name, tally in effect.parts
     ]
     table(["Gold", "Queries", "Fixed", "Broken", f"Recall@{effect.k}"], rows)
+    say("Edits are made from the tuning part, so the held-out row is the fair test.", style="dim")
     say(f"Gold queries that the catalog will have seen (leaked): {effect.leaked:,}.", style="dim")
-    if effect.leaked:
-        say("Those were mostly failures, so recall without them runs high: go by its change.", style="dim")
 
 
 def print_moves(title: str, moves: Sequence[Move]) -> None:

@@ -95,18 +95,20 @@ def _print_sweep(report: Report) -> None:
 
 
 def _print_figures(report: Report) -> None:
-    k, row = report.focus_k, report.by_k[str(report.focus_k)]
+    k, row, leakage = report.focus_k, report.by_k[str(report.focus_k)], report["leakage"]
     if interval := report["intervals"][str(k)]["recall"]:
         low, high = interval
-        tuning, held_out = (figure(report["split"][part]["recall"]) for part in ("tuning", "held_out"))
+        tuning, held_out = figure(report["split"]["tuning"]["recall"]), figure(leakage["held_out_recall"])
         recall = f"Recall@{k} {figure(row['recall'])} (95%: {low:.3f} to {high:.3f})"
         say(f"{recall}; tuning {tuning}, held out {held_out}.")
-    if leaked := report["leakage"]["leaked_queries"]:
-        clean = figure(report["leakage"]["recall_without_leaked"])
-        paragraph(
+    if leaked := leakage["leaked_queries"]:
+        clean = figure(leakage["recall_without_leaked"])
+        say(
             f"Gold queries that leaked into the catalog: {leaked:,}. Recall@{k} without them: {clean}.",
-            "yellow",
+            style="yellow",
         )
+        if leakage["held_out_recall"] is not None:
+            say("If they were failures, that runs high too: go by the held-out figure.", style="yellow")
     if report.subject == "tools" and row["avg_total_schema_tokens"] is not None:
         iterations = report["iteration"][f"avg_iterations_at_k{k}"]
         cost = f"{row['avg_total_schema_tokens']:,.0f} tokens"

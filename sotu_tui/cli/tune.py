@@ -14,6 +14,7 @@ from sotu_tui.cli.options import (
     MemoryOption,
     RankerOption,
     RetrieverOption,
+    TrustOption,
     WorkspaceOption,
     open_from_options,
 )
@@ -40,6 +41,7 @@ def tune_command(
     ranker: RankerOption = None,
     retriever: RetrieverOption = None,
     workspace: WorkspaceOption = None,
+    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Search weights and examples on the tuning part of gold; print the held-out effect."""
@@ -55,6 +57,7 @@ def tune_command(
         examples=examples,
         memory=memory,
         ranker=ranker,
+        trust=trust,
         retriever=retriever,
         subject=subject or ("memory" if memory else "tools"),
     )

@@ -91,6 +91,12 @@ def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0
         for name in before.keys() & after.keys()
     }
     winner, verdict = metrics[DECIDING_METRIC].winner, _verdict(metrics, k)
+    if winner and (fair := _without_new_leaks(pairs, before, after, winner, seed)).winner != winner:
+        winner = None
+        verdict = (
+            f"No winner: {_moved(metrics[DECIDING_METRIC], k)}, but that rests on leaked queries. "
+            f"Of the other {fair.queries:,}, B fixes {fair.wins:,} and breaks {fair.losses:,}."
+        )
     return Comparison(k, winner, verdict, metrics, fixed, broken, len(pairs), seed, _notes(a, b, pairs))
 
 
@@ -160,11 +166,24 @@ def _change(before: Values, after: Values, higher_is_better: bool, seed: int) ->
     )
 
 
+def _without_new_leaks(
+    pairs: Sequence[Pair], before: dict[str, Values], after: dict[str, Values], winner: Side, seed: int
+) -> Change:
+    """Success on the queries that the winner's catalog has not seen, unless the loser's has too."""
+    sides = pairs if winner == "b" else [(new, old) for old, new in pairs]
+    kept = np.array([lost.leaked or not won.leaked for lost, won in sides])
+    return _change(before[DECIDING_METRIC][kept], after[DECIDING_METRIC][kept], True, seed)
+
+
+def _moved(success: Change, k: int) -> str:
+    return f"success at K={k} goes from {success.a:.3f} to {success.b:.3f} ({format_p(success.p_value)})"
+
+
 def _verdict(metrics: dict[str, Change], k: int) -> str:
     success, order = metrics[DECIDING_METRIC], metrics["ndcg"]
     if success.queries < MIN_SAMPLE:
         return f"No winner: {success.queries} match queries are too few to tell; it takes {MIN_SAMPLE}."
-    moved = f"success at K={k} goes from {success.a:.3f} to {success.b:.3f} ({format_p(success.p_value)})"
+    moved = _moved(success, k)
     if success.winner:
         return f"{success.winner.upper()} is better: {moved}."
     found = f"{moved}, which chance could explain" if success.change else f"success at K={k} is the same"

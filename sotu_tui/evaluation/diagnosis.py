@@ -14,7 +14,7 @@ from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.files.tables import fold_name
 from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Absence, Explanation, Retriever
-from sotu_tui.search.analysis import tokenize
+from sotu_tui.search.analysis import written_forms
 from sotu_tui.search.breakdown import Part
 
 _WITHHOLDING = {Absence.MODE, Absence.PERMISSION, Absence.LIMIT, Absence.FILTERED, Absence.LOW_CONFIDENCE}
@@ -171,11 +171,12 @@ class Diagnoser:
         elif _has_term(expected.parts) or self._shared_words(outcome.query, name) != []:
             return None
         elif self._retriever.is_outside:
-            shared = f"no term with the query ({_OUR_OVERLAP})"
+            shared = f"no term ({_OUR_OVERLAP}) with the query"
         else:
             shared = "no whole word with the query"
-        words = list(dict.fromkeys(_words(outcome.query.query).values()))
-        shown = f": it has none of {listed([_quoted(word) for word in words], 5)}" if words else ""
+        words = list(dict.fromkeys(written_forms(outcome.query.query).values()))
+        quoted = listed([_quoted(word) for word in words], 5)
+        shown = f", whose {'terms are' if words[1:] else 'only term is'} {quoted}" if words else ""
         return Diagnosis(Cause.ALIAS_GAP, f"{name} shares {shared}{shown}.")
 
     def _outranked(self, outcome: Outcome, expected: Explanation) -> Diagnosis:
@@ -192,7 +193,7 @@ class Diagnoser:
         if (
             won.parts
             and expected.parts is not None
-            and (decided := _deciding_parts(won.parts, expected.parts, _words(query.query)))
+            and (decided := _deciding_parts(won.parts, expected.parts, written_forms(query.query)))
         ):
             return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won on {decided}; {name} {place}.")
         own = self._shared_words(query, name)
@@ -223,8 +224,8 @@ class Diagnoser:
         if item is None or not query.query:
             return None
         if name not in self._item_terms:
-            self._item_terms[name] = set(_words(f"{name} {item.text}"))
-        return [word for term, word in _words(query.query).items() if term in self._item_terms[name]]
+            self._item_terms[name] = set(written_forms(f"{name} {item.text}"))
+        return [word for term, word in written_forms(query.query).items() if term in self._item_terms[name]]
 
 
 def _typo(mended_by: Mapping[str, str] | None) -> Diagnosis | None:
@@ -267,7 +268,7 @@ def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part], words: Mappin
             term = (part.term or "").partition("~")[0]  # a partial match names both its sides
             key = _quoted(words.get(term, term)) if term else part.signal.replace("_", " ")
             lead[key] += sign * part.value
-            fields.setdefault(key, part.field)
+            fields.setdefault(key, part.field if term else None)
     best = sorted((key for key in lead if lead[key] > 1e-9), key=lambda key: (-lead[key], key))[:2]
     return " and ".join(
         f"{key}{f' in {fields[key]}' if fields[key] else ''} (+{lead[key]:.2f})" for key in best
@@ -275,10 +276,5 @@ def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part], words: Mappin
 
 
 @lru_cache(maxsize=8)
-def _words(text: str) -> dict[str, str]:
-    """Each term, with a word that it came from as it was written."""
-    return {token.term: text[token.start : token.end] for token in tokenize(text)}
-
-
 def _quoted(word: str) -> str:
     return f"'{word[:40]}'"

@@ -157,7 +157,7 @@ class Evaluation:
             "legacy_k48": sections.legacy(sweep),
             "by_k": {str(k): sweep.row(k) for k in ks},
             "intervals": {str(k): sweep.intervals(k) for k in ks},
-            "recommended": sections.recommended(sweep, ks, self._settings.recall_target),
+            "recommended": sections.recommended(sweep, cases, ks, self._settings.recall_target),
             "adaptive": adaptive_summary(outcomes, sweep, ks),
             "iteration": sections.iteration(sweep, focus),
             "ci_gates": sections.ci_gates(sweep, focus),
@@ -165,7 +165,7 @@ class Evaluation:
                 "tuning": sections.part(sweep, [not case.held_out for case in cases], focus),
                 "held_out": sections.part(sweep, [case.held_out for case in cases], focus),
             },
-            "leakage": sections.leakage(sweep, [case.leaked for case in cases], ks, focus),
+            "leakage": sections.leakage(sweep, cases, ks, focus),
             "causes": {group.name: len(group.cases) for group in group_failures(cases, "cause")},
             "failed_calls": sum(outcome.error is not None for outcome in outcomes),
         }

@@ -26,13 +26,10 @@ class Recommendation(_Section):
     recall_target: Share = 0.95
 
 
-class SplitPart(_Section):
-    recall: Share | None = None
-
-
 class Leakage(_Section):
     leaked_queries: int
     recall_without_leaked: Share | None = None
+    held_out_recall: Share | None = None
 
 
 class Bin(_Section):
@@ -104,7 +101,6 @@ class Figures(_Section):
     dataset: Dataset | None = None
     recommended: Recommendation | None = None
     intervals: dict[str, dict[str, tuple[float, float] | None]] | None = None
-    split: dict[str, SplitPart] | None = None
     leakage: Leakage | None = None
     failed_calls: int | None = None
     calibration: Reliability | None = None

@@ -26,7 +26,8 @@ _SIGNS: dict[str, Callable[[float, float], bool]] = {
 }
 _SHORT_NAMES = {"success": DECIDING_METRIC, "retrieval_success": DECIDING_METRIC}
 _WITHOUT_K = ("brier", "ece", "failed_calls")
-_KNOWN = (*METRICS, "legacy_recall", "recall_without_leaked", *_WITHOUT_K)
+_OF_LEAKAGE = ("recall_without_leaked", "held_out_recall")
+_KNOWN = (*METRICS, "legacy_recall", *_OF_LEAKAGE, *_WITHOUT_K)
 # Ranking is deterministic, so any fall in what is found is real; order has to fall by more than chance.
 _MUST_NOT_FALL = (DECIDING_METRIC, "recall")
 _MUST_NOT_CLEARLY_FALL = ("mrr", "ndcg")
@@ -69,8 +70,8 @@ class Gate:
             value = report["calibration"][self.metric]
         elif self.metric == "legacy_recall":
             value = report.by_k[str(self.k)]["per_source_recall"].get("legacy")
-        elif self.metric == "recall_without_leaked":
-            value = report["leakage"]["recall_without_leaked_by_k"][str(self.k)]
+        elif self.metric in _OF_LEAKAGE:
+            value = report["leakage"][f"{self.metric}_by_k"][str(self.k)]
         else:
             value = report.metric(self.metric, self.k)
         return value

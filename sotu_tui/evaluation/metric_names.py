@@ -12,7 +12,7 @@ class Metric:
     def format(self, value: float | None, *, signed: bool = False) -> str:
         if value is None:
             return "–"
-        return format(value, f"{'+' if signed else ''}{',.0f' if self.is_count else '.3f'}")
+        return format(value, f"{'+' if signed else ''}z{',.0f' if self.is_count else '.3f'}")
 
 
 METRICS = {

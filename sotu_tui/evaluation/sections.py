@@ -5,7 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.gold import ITERATIONS, GoldQuery, GoldSet
 from sotu_tui.evaluation.statistics import MIN_SAMPLE
 from sotu_tui.evaluation.sweep import Sweep
@@ -74,17 +76,24 @@ def part(sweep: Sweep, among: Sequence[bool], k: int) -> dict[str, Any]:
     return {"queries": int(mask.sum())} | {name: sweep.mean(name, k, mask) for name in names}
 
 
-def leakage(sweep: Sweep, leaked: Sequence[bool], ks: Sequence[int], focus_k: int) -> dict[str, Any]:
-    unseen = ~np.array(leaked, dtype=bool)
+def leakage(sweep: Sweep, cases: Sequence[Case], ks: Sequence[int], focus_k: int) -> dict[str, Any]:
+    """Edits come from failures, so dropping the leaked ones flatters recall. Held-out recall is fair."""
+    unseen, fair = np.array([not case.leaked for case in cases]), _fair(cases)
     return {
-        "leaked_queries": sum(leaked),
+        "leaked_queries": sum(case.leaked for case in cases),
         "recall_without_leaked": sweep.mean("recall", focus_k, unseen),
         "recall_without_leaked_by_k": {str(k): sweep.mean("recall", k, unseen) for k in ks},
+        "held_out_recall": sweep.mean("recall", focus_k, fair),
+        "held_out_recall_by_k": {str(k): sweep.mean("recall", k, fair) for k in ks},
     }
 
 
-def recommended(sweep: Sweep, ks: Sequence[int], target: float) -> dict[str, Any]:
-    decision, k, note = _decide(sweep, ks, target)
+def _fair(cases: Sequence[Case]) -> NDArray[np.bool_]:
+    return np.array([case.held_out and not case.leaked for case in cases])
+
+
+def recommended(sweep: Sweep, cases: Sequence[Case], ks: Sequence[int], target: float) -> dict[str, Any]:
+    decision, k, note = _decide(sweep, cases, ks, target)
     return {
         "decision": decision,
         "recommended_analyzer_k": k,
@@ -95,7 +104,9 @@ def recommended(sweep: Sweep, ks: Sequence[int], target: float) -> dict[str, Any
     }
 
 
-def _decide(sweep: Sweep, ks: Sequence[int], target: float) -> tuple[str | None, int, str]:
+def _decide(
+    sweep: Sweep, cases: Sequence[Case], ks: Sequence[int], target: float
+) -> tuple[str | None, int, str]:
     matches = int(sweep.is_match.sum())
     if matches < MIN_SAMPLE:
         return None, ANALYZER_K, f"A decision needs {MIN_SAMPLE} match queries, and there are {matches}."
@@ -108,13 +119,25 @@ def _decide(sweep: Sweep, ks: Sequence[int], target: float) -> tuple[str | None,
         return None, ANALYZER_K, f"A decision needs a K of {TIGHT_K} or less in the sweep."
     for k, recall in recalls.items():
         if recall >= target:
-            return "A", k, f"Ship K={k}: its recall of {recall:.3f} reaches the target of {target:g}."
+            doubt = _leak_doubt(sweep, cases, k, target)
+            return "A", k, f"Ship K={k}: its recall of {recall:.3f} reaches the target of {target:g}.{doubt}"
     k = max(recalls)
     found = f"Recall@{k} is {recalls[k]:.3f}"
     unsure = "" if k == TIGHT_K else f" Add {TIGHT_K} to the sweep to be sure."
     if recalls[k] >= NEARLY_THERE:
+        unsure += _leak_doubt(sweep, cases, k, NEARLY_THERE)
         return "B", ANALYZER_K, f"Mend the metadata first: {found}, just short of {target:g}.{unsure}"
     return "C", ANALYZER_K, f"Keep today's K: {found}, well short of {target:g}.{unsure}"
+
+
+def _leak_doubt(sweep: Sweep, cases: Sequence[Case], k: int, needed: float) -> str:
+    """For a recall that reaches what is needed only with the leaked queries, and not on held-out ones."""
+    found = sweep.values(k)["recall"] * [not case.leaked for case in cases]
+    fair = sweep.mean("recall", k, _fair(cases))
+    if found[sweep.is_match].mean() >= needed or (fair is not None and fair >= needed):
+        return ""
+    rest = "no held-out query is left to check it" if fair is None else f"held out, it is {fair:.3f}"
+    return f" But that rests on leaked queries: {rest}."
 
 
 def iteration(sweep: Sweep, k: int) -> dict[str, Any]:

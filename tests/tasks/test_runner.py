@@ -97,7 +97,7 @@ def test_a_denial_in_memory_is_not_lost_to_its_title_or_to_an_excerpt(content):
     assert run("match_explanation", context=context, **MATCH).output["gaps"] == ["Rigging"]
 
 
-@pytest.mark.parametrize("task", Registry(), ids=lambda task: task.id)
+@pytest.mark.parametrize("task", list(Registry()), ids=lambda task: task.id)
 def test_every_list_in_the_schema_ends_and_only_shown_sources_can_be_cited(task):
     provider = Scripted("{}")
     run(task, provider, input={field.name: "Remote data analyst." for field in task.inputs})

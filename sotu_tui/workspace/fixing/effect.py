@@ -55,7 +55,7 @@ class Tally:
     def recall_text(self) -> str:
         if self.recall_change is None:
             return "–"
-        return f"{self.recall_before:.3f} → {self.recall_after:.3f} ({self.recall_change:+.3f})"
+        return f"{self.recall_before:.3f} → {self.recall_after:.3f} ({self.recall_change:+z.3f})"
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -137,26 +137,21 @@ class Effect:
 
     @property
     def parts(self) -> list[tuple[str, Tally]]:
-        """The rows worth showing. The last appears only once a held-out query has leaked."""
-        rows = [("tuning", self.tuning), ("held out", self.held_out), ("not leaked", self.without_leaked)]
-        if self.held_out_without_leaked.queries < self.held_out.queries:
-            rows.append(("held out, not leaked", self.held_out_without_leaked))
-        return rows
+        """The last row is the fair test. A held-out query that has leaked is no part of it."""
+        judged = self.held_out_without_leaked
+        spent = self.held_out.queries - judged.queries
+        name = f"held out, less {spent:,} leaked" if spent else "held out"
+        return [("tuning", self.tuning), (name, judged)]
 
     @property
     def reading(self) -> str:
         """What the figures mean for queries that nobody has seen yet."""
         unseen = self.without_leaked
-        if unseen.net < 0:
-            return f"Leaked queries aside, it breaks {unseen.broken:,} and fixes {unseen.fixed:,}: a loss."
-        if unseen.fixed:
-            judged = self.held_out_without_leaked
-            return (
-                f"Leaked queries aside, it fixes {unseen.fixed:,} ({judged.fixed:,} held out) "
-                f"and breaks {unseen.broken:,}."
-            )
+        if unseen.fixed or unseen.broken:
+            counts = f"it fixes {unseen.fixed:,} and breaks {unseen.broken:,}"
+            return f"Of the queries that no edit came from, {counts}{': a loss' if unseen.net < 0 else ''}."
         if self.fixed:
-            return "It fixes only what it has seen, so nothing here shows that it helps new queries."
+            return "It fixes only what it was made from (leaked): no sign yet that it helps new queries."
         return "It fixes no gold query."
 
     def to_dict(self) -> dict[str, Any]:

@@ -29,6 +29,7 @@ _ALIASES_TRIED = 8
 _MOST_OF_A_KIND = 2
 _WEIGHTS_TRIED = 6
 _WEIGHT_FACTORS = (2, 0.5, 4, 0.25)  # the smaller change first
+_PARTICLES = ("out", "off", "up", "down")  # "on" and "in" mostly start the next phrase: "token on Ethereum"
 _KIND_ORDER = ("alias", "example", "weight")
 _HELD_OUT = "Held out: it gets no proposal, so that it stays a fair test."
 
@@ -134,8 +135,8 @@ class Proposer:
             return f"{_HELD_OUT} An edit of your own counts it as leaked."
         if whatif.subject == "memory" and cause in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO):
             return (
-                "No weight can lift an item that shares no word with the query. "
-                "Add the words to its tags on the Memory screen, or try the hybrid ranker."
+                "No weight can lift an item that shares no word with the query. Add the words to its tags "
+                "(open the case in Memory, and edit the item), or rank by meaning with the hybrid ranker."
             )
         return f"No single edit lifts this case. {cause.advice_for(whatif.subject)}."
 
@@ -216,7 +217,7 @@ def _as_written(text: str, phrase: Sequence[Token]) -> str:
     start, end = phrase[0].start, phrase[-1].end
     following = next(iter(text[end:].split(maxsplit=1)), "") if text[end : end + 1] == " " else ""
     particles = [
-        token for token in analyze_chunk(following)[:1] if token.role is Role.PARTICLE and not token.start
+        token for token in analyze_chunk(following)[:1] if token.word in _PARTICLES and not token.start
     ]
     return " ".join([text[start:end], *(following[: token.end] for token in particles)])
 

@@ -11,13 +11,14 @@ from sotu_tui.evaluation.diagnosis import Diagnoser, Diagnosis
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import request_for, run_queries
 from sotu_tui.retrievers.base import Explanation, Retriever
-from sotu_tui.search.analysis import tokenize
+from sotu_tui.search.analysis import written_forms
 from sotu_tui.search.breakdown import Part
 from sotu_tui.workspace.assembly import open_catalog
 from sotu_tui.workspace.triage.casebook import Casebook
 
 _MOST_EXPECTED = 5
 _OFFERED_SHOWN = 5
+_SMALLEST_PART = 1e-9
 _WORD_SIGNALS = ("term", "partial")
 
 
@@ -53,6 +54,10 @@ class PartRow:
     def values(self) -> tuple[float, float]:
         return sum(part.value for part in self.expected), sum(part.value for part in self.winner)
 
+    @property
+    def is_word(self) -> bool:
+        return (*self.expected, *self.winner)[0].signal in _WORD_SIGNALS
+
 
 @dataclass(frozen=True, slots=True)
 class Replay:
@@ -80,13 +85,12 @@ class Replay:
     @property
     def rows(self) -> list[PartRow]:
         """The greatest difference first. Empty when the retriever gives no breakdown."""
-        words = {
-            token.term: self.query.query[token.start : token.end] for token in tokenize(self.query.query)
-        }
+        words = written_forms(self.query.query)
         sides: dict[str, tuple[list[Part], list[Part]]] = {}
         for side, contender in enumerate((next(iter(self.expected), None), self.winner)):
             for part in (contender and contender.explanation.parts) or ():
-                sides.setdefault(_label(part, words), ([], []))[side].append(part)
+                if abs(part.value) >= _SMALLEST_PART:
+                    sides.setdefault(_label(part, words), ([], []))[side].append(part)
         rows = [PartRow(label, tuple(expected), tuple(winner)) for label, (expected, winner) in sides.items()]
         return sorted(rows, key=lambda row: (-abs(row.values[0] - row.values[1]), row.label))
 
@@ -136,14 +140,14 @@ def replay(book: Casebook, case: Case, retriever: Retriever) -> Replay:
     return Replay(query, k, diagnosis, offered, expected, contender(winner) if winner else None, cut_score)
 
 
-def where_from(parts: Sequence[Part]) -> str:
+def where_from(parts: Sequence[Part], most: int | None = None) -> str:
     """The fields that gave these parts, the largest first. `~` marks a match on part of a word."""
     places = (
         ("~" if part.signal == "partial" else "") + part.field
         for part in sorted(parts, key=lambda part: -abs(part.value))
-        if part.field
+        if part.field and part.field not in part.signal
     )
-    return ", ".join(dict.fromkeys(places))
+    return ", ".join(list(dict.fromkeys(places))[:most])
 
 
 def _texts_of(tool: Tool) -> dict[str, str]:
@@ -161,7 +165,7 @@ def _texts_of(tool: Tool) -> dict[str, str]:
 
 def _label(part: Part, words: dict[str, str]) -> str:
     """A matched term is named by its word as the query has it."""
-    written = " ".join(words.get(term, term) for term in (part.term or "").partition("~")[0].split())
+    written = part.as_written(words).partition("~")[0]
     if written and part.signal in _WORD_SIGNALS:
         return written
     signal = part.signal.replace("_", " ")

@@ -34,7 +34,9 @@ def test_an_effect_is_counted_for_both_parts_and_without_the_leaked_query(tmp_pa
     )
     assert (ids(effect.fixed), ids(effect.broken)) == ({"r1", "r2", "r3"}, {"c1"})
     counts = {name: (tally.queries, tally.fixed, tally.broken) for name, tally in effect.parts}
-    assert counts == {"tuning": (7, 2, 1), "held out": (2, 1, 0), "not leaked": (8, 2, 1)}
+    assert counts == {"tuning": (7, 2, 1), "held out": (2, 1, 0)}
+    unseen = effect.without_leaked
+    assert (unseen.queries, unseen.fixed, unseen.broken) == (8, 2, 1)
     assert (effect.held_out.recall_before, effect.held_out.recall_after) == (0.5, 1.0)
     assert effect.broken[0].ranks_text == "1 → 2"
     assert files_in(tmp_path) == before
@@ -64,7 +66,7 @@ def test_an_edit_from_a_held_out_case_leaks_it_and_earns_nothing_there(tmp_path)
     edits = [text_edit(workspace, "tools", "alias", "refund_invoice", "zebrafish", queries["r3"])]
     effect = whatif.effect(edits)
     assert (effect.held_out.fixed, effect.held_out_without_leaked.fixed) == (1, 0)
-    assert "only what it has seen" in effect.reading
+    assert "only what it was made from" in effect.reading
     assert "now counts as leaked" in whatif.move(queries["r3"], edits).sentence
 
 
