@@ -77,24 +77,23 @@ class User:
         else:
             self.app.post_message(events.Key(key, key_to_character(key)))
 
-    async def drain(self):
-        """Until every key sent so far is handled and drawn."""
+    async def drain(self, is_ready=lambda: True):
+        """Until every key sent so far is handled and drawn, with `is_ready` true throughout."""
         calm = 0
         while calm < 2 and not self.app._exit:
+            await self.until(is_ready)
             handled = asyncio.Event()
             self.app.call_later(handled.set)
             await self.until(handled.is_set)
             await self.until(lambda: all(dialog.is_mounted for dialog in self.app.dialogs))
-            before = self.app.screen._compositor.full_map
+            before, was_ready = self.app.screen._compositor.full_map, is_ready()
             await self.pilot.pause(0)
-            calm = calm + 1 if self.app.screen._compositor.full_map == before else 1
+            is_calm = was_ready and is_ready() and self.app.screen._compositor.full_map == before
+            calm = calm + 1 if is_calm else 0
 
     async def settle(self):
-        """Until no background work is left."""
-        await self.drain()
-        while not self.app.jobs.idle:
-            await self.until(lambda: self.app.jobs.idle)
-            await self.drain()
+        """Until no background work is left, and what it brought is drawn."""
+        await self.drain(lambda: self.app.jobs.idle)
 
     async def until(self, condition):
         deadline = time.monotonic() + _PATIENCE_SECONDS

@@ -198,7 +198,8 @@ async def test_changed_files_reload_and_broken_ones_leave_the_list(tmp_path):
 async def test_a_foreign_report_alone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with workbench(report=write_foreign_report(tmp_path), size=(80, 24)) as user:
-        assert all(text in user.screen for text in ("lists 1 of its 3", "their_tool", "no catalog"))
+        for text in ("lists 1 of its 3", "their_tool", "no catalog"):
+            assert text in user.screen, user.screen
         await user.press("a")
         assert "no catalog" in user.messages[-1]
         await user.press("b")
