@@ -9,6 +9,7 @@ from typing import Any
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.history import as_turns
 from sotu_tui.discovery.ranker import ToolRanker, check_request
+from sotu_tui.discovery.scores import Scored
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.standing import Standing
 from sotu_tui.files.models import validate
@@ -93,8 +94,10 @@ class DiscoveryOffer:
 
     @cached_property
     def candidates(self) -> list[Candidate]:
+        if self._standing:
+            return _own_candidates(self._standing, self._standing.offered)
         scores: Sequence[float | None] = self.ranking.scores or [None] * len(self.ranking.names)
-        return [self._candidate(*pair) for pair in zip(self.ranking.names, scores, strict=True)]
+        return [self._outside_candidate(*pair) for pair in zip(self.ranking.names, scores, strict=True)]
 
     @cached_property
     def terms(self) -> list[str]:
@@ -120,7 +123,7 @@ class DiscoveryOffer:
 
     def runners_up(self, count: int) -> list[Candidate]:
         """The best tools below the cut. Known for the built-in ranker only."""
-        return [self._candidate(*pair) for pair in self._standing.runners_up(count)] if self._standing else []
+        return _own_candidates(self._standing, self._standing.runners_up(count)) if self._standing else []
 
     def why(self, name: str) -> Explanation:
         """Any tool's rank and parts, or why it is absent."""
@@ -146,14 +149,14 @@ class DiscoveryOffer:
     def __repr__(self) -> str:
         return f"DiscoveryOffer(query={self.query!r}, names={self.names!r})"
 
-    def _candidate(self, name: str, score: float | None) -> Candidate:
-        if self._standing:
-            index = self._standing.index
-            return Candidate(
-                name, score, index.tools[index.positions[name]].side_effect, self._standing.parts
-            )
+    def _outside_candidate(self, name: str, score: float | None) -> Candidate:
         item = (self._retriever.items or {}).get(name)
         return Candidate(name, score, item.side_effect if item else None, lambda name: self.why(name).parts)
+
+
+def _own_candidates(standing: Standing, scored: Scored) -> list[Candidate]:
+    names, effects, parts_of = standing.index.names, standing.index.side_effects, standing.parts
+    return [Candidate(names[at], score, effects[at], parts_of) for at, score in scored.items()]
 
 
 def make_offer(retriever: Retriever, request: Request) -> DiscoveryOffer:

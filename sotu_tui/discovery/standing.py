@@ -8,7 +8,7 @@ import numpy as np
 
 from sotu_tui.discovery.features import is_weak_match, match_features
 from sotu_tui.discovery.policy import Policy
-from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.scores import Scored, Scores
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.errors import did_you_mean
@@ -88,10 +88,10 @@ class Standing:
         forced = [position for position in self.policy.forced if barred[position]]
         return [self.index.names[position] for position in dict.fromkeys([*best, *forced])]
 
-    def runners_up(self, count: int) -> list[tuple[str, float]]:
+    def runners_up(self, count: int) -> Scored:
         """The best tools that could be offered and are not, with their scores."""
         best = self.scores.best(len(self.offered) + count, self._allowed)
-        return [(self.index.names[at], score) for at, score in best.items() if at not in self.offered][:count]
+        return dict([pair for pair in best.items() if pair[0] not in self.offered][:count])
 
     def parts(self, name: str) -> tuple[Part, ...]:
         position = self.index.positions[name]

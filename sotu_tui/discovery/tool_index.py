@@ -32,6 +32,7 @@ class ToolIndex:
         self.tools = ordered = sorted(tools, key=lambda tool: (not tool.is_core, tool.name))
         self.names = [tool.name for tool in ordered]
         self.positions = {name: position for position, name in enumerate(self.names)}
+        self.side_effects = [tool.side_effect for tool in ordered]
         self.core_count = sum(tool.is_core for tool in ordered)
         self.changes_data: Flags = np.array([tool.changes_data for tool in ordered], np.bool_)
         intents = np.array([tool_intent(tool) or "" for tool in ordered], np.str_)
