@@ -14,6 +14,7 @@ from pathlib import Path
 
 from textual import events
 
+from evals.benchmarks.common import print_table
 from sotu_tui.tasks.feedback.book import LabelBook
 from sotu_tui.tasks.feedback.labels import DECISIONS, RATINGS, Label
 from sotu_tui.tasks.feedback.queue import Queue, QueueFilter
@@ -39,11 +40,13 @@ def main(data: Path) -> None:
         small, large = (fill(Path(folder) / str(runs), runs) for runs in (SMALL, LARGE))
         few, many = (asyncio.run(time_screen(workspace)) for workspace in (small, large))
         ours, bare = time_queue(large)
-    print(f"| Feedback screen, median | {SMALL:,} runs | {LARGE:,} runs | Ratio |\n|---|---|---|---|")
-    for name in few:
-        print(f"| {name} | {few[name]:.1f} ms | {many[name]:.1f} ms | {many[name] / few[name]:.2f} |")
+    print_table(
+        "The Feedback screen: medians",
+        ("Key", f"{SMALL:,} runs", f"{LARGE:,} runs", "Ratio"),
+        [(key, f"{few[key]:.1f} ms", f"{many[key]:.1f} ms", f"{many[key] / few[key]:.2f}") for key in few],
+    )
     print(
-        f"\nSorting the queue of {LARGE:,} runs, in the background: {ours:.0f} ms, {ours / bare:.1f} times "
+        f"Sorting the queue of {LARGE:,} runs, in the background: {ours:.0f} ms, {ours / bare:.1f} times "
         f"the {bare:.0f} ms that bare SQLite takes to list their ids by date."
     )
 

@@ -35,7 +35,20 @@ class Impacts:
         """How many documents hold the row."""
         return self.offsets[row + 1] - self.offsets[row]
 
+    def times_idf(self, size: int) -> Floats:
+        """What `scaled` gives for each row at its own idf, all at once."""
+        counts = np.diff(self.offsets)
+        distinct, places = np.unique(counts, return_inverse=True)
+        worths = np.array([_on_worth_grid(idf(count, size)) for count in distinct.tolist()])
+        values: Floats = np.repeat(worths[places], counts)
+        values *= self.values
+        return values
+
     def scaled(self, row: int, worth: float) -> tuple[Ints, Floats]:
         """The row's documents, and their impacts times `worth`."""
         start, end = self.offsets[row], self.offsets[row + 1]
-        return self.documents[start:end], self.values[start:end] * (ceil(worth * _WORTH_GRID) / _WORTH_GRID)
+        return self.documents[start:end], self.values[start:end] * _on_worth_grid(worth)
+
+
+def _on_worth_grid(worth: float) -> float:
+    return ceil(worth * _WORTH_GRID) / _WORTH_GRID

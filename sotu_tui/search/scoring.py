@@ -14,7 +14,8 @@ from sotu_tui.search.match import Hits, Match, TermHits
 from sotu_tui.search.query import Query, QueryTerm
 from sotu_tui.search.stopwords import STOP_WORDS
 
-_MOST_CACHED_POSTINGS = 4_000_000
+_FEWEST_CACHED_POSTINGS = 4_000_000
+_CACHED_PER_POSTING = 3  # a posting is met again as a part of other words
 _CACHE_ENTRY_COST = 80  # in postings
 
 
@@ -36,12 +37,14 @@ class Scorer:
         self._partial = partial
         self._phrase = phrase
         self.terms = Impacts(index.terms, self._field_weights, saturation)
+        self._plain_values = self.terms.times_idf(index.size)
         self._pairs = Impacts(index.pairs, self._field_weights, saturation)
         # What a term that one document holds is worth: a unit for boosts that keeps their say at any size.
         self.rare_word = idf(1, index.size or 1)
         self._term_cache: dict[QueryTerm, TermHits] = {}
         self._phrase_cache: dict[int, Hits] = {}
         self._cached_postings = 0
+        self._cache_size = max(_FEWEST_CACHED_POSTINGS, _CACHED_PER_POSTING * len(self.terms.documents))
 
     def idf(self, term: str) -> float:
         """A term that no document holds is as rare as one that a single document holds."""
@@ -106,9 +109,12 @@ class Scorer:
         row = vocabulary.ids.get(term, -1)
         count = self.terms.count(row) if row >= 0 else 0
         worth = weight * (idf(count, self.index.size) if count else self.rare_word)
-        found = TermHits(
-            term, worth, [Hits("term", term, row, *self.terms.scaled(row, worth))] if count else []
-        )
+        found = TermHits(term, worth, [])
+        if count and weight == 1:  # most words; nothing is copied for them
+            span = slice(self.terms.offsets[row], self.terms.offsets[row + 1])
+            found.hits.append(Hits("term", term, row, self.terms.documents[span], self._plain_values[span]))
+        elif count:
+            found.hits.append(Hits("term", term, row, *self.terms.scaled(row, worth)))
         if self._partial and (relatives := vocabulary.relatives(term, word, unfinished)):
             self._add_partial_hits(found, weight, relatives)
         self._make_room(found.hits)
@@ -151,8 +157,9 @@ class Scorer:
         return hits
 
     def _make_room(self, added: list[Hits]) -> None:
-        if self._cached_postings > _MOST_CACHED_POSTINGS:
+        if self._cached_postings > self._cache_size:
             self._term_cache, self._phrase_cache, self._cached_postings = {}, {}, 0
         self._cached_postings += _CACHE_ENTRY_COST
         for hits in added:
-            self._cached_postings += len(hits.documents)
+            if hits.values.base is None:
+                self._cached_postings += len(hits.values)

@@ -151,7 +151,8 @@ def test_extending_equals_indexing_afresh_and_leaves_the_original():
 def test_a_full_cache_changes_no_score(monkeypatch):
     query = parse_query(" ".join(WORDS))
     expected = scorer_of("tax bank", "ledger stock").match(query).scores.tolist()
-    monkeypatch.setattr(scoring, "_MOST_CACHED_POSTINGS", 100)
+    monkeypatch.setattr(scoring, "_FEWEST_CACHED_POSTINGS", 100)
+    monkeypatch.setattr(scoring, "_CACHED_PER_POSTING", 0)
     scorer = scorer_of("tax bank", "ledger stock")
     assert [scorer.match(query).scores.tolist() for _ in range(2)] == [expected] * 2
 
