@@ -1,10 +1,10 @@
 """The `[discovery]` section of `sotu.toml`."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal
 
 from pydantic import Field
 
-from sotu_tui.files.models import SettingsModel, validate
+from sotu_tui.files.models import SettingsModel
 
 RankerName = Literal["score-first", "core-first", "hybrid"]
 Weight = Annotated[float, Field(ge=0, le=1000)]
@@ -41,7 +41,3 @@ class DiscoverySettings(SettingsModel):
         default=0.2, description="Until calibrated, an offer is low-confidence when its best tool covers less"
     )
     weights: DiscoveryWeights = Field(default_factory=DiscoveryWeights)
-
-    def with_weights(self, **changes: float) -> Self:
-        weights = validate(DiscoveryWeights, self.weights.model_dump() | changes, field="discovery.weights")
-        return self.model_copy(update={"weights": weights})

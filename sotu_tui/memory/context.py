@@ -53,14 +53,6 @@ class Context:
     def evidence(self) -> list[Evidence]:
         return [entry.evidence for entry in self.entries if entry.evidence]
 
-    def for_provider(self, *, send: bool) -> "Context":
-        """What may leave the machine: nothing without the send flag, and with it only the summaries."""
-        summaries = (
-            ContextEntry(entry.ref, entry.kind, entry.title, entry.text, entry.trusted, entry.is_own_fact)
-            for entry in self.entries
-        )
-        return Context(tuple(summaries) if send else ())
-
 
 def memory_ref(memory_id: str) -> str:
     return f"memory://{memory_id}"

@@ -31,7 +31,6 @@ OWN_KINDS = frozenset(KINDS) - {"preference", "job_analysis", "opportunity", "fe
 UNCONFIRMED = "unconfirmed"
 USEFUL = "evidence_useful"
 NOT_USEFUL = "evidence_not_useful"
-RECOMMENDATION_RATINGS = ("yes", "partial", "no")
 # How far each tracker outcome counts, for or against.
 OUTCOMES = {
     "applied": 0.4,

@@ -100,9 +100,8 @@ def _settings_text(files: dict[str, str | list[str]]) -> str:
     weights = "".join(f"# {name} = {value}\n" for name, value in defaults.discovery.weights)
     return f"""format_version = {FORMAT_VERSION}
 
-# Paths are relative to this file.
+# Paths are relative to this file. A setting behind a # is shown with its default.
 {tomlkit.dumps({"files": files})}
-# The settings below are shown with their defaults.
 [discovery]
 # ranker = "{defaults.discovery.ranker}"
 

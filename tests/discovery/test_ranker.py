@@ -79,7 +79,7 @@ def test_threads_get_the_answers_of_a_single_thread():
 def test_a_weight_changes_the_order_without_a_new_index():
     catalog = Catalog([Tool("bank_one", "Ledger"), Tool("ledger_two", "Bank")])
     index = catalog.index
-    by_description = DiscoverySettings().with_weights(description=20, name=0.1, name_cover=0)
+    by_description = DiscoverySettings(weights={"description": 20, "name": 0.1, "name_cover": 0})
     assert discover_tools("bank", catalog).names == ["bank_one", "ledger_two"]
     assert discover_tools("bank", catalog, settings=by_description).names == ["ledger_two", "bank_one"]
     assert catalog.index is index

@@ -82,7 +82,7 @@ def test_a_posting_that_asks_for_nothing_gets_no_score():
         analyze("Python", "Benefits:\n- Gym", None, NOW.date())
 
 
-def test_each_scenario_adds_one_layer_and_only_the_flag_lets_any_out(tmp_path):
+def test_each_scenario_adds_one_layer_of_summaries(tmp_path):
     long = "Python. " + "Other words. " * 40 + "PRIVATE"
     ranker = memory_of(tmp_path, record("a", long), record("u", "Python", tags=["unconfirmed"])).ranker()
     contexts = {
@@ -91,5 +91,4 @@ def test_each_scenario_adds_one_layer_and_only_the_flag_lets_any_out(tmp_path):
     layers = [("profile://technical_skills", True), ("memory://a", True), ("memory://u", False)]
     for count, context in enumerate(contexts.values()):
         assert [(entry.ref, entry.trusted) for entry in context.entries] == layers[:count]
-    assert contexts["D"].for_provider(send=False).entries == ()
-    assert "PRIVATE" not in repr(contexts["D"].for_provider(send=True))
+    assert "PRIVATE" not in repr([entry.to_dict() for entry in contexts["D"].entries])
