@@ -39,6 +39,7 @@ class Pane(Host):
         self.watcher = Watcher()
         self.maximised = False
         self.narrow = False
+        self.columns = 0
         self.was_stopped = False  # the user stopped `reload`, so the next visit calls it again
         self._is_reloading = False
 
@@ -158,7 +159,7 @@ class Pane(Host):
             self.focus_step(1)
 
     def fit_to(self, width: int, height: int) -> None:
-        narrow = width < NARROW_BELOW
+        self.columns, narrow = width, width < NARROW_BELOW
         self.set_class(narrow, "-narrow").set_class(height < SHORT_BELOW, "-short")
         if narrow != self.narrow:
             self.narrow = narrow
@@ -179,7 +180,7 @@ class Pane(Host):
     def _arrange_panels(self) -> None:
         main = self.main_panel
         for turns in self.walk_children(Turns):
-            turns.arrange_turns(self.narrow, main)
+            turns.arrange_turns(self.narrow, self.columns, main)
         shown = {node for panel in (self.current, main) if panel for node in panel.ancestors_with_self}
         grown = set(main.ancestors_with_self) if main and not isinstance(main, TextInput) else set()
         for widget in self.walk_children(Widget):

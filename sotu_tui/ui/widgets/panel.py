@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from sotu_tui.ui.app import Workbench
 
 _EMPTY_STATE_WIDTH = 64
+_EDGE_CELLS = 9  # the corners, and the rules and spaces around two labels
 _WHEEL_ROWS = 3
 
 
@@ -159,7 +160,9 @@ class Panel(Widget):
         if self.is_current and title:
             title = line(("▸ ", "focus"), title)
         note = line(self.note, style="muted")
-        bottom = self._edge("╰╯", self.caption, self._bidi_hint(text for text, _ in rows), role)
+        hint = self._bidi_hint(text for text, _ in rows)
+        is_crowded = line(self.caption).cell_len + hint.cell_len + _EDGE_CELLS > width
+        bottom = self._edge("╰╯", self.caption, Text() if is_crowded else hint, role)
         return [self._edge("╭╮", title, note, role), *strips, bottom]
 
     def _bidi_hint(self, shown: Iterable[Text]) -> Text:

@@ -9,9 +9,12 @@ class Turns(Horizontal):
 
     DEFAULT_CSS = "Turns { height: 1fr; }"
     BLANK = True
+    needs_columns = 0  # set it where the children need more than a screen that is not narrow
     _turn: Widget | None = None
 
-    def arrange_turns(self, narrow: bool, focused: Widget | None) -> None:
+    def arrange_turns(self, narrow: bool, columns: int, focused: Widget | None) -> None:
+        narrow = narrow or columns < self.needs_columns
+        self.set_class(narrow, "-in-turn")
         holders = [child for child in self.children if focused and child in focused.ancestors_with_self]
         self._turn = next(iter(holders), self._turn) or next(iter(self.children), None)
         for child in self.children:

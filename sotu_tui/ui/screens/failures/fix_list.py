@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _REST_SECONDS = 0.12  # someone who steps past a case wants no proposals for it
 _PROGRESS_SECONDS = 0.4
-_LEGEND = "Fixes come from the tuning part of gold, so held out is the fair test."
+_LEGEND = "Made from tuning queries, so held out is the fair test."
 
 
 class FixList(LineList[Proposal]):

@@ -94,7 +94,7 @@ def _columns(
     width: int, rating: Piece, decision: Piece, status: Piece, task: Piece, provider: Piece, struck: Piece
 ) -> Text:
     before = _verdict_columns(width, rating, decision, status)
-    after = line(" ", fit(provider, 9 if width >= _ROOMY else 7), fit(struck, 7, "right"))
+    after = line(fit(line(" ", provider), 10 if width >= _ROOMY else 0), fit(struck, 7, "right"))
     return line(before, fit(task, width - before.cell_len - after.cell_len), after)
 
 

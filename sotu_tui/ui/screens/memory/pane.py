@@ -27,6 +27,7 @@ from sotu_tui.workspace.memory_analysis import (
     save_analysis,
 )
 
+_COLUMNS_FOR_THREE_PANELS = 140
 _PROVIDERS = {
     "local": "nothing leaves this machine",
     "openai": "gets the résumé and the posting",
@@ -43,6 +44,7 @@ class MemoryPane(ChangingPane):
         super().__init__()
         self.analysis = AnalysisView()
         self.beside = Turns(self.why, self.weights.list, id="beside")
+        self.beside.needs_columns = _COLUMNS_FOR_THREE_PANELS
         results = Container(self.evidence, self.beside, id="results")
         self.searching = Vertical(self.box, results, id="searching")
 
@@ -77,7 +79,7 @@ class MemoryPane(ChangingPane):
     def focus_panel(self, panel: Panel) -> None:
         super().focus_panel(panel)
         if panel in (self.box, self.evidence):  # on a narrow screen, the breakdown takes its turn again
-            self.beside.arrange_turns(self.narrow, self.why)
+            self.beside.arrange_turns(self.narrow, self.columns, self.why)
 
     def can_back(self) -> bool:
         return self.analysis.container.display and not self.is_working("analyse")

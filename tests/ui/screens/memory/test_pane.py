@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from sotu_tui import open_memory
@@ -137,3 +139,11 @@ async def test_the_users_own_retriever_ranks_live(tmp_path, memory):
 async def test_an_empty_memory_names_the_next_step(tmp_path):
     async with workbench(tmp_path, screen="memory") as user:
         assert "ingest a résumé" in user.screen
+
+
+async def test_on_a_middling_screen_the_weights_wait_so_that_matched_words_stay_whole(tmp_path, memory):
+    async with workbench(tmp_path, screen="memory", size=(110, 28)) as user:
+        await user.type("airflow")
+        assert re.search(r"content +Airflow", user.screen) and "Weights" not in user.screen
+        await user.press("f8")
+        assert "Weights" in user.screen and "Alpha" in user.screen
