@@ -1,3 +1,4 @@
+import errno
 import json
 import re
 import threading
@@ -252,3 +253,18 @@ async def test_an_outside_retriever_is_replayed_and_run_anew_once_mended(tmp_pat
         (tmp_path / "mine.py").write_text("def rank(query):\n    return ['list_customers']\n")
         await user.press("r")
         assert "winner list_customers" in user.screen
+
+
+async def test_a_fix_that_cannot_be_saved_says_so_over_its_preview(tmp_path, monkeypatch):
+    def full_disk(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    workspace = make_workspace(tmp_path)
+    async with workbench(report=tmp_path / "latest.json", size=(80, 24)) as user:
+        await user.press("enter")
+        with monkeypatch.context() as patch:
+            patch.setattr("os.fsync", full_disk)
+            await user.press("y")
+        assert "What if" in user.screen and "No space left" in " ".join(user.screen.split())
+        await user.press("y")
+        assert [edit.query_id for edit in read_edits(workspace.overlay_path)] == ["r1"]
