@@ -1,17 +1,15 @@
 """A user's own tasks, declared in a file. It holds no code, so opening it needs no approval."""
 
-import re
-import tomllib
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
 from sotu_tui.files.documents import check_format_version, parse_document
 from sotu_tui.files.models import SettingsModel, validate
+from sotu_tui.files.toml_files import read_toml
 from sotu_tui.memory.text.statements import plain
 from sotu_tui.tasks.definition import Check, ContextPurpose, DataPolicy, InputField, OutputField, Prompt, Task
 from sotu_tui.tasks.fallbacks.draft import Draft
@@ -78,22 +76,11 @@ class _TaskFile(SettingsModel):
 
 def read_tasks(path: Path) -> list[Task]:
     """TOML by its suffix; otherwise JSON or YAML."""
-    text = read_text(path)
-    data = (
-        _parse_toml(text, path) if path.suffix.lower() == ".toml" else parse_document(text, path=path).value
-    )
+    is_toml = path.suffix.lower() == ".toml"
+    data = read_toml(path) if is_toml else parse_document(read_text(path), path=path).value
     if isinstance(data, dict):
         check_format_version(data, FORMAT_VERSION, path=path)
     return [_task(declared) for declared in validate(_TaskFile, data, path=path).tasks]
-
-
-def _parse_toml(text: str, path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(re.sub(r"\r\n?", "\n", text))
-    except (ValueError, RecursionError) as error:
-        raise InputError(
-            f"Not valid TOML: {error}", path=path, mend="Check the quotes and brackets"
-        ) from None
 
 
 def _task(declared: _Declared) -> Task:

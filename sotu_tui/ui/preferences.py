@@ -8,7 +8,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.ui.bidi import BidiMode
-from sotu_tui.ui.user_files import FORMAT_VERSION, config_dir, read_toml
+from sotu_tui.ui.user_files import FORMAT_VERSION, config_dir, read_user_file
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ def load_preferences() -> Preferences:
     path = preferences_path()
     if not path.exists():
         return Preferences()
-    preferences = Preferences(**read_toml(path, known=("theme", "bidi")))
+    preferences = Preferences(**read_user_file(path, known=("theme", "bidi")))
     if preferences.bidi not in (None, *get_args(BidiMode)):
         raise InputError('This should be "terminal" or "app"', path=path, field="bidi")
     if not isinstance(preferences.theme, str | None):
@@ -38,7 +38,7 @@ def save_preference(name: str, value: str) -> None:
 
     path = preferences_path()
     with locked(path):
-        has_content = path.exists() and bool(read_toml(path))
+        has_content = path.exists() and bool(read_user_file(path))
         document = tomlkit.parse(read_text(path) if has_content else f"format_version = {FORMAT_VERSION}\n")
         document[name] = value
         write_atomic(path, tomlkit.dumps(document))

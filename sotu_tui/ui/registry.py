@@ -12,7 +12,7 @@ from textual.keys import Keys, key_to_character
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.ui.actions import APP_ACTIONS, DIALOG_ACTIONS, INPUT_ACTIONS, LIST_ACTIONS, SCREENS, Action
-from sotu_tui.ui.user_files import read_toml, table_of
+from sotu_tui.ui.user_files import read_user_file, table_of
 
 _SHARED = {"app": APP_ACTIONS, "list": LIST_ACTIONS, "input": INPUT_ACTIONS, "dialog": DIALOG_ACTIONS}
 _KEY_LABELS = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc", " ": "space"}
@@ -146,7 +146,7 @@ def load_registry(path: Path) -> Registry:
     """The default keys, changed by the user's keymap if there is one."""
     if not path.exists():
         return Registry()
-    data = read_toml(path, known=(*_SHARED, *SCREENS))
+    data = read_user_file(path, known=(*_SHARED, *SCREENS))
     keymap: dict[tuple[str, str], tuple[str, ...]] = {}
     for scope in data:
         for name, value in table_of(data, scope, [action.name for action in actions_of(scope)], path).items():

@@ -11,7 +11,7 @@ from textual.theme import Theme as TextualTheme
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.bundled import bundled_path
-from sotu_tui.ui.user_files import config_dir, read_toml, table_of
+from sotu_tui.ui.user_files import config_dir, read_user_file, table_of
 
 DEFAULT_THEME = "dark"
 SIXTEEN_COLOUR_THEME = "16-colour"
@@ -95,11 +95,11 @@ def load_theme(name: str) -> Theme:
     if name not in paths:
         raise InputError(f"There is no theme '{name}'", mend=f"Use one of: {', '.join(paths)}")
     path = paths[name]
-    data = read_toml(path, known=("dark", "colors", "styles"))
+    data = read_user_file(path, known=("dark", "colors", "styles"))
     dark = data.get("dark", True)
     if not isinstance(dark, bool):
         raise InputError("This should be true or false", path=path, field="dark")
-    colors = read_toml(bundled_path("themes") / ("dark.toml" if dark else "light.toml"))["colors"]
+    colors = read_user_file(bundled_path("themes") / ("dark.toml" if dark else "light.toml"))["colors"]
     for key, value in table_of(data, "colors", colors, path).items():
         colors[key] = _checked_color(value, path, f"colors.{key}")
     styles = ROLES | table_of(data, "styles", ROLES, path)
@@ -109,7 +109,7 @@ def load_theme(name: str) -> Theme:
 
 def colourless_theme() -> Theme:
     """For NO_COLOR: the terminal's own two colours, with weight and underline alone."""
-    colors = dict.fromkeys(read_toml(bundled_path("themes") / "dark.toml")["colors"], "default")
+    colors = dict.fromkeys(read_user_file(bundled_path("themes") / "dark.toml")["colors"], "default")
     roles = {role: Style.parse(_WITHOUT_COLOUR.get(role, "none")) for role in ROLES}
     return Theme("none", True, colors, roles)
 

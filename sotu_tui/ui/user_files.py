@@ -1,6 +1,5 @@
 """Where the workbench keeps a user's own files, and how it reads the ones written by hand."""
 
-import tomllib
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,8 +7,8 @@ from typing import Any
 from platformdirs import user_config_path, user_state_path
 
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.files.decoding import read_text
 from sotu_tui.files.documents import check_format_version
+from sotu_tui.files.toml_files import read_toml
 
 FORMAT_VERSION = 1
 
@@ -22,13 +21,8 @@ def state_dir() -> Path:
     return user_state_path("sotu")
 
 
-def read_toml(path: Path, known: Collection[str] | None = None) -> dict[str, Any]:
-    try:
-        data = tomllib.loads(read_text(path)) if path.stat().st_size else {}
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"Not valid TOML: {error}", path=path, mend="Check the quotes there") from None
-    except OSError as error:
-        raise InputError(f"It cannot be read: {error.strerror}", path=path) from None
+def read_user_file(path: Path, known: Collection[str] | None = None) -> dict[str, Any]:
+    data = read_toml(path)
     check_format_version(data, FORMAT_VERSION, path=path)
     data.pop("format_version", None)
     if known is not None:

@@ -12,8 +12,9 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text, stamp
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.models import SettingsModel, validate
+from sotu_tui.files.toml_files import read_toml
 from sotu_tui.files.writing import locked, write_atomic
-from sotu_tui.workspace.settings import Settings, read_toml, with_value
+from sotu_tui.workspace.settings import Settings, with_value
 from sotu_tui.workspace.workspace import Workspace
 
 FORMAT_VERSION = 1

@@ -1,18 +1,14 @@
 """`sotu.toml`: the workspace's files, and one section for each package's settings."""
 
-import re
-import tomllib
 from pathlib import Path
-from typing import Any
 
 from pydantic import Field, field_validator
 
 from sotu_tui.discovery.settings import DiscoverySettings
-from sotu_tui.errors import InputError
 from sotu_tui.evaluation.settings import EvaluationSettings
-from sotu_tui.files.decoding import read_text
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.models import SettingsModel, validate
+from sotu_tui.files.toml_files import read_toml
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.retrievers.settings import RetrieverSettings
 from sotu_tui.search.settings import SemanticSettings
@@ -71,26 +67,3 @@ def with_value(settings: Settings, name: str, value: object, *, path: Path | Non
         table = table[section]
     table[key] = value
     return validate(Settings, data, path=path)
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    text = re.sub(r"\r\n?", "\n", read_text(path, allow_empty=True))
-    try:
-        return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        found = re.fullmatch(r"(.*) \(at line (\d+), column \d+\)", str(error), re.DOTALL)
-        problem, line = (found[1], int(found[2])) if found else (str(error), None)
-        mend = _toml_mend(text.split("\n")[line - 1] if line else "")
-        raise InputError(f"Not valid TOML: {problem}", path=path, line=line, mend=mend) from None
-    except (RecursionError, ValueError):
-        raise InputError("A value is too large or nested too deeply", path=path, mend="Simplify it") from None
-
-
-def _toml_mend(line: str) -> str:
-    if "\\" in line:
-        return "Write paths with forward slashes, or in single quotes"
-    if re.search(r"[“”‘’]", line):
-        return 'Use straight quotes (")'
-    if re.search(r"=\s*\d+,\d", line):
-        return "Write decimals with a point"
-    return 'Write each setting once, as name = "text", name = 1.5 or name = true'

@@ -71,7 +71,7 @@ def flag(value: object) -> bool:
 
 
 def count(value: object) -> int:
-    found = re.sub(r"[.,]0+$", "", identifier(value)) or "0"
+    found = "0" if text(value).casefold() in _NOTHING else re.sub(r"([.,]0+)?(E\+0+)?$", "", text(value))
     if not found.isdecimal() or len(found) > 9:
         raise BadValue(f"'{_shown(found)}' is not a count", "Write a whole number")
     return int(found)
