@@ -76,6 +76,7 @@ def discover(
     from sotu_tui.discovery.offer import default_k, make_offer
     from sotu_tui.discovery.ranker import check_request
     from sotu_tui.retrievers.base import Request
+    from sotu_tui.search.analysis import written_forms
     from sotu_tui.workspace.assembly import open_retriever
 
     request = Request(query, default_k(mode) if k is None else k, mode, as_turns(history or ()))
@@ -91,9 +92,9 @@ def discover(
         if as_json:
             print_json(offer.to_dict() | ({"why": _explanation_dict(explanation)} if explanation else {}))
         elif explanation:
-            _print_explanation(explanation)
+            _print_explanation(explanation, written_forms(query))
         else:
-            _print_offer(offer, rows=k or _ROWS_BY_DEFAULT)
+            _print_offer(offer, written_forms(query), rows=k or _ROWS_BY_DEFAULT)
 
 
 def _prepared(
@@ -139,11 +140,11 @@ def _explanation_dict(explanation: "Explanation") -> dict[str, Any]:
     }
 
 
-def _print_explanation(explanation: "Explanation") -> None:
+def _print_explanation(explanation: "Explanation", forms: dict[str, str]) -> None:
     say(visible(f"{explanation.name}: {explanation.reason}"))
     if explanation.parts:
         rows = [
-            (part.signal, part.field or "", part.term or "", _number(part.value))
+            (part.signal, part.field or "", part.as_written(forms), _number(part.value))
             for part in explanation.parts
         ]
         say()
@@ -152,17 +153,24 @@ def _print_explanation(explanation: "Explanation") -> None:
         say("The retriever gives no breakdown.")
 
 
-def _print_offer(offer: "DiscoveryOffer", rows: int) -> None:
+def _print_offer(offer: "DiscoveryOffer", forms: dict[str, str], rows: int) -> None:
     unmatched = set(offer.unmatched_terms)
-    say("Terms: " + (", ".join(term for term in offer.terms if term not in unmatched) or "none matched"))
+    matched = [forms.get(term, term) for term in offer.terms if term not in unmatched]
+    say(visible("Terms: " + (", ".join(matched) or "none matched")))
     if unmatched:
-        say("In no tool: " + ", ".join(offer.unmatched_terms))
+        say(visible("In no tool: " + ", ".join(forms.get(term, term) for term in offer.unmatched_terms)))
     if offer.candidates:
         say()
         table(
             ("#", "Tool", "Score", "Effect", "Why"),
             [
-                (rank, found.name, _number(found.score), found.side_effect or "", _reasons(found.breakdown))
+                (
+                    rank,
+                    found.name,
+                    _number(found.score),
+                    found.side_effect or "",
+                    _reasons(found.breakdown, forms),
+                )
                 for rank, found in enumerate(offer.candidates[:rows], start=1)
             ],
         )
@@ -190,13 +198,13 @@ def _summary(offer: "DiscoveryOffer") -> str:
     return "; ".join(facts)
 
 
-def _reasons(parts: "Sequence[Part] | None") -> str:
+def _reasons(parts: "Sequence[Part] | None", forms: dict[str, str]) -> str:
     """The largest parts, with each term's fields added together."""
     if parts is None:
         return "no breakdown given"
     totals: dict[str, float] = {}
     for part in parts:
-        label = part.term if part.signal in ("term", "partial") and part.term else part.signal
+        label = part.as_written(forms) if part.signal in ("term", "partial") and part.term else part.signal
         totals[label] = totals.get(label, 0.0) + part.value
     largest = sorted(totals.items(), key=lambda total: -total[1])[:_REASONS_IN_A_ROW]
     return ", ".join(f"{label[:_LONGEST_REASON]} {value:.1f}" for label, value in largest)

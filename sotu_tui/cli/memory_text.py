@@ -7,6 +7,7 @@ from sotu_tui.cli.output import say, table
 from sotu_tui.files.visible import visible
 from sotu_tui.memory.evidence import Evidence, Findings
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.search.analysis import written_forms
 
 if TYPE_CHECKING:
     from sotu_tui.workspace.memory_analysis import Analysed
@@ -20,7 +21,9 @@ def print_findings(findings: Findings) -> None:
     if not findings.evidence:
         say("No evidence for this query.")
     if findings.unmatched_terms and len(findings.terms) <= 12:
-        say(f"In no item: {', '.join(findings.unmatched_terms)}", style="dim")
+        forms = written_forms(findings.query)
+        words = ", ".join(forms.get(term, term) for term in findings.unmatched_terms)
+        say(visible(f"In no item: {words}"), style="dim")
     if findings.left_out:
         say(f"Left out: {len(findings.left_out)}", style="bold")
     for left_out in findings.left_out[:5]:

@@ -26,7 +26,7 @@ def test_json_is_what_the_library_returns(discover):
 
 def test_the_table_shows_reasons_unmatched_terms_and_withheld_tools(discover):
     out = discover("delete petty invoice", "--mode", "analyzer").out
-    assert "In no tool: petti" in out
+    assert "In no tool: petty" in out
     assert "invoic" in next(line for line in out.splitlines() if "list_invoices" in line).split("read")[1]
     assert "Withheld in analyzer mode: delete_invoice" in out
 
