@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 import typer
 
-from sotu_tui.cli.failures import SubjectOption
 from sotu_tui.cli.options import (
     CatalogOption,
     ExamplesOption,
@@ -13,8 +12,10 @@ from sotu_tui.cli.options import (
     MemoryOption,
     RankerOption,
     RetrieverOption,
+    SubjectOption,
     TrustOption,
     WorkspaceOption,
+    chosen_subject,
     open_from_options,
 )
 from sotu_tui.cli.output import print_json, progress, say, table
@@ -61,7 +62,7 @@ def calibrate(
         ranker=ranker,
         retriever=retriever,
         trust=trust,
-        subject=subject or ("memory" if memory else "tools"),
+        subject=chosen_subject(subject, memory),
     )
     with progress("Calibrating") as advance:
         run = run_calibration(opened, opened.subject, progress=advance)

@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sotu_tui.cli.failures import SubjectOption
-from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options
+from sotu_tui.cli.options import JsonOption, SubjectOption, WorkspaceOption, open_from_options
 from sotu_tui.cli.output import print_json, say, table
 from sotu_tui.errors import InputError
 

@@ -156,9 +156,9 @@ def _print_explanation(explanation: "Explanation", forms: dict[str, str]) -> Non
 def _print_offer(offer: "DiscoveryOffer", forms: dict[str, str], rows: int) -> None:
     unmatched = set(offer.unmatched_terms)
     matched = [forms.get(term, term) for term in offer.terms if term not in unmatched]
-    say(visible("Terms: " + (", ".join(matched) or "none matched")))
+    say("Terms: " + (", ".join(matched) or "none matched"))
     if unmatched:
-        say(visible("In no tool: " + ", ".join(forms.get(term, term) for term in offer.unmatched_terms)))
+        say("In no tool: " + ", ".join(forms.get(term, term) for term in offer.unmatched_terms))
     if offer.candidates:
         say()
         table(

@@ -10,8 +10,10 @@ from sotu_tui.cli.options import (
     GoldOption,
     JsonOption,
     MemoryOption,
+    SubjectOption,
     TrustOption,
     WorkspaceOption,
+    chosen_subject,
     open_from_options,
 )
 from sotu_tui.cli.output import print_json, progress, say
@@ -23,11 +25,6 @@ if TYPE_CHECKING:
     from sotu_tui.workspace.workspace import Workspace
 
 app = typer.Typer()
-
-SubjectOption = Annotated[
-    Literal["tools", "memory"] | None,
-    typer.Option(help="What is retrieved. Default: the report's subject; with --memory, memory; else tools."),
-]
 
 
 @app.command("failures")
@@ -88,7 +85,7 @@ def failures(
         gold=gold,
         memory=memory,
         trust=trust,
-        subject=subject or ("memory" if memory else "tools"),
+        subject=chosen_subject(subject, memory),
     )
     if add is not None:
         _add_case(opened, add, label or [], as_json=as_json)

@@ -10,6 +10,7 @@ from sotu_tui.cli.options import JsonOption, MemoryOption, WorkspaceOption, open
 from sotu_tui.cli.output import print_bytes, print_json, progress, say, table
 from sotu_tui.cli.runs import ROWS_IN_A_TABLE, LimitOption, ProviderOption, TaskOption, say_case, say_if_cut
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import counted
 
 if TYPE_CHECKING:
     from sotu_tui.workspace.review.session import Review
@@ -155,7 +156,6 @@ def export(
 ) -> None:
     """Write every label as JSON Lines, or as CSV that a spreadsheet will not run."""
     from sotu_tui.tasks.feedback.exchange import export_bytes, export_rows
-    from sotu_tui.tasks.store.runs import counted
 
     if file and out:
         raise InputError("FILE and --out both say where to write", mend="Give one of them")

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sotu_tui.cli.failures import SubjectOption
 from sotu_tui.cli.options import (
     CatalogOption,
     ExamplesOption,
@@ -13,8 +12,10 @@ from sotu_tui.cli.options import (
     JsonOption,
     MemoryOption,
     RankerOption,
+    SubjectOption,
     TrustOption,
     WorkspaceOption,
+    chosen_subject,
     open_from_options,
 )
 from sotu_tui.cli.output import print_json, progress, say
@@ -87,7 +88,7 @@ def fix(
         memory=memory,
         ranker=ranker,
         trust=trust,
-        subject=subject or ("memory" if memory else "tools"),
+        subject=chosen_subject(subject, memory),
     )
     if undo:
         _undo(opened, as_json=as_json)

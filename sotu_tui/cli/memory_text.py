@@ -23,7 +23,7 @@ def print_findings(findings: Findings) -> None:
     if findings.unmatched_terms and len(findings.terms) <= 12:
         forms = written_forms(findings.query)
         words = ", ".join(forms.get(term, term) for term in findings.unmatched_terms)
-        say(visible(f"In no item: {words}"), style="dim")
+        say(f"In no item: {words}", style="dim")
     if findings.left_out:
         say(f"Left out: {len(findings.left_out)}", style="bold")
     for left_out in findings.left_out[:5]:

@@ -35,10 +35,20 @@ RetrieverOption = Annotated[
     str | None,
     typer.Option("--retriever", metavar="SPEC", help="Your own: python:FILE:FUNCTION, cmd:PROGRAM or a URL."),
 ]
+SubjectOption = Annotated[
+    Literal["tools", "memory"] | None,
+    typer.Option(help="What is retrieved. Default: the report's subject; with --memory, memory; else tools."),
+]
 TrustOption = Annotated[
     bool,
     typer.Option("--trust", help="For CI: run the commands, code and URLs that the files name, unapproved."),
 ]
+
+
+def chosen_subject(
+    subject: Literal["tools", "memory"] | None, memory: Path | None
+) -> Literal["tools", "memory"]:
+    return subject or ("memory" if memory else "tools")
 
 
 def open_from_options(

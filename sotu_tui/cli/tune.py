@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sotu_tui.cli.failures import SubjectOption
 from sotu_tui.cli.fix import KOption, ReportOption, applied_note
 from sotu_tui.cli.options import (
     CatalogOption,
@@ -14,8 +13,10 @@ from sotu_tui.cli.options import (
     MemoryOption,
     RankerOption,
     RetrieverOption,
+    SubjectOption,
     TrustOption,
     WorkspaceOption,
+    chosen_subject,
     open_from_options,
 )
 from sotu_tui.cli.output import print_json, progress, say, table
@@ -59,7 +60,7 @@ def tune_command(
         ranker=ranker,
         trust=trust,
         retriever=retriever,
-        subject=subject or ("memory" if memory else "tools"),
+        subject=chosen_subject(subject, memory),
     )
     whatif = open_whatif(opened, k, follows_report=False)
     with progress("Tuning") as advance:

@@ -9,3 +9,7 @@ def listed(names: Sequence[str], most: int = 3) -> str:
     """The first few, and a count of the rest."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(name[:_LONGEST_NAME] for name in names[:most]) + rest
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

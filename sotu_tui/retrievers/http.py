@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Mapping
-from ipaddress import ip_address
 
 import httpx
 
@@ -11,6 +10,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json, parse_json
 from sotu_tui.files.limits import MAX_REPLY_BYTES
 from sotu_tui.retrievers.base import Item, Request
+from sotu_tui.retrievers.loopback import is_loopback
 from sotu_tui.retrievers.masking import public_spec, secrets_in_headers, secrets_in_spec
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.replies import (
@@ -47,7 +47,9 @@ class HttpRetriever(OutsideRetriever):
         self._timeout = settings.timeout
         sent = httpx.Headers({"Content-Type": "application/json", "Accept": "application/json"})
         sent.update(headers)
-        self._client = httpx.Client(headers=sent, timeout=self._timeout, trust_env=not is_loopback(self._url))
+        self._client = httpx.Client(
+            headers=sent, timeout=self._timeout, trust_env=not is_loopback(self._url.host)
+        )
 
     def close(self) -> None:
         super().close()
@@ -102,14 +104,6 @@ def expand_headers(headers: Mapping[str, str]) -> dict[str, str]:
             problem = f"The header '{name.partition(':')[0]}' holds a character that HTTP does not allow"
             raise InputError(problem, mend="Use plain ASCII, on one line")
     return expanded
-
-
-def is_loopback(url: httpx.URL) -> bool:
-    """Such an address is never reached through the environment's proxy."""
-    try:
-        return ip_address(url.host).is_loopback
-    except ValueError:
-        return url.host == "localhost"
 
 
 def _status_failure(response: httpx.Response, text: str) -> CallFailed:

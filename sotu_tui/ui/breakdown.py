@@ -6,7 +6,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from sotu_tui.search.breakdown import Part
-from sotu_tui.ui.text import bar, fit, line
+from sotu_tui.ui.text import Piece, bar, fit, line
 
 NO_BREAKDOWN = "This retriever gives no breakdown of its scores."
 _VALUE_WIDTH = 7
@@ -19,6 +19,15 @@ def score_text(value: float | None) -> str:
     if value == 0 or 0.1 <= abs(value) < 1000:
         return f"{value:.2f}"
     return f"{value:.3f}" if 0.001 <= abs(value) < 1 else f"{value:.2g}"
+
+
+def term_pieces(query: str, terms: Sequence[str], unmatched: Sequence[str]) -> list[Piece]:
+    """The words that count, as they were typed. One that matched nothing is crossed."""
+    from sotu_tui.search.analysis import written_forms
+
+    typed, missed = written_forms(query), set(unmatched)
+    words = ((typed.get(term, term), term in missed) for term in terms)
+    return [(f"{word} ✗", "bad") if is_missed else (word, "accent") for word, is_missed in words]
 
 
 def part_label(part: Part) -> str:

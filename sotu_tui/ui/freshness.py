@@ -4,8 +4,8 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import counted
 from sotu_tui.ui.jobs import Job
-from sotu_tui.ui.text import counted
 from sotu_tui.ui.watching import Watcher
 from sotu_tui.workspace.assembly import open_catalog
 from sotu_tui.workspace.locate import open_workspace

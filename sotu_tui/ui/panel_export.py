@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
+from sotu_tui.files.wording import counted
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.ui.dialogs import Confirm, Prompt
 from sotu_tui.ui.paths import typed_path
-from sotu_tui.ui.text import counted
 
 if TYPE_CHECKING:
     from sotu_tui.ui.app import Workbench

@@ -90,10 +90,6 @@ def joined(pieces: Iterable[Piece], separator: Piece = (" · ", "muted")) -> Tex
     return line(*[part for piece in pieces for part in (separator, piece)][1:])
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def wrap(piece: Piece, width: int) -> Iterator[Text]:
     """Lines of at most `width` cells. Later lines of a paragraph keep the indent of its first."""
     whole = piece if isinstance(piece, Text) else line(piece)

@@ -21,7 +21,8 @@ from sotu_tui.discovery.readers.shapes import read_listing
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_REPLY_BYTES, MAX_TOOLS, check_count
 from sotu_tui.retrievers import masking
-from sotu_tui.retrievers.http import checked_url, expand_headers, is_loopback
+from sotu_tui.retrievers.http import checked_url, expand_headers
+from sotu_tui.retrievers.loopback import is_loopback
 from sotu_tui.retrievers.process import last_complaint
 from sotu_tui.retrievers.specs import variable_values
 from sotu_tui.retrievers.supervisor import LINE_TOO_LONG, supervised
@@ -118,7 +119,7 @@ class _Session:
         http = httpx2.AsyncClient(
             headers={"Accept-Encoding": "identity", **self._headers},  # so that the limit counts real bytes
             timeout=self._timeout,
-            trust_env=not is_loopback(url),
+            trust_env=not is_loopback(url.host),
             event_hooks={"response": [self._note_status, _limit_size]},
         )
         if server.uses_sse:

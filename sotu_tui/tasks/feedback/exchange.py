@@ -8,12 +8,12 @@ from typing import Any, Literal
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json
 from sotu_tui.files.tables import format_csv
+from sotu_tui.files.wording import counted
 from sotu_tui.tasks.feedback.book import LabelBook
 from sotu_tui.tasks.feedback.labels import Label
 from sotu_tui.tasks.feedback.reading import COLUMNS, FORMAT_VERSION, Progress, read_labels
 from sotu_tui.tasks.feedback.sotuhire import is_database, read_database
 from sotu_tui.tasks.store.records import RunRecord
-from sotu_tui.tasks.store.runs import counted
 from sotu_tui.tasks.store.tracing import safe_name
 
 ExportFormat = Literal["jsonl", "csv"]

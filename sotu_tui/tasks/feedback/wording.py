@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from sotu_tui.files.wording import counted
 from sotu_tui.tasks.feedback.case import Case, CitedItem
 from sotu_tui.tasks.feedback.history import spelled
 from sotu_tui.tasks.feedback.labels import SECOND_LOOKS, Label
 from sotu_tui.tasks.results import SCENARIOS
 from sotu_tui.tasks.store.excerpts import CUT
 from sotu_tui.tasks.store.records import RunRecord, StoredClaim
-from sotu_tui.tasks.store.runs import counted
 
 Tone = Literal["plain", "heading", "muted", "good", "bad", "warning"]
 

@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from sotu_tui.errors import InputError
@@ -59,14 +58,6 @@ def find_endpoint(settings: TaskSettings) -> Endpoint:
         raise InputError(f"{name} holds characters that no key has", mend="Copy the key again")
     model = settings.model or service.model
     return Endpoint(service, url, model, settings.timeout, settings.max_output_tokens, key)
-
-
-def is_loopback(url: str) -> bool:
-    host = urlsplit(url).hostname or ""
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _check_url(url: str) -> None:

@@ -2,12 +2,13 @@
 
 from time import monotonic
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx2
 
 from sotu_tui.files.limits import MAX_REPLY_BYTES
+from sotu_tui.retrievers.loopback import is_loopback
 from sotu_tui.tasks.providers.base import ProviderError
-from sotu_tui.tasks.providers.endpoint import is_loopback
 
 _BODY_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 
@@ -17,7 +18,8 @@ class BoundedClient(httpx2.Client):
 
     def __init__(self, base_url: str, seconds: float) -> None:
         # What is meant for this machine must not leave it by way of a proxy.
-        super().__init__(timeout=seconds, follow_redirects=False, trust_env=not is_loopback(base_url))
+        is_local = is_loopback(urlsplit(base_url).hostname or "")
+        super().__init__(timeout=seconds, follow_redirects=False, trust_env=not is_local)
         self._seconds = seconds
 
     def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:

@@ -8,6 +8,7 @@ from pathlib import Path
 import orjson
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import counted
 from sotu_tui.tasks.results import TaskResult
 from sotu_tui.tasks.store.database import Database
 from sotu_tui.tasks.store.records import RunRecord, timestamp, utc_now
@@ -157,7 +158,3 @@ def complete_id(database: Database, table: str, column: str, typed: str) -> str:
     if len(found) > 1:
         raise InputError(f"Several ids start with '{typed}'", mend="Type more of it")
     return str(found[0])
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from rich.text import Text
 
 from sotu_tui.retrievers.base import Explanation, Turn
-from sotu_tui.ui.breakdown import score_text
+from sotu_tui.ui.breakdown import score_text, term_pieces
 from sotu_tui.ui.screens.discover.results import Result
 from sotu_tui.ui.screens.discover.side import FOLLOWED_SIGN
 from sotu_tui.ui.text import Piece, fit, joined, line
@@ -15,17 +15,10 @@ _TURNS_SHOWN = 3
 
 
 def terms_line(result: Result | None, is_built_in: bool) -> Text:
-    """The words that count, as they were typed. One that no tool holds is crossed."""
     if result is None or not result.offer.terms:
         return Text()
-    from sotu_tui.search.analysis import written_forms
-
-    unmatched = set(result.offer.unmatched_terms)
-    typed = written_forms(result.offer.query)
-    terms: list[Piece] = [
-        (f"{typed.get(term, term)} ✗", "bad") if term in unmatched else (typed.get(term, term), "accent")
-        for term in result.offer.terms[:_MOST_TERMS]
-    ]
+    offer = result.offer
+    terms = term_pieces(offer.query, offer.terms[:_MOST_TERMS], offer.unmatched_terms)
     return joined(terms if is_built_in else [("our own terms:", "muted"), *terms], "  ")
 
 

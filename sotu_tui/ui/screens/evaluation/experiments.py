@@ -7,9 +7,10 @@ from textual.containers import Container
 
 from sotu_tui.evaluation.figures import AdaptiveRule, Correction, TypoExperiment
 from sotu_tui.evaluation.metric_names import METRICS, figure
+from sotu_tui.files.wording import counted
 from sotu_tui.ui.grid import grid
 from sotu_tui.ui.screens.evaluation.loaded import Loaded
-from sotu_tui.ui.text import Piece, counted, fit, heading, line
+from sotu_tui.ui.text import Piece, fit, heading, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
 

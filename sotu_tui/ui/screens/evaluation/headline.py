@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from sotu_tui.evaluation.metric_names import figure
+from sotu_tui.files.wording import counted
 from sotu_tui.ui.screens.evaluation.loaded import Loaded
-from sotu_tui.ui.text import Piece, counted, joined, line
+from sotu_tui.ui.text import Piece, joined, line
 
 
 def headline(loaded: Loaded, run_key: str | None) -> Iterator[Piece]:

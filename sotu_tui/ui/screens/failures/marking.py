@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import Case
+from sotu_tui.files.wording import counted
 from sotu_tui.retrievers.base import Item
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.paths import typed_path
-from sotu_tui.ui.text import counted, line
+from sotu_tui.ui.text import line
 from sotu_tui.workspace.labels.known import known_items
 from sotu_tui.workspace.triage.casebook import Casebook
 from sotu_tui.workspace.triage.marks import Status

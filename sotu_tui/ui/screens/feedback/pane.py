@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Container
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import counted
 from sotu_tui.tasks.feedback.exchange import Imported
 from sotu_tui.tasks.feedback.queue import SECOND_LOOK, Queue, QueueFilter, count_by_status, filter_choices
 from sotu_tui.ui.dialogs import Confirm, Pick, Prompt
@@ -18,7 +19,7 @@ from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.feedback import rows, tables
 from sotu_tui.ui.screens.feedback.filtering import describe_filter, filter_options, remembered_filter
 from sotu_tui.ui.screens.feedback.labelling import Labelling
-from sotu_tui.ui.text import Piece, counted, joined, line
+from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.text_panel import Paragraphs, TextPanel
 from sotu_tui.workspace.review.session import Review
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sotu_tui.files.decoding import read_text
+from sotu_tui.files.wording import counted
 from sotu_tui.memory.career import CareerMemory
 from sotu_tui.memory.items import KINDS, MemoryItem
 from sotu_tui.memory.profile import consolidate, write_profile
@@ -12,7 +13,7 @@ from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.memory.searching import SearchingPane
-from sotu_tui.ui.text import Piece, counted, line
+from sotu_tui.ui.text import Piece, line
 from sotu_tui.workspace import overlay
 from sotu_tui.workspace.memory import open_workspace_memory
 from sotu_tui.workspace.memory_search import NOT_IN_FILE

@@ -9,7 +9,7 @@ from sotu_tui.memory.evidence import Evidence, Findings
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.search.analysis import matching_spans, written_forms
 from sotu_tui.search.breakdown import Part
-from sotu_tui.ui.breakdown import breakdown_lines, score_text
+from sotu_tui.ui.breakdown import breakdown_lines, score_text, term_pieces
 from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line, marked
 
 _MOST_TERMS = 40
@@ -93,10 +93,7 @@ def roomy_row_text(row: Row, width: int, top_score: float) -> list[Text]:
 
 
 def terms_line(findings: Findings) -> Text:
-    unmatched = set(findings.unmatched_terms)
-    typed = written_forms(findings.query)
-    words = ((typed.get(term, term), term in unmatched) for term in findings.terms[:_MOST_TERMS])
-    return joined([(f"{word} ✗", "bad") if missed else (word, "accent") for word, missed in words], "  ")
+    return joined(term_pieces(findings.query, findings.terms[:_MOST_TERMS], findings.unmatched_terms), "  ")
 
 
 def detail_lines(row: Row, width: int) -> Iterator[Piece]:

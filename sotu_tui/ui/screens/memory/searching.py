@@ -9,6 +9,7 @@ from time import perf_counter
 from rich.text import Text
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import counted
 from sotu_tui.memory.collection import NO_FILTERS, Filters
 from sotu_tui.memory.evidence import Findings
 from sotu_tui.memory.items import MemoryItem
@@ -17,7 +18,7 @@ from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.memory.rows import Row, detail_lines, roomy_row_text, row_text, rows_of, terms_line
 from sotu_tui.ui.screens.memory.weights import Weights
-from sotu_tui.ui.text import Piece, counted, joined
+from sotu_tui.ui.text import Piece, joined
 from sotu_tui.ui.watching import ranking_files
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_input import TextInput
