@@ -67,6 +67,7 @@ def build_app(commands: Iterable[str] = ("open", *COMMANDS)) -> typer.Typer:
 
 def _run(arguments: list[str]) -> None:
     _check_encoding(arguments)
+    _check_current_folder()
     first = arguments[0] if arguments else ""
     if first in _ROOT_OPTIONS or "_SOTU_COMPLETE" in os.environ:
         app = build_app()
@@ -79,6 +80,13 @@ def _run(arguments: list[str]) -> None:
         gc.disable()  # start-up makes no garbage worth the search; the first frame turns it back on
         app = build_app(["open"])
     app(arguments, prog_name="sotu")
+
+
+def _check_current_folder() -> None:
+    try:
+        Path.cwd()
+    except FileNotFoundError:
+        raise InputError("The current folder has been deleted", mend="Change to one that exists") from None
 
 
 def _check_encoding(arguments: list[str]) -> None:

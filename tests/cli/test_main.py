@@ -81,3 +81,11 @@ def test_the_python_api_is_these_names_and_loads_them_on_use():
     probe = "import sys, sotu_tui; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True, check=True).stdout
     assert not {"numpy", "pydantic", "textual"} & set(loaded.split())
+
+
+def test_a_deleted_current_folder_gets_a_message(sotu, tmp_path, monkeypatch):
+    gone = tmp_path / "gone"
+    gone.mkdir()
+    monkeypatch.chdir(gone)
+    gone.rmdir()
+    assert "has been deleted" in sotu("init", tmp_path / "new", cwd=None, status=2).err
