@@ -15,11 +15,12 @@ from pathlib import Path
 from textual import events
 
 from evals.benchmarks.common import print_table
-from sotu_tui.tasks.feedback.book import LabelBook
-from sotu_tui.tasks.feedback.labels import DECISIONS, RATINGS, Label
-from sotu_tui.tasks.feedback.queue import Queue, QueueFilter
-from sotu_tui.tasks.store.records import RunRecord, StoredClaim, timestamp, utc_now
-from sotu_tui.tasks.store.runs import RunStore
+from sotu_tui.basics import utc_now
+from sotu_tui.feedback.book import LabelBook
+from sotu_tui.feedback.labels import DECISIONS, RATINGS, Label
+from sotu_tui.feedback.queue import Queue, QueueFilter
+from sotu_tui.runs.records import RunRecord, StoredClaim, timestamp
+from sotu_tui.runs.store import RunStore
 from sotu_tui.ui.app import Workbench
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources, Workspace

@@ -49,7 +49,7 @@ def calibrate(
 ) -> None:
     """Show how well confidence can be trusted, and what each threshold catches."""
     from sotu_tui.cli.report_text import short_path
-    from sotu_tui.workspace.calibrating import run_calibration, save_calibration
+    from sotu_tui.operations.calibrating import run_calibration, save_calibration
 
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError("This should be a confidence from 0 to 1", field="--threshold", mend="Try 0.2")

@@ -17,6 +17,7 @@ from sotu_tui.cli.options import (
 from sotu_tui.cli.output import print_json, say, table, warn
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
+from sotu_tui.files.wording import shortened
 
 if TYPE_CHECKING:
     from sotu_tui.discovery.lint import Findings
@@ -164,4 +165,4 @@ def _print_heading(heading: str, count: int) -> None:
 
 def _gist(description: str) -> str:
     text = " ".join(description[: 4 * _SUMMARY_CHARACTERS].split())
-    return text if len(text) <= _SUMMARY_CHARACTERS else f"{text[: _SUMMARY_CHARACTERS - 1]}…"
+    return shortened(text, _SUMMARY_CHARACTERS)

@@ -19,7 +19,7 @@ from sotu_tui.cli.options import (
 )
 from sotu_tui.cli.output import print_json, progress
 from sotu_tui.errors import InputError
-from sotu_tui.workspace.evaluation_options import EvaluationOptions
+from sotu_tui.operations.evaluation_options import EvaluationOptions
 
 if TYPE_CHECKING:
     from sotu_tui.workspace.workspace import Subject, Workspace
@@ -121,9 +121,9 @@ def run_and_print(
 ) -> None:
     """Evaluate, print the report, and exit with status 1 if a gate failed."""
     from sotu_tui.cli.report_text import print_gates, print_report
+    from sotu_tui.operations.evaluating import run_evaluation
     from sotu_tui.search.collector import collector_paused
     from sotu_tui.workspace.assembly import is_built_in
-    from sotu_tui.workspace.evaluating import run_evaluation
 
     # Our rankers make many objects and no cycles; a long run of HTTP calls does need the collector.
     with collector_paused() if is_built_in(workspace, subject) else nullcontext():

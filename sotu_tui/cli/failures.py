@@ -21,7 +21,7 @@ from sotu_tui.errors import InputError
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.cases import Case
-    from sotu_tui.workspace.triage.casebook import Casebook, CaseFilter
+    from sotu_tui.operations.triage.casebook import Casebook, CaseFilter
     from sotu_tui.workspace.workspace import Workspace
 
 app = typer.Typer()
@@ -74,7 +74,7 @@ def failures(
 ) -> None:
     """List a report's failures, largest group first; read, mark or relabel one; export them."""
     from sotu_tui.cli.failures_text import print_groups
-    from sotu_tui.workspace.triage.export import export_failures
+    from sotu_tui.operations.triage.export import export_failures
 
     _check_flags(case=case, add=add, label=label, marks=mark is not None or note is not None, export=export)
     wanted = _parse_filter(cause, slice_, status, text)
@@ -118,8 +118,8 @@ def _check_flags(
 
 
 def _parse_filter(cause: str | None, slice_: str | None, status: str | None, text: str) -> "CaseFilter":
-    from sotu_tui.workspace.triage.casebook import CaseFilter, parse_cause, parse_slice
-    from sotu_tui.workspace.triage.marks import parse_status
+    from sotu_tui.operations.triage.casebook import CaseFilter, parse_cause, parse_slice
+    from sotu_tui.operations.triage.marks import parse_status
 
     return CaseFilter(
         cause=None if cause is None else parse_cause(cause),
@@ -131,12 +131,12 @@ def _parse_filter(cause: str | None, slice_: str | None, status: str | None, tex
 
 def _open_book(workspace: "Workspace") -> "Casebook":
     """Files that are named without a report are evaluated now, and nothing is saved."""
-    from sotu_tui.workspace.triage.casebook import open_casebook, open_report
+    from sotu_tui.operations.triage.casebook import open_casebook, open_report
 
     sources, subject = workspace.sources, workspace.subject
     if sources.names_data and not sources.report:
-        from sotu_tui.workspace.evaluating import run_evaluation
-        from sotu_tui.workspace.evaluation_options import EvaluationOptions
+        from sotu_tui.operations.evaluating import run_evaluation
+        from sotu_tui.operations.evaluation_options import EvaluationOptions
 
         with progress("Evaluating") as advance:
             made = run_evaluation(workspace, subject, EvaluationOptions(save=False), progress=advance)
@@ -151,8 +151,8 @@ def _open_book(workspace: "Workspace") -> "Casebook":
 
 def _show_case(book: "Casebook", case: "Case", *, as_json: bool) -> None:
     from sotu_tui.cli.failures_text import print_case
+    from sotu_tui.operations.triage.replay import replay
     from sotu_tui.workspace.assembly import can_rank, open_retriever
-    from sotu_tui.workspace.triage.replay import replay
 
     query, replayed = book.query_now(case), None
     if can_rank(book.workspace, book.subject):
@@ -174,8 +174,8 @@ def _change_case(
     *,
     as_json: bool,
 ) -> None:
-    from sotu_tui.workspace.labels.known import check_labels
-    from sotu_tui.workspace.triage.marks import parse_status
+    from sotu_tui.operations.labels.known import check_labels
+    from sotu_tui.operations.triage.marks import parse_status
 
     new_status = None if status is None else parse_status(status)
     expected, messages = book.query_now(case).primary, []
@@ -194,8 +194,8 @@ def _change_case(
 
 
 def _add_case(workspace: "Workspace", query: str, labels: list[str], *, as_json: bool) -> None:
-    from sotu_tui.workspace.labels.known import check_labels
-    from sotu_tui.workspace.labels.saving import add_case
+    from sotu_tui.operations.labels.known import check_labels
+    from sotu_tui.operations.labels.saving import add_case
 
     check_labels(workspace, workspace.subject, labels)
     saved = add_case(workspace, workspace.subject, query, labels)

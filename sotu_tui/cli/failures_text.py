@@ -3,10 +3,10 @@
 from sotu_tui.cli.output import say, table
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.files.visible import visible
-from sotu_tui.files.wording import listed
-from sotu_tui.workspace.triage.casebook import Casebook, CaseFilter, Grouping, arrange, group_title
-from sotu_tui.workspace.triage.marks import Status
-from sotu_tui.workspace.triage.replay import Replay, where_from
+from sotu_tui.files.wording import listed, shortened
+from sotu_tui.operations.triage.casebook import Casebook, CaseFilter, Grouping, arrange, group_title
+from sotu_tui.operations.triage.marks import Status
+from sotu_tui.operations.triage.replay import Replay, where_from
 
 _LONGEST_QUERY = 200
 
@@ -65,7 +65,7 @@ def _verdict(case: Case, replayed: Replay | None) -> str:
 
 def _print_brief(book: Casebook, case: Case) -> None:
     mark = book.mark_of(case)
-    query = case.query if len(case.query) <= _LONGEST_QUERY else f"{case.query[: _LONGEST_QUERY - 1]}…"
+    query = shortened(case.query, _LONGEST_QUERY)
     tags = [mark.status.label if mark.status is not Status.OPEN else "", "held out" if case.held_out else ""]
     tagged = "".join(f" [{tag}]" for tag in tags if tag)
     say(visible(f"  {case.id}{tagged}  {query}"))

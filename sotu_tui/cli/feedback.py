@@ -13,7 +13,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.review.session import Review
+    from sotu_tui.operations.review.session import Review
 
 app = typer.Typer(name="feedback", help="Give, review, sum up and exchange labels.", no_args_is_help=True)
 
@@ -38,7 +38,7 @@ def list_labels(
     as_json: JsonOption = False,
 ) -> None:
     """List labels in the order of the review queue: those worth a second look come first."""
-    from sotu_tui.tasks.feedback.queue import QueueFilter
+    from sotu_tui.feedback.queue import QueueFilter
 
     wanted = QueueFilter(task, provider, rating, None if status == "all" else status)
     queue = _open(workspace, memory).queue(wanted, with_unlabelled=status == "all")
@@ -89,7 +89,7 @@ def add(
     as_json: JsonOption = False,
 ) -> None:
     """Label a run. To label memory evidence, use 'sotu memory feedback'."""
-    from sotu_tui.tasks.feedback.labels import SECOND_LOOKS
+    from sotu_tui.feedback.labels import SECOND_LOOKS
 
     review = _open(workspace, None)
     verdict = {"rating": rating, "decision": decision, "unsupported_claim": unsupported_claim}
@@ -125,8 +125,8 @@ def summary(
     as_json: JsonOption = False,
 ) -> None:
     """Usefulness, acceptance, edit and rejection rates, and how ratings go with tracker outcomes."""
-    from sotu_tui.tasks.feedback import outcomes
-    from sotu_tui.tasks.feedback.summary import RATE_HEADINGS
+    from sotu_tui.feedback import outcomes
+    from sotu_tui.feedback.summary import RATE_HEADINGS
 
     found = _open(workspace, memory).summary(task=task, provider=provider)
     if as_json:
@@ -155,7 +155,7 @@ def export(
     as_json: JsonOption = False,
 ) -> None:
     """Write every label as JSON Lines, or as CSV that a spreadsheet will not run."""
-    from sotu_tui.tasks.feedback.exchange import export_bytes, export_rows
+    from sotu_tui.feedback.exchange import export_bytes, export_rows
 
     if file and out:
         raise InputError("FILE and --out both say where to write", mend="Give one of them")
@@ -190,6 +190,6 @@ def import_labels(
 
 
 def _open(workspace: Path | None, memory: Path | None) -> "Review":
-    from sotu_tui.workspace.review.session import Review
+    from sotu_tui.operations.review.session import Review
 
     return Review(open_from_options(workspace, memory=memory))

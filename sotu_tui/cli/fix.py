@@ -23,7 +23,7 @@ from sotu_tui.errors import InputError, did_you_mean
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.gold import GoldQuery
-    from sotu_tui.workspace.fixing.whatif import WhatIf
+    from sotu_tui.operations.fixing.whatif import WhatIf
     from sotu_tui.workspace.overlay import Edit
     from sotu_tui.workspace.workspace import Workspace
 
@@ -75,7 +75,7 @@ def fix(
     as_json: JsonOption = False,
 ) -> None:
     """Propose fixes for a failure, or measure your own. Nothing changes without --apply."""
-    from sotu_tui.workspace.fixing.opening import open_whatif
+    from sotu_tui.operations.fixing.opening import open_whatif
 
     has_own = bool(alias or example or weight)
     _check_flags(case, tool, pick, has_own=has_own, has_text=bool(alias or example), undo=undo, apply=apply)
@@ -140,7 +140,7 @@ def _propose(whatif: "WhatIf", query: "GoldQuery", number: int, *, as_json: bool
     """The edits of the proposal with this number. With 0, the proposals are printed instead."""
     from sotu_tui.cli.fix_text import print_proposals
     from sotu_tui.files.visible import visible
-    from sotu_tui.workspace.fixing.proposals import Proposer
+    from sotu_tui.operations.fixing.proposals import Proposer
 
     proposer = Proposer(whatif)
     with progress("Measuring proposals") as advance:
@@ -169,7 +169,7 @@ def _own_edits(
     examples: list[str],
     weights: list[str],
 ) -> "tuple[Edit, ...]":
-    from sotu_tui.workspace.fixing.edits import require_editable, text_edit, weight_edit
+    from sotu_tui.operations.fixing.edits import require_editable, text_edit, weight_edit
 
     workspace, subject = whatif.workspace, whatif.subject
     edits = []
@@ -192,7 +192,7 @@ def _try(
 ) -> None:
     from sotu_tui.cli.fix_text import print_moves, print_parts
     from sotu_tui.files.visible import visible
-    from sotu_tui.workspace.fixing.edits import describe, edit_to_dict
+    from sotu_tui.operations.fixing.edits import describe, edit_to_dict
     from sotu_tui.workspace.overlay import accept
 
     with progress("Measuring") as advance:
@@ -222,7 +222,7 @@ def applied_note(workspace: "Workspace") -> str:
 
 def _undo(workspace: "Workspace", *, as_json: bool) -> None:
     from sotu_tui.files.visible import visible
-    from sotu_tui.workspace.fixing.edits import describe, edit_to_dict
+    from sotu_tui.operations.fixing.edits import describe, edit_to_dict
     from sotu_tui.workspace.overlay import undo
 
     edits = undo(workspace)

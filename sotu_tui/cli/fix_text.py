@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 from sotu_tui.cli.output import say, table
 from sotu_tui.files.visible import visible
-from sotu_tui.workspace.fixing.edits import describe
-from sotu_tui.workspace.fixing.effect import Effect, Move, Tally
-from sotu_tui.workspace.fixing.proposals import Proposals
+from sotu_tui.files.wording import shortened
+from sotu_tui.operations.fixing.edits import describe
+from sotu_tui.operations.fixing.effect import Effect, Move, Tally
+from sotu_tui.operations.fixing.proposals import Proposals
 
 _MOVES_LISTED = 10
 _LONGEST_TEXT = 100
@@ -58,4 +59,4 @@ def _counts(tally: Tally) -> str:
 
 
 def _shortened(text: str) -> str:
-    return visible(text if len(text) <= _LONGEST_TEXT else f"{text[: _LONGEST_TEXT - 1]}…")
+    return visible(shortened(text, _LONGEST_TEXT))

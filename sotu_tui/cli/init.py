@@ -22,7 +22,7 @@ def init(
     as_json: JsonOption = False,
 ) -> None:
     """Write sotu.toml for your files; with none named, copy the demo."""
-    from sotu_tui.workspace.init import init_workspace
+    from sotu_tui.operations.init import init_workspace
 
     folder = folder or workspace or Path()
     written = init_workspace(folder, catalogs=catalog or (), gold=gold, memory=memory)

@@ -19,7 +19,7 @@ from sotu_tui.cli.options import (
 )
 from sotu_tui.cli.output import print_json, progress, say, warn
 from sotu_tui.errors import InputError
-from sotu_tui.workspace.evaluation_options import EvaluationOptions
+from sotu_tui.operations.evaluation_options import EvaluationOptions
 
 app = typer.Typer(name="memory", help="Search, keep and evaluate a career memory.", no_args_is_help=True)
 
@@ -47,9 +47,9 @@ def search(
 ) -> None:
     """Retrieve evidence, each piece with its reason and its score part by part."""
     from sotu_tui.cli.memory_text import print_findings
+    from sotu_tui.operations.memory_search import search_memory
     from sotu_tui.workspace.assembly import is_built_in, open_retriever
     from sotu_tui.workspace.memory import open_workspace_memory
-    from sotu_tui.workspace.memory_search import search_memory
 
     query = memory_items.text_argument(query)
     opened = open_from_options(
@@ -142,7 +142,7 @@ def analyze(
 ) -> None:
     """Set a résumé against a job posting. Each match cites its evidence."""
     from sotu_tui.cli.memory_text import print_analysis
-    from sotu_tui.workspace.memory_analysis import (
+    from sotu_tui.operations.memory_analysis import (
         AnalysisRequest,
         default_document,
         run_analysis,

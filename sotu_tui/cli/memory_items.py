@@ -199,9 +199,9 @@ def ingest(
     as_json: JsonOption = False,
 ) -> None:
     """Turn a résumé, in Portuguese or English, into facts that wait for you to confirm them."""
+    from sotu_tui.career.transfer import ingest_resume
     from sotu_tui.cli.memory_text import print_items
     from sotu_tui.files.decoding import read_text
-    from sotu_tui.memory.transfer import ingest_resume
 
     text = read_text(resume)
     done = ingest_resume(_open(workspace, memory, must_exist=False), text, resume.name)
@@ -225,8 +225,8 @@ def profile(
     as_json: JsonOption = False,
 ) -> None:
     """Consolidate career-profile.json from the confirmed items."""
+    from sotu_tui.career.profile import consolidate, read_profile, write_profile
     from sotu_tui.cli.memory_text import print_profile
-    from sotu_tui.memory.profile import consolidate, read_profile, write_profile
 
     career = _open(workspace, memory)
     path = career.profile_path
@@ -249,8 +249,8 @@ def export_items(
     as_json: JsonOption = False,
 ) -> None:
     """Write out every item."""
+    from sotu_tui.career.transfer import export_bytes, export_document
     from sotu_tui.files.writing import write_atomic
-    from sotu_tui.memory.transfer import export_bytes, export_document
 
     career = _open(workspace, memory)
     if out is None and as_json:
@@ -274,7 +274,7 @@ def import_file(
     as_json: JsonOption = False,
 ) -> None:
     """Add the items of an export or of another memory. Doing it twice adds nothing."""
-    from sotu_tui.memory.transfer import import_items
+    from sotu_tui.career.transfer import import_items
 
     done = import_items(_open(workspace, memory, must_exist=False), file)
     for warning in done.warnings:

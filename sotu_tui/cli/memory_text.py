@@ -10,7 +10,7 @@ from sotu_tui.memory.items import MemoryItem
 from sotu_tui.search.analysis import written_forms
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.memory_analysis import Analysed
+    from sotu_tui.operations.memory_analysis import Analysed
 
 _MARKS = {"met": "✓", "partial": "~", "missing": "✗"}
 

@@ -35,7 +35,7 @@ def open_workbench(
     workspace: WorkspaceOption = None,
 ) -> None:
     """Open the workbench. This is what `sotu` does with no command."""
-    from sotu_tui.workspace.named_files import check_named_files
+    from sotu_tui.operations.named_files import check_named_files
 
     is_workspace = path is not None and (path.is_dir() or path.name == "sotu.toml")
     notices: list[str] = []  # printed now, they would vanish behind the first frame

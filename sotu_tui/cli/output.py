@@ -3,10 +3,11 @@
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
 
@@ -80,7 +81,7 @@ def complain(text: str) -> None:
 
 
 @contextmanager
-def progress(description: str) -> Iterator[Callable[[int, int], None]]:
+def progress(description: str) -> Iterator[Progress]:
     """Yields a `(done, total)` callback that draws a bar on standard error, when that is a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None

@@ -8,7 +8,7 @@ from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options
 from sotu_tui.cli.output import print_json, say, table
 
 if TYPE_CHECKING:
-    from sotu_tui.tasks.feedback.case import Case
+    from sotu_tui.feedback.case import Case
 
 app = typer.Typer(name="runs", help="List, show and purge the traces of AI task runs.", no_args_is_help=True)
 
@@ -36,7 +36,7 @@ def list_runs(
     as_json: JsonOption = False,
 ) -> None:
     """List runs, newest first."""
-    from sotu_tui.workspace.review.store import open_run_store
+    from sotu_tui.operations.review.store import open_run_store
 
     store = open_run_store(open_from_options(workspace))
     runs = store.newest(task=task, provider=provider, limit=limit or (None if as_json else ROWS_IN_A_TABLE))
@@ -65,7 +65,7 @@ def show(
     as_json: JsonOption = False,
 ) -> None:
     """Show all that is kept of a run, with its labels."""
-    from sotu_tui.workspace.review.session import Review
+    from sotu_tui.operations.review.session import Review
 
     review = Review(open_from_options(workspace))
     record = review.store.find(run)
@@ -91,7 +91,7 @@ def purge(
     from dataclasses import asdict
 
     from sotu_tui.errors import InputError
-    from sotu_tui.workspace.review.store import open_run_store
+    from sotu_tui.operations.review.store import open_run_store
 
     if everything and older_than is not None:
         raise InputError("--all and --older-than both say which runs go", mend="Give one of them")
@@ -109,7 +109,7 @@ def say_if_cut(shown: int, total: int) -> None:
 
 
 def say_case(case: "Case") -> None:
-    from sotu_tui.tasks.feedback.wording import describe_case
+    from sotu_tui.feedback.wording import describe_case
 
     for line in describe_case(case):
         say("  " * line.indent + line.text, style="bold" if line.tone == "heading" else "")

@@ -29,7 +29,7 @@ BaseUrlOption = Annotated[
 @app.command("list")
 def list_tasks(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
     """The tasks, with their inputs, context and data policy."""
-    from sotu_tui.workspace.tasks import open_registry
+    from sotu_tui.operations.tasks import open_registry
 
     tasks = list(open_registry(open_from_options(workspace)))
     if as_json:
@@ -71,7 +71,7 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Run one task, and record a redacted trace of it."""
-    from sotu_tui.workspace.tasks import Choice, run_in_workspace
+    from sotu_tui.operations.tasks import Choice, run_in_workspace
 
     result = run_in_workspace(
         open_from_options(workspace, memory=memory, trust=trust, subject="memory"),
@@ -116,8 +116,8 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Run the golden cases in scenarios A to D, and score them."""
+    from sotu_tui.operations.tasks import Choice, bench_workspace
     from sotu_tui.tasks.bench import tables
-    from sotu_tui.workspace.tasks import Choice, bench_workspace
 
     opened = open_from_options(workspace, trust=trust)
     with progress("Running cases") as advance:

@@ -22,7 +22,7 @@ from sotu_tui.cli.options import (
 from sotu_tui.cli.output import print_json, progress, say, table
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.fixing.tune import Tuned
+    from sotu_tui.operations.fixing.tune import Tuned
 
 app = typer.Typer()
 
@@ -46,8 +46,8 @@ def tune_command(
     as_json: JsonOption = False,
 ) -> None:
     """Search weights and examples on the tuning part of gold; print the held-out effect."""
-    from sotu_tui.workspace.fixing.opening import open_whatif
-    from sotu_tui.workspace.fixing.tune import tune
+    from sotu_tui.operations.fixing.opening import open_whatif
+    from sotu_tui.operations.fixing.tune import tune
     from sotu_tui.workspace.overlay import accept
 
     opened = open_from_options(
@@ -84,7 +84,7 @@ def _print_tuned(tuned: "Tuned") -> None:
     from collections import Counter
 
     from sotu_tui.cli.fix_text import print_parts
-    from sotu_tui.workspace.fixing.edits import describe
+    from sotu_tui.operations.fixing.edits import describe
 
     if tuned.edits:
         say(

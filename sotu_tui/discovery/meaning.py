@@ -2,18 +2,19 @@
 
 from math import sqrt
 
+from sotu_tui.basics import Progress
 from sotu_tui.discovery.history import is_follow_up
 from sotu_tui.discovery.schema_text import schema_texts
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.discovery.tool_index import ToolIndex
+from sotu_tui.files.wording import shortened
 from sotu_tui.retrievers.base import Request
 from sotu_tui.search.analysis import Role, read_chunk
 from sotu_tui.search.arrays import Flags, all_on_grid, on_grid
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.semantic.models import Models
 from sotu_tui.search.semantic.similarity import SemanticIndex
-from sotu_tui.search.semantic.vectors import Progress
 
 _SIMILARITY_SCALE = 6.0
 _PARAMETER_CHARACTERS = 400
@@ -79,4 +80,4 @@ def _texts(tool: Tool) -> list[str]:
 
 
 def _excerpt(text: str) -> str:
-    return text if len(text) <= _EXCERPT_CHARACTERS else f"{text[: _EXCERPT_CHARACTERS - 1]}…"
+    return shortened(text, _EXCERPT_CHARACTERS)

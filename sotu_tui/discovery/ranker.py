@@ -1,9 +1,10 @@
 """The built-in tool ranker."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, get_args
 
+from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.policy import Policy
 from sotu_tui.discovery.settings import DiscoverySettings
@@ -49,7 +50,7 @@ class ToolRanker(Retriever):
         self.prefix_stable = self.settings.ranker != "core-first" and not self._forced
         self._last_explained: Standing | None = None
 
-    def prepare(self, progress: Callable[[int, int], None] | None = None) -> None:
+    def prepare(self, progress: Progress | None = None) -> None:
         """Do now the work that the first query would wait for. `progress` counts the texts embedded."""
         self._meaning(progress)
         self.rank(Request("any word", 1))
@@ -78,7 +79,7 @@ class ToolRanker(Retriever):
         signals.add_companions(scores, allowed)
         return Standing(request, index, policy, scores, self.settings, self.calibration)
 
-    def _meaning(self, progress: Callable[[int, int], None] | None = None) -> "Meaning | None":
+    def _meaning(self, progress: Progress | None = None) -> "Meaning | None":
         if self.settings.ranker != "hybrid":
             return None
         from sotu_tui.discovery.meaning import Meaning

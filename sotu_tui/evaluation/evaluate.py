@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
 
+from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.ranker import ToolRanker
 from sotu_tui.errors import InputError, did_you_mean
@@ -16,7 +17,7 @@ from sotu_tui.evaluation.gold import GoldSet, Subject
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.evaluation.grouping import group_failures
 from sotu_tui.evaluation.leaks import catalog_texts, leaked_ids
-from sotu_tui.evaluation.outcomes import Journal, Outcome, Progress, run_queries
+from sotu_tui.evaluation.outcomes import Journal, Outcome, run_queries
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.settings import EXPERIMENTS, EvaluationSettings
 from sotu_tui.evaluation.split import is_held_out

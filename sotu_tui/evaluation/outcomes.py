@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Protocol
 
+from sotu_tui.basics import Progress
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.retrievers.base import Ranking, Request, Retriever
-
-Progress = Callable[[int, int], None]
 
 _PROGRESS_STEPS = 200
 

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.wording import shortened
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -60,4 +61,4 @@ def _dotted_names(model: type[BaseModel]) -> Iterator[tuple[str, ...]]:
 
 def _brief(value: object) -> str:
     text = repr(value)
-    return text if len(text) <= 40 else f"{text[:39]}…"
+    return shortened(text, 40)

@@ -13,3 +13,8 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def shortened(text: str, most: int) -> str:
+    """At most that many characters, with an ellipsis where some were cut."""
+    return text if len(text) <= most else f"{text[: most - 1]}…"

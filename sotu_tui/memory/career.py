@@ -7,15 +7,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
+from sotu_tui.basics import utc_now
+from sotu_tui.career.identity import Opportunities
+from sotu_tui.career.profile import PROFILE_FILE
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.models import validate
 from sotu_tui.memory.collection import Collection, Filters
 from sotu_tui.memory.evidence import Evidence
 from sotu_tui.memory.feedback import EvidenceFeedback, new_rating, query_key, with_verdict
-from sotu_tui.memory.identity import Opportunities
-from sotu_tui.memory.items import UNCONFIRMED, MemoryItem, checked_kind, distinct, utc_now
-from sotu_tui.memory.profile import PROFILE_FILE
+from sotu_tui.memory.items import UNCONFIRMED, MemoryItem, checked_kind, distinct
 from sotu_tui.memory.ranker import MemoryRanker
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.memory.store import MemoryStore

@@ -1,7 +1,7 @@
 """The items that can be evidence, indexed once for any weights."""
 
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import did_you_mean
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.standing import Traits
@@ -90,7 +91,7 @@ class Collection:
     def as_retriever_items(self) -> dict[str, Item]:
         return as_retriever_items(self.items)
 
-    def meaning(self, settings: SemanticSettings, progress: Callable[[int, int], None] | None) -> "Meaning":
+    def meaning(self, settings: SemanticSettings, progress: Progress | None) -> "Meaning":
         from sotu_tui.memory.meaning import Meaning
 
         with self._embedding:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
@@ -101,10 +101,6 @@ class MemoryItem:
             "updated_at": self.updated_at and format_time(self.updated_at),
         }
         return {name: value for name, value in record.items() if value is not None}
-
-
-def utc_now() -> datetime:
-    return datetime.now(UTC).replace(microsecond=0)
 
 
 def format_time(moment: datetime) -> str:

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from sotu_tui.basics import Progress
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.settings import MemoryWeights
 from sotu_tui.search.arrays import Floats, top_positions
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.semantic.models import open_models
 from sotu_tui.search.semantic.similarity import SemanticIndex, passages
-from sotu_tui.search.semantic.vectors import Progress
 from sotu_tui.search.settings import SemanticSettings
 
 _SIMILARITY_SCALE = 6.0

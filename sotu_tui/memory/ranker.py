@@ -1,13 +1,14 @@
 """Evidence ranking: the match of an item's words, times its standing, cut by the limits for each kind."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.memory.collection import NO_FILTERS, Collection, Filters
 from sotu_tui.memory.evidence import Evidence, Findings, LeftOut
@@ -61,7 +62,7 @@ class MemoryRanker(Retriever):
     def items(self) -> Mapping[str, Item]:  # type: ignore[override]
         return self.collection.as_retriever_items
 
-    def prepare(self, progress: Callable[[int, int], None] | None = None) -> "Meaning | None":
+    def prepare(self, progress: Progress | None = None) -> "Meaning | None":
         """Embed the items, if this ranker needs that; otherwise the first query does."""
         if self.label != "hybrid":
             return None

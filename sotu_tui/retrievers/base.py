@@ -1,11 +1,12 @@
 """The one ranking interface. Tool discovery, memory search, a user's system and a saved run all answer it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Literal, Self
 
+from sotu_tui.basics import Progress
 from sotu_tui.search.breakdown import Part
 
 Mode = Literal["analyzer", "supervised", "autonomous"]
@@ -119,7 +120,7 @@ class Retriever(ABC):
     @abstractmethod
     def explain(self, request: Request, name: str) -> Explanation: ...
 
-    def prepare(self, progress: Callable[[int, int], None] | None = None) -> object:
+    def prepare(self, progress: Progress | None = None) -> object:
         """Do now any long work that the first query would wait for."""
         return None
 

@@ -1,12 +1,13 @@
 """The calibrated chance that a ranking's first candidate is right."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from sotu_tui.basics import Progress
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.models import validate
@@ -126,7 +127,7 @@ class CalibratedRetriever(Retriever):
     def explain(self, request: Request, name: str) -> Explanation:
         return self.inner.explain(request, name)
 
-    def prepare(self, progress: Callable[[int, int], None] | None = None) -> object:
+    def prepare(self, progress: Progress | None = None) -> object:
         return self.inner.prepare(progress)
 
     def close(self) -> None:

@@ -5,6 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import shortened
 from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
 from sotu_tui.retrievers.masking import mask
 from sotu_tui.retrievers.replies import CallFailed, Candidate, NoReply, TimedOut
@@ -60,7 +61,7 @@ class OutsideRetriever(Retriever):
 
     def _masked(self, text: str) -> str:
         text = mask(text, self._secrets).encode(errors="backslashreplace").decode()
-        return text if len(text) <= _LONGEST_ERROR else f"{text[:_LONGEST_ERROR]}…"
+        return shortened(text, _LONGEST_ERROR)
 
     def _ask(self, request: Request) -> list[Candidate] | str:
         """The candidates, or why there are none."""

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_REPLY_BYTES
+from sotu_tui.files.wording import shortened
 from sotu_tui.retrievers.replies import CallFailed
 from sotu_tui.retrievers.supervisor import supervised
 
@@ -134,4 +135,4 @@ def last_complaint(stderr: bytes) -> str:
     lines = [line.strip() for line in stderr.decode(errors="replace").splitlines() if line.strip()]
     named = [line for line in lines[-20:] if "Error" in line or line.startswith(("panic", "error"))]
     line = (named or lines or [""])[-1]
-    return line if len(line) <= _LONGEST_QUOTE else f"{line[:_LONGEST_QUOTE]}…"
+    return shortened(line, _LONGEST_QUOTE)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from sotu_tui.files.wording import shortened
 from sotu_tui.retrievers.base import Request
 from sotu_tui.search.breakdown import Part
 
@@ -67,7 +68,7 @@ def parse_reply(reply: Any) -> list[Candidate]:
 
 def brief(value: object) -> str:
     text = repr(value)
-    return text if len(text) <= 200 else f"{text[:199]}…"
+    return shortened(text, 200)
 
 
 def _candidate(entry: Any, position: int) -> Candidate:

@@ -1,13 +1,13 @@
 """Personal context as sources, cut down to what a task's purpose needs."""
 
+from sotu_tui.career.context import Context, ContextEntry, build_context
+from sotu_tui.career.profile import Profile
+from sotu_tui.career.text.negation import affirmed
+from sotu_tui.career.text.posting import read_posting
+from sotu_tui.career.text.statements import is_english, statements
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
-from sotu_tui.memory.context import Context, ContextEntry, build_context
 from sotu_tui.memory.items import OWN_KINDS
-from sotu_tui.memory.profile import Profile
 from sotu_tui.memory.ranker import MemoryRanker
-from sotu_tui.memory.text.negation import affirmed
-from sotu_tui.memory.text.posting import read_posting
-from sotu_tui.memory.text.statements import is_english, statements
 from sotu_tui.tasks.definition import ContextPurpose, Task
 from sotu_tui.tasks.inputs import TaskInput
 from sotu_tui.tasks.results import About, Scenario, Source

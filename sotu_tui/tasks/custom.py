@@ -6,14 +6,14 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
+from sotu_tui.career.fallbacks.draft import Draft
+from sotu_tui.career.fallbacks.fit import fits
+from sotu_tui.career.text.statements import plain
 from sotu_tui.files.decoding import read_text
 from sotu_tui.files.documents import check_format_version, parse_document
 from sotu_tui.files.models import SettingsModel, validate
 from sotu_tui.files.toml_files import read_toml
-from sotu_tui.memory.text.statements import plain
 from sotu_tui.tasks.definition import Check, ContextPurpose, DataPolicy, InputField, OutputField, Prompt, Task
-from sotu_tui.tasks.fallbacks.draft import Draft
-from sotu_tui.tasks.fallbacks.fit import fits
 from sotu_tui.tasks.material import Sentence
 from sotu_tui.tasks.results import About
 from sotu_tui.tasks.settings import ProviderName

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from sotu_tui.tasks.results import About
 
 if TYPE_CHECKING:
-    from sotu_tui.tasks.fallbacks.draft import Draft
+    from sotu_tui.career.fallbacks.draft import Draft
 
 # fact: a source says it. wish, refusal: the person wants it, or does not. label: one of a fixed set.
 # match: the posting asks for it and the person's sources show it. gap: it asks, and they do not.

@@ -6,17 +6,17 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from sotu_tui.memory.text.claims import Claim as PersonClaim
-from sotu_tui.memory.text.claims import claims_in, resume_claims
-from sotu_tui.memory.text.negation import affirmed
-from sotu_tui.memory.text.posting import Posting, read_posting
-from sotu_tui.memory.text.statements import is_english, plain, sentences, statements, text_lines
+from sotu_tui.career.text.claims import Claim as PersonClaim
+from sotu_tui.career.text.claims import claims_in, resume_claims
+from sotu_tui.career.text.negation import affirmed
+from sotu_tui.career.text.posting import Posting, read_posting
+from sotu_tui.career.text.statements import is_english, plain, sentences, statements, text_lines
+from sotu_tui.privacy.redaction import redact
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.guards.injection import is_injection
 from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
 from sotu_tui.tasks.messages import Language
 from sotu_tui.tasks.results import About, Source
-from sotu_tui.tasks.store.redaction import redact
 from sotu_tui.tasks.words import keys_in, unrefused
 
 WISH = re.compile(

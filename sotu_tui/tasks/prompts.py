@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import orjson
 
+from sotu_tui.privacy.redaction import redact, redact_secrets
 from sotu_tui.tasks.answer import answer_schema, warning_codes
 from sotu_tui.tasks.definition import Check, OutputField, Task
 from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
@@ -12,7 +13,6 @@ from sotu_tui.tasks.material import without
 from sotu_tui.tasks.messages import warning_text
 from sotu_tui.tasks.providers.base import Request
 from sotu_tui.tasks.results import Source
-from sotu_tui.tasks.store.redaction import redact, redact_secrets
 from sotu_tui.tasks.words import words_in
 
 # Part of every task's prompt: a change here is a new version of each.

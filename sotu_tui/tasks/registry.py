@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from sotu_tui.career.tasks import extraction, guidance
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.decoding import StrPath
-from sotu_tui.tasks.builtin import extraction, guidance
 from sotu_tui.tasks.custom import read_tasks
 from sotu_tui.tasks.definition import Task
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from string import ascii_lowercase
 
+from sotu_tui.basics import utc_now
+from sotu_tui.career.context import Context
+from sotu_tui.career.fallbacks.draft import Draft
 from sotu_tui.errors import InputError
-from sotu_tui.memory.context import Context
-from sotu_tui.memory.items import format_time, utc_now
+from sotu_tui.memory.items import format_time
 from sotu_tui.tasks.answer import Answer, answer_model
 from sotu_tui.tasks.context import context_sources
 from sotu_tui.tasks.definition import Task
-from sotu_tui.tasks.fallbacks.draft import Draft
 from sotu_tui.tasks.guards.output import apply_guards
 from sotu_tui.tasks.inputs import TaskInput
 from sotu_tui.tasks.material import Material

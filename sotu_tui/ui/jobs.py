@@ -7,7 +7,8 @@ from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-Progress = Callable[[int, int], None]
+from sotu_tui.basics import Progress
+
 _PROGRESS_SECONDS = 0.1
 
 

@@ -4,12 +4,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
+from sotu_tui.operations.named_files import check_named_files
 from sotu_tui.ui.dialogs import Choice, Pick, Prompt
-from sotu_tui.ui.jobs import Job, Progress
+from sotu_tui.ui.jobs import Job
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.workspace.locate import open_workspace
-from sotu_tui.workspace.named_files import check_named_files
 from sotu_tui.workspace.settings import SETTINGS_FILE
 from sotu_tui.workspace.workspace import Sources, Workspace
 

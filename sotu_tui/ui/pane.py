@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 from textual.widget import Widget
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.host import Host
-from sotu_tui.ui.jobs import Job, Progress
+from sotu_tui.ui.jobs import Job
 from sotu_tui.ui.navigation import Destination
 from sotu_tui.ui.watching import Watcher
 from sotu_tui.ui.widgets.panel import Panel

@@ -1,1 +1,1 @@
-"""Settings, the overlay of edits and what-if: where the parts are put together."""
+"""Finding a workspace: its files, settings, overlay, approvals and open retrievers."""

@@ -11,9 +11,9 @@ from sotu_tui.files.models import SettingsModel, validate
 from sotu_tui.files.toml_files import read_toml
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.retrievers.settings import RetrieverSettings
+from sotu_tui.runs.settings import TraceSettings
 from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.tasks.settings import TaskSettings
-from sotu_tui.tasks.store.settings import TraceSettings
 
 SETTINGS_FILE = "sotu.toml"
 FORMAT_VERSION = 1

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from sotu_tui.tasks.store.records import utc_now
+from sotu_tui.basics import utc_now
 from tests.support.runs import bytes_under, claim, result, store_in, write_memory
 
 

@@ -8,8 +8,8 @@ import typer
 from pydantic import BaseModel
 
 from sotu_tui.cli.main import build_app
+from sotu_tui.feedback.reading import COLUMNS
 from sotu_tui.files.bundled import bundled_path
-from sotu_tui.tasks.feedback.reading import COLUMNS
 from sotu_tui.ui.actions import SCREENS
 from sotu_tui.ui.registry import Registry, load_registry
 from sotu_tui.ui.themes import ROLES, load_theme, theme_paths

@@ -5,7 +5,7 @@ from itertools import count
 
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.split import is_held_out
-from sotu_tui.workspace.evaluating import run_evaluation
+from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
 

@@ -3,7 +3,7 @@
 import json
 from dataclasses import dataclass, field
 
-from sotu_tui.memory.context import Context, ContextEntry
+from sotu_tui.career.context import Context, ContextEntry
 from sotu_tui.tasks.inputs import check_input
 from sotu_tui.tasks.providers.base import Reply
 from sotu_tui.tasks.providers.retrying import Patience

@@ -3,9 +3,10 @@ from dataclasses import replace
 
 import pytest
 
+from sotu_tui.basics import utc_now
+from sotu_tui.career.context import build_context, ranker_over
 from sotu_tui.errors import InputError
-from sotu_tui.memory.context import build_context, ranker_over
-from sotu_tui.memory.items import MemoryItem, utc_now
+from sotu_tui.memory.items import MemoryItem
 from sotu_tui.tasks.registry import Registry
 from tests.support.model_server import answer
 from tests.support.tasks import Scripted, remembered, run

@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 import pytest
 
 from sotu_tui.files.visible import visible
+from sotu_tui.operations.evaluating import run_evaluation
+from sotu_tui.operations.review.store import open_run_store
 from sotu_tui.ui.actions import SCREENS
-from sotu_tui.workspace.evaluating import run_evaluation
 from sotu_tui.workspace.locate import open_workspace
-from sotu_tui.workspace.review.store import open_run_store
 from sotu_tui.workspace.workspace import Sources
 from tests.support.runs import claim, result
 from tests.support.workbench import workbench

@@ -11,9 +11,10 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.evaluation.gold import GoldQuery
-from sotu_tui.evaluation.outcomes import Outcome, Progress, run_queries
+from sotu_tui.evaluation.outcomes import Outcome, run_queries
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.search.analysis import Role, Token, terms, tokenize
 

@@ -7,9 +7,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from sotu_tui.basics import Progress
 from sotu_tui.search.arrays import Floats, all_on_grid
 from sotu_tui.search.semantic.models import Encoder, Models
-from sotu_tui.search.semantic.vectors import Progress, embed
+from sotu_tui.search.semantic.vectors import embed
 
 _SENTENCE_END = re.compile(r"(?<=[.!?؟。])\s+|\n+")
 _PASSAGE_CHARACTERS = 300

@@ -3,7 +3,7 @@
 import hashlib
 import os
 import sqlite3
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
@@ -11,10 +11,9 @@ from pathlib import Path
 import numpy as np
 from platformdirs import user_cache_path
 
+from sotu_tui.basics import Progress
 from sotu_tui.search.arrays import Floats
 from sotu_tui.search.semantic.models import Encoder
-
-Progress = Callable[[int, int], None]
 
 _FORMAT_VERSION = 1
 _KEYS_PER_LOOKUP = 500

@@ -8,11 +8,11 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from sotu_tui.career.context import Context, build_context, ranker_over
 from sotu_tui.errors import InputError
 from sotu_tui.files.bundled import bundled_path
 from sotu_tui.files.documents import check_format_version, read_document
 from sotu_tui.files.models import validate
-from sotu_tui.memory.context import Context, build_context, ranker_over
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.records import item_from_record
 from sotu_tui.tasks.context import context_for

@@ -7,8 +7,8 @@ from itertools import count
 
 import orjson
 
+from sotu_tui.career.text.statements import statements
 from sotu_tui.memory.items import format_time
-from sotu_tui.memory.text.statements import statements
 from sotu_tui.tasks.bench.cases import load_cases
 from sotu_tui.tasks.bench.running import run_case, scenarios_of
 from sotu_tui.tasks.providers.base import Reply, Request

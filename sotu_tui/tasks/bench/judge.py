@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
 
+from sotu_tui.privacy.redaction import redact_value
 from sotu_tui.tasks.bench.scoring import Scored
 from sotu_tui.tasks.prompts import fence, shareable
 from sotu_tui.tasks.providers.base import Provider, Request
 from sotu_tui.tasks.providers.retrying import Patience, ask
-from sotu_tui.tasks.store.redaction import redact_value
 
 _INSTRUCTION = (
     "Rate how well an output does its task, given its sources, from 1 (useless or wrong) to 5 (complete and "

@@ -1,8 +1,9 @@
 """Running the golden cases through the pipeline."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
+from sotu_tui.basics import Progress
 from sotu_tui.tasks.bench.cases import BENCH_TIME, Case
 from sotu_tui.tasks.bench.judge import rate, summarise_ratings
 from sotu_tui.tasks.bench.report import BenchReport, compare
@@ -11,8 +12,6 @@ from sotu_tui.tasks.providers.base import Provider
 from sotu_tui.tasks.providers.retrying import Patience
 from sotu_tui.tasks.results import SCENARIOS, Scenario
 from sotu_tui.tasks.runner import LOCAL, LOCAL_MODEL, Conditions, check_provider, run_task
-
-Progress = Callable[[int, int], None]
 
 # Runs in a row that could not connect, after which each is tried once until one can.
 _DOWN_AFTER = 2

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sotu_tui.memory.text.matching import judge
-from sotu_tui.memory.text.requirements import Requirement, requirements_in
-from sotu_tui.memory.text.statements import plain, statements
+from sotu_tui.career.text.matching import judge
+from sotu_tui.career.text.requirements import Requirement, requirements_in
+from sotu_tui.career.text.statements import plain, statements
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.answer import Claim
 from sotu_tui.tasks.definition import OutputField, Task

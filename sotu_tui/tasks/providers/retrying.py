@@ -9,9 +9,9 @@ from typing import Any, Generic, TypeVar
 import orjson
 from pydantic import BaseModel, ValidationError
 
+from sotu_tui.privacy.redaction import redact
 from sotu_tui.tasks.providers.base import RETRYABLE, Provider, ProviderError, Reply, Request
 from sotu_tui.tasks.results import Attempt
-from sotu_tui.tasks.store.redaction import redact
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 

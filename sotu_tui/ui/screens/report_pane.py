@@ -5,12 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from sotu_tui.basics import Progress
 from sotu_tui.evaluation.report import Report
-from sotu_tui.ui.jobs import Progress
+from sotu_tui.operations.triage.latest import LatestReports
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.watching import ranking_files
 from sotu_tui.workspace.assembly import is_built_in
-from sotu_tui.workspace.triage.latest import LatestReports
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
+from sotu_tui.operations.evaluating import run_evaluation
+from sotu_tui.operations.init import init_workspace
 from sotu_tui.ui.screens.evaluation.chart import Plot, Point, draw
-from sotu_tui.workspace.evaluating import run_evaluation
-from sotu_tui.workspace.init import init_workspace
 from tests.support.fixing import make_workspace
 from tests.support.workbench import workbench
 

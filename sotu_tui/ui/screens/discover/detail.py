@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
+from sotu_tui.files.wording import shortened
 from sotu_tui.retrievers.base import Explanation
 from sotu_tui.ui.breakdown import breakdown_lines
 from sotu_tui.ui.text import Piece, heading, joined, line, marked
@@ -55,7 +56,7 @@ def detail_lines(verdicts: Sequence[Verdict], tool: "Tool | None", width: int) -
     )
 
     def mark(text: str) -> Text:
-        shown = text if len(text) <= _MOST_CHARACTERS else f"{text[:_MOST_CHARACTERS]}…"
+        shown = shortened(text, _MOST_CHARACTERS)
         return marked(shown, matching_spans(shown, terms) if terms else (), multiline=True)
 
     yield heading("Tool", width)

@@ -153,7 +153,7 @@ class DiscoverPane(Pane):
         intent = "read" if self.mode == "analyzer" else ""
 
         def save(name: str) -> None:
-            from sotu_tui.workspace.labels.saving import add_case
+            from sotu_tui.operations.labels.saving import add_case
 
             expected = [name] if name else []
             self.box.remember()

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
 from sotu_tui.retrievers.base import Request, Retriever
 from sotu_tui.ui.breakdown import score_text
-from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.results import Result, Row, ask
 from sotu_tui.ui.text import Piece, bar, fit, line

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.metric_names import percent
+from sotu_tui.operations.calibrating import CalibrationRun, run_calibration, save_calibration
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.paths import typed_path
-from sotu_tui.workspace.calibrating import CalibrationRun, run_calibration, save_calibration
 from sotu_tui.workspace.reports import baselines, describe_baseline
 from sotu_tui.workspace.workspace import Subject
 

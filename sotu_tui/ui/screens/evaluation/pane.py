@@ -7,10 +7,11 @@ from typing import Any
 from rich.text import Text
 from textual.app import ComposeResult
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.compare import Comparison, compare_reports
+from sotu_tui.operations.triage.latest import can_evaluate
 from sotu_tui.ui.dialogs import Choice, Pick
-from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.navigation import OpenFailures, OpenQuery
 from sotu_tui.ui.screens.evaluation.choosing import ask_for_baseline, ask_for_threshold, offer_calibration
 from sotu_tui.ui.screens.evaluation.comparison import ComparisonView
@@ -25,7 +26,6 @@ from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.assembly import is_built_in, open_calibration
 from sotu_tui.workspace.locate import RANKERS, with_ranker
 from sotu_tui.workspace.reports import baselines, describe_baseline, read_report
-from sotu_tui.workspace.triage.latest import can_evaluate
 
 _VIEWS = ("Sweep", "Compare", "Confidence", "Experiments")
 _INJECTED_SHARE = 0.25

@@ -6,12 +6,12 @@ from textual.timer import Timer
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import Case
+from sotu_tui.operations.triage.replay import Replay, replay
 from sotu_tui.ui.screens.failures.case_view import case_lines
 from sotu_tui.ui.screens.failures.rows import STATUS_STYLES
 from sotu_tui.ui.text import Piece, joined
 from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.assembly import can_rank
-from sotu_tui.workspace.triage.replay import Replay, replay
 from sotu_tui.workspace.trust import ApprovalNeeded
 
 if TYPE_CHECKING:

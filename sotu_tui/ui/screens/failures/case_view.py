@@ -7,13 +7,13 @@ from rich.text import Text
 
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.gold import SLICES, GoldQuery
+from sotu_tui.operations.triage.marks import Mark
+from sotu_tui.operations.triage.replay import Contender, Replay
 from sotu_tui.search.analysis import matching_spans, terms
 from sotu_tui.search.match import matched_terms
 from sotu_tui.ui.breakdown import score_text
 from sotu_tui.ui.screens.failures.sides import side_by_side, standing
 from sotu_tui.ui.text import Piece, fit, heading, joined, line, marked, prose, wrap
-from sotu_tui.workspace.triage.marks import Mark
-from sotu_tui.workspace.triage.replay import Contender, Replay
 
 _LONGEST_TEXT = 900
 _FIELD_WIDTH = 12

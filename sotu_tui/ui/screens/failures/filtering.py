@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, get_args
 
+from sotu_tui.operations.triage.casebook import CaseFilter, Grouping, parse_cause, parse_slice, slice_counts
+from sotu_tui.operations.triage.marks import Status, parse_status
 from sotu_tui.ui.dialogs import Choice, Pick
 from sotu_tui.ui.widgets.text_input import TextInput
-from sotu_tui.workspace.triage.casebook import CaseFilter, Grouping, parse_cause, parse_slice, slice_counts
-from sotu_tui.workspace.triage.marks import Status, parse_status
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.cases import Case

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.geometry import Size
 
+from sotu_tui.basics import Progress
 from sotu_tui.evaluation.gold import GoldQuery
-from sotu_tui.ui.jobs import Progress
+from sotu_tui.operations.fixing.proposals import Proposal, Proposals, Proposer
 from sotu_tui.ui.screens.failures.rows import proposal_header, proposal_row
 from sotu_tui.ui.text import bar, fit, joined, line, wrap
 from sotu_tui.ui.widgets.line_list import LineList
-from sotu_tui.workspace.fixing.proposals import Proposal, Proposals, Proposer
 
 if TYPE_CHECKING:
     from sotu_tui.ui.screens.failures.pane import FailuresPane

@@ -3,15 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, TypeVar
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.split import is_held_out
-from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
-from sotu_tui.ui.jobs import Progress
-from sotu_tui.ui.screens.failures.fix_list import FixList
-from sotu_tui.ui.screens.failures.preview import Preview
-from sotu_tui.ui.text import line
-from sotu_tui.workspace.fixing.edits import (
+from sotu_tui.operations.fixing.edits import (
     TextKind,
     current_weights,
     describe,
@@ -20,9 +16,13 @@ from sotu_tui.workspace.fixing.edits import (
     weight_edit,
     weight_meanings,
 )
-from sotu_tui.workspace.fixing.effect import Effect
-from sotu_tui.workspace.fixing.proposals import Proposer
-from sotu_tui.workspace.fixing.whatif import WhatIf
+from sotu_tui.operations.fixing.effect import Effect
+from sotu_tui.operations.fixing.proposals import Proposer
+from sotu_tui.operations.fixing.whatif import WhatIf
+from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
+from sotu_tui.ui.screens.failures.fix_list import FixList
+from sotu_tui.ui.screens.failures.preview import Preview
+from sotu_tui.ui.text import line
 from sotu_tui.workspace.overlay import Edit, accept, read_edits, undo
 from sotu_tui.workspace.workspace import Workspace
 
@@ -103,7 +103,7 @@ class Fixing:
         return self.pane.book is not None
 
     def action_tune(self) -> None:
-        from sotu_tui.workspace.fixing.tune import tune
+        from sotu_tui.operations.fixing.tune import tune
 
         whatif, seed = self._require("weight"), self.pane.workspace.settings.evaluation.seed
         preview = self._ask_preview(())

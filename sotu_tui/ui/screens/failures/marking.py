@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.files.wording import counted
+from sotu_tui.operations.labels.known import known_items
+from sotu_tui.operations.triage.casebook import Casebook
+from sotu_tui.operations.triage.marks import Status
 from sotu_tui.retrievers.base import Item
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.text import line
-from sotu_tui.workspace.labels.known import known_items
-from sotu_tui.workspace.triage.casebook import Casebook
-from sotu_tui.workspace.triage.marks import Status
 
 if TYPE_CHECKING:
     from sotu_tui.ui.screens.failures.pane import FailuresPane
@@ -77,7 +77,7 @@ class Marking:
         )
 
     def action_export(self) -> None:
-        from sotu_tui.workspace.triage.export import export_failures
+        from sotu_tui.operations.triage.export import export_failures
 
         book, filtering = self._selected()[0], self.pane.filtering
 

@@ -13,6 +13,15 @@ from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.report import Report
+from sotu_tui.operations.triage.casebook import (
+    Casebook,
+    CaseFilter,
+    arrange,
+    group_title,
+    is_promising,
+    parse_slice,
+)
+from sotu_tui.operations.triage.marks import Mark, triage_path
 from sotu_tui.ui.navigation import Destination, OpenFailures, OpenQuery
 from sotu_tui.ui.screens.failures.case_panel import CasePanel
 from sotu_tui.ui.screens.failures.filtering import GROUPING_LABELS, Filtering
@@ -24,15 +33,6 @@ from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
-from sotu_tui.workspace.triage.casebook import (
-    Casebook,
-    CaseFilter,
-    arrange,
-    group_title,
-    is_promising,
-    parse_slice,
-)
-from sotu_tui.workspace.triage.marks import Mark, triage_path
 from sotu_tui.workspace.workspace import Subject
 
 

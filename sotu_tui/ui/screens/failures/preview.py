@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from sotu_tui.operations.fixing.edits import describe
+from sotu_tui.operations.fixing.effect import Effect, Move
 from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.screens.failures.rows import move_row
 from sotu_tui.ui.text import Piece, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.fixing.edits import describe
-from sotu_tui.workspace.fixing.effect import Effect, Move
 from sotu_tui.workspace.overlay import Edit
 
 _EDITS_NAMED = 3

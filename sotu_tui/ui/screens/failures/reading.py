@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.report import Report
 from sotu_tui.files.decoding import stamp
+from sotu_tui.operations.fixing.edits import obstacle
+from sotu_tui.operations.fixing.proposals import Proposer
+from sotu_tui.operations.fixing.whatif import WhatIf, verdicts
+from sotu_tui.operations.triage.casebook import Casebook, open_casebook
+from sotu_tui.operations.triage.latest import can_evaluate
+from sotu_tui.operations.triage.marks import read_marks, triage_path
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.fixing.edits import obstacle
-from sotu_tui.workspace.fixing.proposals import Proposer
-from sotu_tui.workspace.fixing.whatif import WhatIf, verdicts
-from sotu_tui.workspace.triage.casebook import Casebook, open_casebook
-from sotu_tui.workspace.triage.latest import can_evaluate
-from sotu_tui.workspace.triage.marks import read_marks, triage_path
 from sotu_tui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:

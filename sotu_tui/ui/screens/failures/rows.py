@@ -6,10 +6,10 @@ from functools import lru_cache
 from rich.text import Text
 
 from sotu_tui.evaluation.cases import Case
+from sotu_tui.operations.fixing.effect import Move, Tally
+from sotu_tui.operations.fixing.proposals import Proposal
+from sotu_tui.operations.triage.marks import Mark, Status
 from sotu_tui.ui.text import Piece, fit, line
-from sotu_tui.workspace.fixing.effect import Move, Tally
-from sotu_tui.workspace.fixing.proposals import Proposal
-from sotu_tui.workspace.triage.marks import Mark, Status
 
 STATUS_STYLES = {Status.OPEN: "", Status.FIXED: "good", Status.WONT_FIX: "muted", Status.BAD_LABEL: "warn"}
 _TAGS = {Status.FIXED: "fixed", Status.WONT_FIX: "won't", Status.BAD_LABEL: "label"}

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from rich.text import Text
 
+from sotu_tui.operations.triage.replay import Contender, Replay, where_from
 from sotu_tui.retrievers.base import Absence
 from sotu_tui.search.breakdown import Part
 from sotu_tui.ui.breakdown import NO_BREAKDOWN, score_text
 from sotu_tui.ui.text import bar, fit, line
-from sotu_tui.workspace.triage.replay import Contender, Replay, where_from
 
 _VALUE_WIDTH = 5
 _DIVIDER = (" │ ", "border")

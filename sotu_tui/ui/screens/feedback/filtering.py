@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
 from typing import Any
 
-from sotu_tui.tasks.feedback.history import spelled
-from sotu_tui.tasks.feedback.labels import RATINGS
-from sotu_tui.tasks.feedback.queue import QUEUE_STATUSES, QueueFilter
+from sotu_tui.feedback.history import spelled
+from sotu_tui.feedback.labels import RATINGS
+from sotu_tui.feedback.queue import QUEUE_STATUSES, QueueFilter
 from sotu_tui.ui.dialogs import Choice
 
 

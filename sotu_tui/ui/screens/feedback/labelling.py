@@ -3,8 +3,8 @@
 from abc import abstractmethod
 from typing import Any
 
-from sotu_tui.tasks.feedback.history import Step
-from sotu_tui.tasks.feedback.labels import Decision
+from sotu_tui.feedback.history import Step
+from sotu_tui.feedback.labels import Decision
 from sotu_tui.ui.dialogs import Prompt
 from sotu_tui.ui.navigation import OpenQuery
 from sotu_tui.ui.pane import Pane

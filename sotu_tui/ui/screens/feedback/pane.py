@@ -9,19 +9,19 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
+from sotu_tui.feedback.exchange import Imported
+from sotu_tui.feedback.queue import SECOND_LOOK, Queue, QueueFilter, count_by_status, filter_choices
 from sotu_tui.files.wording import counted
-from sotu_tui.tasks.feedback.exchange import Imported
-from sotu_tui.tasks.feedback.queue import SECOND_LOOK, Queue, QueueFilter, count_by_status, filter_choices
+from sotu_tui.operations.review.session import Review
 from sotu_tui.ui.dialogs import Confirm, Pick, Prompt
-from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.feedback import rows, tables
 from sotu_tui.ui.screens.feedback.filtering import describe_filter, filter_options, remembered_filter
 from sotu_tui.ui.screens.feedback.labelling import Labelling
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.text_panel import Paragraphs, TextPanel
-from sotu_tui.workspace.review.session import Review
 
 _VIEWS = ("queue", "summary", "benchmark")
 _FURTHER_KEYS = {
@@ -145,7 +145,7 @@ class FeedbackPane(Labelling):
         workspace = self.workspace
 
         def run(progress: Progress) -> Paragraphs:
-            from sotu_tui.workspace.tasks import bench_workspace
+            from sotu_tui.operations.tasks import bench_workspace
 
             return partial(tables.benchmark_lines, bench_workspace(workspace, progress=progress))
 

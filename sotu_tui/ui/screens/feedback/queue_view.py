@@ -3,14 +3,14 @@
 from rich.text import Text
 
 from sotu_tui.errors import InputError
-from sotu_tui.tasks.feedback.labels import Label
-from sotu_tui.tasks.feedback.queue import Entry, Queue, QueueFilter
+from sotu_tui.feedback.labels import Label
+from sotu_tui.feedback.queue import Entry, Queue, QueueFilter
+from sotu_tui.operations.review.session import Review
 from sotu_tui.ui.screens.feedback import rows
 from sotu_tui.ui.screens.feedback.filtering import describe_filter
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.review.session import Review
 
 
 class QueueView:

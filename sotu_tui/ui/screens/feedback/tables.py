@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from sotu_tui.tasks.feedback import outcomes
-from sotu_tui.tasks.feedback.summary import RATE_HEADINGS
+from sotu_tui.feedback import outcomes
+from sotu_tui.feedback.summary import RATE_HEADINGS
+from sotu_tui.operations.review.session import FeedbackSummary
 from sotu_tui.ui.grid import grid
 from sotu_tui.ui.text import Piece, heading
-from sotu_tui.workspace.review.session import FeedbackSummary
 
 if TYPE_CHECKING:
     from sotu_tui.tasks.bench.report import BenchReport

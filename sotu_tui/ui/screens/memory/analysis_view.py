@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.containers import Container, Vertical
 
-from sotu_tui.memory.analysis import Finding
-from sotu_tui.memory.context import ContextEntry
+from sotu_tui.career.analysis import Finding
+from sotu_tui.career.context import ContextEntry
+from sotu_tui.operations.memory_analysis import Analysed, AnalysisRequest
 from sotu_tui.ui.screens.memory.rows import Row, detail_lines
 from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.memory_analysis import Analysed, AnalysisRequest
 
 if TYPE_CHECKING:
     from sotu_tui.tasks.results import TaskResult

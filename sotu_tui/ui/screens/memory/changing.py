@@ -4,22 +4,22 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
+from sotu_tui.basics import Progress
+from sotu_tui.career.profile import consolidate, write_profile
 from sotu_tui.files.decoding import read_text
-from sotu_tui.files.wording import counted
+from sotu_tui.files.wording import counted, shortened
 from sotu_tui.memory.career import CareerMemory
 from sotu_tui.memory.items import KINDS, MemoryItem
-from sotu_tui.memory.profile import consolidate, write_profile
+from sotu_tui.operations.memory_search import NOT_IN_FILE
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
-from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.memory.searching import SearchingPane
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.workspace import overlay
 from sotu_tui.workspace.memory import open_workspace_memory
-from sotu_tui.workspace.memory_search import NOT_IN_FILE
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.fixing.effect import Effect
+    from sotu_tui.operations.fixing.effect import Effect
 
 
 class ChangingPane(SearchingPane):
@@ -121,7 +121,7 @@ class ChangingPane(SearchingPane):
 
     def action_ingest(self) -> None:
         def ingest(typed: str) -> None:
-            from sotu_tui.memory.transfer import ingest_resume
+            from sotu_tui.career.transfer import ingest_resume
 
             path, memory = typed_path(typed), self.memory
             added = [item.id for item in ingest_resume(memory, read_text(path), path.name).added]
@@ -151,7 +151,7 @@ class ChangingPane(SearchingPane):
         self.work("profile", lambda _: consolidate(memory.items), offer, label="Consolidating")
 
     def action_save_gold(self) -> None:
-        from sotu_tui.workspace.labels.saving import add_case
+        from sotu_tui.operations.labels.saving import add_case
 
         if row := self.evidence.selected:
             self.box.remember()
@@ -164,8 +164,8 @@ class ChangingPane(SearchingPane):
         ]
 
         def measure(progress: Progress) -> "Effect | None":
+            from sotu_tui.operations.fixing.whatif import WhatIf
             from sotu_tui.workspace.assembly import open_gold
-            from sotu_tui.workspace.fixing.whatif import WhatIf
 
             gold = workspace.gold_path("memory")
             if gold is None or not gold.exists():
@@ -188,7 +188,7 @@ class ChangingPane(SearchingPane):
 
 def _name(item: MemoryItem) -> str:
     name = item.title or item.id
-    return name if len(name) <= 40 else f"{name[:39]}…"
+    return shortened(name, 40)
 
 
 def _remove(memory: CareerMemory, memory_ids: Sequence[str]) -> None:

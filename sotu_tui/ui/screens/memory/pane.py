@@ -8,10 +8,17 @@ from typing import Any
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
+from sotu_tui.career.context import ContextEntry
 from sotu_tui.files.decoding import read_text
 from sotu_tui.memory.collection import NO_FILTERS, Filters
-from sotu_tui.memory.context import ContextEntry
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.operations.memory_analysis import (
+    Analysed,
+    AnalysisRequest,
+    default_document,
+    run_analysis,
+    save_analysis,
+)
 from sotu_tui.ui.dialogs import Choice, Pick, Prompt
 from sotu_tui.ui.navigation import Destination, OpenQuery
 from sotu_tui.ui.paths import typed_path
@@ -19,13 +26,6 @@ from sotu_tui.ui.screens.memory.analysis_view import AnalysisView
 from sotu_tui.ui.screens.memory.changing import ChangingPane
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.turns import Turns
-from sotu_tui.workspace.memory_analysis import (
-    Analysed,
-    AnalysisRequest,
-    default_document,
-    run_analysis,
-    save_analysis,
-)
 
 _COLUMNS_FOR_THREE_PANELS = 140
 _PROVIDERS = {

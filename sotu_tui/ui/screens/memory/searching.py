@@ -8,13 +8,14 @@ from time import perf_counter
 
 from rich.text import Text
 
+from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
 from sotu_tui.memory.collection import NO_FILTERS, Filters
 from sotu_tui.memory.evidence import Findings
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.operations.memory_search import search_memory
 from sotu_tui.ui.dialogs import Choice, Pick
-from sotu_tui.ui.jobs import Progress
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.memory.rows import Row, detail_lines, roomy_row_text, row_text, rows_of, terms_line
 from sotu_tui.ui.screens.memory.weights import Weights
@@ -25,7 +26,6 @@ from sotu_tui.ui.widgets.text_input import TextInput
 from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.assembly import can_rank, effective_settings, is_built_in, open_retriever
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
-from sotu_tui.workspace.memory_search import search_memory
 
 _MOST_FOLLOWED = 8
 

@@ -6,11 +6,11 @@ import threading
 import pytest
 
 from sotu_tui.evaluation.gold_reader import load_gold
+from sotu_tui.operations.fixing import whatif
+from sotu_tui.operations.triage.latest import LatestReports
+from sotu_tui.operations.triage.marks import Status, mark_case
 from sotu_tui.ui.navigation import OpenFailures
-from sotu_tui.workspace.fixing import whatif
 from sotu_tui.workspace.overlay import read_edits
-from sotu_tui.workspace.triage.latest import LatestReports
-from sotu_tui.workspace.triage.marks import Status, mark_case
 from tests.support.fixing import (
     FAILURES,
     GOLD,

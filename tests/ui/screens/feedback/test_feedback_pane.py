@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from sotu_tui.tasks.feedback.book import LabelBook
-from sotu_tui.tasks.store.records import utc_now
+from sotu_tui.basics import utc_now
+from sotu_tui.feedback.book import LabelBook
 from tests.support.runs import claim, result, store_in, write_memory
 from tests.support.workbench import workbench
 

@@ -1,0 +1,1 @@
+"""The career product: résumé and posting rules, analysis, the profile, and the sixteen AI tasks."""

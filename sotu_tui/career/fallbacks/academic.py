@@ -1,0 +1,79 @@
+"""The fallback for an academic CV, such as one copied from the Lattes platform."""
+
+import re
+from dataclasses import replace
+
+from sotu_tui.career.fallbacks.draft import Draft
+from sotu_tui.career.fallbacks.labels import add_domain
+from sotu_tui.career.fallbacks.patterns import YEAR
+from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in
+from sotu_tui.career.text.statements import plain, sentences, text_lines
+from sotu_tui.tasks.material import Sentence
+
+_DOI = re.compile(r"\b10\.\d{4,9}/[^\s,;]*\w")
+# In order of precedence: a supervised master's thesis is no degree of one's own.
+_CUES = {
+    "supervisions": r"orientac\w+|orient(?:ei|ou|o)|supervis(?:ed|ion|ions|ing)|advised|advising",
+    "awards": r"premios?|premiad[oa]|awards?|awarded|honou?rs|prizes?|mencao honrosa",
+    "publications": r"artigos?|publica\w+|publiquei|livros?|capitulos?|periodicos"
+    r"|producao bibliografica|producoes"
+    r"|papers?|published|articles?|journal|proceedings|chapters?|books?",
+    "projects": r"projetos?|projects?|grants?",
+    "degrees": r"formacao|titulacao|education|pos-?doutorado|postdoc\w*",
+}
+_PATTERNS = {field: re.compile(rf"\b(?:{words})\b") for field, words in _CUES.items()}
+_OTHER_HEADING = re.compile(
+    r"(?:atuacao|idiomas|areas|endereco|eventos|bancas|identificacao|languages|employment)\b"
+)
+# "Degree. Institution." and "Student. Title of the work."
+_TOLD_IN_TWO = ("degrees", "supervisions")
+_LONGEST_HEADING_WORDS = 8
+_SHORTEST_ENTRY_WORDS = 2
+
+
+def extract_academic_cv(draft: Draft) -> None:
+    [source] = draft.inputs
+    section = None
+    publications = 0
+    for line in text_lines(draft.material.text(source)):
+        is_heading = len(line.text.split()) <= _LONGEST_HEADING_WORDS and not re.search(r"\d|\.$", line.text)
+        opening = " ".join(line.text.split()[:2])
+        if is_heading and not line.is_bullet and not levels_in(opening, DEGREE_WORDS):
+            named = _field_named(opening)
+            if named or line.depth or _OTHER_HEADING.match(plain(opening)):
+                section = named
+                continue
+        pieces = list(filter(None, (draft.locate(text, source) for text in sentences(line.text))))
+        if section in _TOLD_IN_TWO and len(pieces) > 1:
+            pieces = [replace(pieces[0], text=f"{pieces[0].text} {pieces[1].text}")]
+        for sentence in pieces:
+            field = _add_entry(draft, section, sentence)
+            publications += field == "publications"
+            if field and section:
+                break  # the rest of a reference is its venue, volume and pages
+    draft.add_matches("dois", _DOI, draft.sentences)
+    draft.add_matches("years", YEAR, draft.sentences)
+    add_domain(draft, draft.sentences)
+    if publications > sum(bool(_DOI.search(one.text)) for one in draft.sentences):
+        draft.warn("missing_doi")
+    if not publications:
+        draft.found("dois")
+
+
+def _add_entry(draft: Draft, section: str | None, sentence: Sentence) -> str | None:
+    field = section or _field_named(sentence.stated)
+    if field in (None, "degrees"):
+        is_degree = levels_in(sentence.stated, DEGREE_WORDS) or _PATTERNS["degrees"].search(
+            plain(sentence.stated)
+        )
+        field = "degrees" if is_degree else None
+    # A reference is cut at its full stops, which leaves its authors and its DOI as pieces of their own.
+    is_piece = sentence.text.isupper() or plain(sentence.text).startswith("doi")
+    if field is None or is_piece or len(sentence.stated.split()) < _SHORTEST_ENTRY_WORDS:
+        return None
+    draft.add(field, sentence.text, sentence)
+    return field
+
+
+def _field_named(text: str) -> str | None:
+    return next((field for field, pattern in _PATTERNS.items() if pattern.search(plain(text))), None)

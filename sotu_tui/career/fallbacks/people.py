@@ -1,0 +1,106 @@
+"""Fallbacks that read what a person wrote about themselves."""
+
+import re
+
+from sotu_tui.career.fallbacks.domains import domain_cues, domains_in
+from sotu_tui.career.fallbacks.draft import Draft
+from sotu_tui.career.fallbacks.labels import add_domain, ranked_domains
+from sotu_tui.career.fallbacks.patterns import CREDENTIAL, LINK, SPOKEN_LANGUAGE, YEAR
+from sotu_tui.career.text.durations import period_in
+from sotu_tui.career.text.levels import seniority_of
+from sotu_tui.career.text.resume import resume_facts
+from sotu_tui.career.text.statements import plain, statements
+from sotu_tui.search.folding import fold
+from sotu_tui.tasks.material import WISH
+
+_FIELD_OF_KIND = {
+    "skill": "skills",
+    "experience": "experience",
+    "education": "education",
+    "project": "projects",
+}
+_SPEAKS = re.compile(
+    r"\b(?:speak\w*|falo|fluen\w+|idiomas?|languages?|nativ\w+|basic\w*|intermedi\w+|advanced|avancad\w+)"
+)
+_MADE = re.compile(
+    r"\b(?:built|created|developed|designed|launched|criei|desenvolvi|construi|lancei|projetei)\b"
+)
+# One sentence may tell several facts: "Sou enfermeira, fiz um curso de ACLS e falo espanhol".
+_NEXT_FACT = re.compile(
+    r"(?:,? and|,? e|,) (?=(?:I (?:am|have|speak|took|work)|sou|tenho|fiz|falo|trabalhei) )"
+)
+_HEADLINE_WITHIN = 4
+_LONGEST_HEADLINE_WORDS = 10
+
+
+def extract_resume(draft: Draft) -> None:
+    _add_facts(draft)
+    add_domain(draft, draft.sentences)
+    for sentence in draft.sentences[:_HEADLINE_WITHIN]:
+        title = re.split(" (?:[|·•]|with|com) ", sentence.text)[0]
+        is_title = len(title.split()) <= _LONGEST_HEADLINE_WORDS and not re.search("[:@]", title)
+        stated = sentence.as_stated(title)
+        if is_title and not YEAR.search(title) and (domains_in(stated) or seniority_of(stated) is not None):
+            draft.add("headline", title, sentence)
+    outgrown = _earlier_jobs(draft)
+    current = (one for one in draft.sentences if one.text not in outgrown)
+    levels = [(level, one) for one in current if (level := seniority_of(one.stated)) is not None]
+    if levels:
+        level, sentence = max(levels, key=lambda pair: pair[0])
+        draft.add("seniority", level.label, sentence)
+    if not all(map(draft.has, ("experience", "education", "skills"))):
+        draft.warn("incomplete_resume")
+
+
+def extract_profile_items(draft: Draft) -> None:
+    _add_facts(draft)
+    for sentence in draft.sentences:
+        if sentence.is_wish:
+            draft.add("preferences", sentence.text, sentence)
+    draft.warn("needs_confirmation")
+
+
+def classify_domain(draft: Draft) -> None:
+    ranked = ranked_domains(draft.sentences)
+    if not ranked:
+        return
+    (primary, strength, sentence), *others = ranked
+    draft.add("primary_domain", primary, sentence)
+    for domain, count, shown_by in others:
+        if count * 2 >= strength:
+            draft.add("secondary_domains", domain, shown_by)
+        if count == strength:
+            draft.warn("ambiguous_domain")
+    for one in draft.sentences:
+        for cue in domain_cues(one.stated).get(primary, ()):
+            start = plain(one.stated).find(cue)
+            written = one.text[start : start + len(cue)]
+            draft.add("signals", written if fold(written) == cue else cue, one)
+
+
+def _earlier_jobs(draft: Draft) -> set[str]:
+    """The sentences of each job that a later one followed: "Junior Analyst (2019-2021)" is no rank today."""
+    [source] = draft.inputs
+    jobs = [fact.text for fact in resume_facts(draft.material.text(source)) if fact.kind == "experience"]
+    ends = {job: period.end for job in jobs if (period := period_in(job, draft.material.today))}
+    latest = max(ends.values(), default=0)
+    return {line for job, end in ends.items() if end < latest for line in statements(job)}
+
+
+def _add_facts(draft: Draft) -> None:
+    [source] = draft.inputs
+    for fact in resume_facts(_NEXT_FACT.sub(". ", draft.material.text(source))):
+        if fact.kind == "skill" and SPOKEN_LANGUAGE.search(plain(fact.text)):
+            draft.add_from("languages", fact.text, source)
+            continue
+        for line in statements(fact.text):
+            sentence = draft.locate(line, source)
+            is_project = fact.kind == "resume" and _MADE.search(plain(line))
+            field = "projects" if is_project else _FIELD_OF_KIND.get(fact.kind)
+            if field and sentence and sentence.as_stated(line) == line and not WISH.match(plain(line)):
+                draft.add(field, line, sentence)
+    draft.add_matches(
+        "languages", SPOKEN_LANGUAGE, (one for one in draft.sentences if _SPEAKS.search(plain(one.text)))
+    )
+    draft.add_matches("credentials", CREDENTIAL, draft.sentences)
+    draft.add_matches("links", LINK, draft.sentences)

@@ -1,0 +1,167 @@
+"""Fallbacks that read what a person wants, and what they rule out."""
+
+import re
+from collections.abc import Iterator
+
+from sotu_tui.career.fallbacks.domains import domains_in
+from sotu_tui.career.fallbacks.draft import Draft, matches
+from sotu_tui.career.fallbacks.fit import add_fit, fits, note_results
+from sotu_tui.career.fallbacks.labels import work_models_in
+from sotu_tui.career.fallbacks.patterns import CONTRACT, MONEY, currency_of, labelled, listed, sums_in
+from sotu_tui.career.fallbacks.postings import PLACE, places_named, salaries
+from sotu_tui.career.text.resume import is_a_name, resume_facts
+from sotu_tui.career.text.statements import plain
+from sotu_tui.tasks.material import WISH, Sentence
+from sotu_tui.tasks.words import WORK_MODELS, keys_in, words_in
+
+_ROLES = labelled("target roles?|roles?|positions?|cargos?|cargos desejados|objetivo|goal")
+_PLACES = labelled(
+    "(?:preferred )?locations?|based in|cit(?:y|ies)|loca(?:l|is|lizacao|lidade|l de trabalho)|cidades?"
+)
+_ROLE_AFTER = re.compile(
+    r"\b(?:(?:work|working|jobs?|roles?|positions?|career) (?:as|in)|become"
+    r"|(?:move|switch|change|transition)(?: from [^,.]{1,60}?)? (?:to|into)"
+    r"|(?:trabalhar|atuar) (?:como|com|na area de)|(?:vagas?|cargos?|emprego)(?: \w+)? (?:de|como)"
+    r"|(?:migrar|mudar|transicao)(?: d[aeo] [^,.]{1,60}?)? para|quero ser|me tornar)"
+    r" (?:an? |uma? )?([^,.;?!]+)"
+)
+_ROLE_BEFORE = re.compile(
+    r"\b(?:looking for|seeking|want)(?! to) (?:an? )?([^,.;]{1,60}?) (?:jobs?|roles?|positions?)\b"
+    r"|^(?!(?:i|my|an?|the|only|any)\b)(\w+(?: \w+){0,2}) (?:jobs|roles|positions)\b"
+)
+_BARE_ROLE = re.compile(r"^([^,.;:]+)(?:[,.;]|$)")
+_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]\d)? ?(?:k|mil)\b")
+_ROLE_END = re.compile(r" (?:in|near|at|with|for|paying|em|perto|com|que|no|na) | (?:too|also|tambem)\b")
+_REFUSING = re.compile(
+    r"^(?:(?:i|eu|do|not|\w+n't|cannot|never|no|nao|nunca|sem|nem|without|except|exceto|avoid\w*"
+    r"|evit\w+|dislike"
+    r"|hate|want|like|accept|quero|aceito|gosto|posso|nada|de|to|any|work|trabalho|trabalhar|in|em"
+    r"|com|with) )+"
+)
+_QUALIFIES = re.compile(r" (?:as an?|in an?|at an?|como|no|na|em) ")
+_WIDEST_PAY_GAP = 3
+_LIMIT = re.compile(
+    r"\b(?:cannot|can't|unable|do not want|don't want|avoid|can only|only available"
+    r"|nao (?:posso|quero|aceito|consigo)|evito|so (?:posso|consigo))\b"
+)
+
+
+def build_wishlist(draft: Draft) -> None:
+    sentences = _wishes(draft)
+    for role, sentence in _roles(sentences):
+        draft.add("target_roles", role, sentence)
+    for sentence in sentences:
+        for model in work_models_in(sentence.stated):
+            draft.add("work_models", model, sentence)
+        for refused in _refusals(sentence):
+            draft.add("exclusions", refused, sentence)
+    draft.add_matches("contracts", CONTRACT, sentences)
+    draft.add_matches("salary", MONEY, sentences)
+    draft.add_matches("salary", _THOUSANDS, sentences)
+    for place, sentence in _places(sentences):
+        draft.add("locations", place, sentence)
+    draft.warn("needs_confirmation")
+
+
+def explain_radar(draft: Draft) -> None:
+    wishes = _wishes(draft)
+    offered = draft.material.sentences(*draft.material.confirmed("job"))
+    offered_keys = [keys_in(sentence.stated) for sentence in offered]
+
+    def add_if_offered(field: str, text: str, sentence: Sentence) -> None:
+        if keys_in(text) and any(keys_in(text) <= keys for keys in offered_keys):
+            draft.add(field, text, sentence)
+
+    models = [found for pattern in WORK_MODELS.values() for found in matches(pattern, wishes)]
+    for text, sentence in (*_roles(wishes), *_places(wishes), *models, *matches(CONTRACT, wishes)):
+        add_if_offered("reasons", text, sentence)
+    for sentence in wishes:
+        draft.found("preferences")
+        for refused in _refusals(sentence):
+            add_if_offered("conflicts", refused, sentence)
+    wanted = {model for text, _ in models for model in work_models_in(text)}
+    given = {model for sentence in offered for model in work_models_in(sentence.stated)}
+    if wanted and given and wanted.isdisjoint(given):
+        draft.warn("work_model_mismatch")
+    if _pays_too_little(offered, wishes):
+        draft.warn("pay_below_wish")
+    if draft.material.confirmed("person"):
+        add_fit(draft, "matched", "gaps")
+    elif draft.material.posting.requirements:
+        draft.found("requirements")
+
+
+def advise(draft: Draft) -> None:
+    material = draft.material
+    facts = (fact for source in draft.input("context") for fact in resume_facts(material.text(source)))
+    names = {fact.text for fact in facts if fact.line == 1 and is_a_name(fact) and not domains_in(fact.text)}
+    for sentence in material.sentences(*material.confirmed("person", "preference")):
+        if _LIMIT.search(plain(sentence.text)):
+            draft.add("constraints", sentence.text, sentence)
+        elif sentence.is_wish and sentence.source.origin == "input":
+            draft.add("goals", sentence.text, sentence)
+        elif not (sentence.is_wish or sentence.is_contact_line or sentence.text in names):
+            stated = sentence.stated.split("  ")[0]
+            if len(words_in(stated)) > 1:
+                draft.add("strengths", stated, sentence)
+    for role, sentence in _roles(_wishes(draft)):
+        draft.add("research", role, sentence)
+        draft.found("goals")
+    for requirement, asked_in, shown_in in fits(draft):
+        draft.add("lead_with" if shown_in else "next_steps", requirement.text, shown_in or asked_in)
+    if material.job:
+        draft.found("target_posting")
+    note_results(draft, material.confirmed("person"))
+
+
+def _wishes(draft: Draft) -> list[Sentence]:
+    sources = draft.material.confirmed("preference", "person")
+    return [sentence for sentence in draft.material.sentences(*sources) if sentence.is_wish]
+
+
+def _places(wishes: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
+    for text, sentence in matches(_PLACES, wishes):
+        yield from ((place, sentence) for place in listed(text))
+    for sentence in wishes:
+        found = PLACE.findall(sentence.stated)
+        named = (name for name in places_named(sentence.stated) if not any(name in one for one in found))
+        yield from ((place, sentence) for place in (*found, *named))
+
+
+def _pays_too_little(offered: list[Sentence], wishes: list[Sentence]) -> bool:
+    """Sums far apart are taken to be for different periods, such as a month and a year."""
+    pay, wish = (
+        next((text for text, _ in found), "") for found in (salaries(offered), matches(MONEY, wishes))
+    )
+    most, least = max(sums_in(pay), default=0), min(sums_in(wish), default=0)
+    return currency_of(pay) == currency_of(wish) and most < least <= most * _WIDEST_PAY_GAP
+
+
+def _roles(sentences: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
+    for sentence in sentences:
+        folded, places = plain(sentence.wished), places_named(sentence.wished)
+        found = [one for pattern in (_ROLES, _ROLE_AFTER, _ROLE_BEFORE) for one in pattern.finditer(folded)]
+        # A list of wishes may have no verb: "Pastry chef, in Lyon".
+        bare = None if found or WISH.search(folded) else _BARE_ROLE.match(folded)
+        for match in [bare] if bare and domains_in(bare[1]) else found:
+            start, end = match.span(match.lastindex or 0)
+            cut = _ROLE_END.search(folded, start, end)
+            for role in listed(sentence.wished[start : cut.start() if cut else end].split("  ")[0]):
+                if role in places:  # "jobs in Lyon"
+                    continue
+                terms = (
+                    word for word in role.split() if not (work_models_in(word) or CONTRACT.match(plain(word)))
+                )
+                yield " ".join(terms), sentence
+
+
+def _refusals(sentence: Sentence) -> Iterator[str]:
+    """The things that a sentence rules out, without the words that rule them out."""
+    blanked = "".join(
+        one if kept == " " else "\0" for one, kept in zip(sentence.text, sentence.wished, strict=True)
+    )
+    for stretch in filter(None, map(str.strip, blanked.split("\0"))):
+        opening = _REFUSING.match(plain(stretch))
+        thing = stretch[opening.end() if opening else 0 :]
+        cut = _QUALIFIES.search(plain(thing))
+        yield from listed(re.sub(r" nem | nor ", ", ", thing[: cut.start() if cut else None]))

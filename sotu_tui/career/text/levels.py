@@ -1,0 +1,127 @@
+"""The scales that a text may name: seniority, academic degree, and command of a language or tool."""
+
+import re
+from enum import IntEnum
+from typing import TypeVar
+
+from sotu_tui.career.text.statements import plain
+
+
+class Level(IntEnum):
+    @property
+    def label(self) -> str:
+        return self.name.lower().replace("_", " ")
+
+
+class Seniority(Level):
+    INTERN = 0
+    JUNIOR = 1
+    MID = 2
+    SENIOR = 3
+    LEAD = 4
+
+
+class Degree(Level):
+    HIGH_SCHOOL = 0
+    TECHNICAL = 1
+    BACHELOR = 2
+    POSTGRADUATE = 3
+    MASTER = 4
+    DOCTORATE = 5
+
+
+class Proficiency(Level):
+    BASIC = 1
+    INTERMEDIATE = 2
+    ADVANCED = 3
+
+
+Scale = TypeVar("Scale", bound=Level)
+
+
+def _scale(patterns: dict[Scale, str]) -> dict[Scale, re.Pattern[str]]:
+    return {level: re.compile(rf"(?<![\w/])(?:{pattern})(?![\w'])") for level, pattern in patterns.items()}
+
+
+SENIORITY_WORDS = _scale(
+    {
+        Seniority.INTERN: r"intern|internship|estagio|estagiari[oa]|aprendiz|apprentice",
+        Seniority.JUNIOR: r"junior|jr|trainee|entry[- ]level",
+        Seniority.MID: r"plen[oa](?! dominio| conhecimento)|(?<!licenciatura )pl(?![/-]?sql)"
+        r"|mid[- ]?level|mid",
+        Seniority.SENIOR: r"senior|sr|snr",
+        Seniority.LEAD: r"(?:tech|team) lead|lead(?= \w+(?:er|ist|yst|ect)\b)|lider tecnic[oa]|head (?:of|de)"
+        r"|(?:staff|principal)(?= (?:\w+ )?(?:engineer|scientist|architect|designer))",
+    }
+)
+DEGREE_WORDS = _scale(
+    {
+        Degree.HIGH_SCHOOL: r"ensino medio|segundo grau|high school(?: diploma)?",
+        Degree.TECHNICAL: r"(?:curso|ensino|formacao|nivel) tecnic[oa]|tecnic[oa](?= em )"
+        r"|associate'?s? degree"
+        r"|technical (?:degree|diploma)",
+        Degree.BACHELOR: r"(?<!pos-)(?<!pos )gradua(?:cao|d[oa]|nd[oa])|bacharel(?:ado|a)?"
+        r"|licenciatura|tecnolog[oa]"
+        r"|licenciad[oa](?= em )|formad[oa](?= em )|(?:ensino|curso|nivel|formacao) superior"
+        r"|superior(?= completo| em )"
+        r"|bachelor'?s?(?: degree)?(?: of (?:science|arts)(?= in))?|b\.?sc|b\.[sa]\.|b\.?[sa]\.?(?= in "
+        r"|,? degree)|bsn|b\.?eng"
+        r"|(?<!'s )(?<!ters )(?<!ate )(?<!cal )(?:university |college )?degree",
+        Degree.POSTGRADUATE: r"pos[- ]?gradua(?:cao|d[oa])|especializacao|mba|postgraduate(?: degree)?",
+        Degree.MASTER: r"m\.[sa]\.|mestrado|mestrand[oa]|mestr[ea](?= em )|master'?s(?: degree)?|m\.?sc"
+        r"|m\.?[sa]\.?(?= in )"
+        r"|master(?: degree| of (?:science|arts)(?= in)|(?= of ))",
+        Degree.DOCTORATE: r"doutorado|doutorand[oa]|doutora?(?= em )|doctorate|doctoral(?: degree)?|ph\.?d",
+    }
+)
+PROFICIENCY_WORDS = _scale(
+    {
+        Proficiency.BASIC: r"basic[oa]?s?|basics|beginner|iniciante|elementary|nocoes|a[12]",
+        Proficiency.INTERMEDIATE: r"intermediari[oa]s?|intermediate|conversational|b[12]",
+        Proficiency.ADVANCED: r"avancad[oa]s?|advanced|fluente?|fluency|fluencia|nativ[oa]"
+        r"|(?<!react )native|c[12]",
+    }
+)
+UNFINISHED = re.compile(
+    r"\b(?:cursando|em andamento|em curso|incomplet[oae]|trancad[oa]|interrompid[oa]|previs\w+"
+    r"|\w+and[oa](?= em )"
+    r"|estudante|in progress|expected|pursuing|ongoing|unfinished|dropped out|student|candidate|enrolled"
+    r"|nao concluid[oa]|not completed)\b"
+)
+# Before a seniority, these show that it is somebody else's: "mentored junior analysts".
+_ABOUT_OTHERS = re.compile(
+    r"\b(?:with|to|for|by|under|alongside|of|mentor\w*|coach\w*|train(?:ed|ing)?|support\w*|assist(?:ed|ing)"
+    r"|led|com|ao|aos|para|por|pel[oa]|trein\w+|orient\w+|apoi\w+|auxili(?:ei|ou)|lider(?:ei|ou))\b"
+    r"(?: \w+){0,2} $"
+)
+_NOT_A_RANK = re.compile(
+    r" (?:high|school|citizens?|care|living|management|leadership|stakeholders|year)\b|-\d"
+)
+
+
+def levels_in(text: str, scale: dict[Scale, re.Pattern[str]]) -> list[Scale]:
+    """The levels of one scale that the text names, lowest first."""
+    folded = plain(text).replace("/", " / ")
+    return [level for level, pattern in scale.items() if pattern.search(folded)]
+
+
+def seniorities_in(text: str) -> list[Seniority]:
+    """The seniorities that a text gives to its subject, lowest first: two for "Pleno/Sênior"."""
+    folded = re.sub(r"pl/sql|licenciatura plena|empresa junior", "", plain(text)).replace("/", " / ")
+    return [
+        level
+        for level, pattern in SENIORITY_WORDS.items()
+        if any(
+            not _ABOUT_OTHERS.search(folded[max(0, match.start() - 60) : match.start()])
+            and not _NOT_A_RANK.match(folded, match.end())
+            for match in pattern.finditer(folded)
+        )
+    ]
+
+
+def seniority_of(text: str) -> Seniority | None:
+    return max(seniorities_in(text), default=None)
+
+
+def seniority_for_years(years: float) -> Seniority:
+    return Seniority.JUNIOR if years < 3 else Seniority.MID if years < 6 else Seniority.SENIOR

@@ -1,0 +1,240 @@
+"""A résumé as facts: its jobs, projects, studies, skills and links, with or without headings."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from sotu_tui.career.text.concepts import concepts_of, list_items
+from sotu_tui.career.text.durations import PERIOD
+from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in, seniorities_in
+from sotu_tui.career.text.negation import affirmed
+from sotu_tui.career.text.statements import (
+    TextLine,
+    is_english,
+    plain,
+    sentences,
+    text_lines,
+)
+
+_CONTACT = "contact"
+_SECTIONS = {
+    "preference": r"objetivos?|objectives?|goals?|interesses|interests|hobbies|preferencias"
+    r"|preferences|to learn"
+    r"|learning goals|a aprender|quero aprender|want to learn",
+    "project": r"projetos?|projects?|publicacoes|publications|producao",
+    "education": r"formacao|educacao|education|escolaridade|cursos?|courses?|certifica\w+"
+    r"|licen[sc]es|training",
+    "experience": r"experiencias?|experiences?|employment|work history|career history|historico"
+    r"|trajetoria|atuacao"
+    r"|voluntariado|volunteering|estagios|internships",
+    "skill": r"skills?|habilidades|competencias|competencies|conhecimentos|tecnologias|technologies"
+    r"|stack|tools"
+    r"|ferramentas|idiomas|languages|linguagens|qualificacoes|qualifications|registro"
+    r"|informatica",
+    "portfolio": r"links?|portfolio|redes|websites?",
+    "resume": r"resumo|summary|perfil|profile|sobre|about|apresentacao|premios|awards|informacoes"
+    r"|information",
+    _CONTACT: r"contatos?|contacts?|dados pessoais|personal details|referencias|references|endereco|address",
+}
+_QUALIFIER = (
+    r"(?:professional|profissiona\w+|work|technical|tecnic\w+|academic\w*|personal|pessoais"
+    r"|selected|relevant\w*"
+    r"|key|core|other|outr[oa]s|side|soft|hard|tech|principais|complementar\w*|additional"
+    r"|adicionais|volunteer|history|background|computer|it|programming|language|areas?|of|expertise"
+    r"|career|de|e|and|&|me|mim|my|meus|minhas|" + "|".join(_SECTIONS.values()) + ")"
+)
+_HEADINGS = {
+    kind: re.compile(rf"\W*(?:{_QUALIFIER} ){{0,2}}?(?:{words})(?:,? {_QUALIFIER}){{0,3}}\W*")
+    for kind, words in _SECTIONS.items()
+}
+_URL = re.compile(
+    r"(?:https?://|www\.|\b(?:github|gitlab|linkedin|behance|dribbble)\.(?:com|net)/)[^\s<>()|,;]+"
+)
+_PERSONAL = re.compile(
+    r"[\w.+-]{1,64}@[\w-]+\.[\w.]+|\b\d{3}\.\d{3}\.\d{3}-\d\d\b"
+    r"|(?:\+\d{1,3}[ .-]?)?\(?\b\d{2,3}\)?[ .-]?\d{3,5}[ .-]\d{4}\b"
+    r"|(?i:(?:data de )?nascimento|date of birth):? [\d/.-]{8,10}"
+    r"|^(?:Rua|R\.|Av\.|Avenida|Alameda|Travessa) [^|•·,]{1,60},? (?:n[º°.]* ?)?\d{1,5}\b"
+    r"|^\d{1,5} (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Drive|Lane|Blvd)\b\.?"
+)
+_CONTACT_LABEL = re.compile(
+    r"\b(?:e-?mail|tel(?:efone)?|phone|celular|cpf|rg|whatsapp)\b\.?:?", re.IGNORECASE
+)
+_ON_REQUEST = re.compile(r"referenc\w+ (?:are )?(?:available|disponive|sob|mediante|(?:up)?on )")
+_SKILL_LEAD = re.compile(
+    r"\b(?:experien\w+|conhecimentos?|dominio|knowledge|skilled|proficient|familiar) (?:com|em|de"
+    r"|with|in|of) "
+)
+_SKILL_TAIL = re.compile(r" (?:em|no|na|para|in|at|for|on) ")
+_WORK = re.compile(
+    r"\b(?:experien\w+|trabalh\w+|atu(?:ei|o|ou)|estagi\w+|worked|working|intern\w*|anos|years)\b"
+)
+_STUDY = re.compile(r"\b(?:cursos?|course|certifica\w+|certified|universi\w+|faculdade|college|bootcamp)\b")
+_PROJECT = re.compile(r"\b(?:projetos?|projects?)\b")
+_LONGEST_TITLE = 90
+
+
+@dataclass(frozen=True, slots=True)
+class ResumeFact:
+    kind: str  # a kind of memory item
+    title: str
+    text: str  # the résumé's own words, a line for each of its lines
+    line: int
+
+
+def resume_facts(text: str) -> list[ResumeFact]:
+    """In the order of the résumé. Addresses, phone numbers, birth dates and CPFs are left out."""
+    facts: list[ResumeFact] = []
+    english = is_english(text)
+    for kind, lines in resume_sections(text):
+        facts += [fact for line in lines for fact in _links(line)]
+        lines = [
+            line for line in map(_without_contact, lines) if kind == "project" or not _is_bare_link(line)
+        ]
+        lines = [
+            line
+            for line in lines
+            if any(map(str.isalnum, line.text)) and not _ON_REQUEST.match(plain(line.text))
+        ]
+        if kind == "skill":
+            facts += [fact for line in lines for fact in _skills(line.text, line.number, english)]
+        elif kind is None:
+            facts += [fact for line in lines for fact in _unsorted(line, english)]
+        elif kind != _CONTACT:
+            facts += [_entry_fact(kind, entry) for entry in _entries(lines)]
+    first: dict[tuple[str, str], ResumeFact] = {}
+    for fact in sorted(facts, key=lambda fact: fact.line):
+        first.setdefault((fact.kind, plain(fact.text)), fact)
+    return list(first.values())
+
+
+def is_a_name(fact: ResumeFact) -> bool:
+    """True for what reads like the name at the top of a résumé."""
+    words = [word for word in fact.text.rstrip(".").split() if word not in ("de", "da", "do", "dos", "das")]
+    is_short = fact.kind == "resume" and len(words) <= 5 and not seniorities_in(fact.text)
+    return is_short and all(re.sub(r"['’.-]", "", word).isalpha() and word[0].isupper() for word in words)
+
+
+def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
+    """The lines under each heading, by the kind of memory that they hold; None where no heading says."""
+    sections: list[tuple[str | None, list[TextLine]]] = [(None, [])]
+    section_depth = 0
+    for line in text_lines(text):
+        current = sections[-1][0]
+        label, _, rest = line.text.partition(":")
+        kind = None if line.is_bullet or len(label) > 60 else _heading_kind(label)
+        inside_entry = current in ("experience", "project") and kind == "skill" and not line.after_blank
+        if kind and not rest.strip():
+            sections.append((kind, []))
+            section_depth = line.depth
+        elif kind and not inside_entry and not (section_depth and current in ("experience", "project")):
+            first, *others = sentences(rest.strip())  # "Skills: Python, SQL"
+            sections.append((kind, [TextLine(first, line.number)]))
+            sections.append((current, [TextLine(other, line.number) for other in others]))
+        elif 0 < line.depth <= section_depth:
+            sections.append((None, []))
+        else:
+            sections[-1][1].append(line)
+    return [(kind, lines) for kind, lines in sections if lines]
+
+
+def _heading_kind(label: str) -> str | None:
+    folded = plain(label)
+    matching = [kind for kind, pattern in _HEADINGS.items() if pattern.fullmatch(folded)]
+    return min(matching, key=lambda kind: len(re.split(_SECTIONS[kind], folded)[0]), default=None)
+
+
+def _links(line: TextLine) -> Iterator[ResumeFact]:
+    for match in _URL.finditer(line.text):
+        url = match[0].rstrip(".")
+        yield ResumeFact(
+            "portfolio", re.sub(r"^(?:https?://)?(?:www\.)?", "", url).rstrip("/"), url, line.number
+        )
+
+
+def _without_contact(line: TextLine) -> TextLine:
+    text = line.text
+    if _PERSONAL.search(text):
+        text = re.sub(r"\s*[|·•](?:\s*[|·•])+", " |", _CONTACT_LABEL.sub("", _PERSONAL.sub("", text)))
+    return TextLine(text.strip(" |·•,-"), line.number, line.depth, line.is_bullet, line.after_blank)
+
+
+def _is_bare_link(line: TextLine) -> bool:
+    links = _URL.findall(line.text)
+    return bool(links) and len(re.findall(r"\w+", _URL.sub("", line.text))) <= 2 * len(links)
+
+
+def _skills(text: str, number: int, english: bool) -> Iterator[ResumeFact]:
+    for sentence in sentences(text):
+        if affirmed(sentence, english=english) != sentence:  # a list would lose the denial
+            yield ResumeFact("resume", _title(sentence), sentence, number)
+            continue
+        if not concepts_of(sentence):  # the header of a table
+            continue
+        label, _, listed = sentence.partition(": ")
+        is_level = re.match(r"\d|basic|interm|avanc|advanc|fluen|nativ", plain(listed))
+        is_group = not is_level and concepts_of(listed)
+        if is_group and concepts_of(label) and not _heading_kind(label):  # "AWS: EC2, S3" claims AWS too
+            yield ResumeFact("resume", _title(sentence), sentence, number)
+        for skill in list_items(listed if is_group else sentence):
+            yield ResumeFact("skill", _title(skill), skill, number)
+
+
+def _unsorted(line: TextLine, english: bool) -> Iterator[ResumeFact]:
+    """With no heading to go by, each sentence is sorted by its own words."""
+    for sentence in sentences(line.text):
+        claimed = affirmed(sentence, english=english)
+        folded = plain(claimed)
+        label, _, listed = sentence.partition(":")
+        if listed.strip() and _heading_kind(label) == "skill":
+            yield from _skills(listed.strip(), line.number, english)
+            continue
+        if levels_in(claimed, DEGREE_WORDS) or _STUDY.search(folded):
+            kind = "education"
+        elif _WORK.search(folded) or PERIOD.search(folded):
+            kind = "experience"
+        else:
+            kind = "project" if _PROJECT.search(folded) else "resume"
+        yield ResumeFact(kind, _title(sentence), sentence, line.number)
+        if claimed == sentence and (lead := _SKILL_LEAD.search(folded)):
+            tail = _SKILL_TAIL.search(folded, lead.end())
+            named = list_items(sentence[lead.end() : tail.start() if tail else None])
+            yield from (
+                ResumeFact("skill", name, name, line.number) for name in named if len(name.split()) <= 3
+            )
+
+
+def _entries(lines: list[TextLine]) -> list[list[TextLine]]:
+    """A heading line with what follows it is one entry; in a bare list, each item is one."""
+    entries: list[list[TextLine]] = []
+    for line in lines:
+        if entries and _continues(entries[-1], line):
+            entries[-1].append(line)
+        else:
+            entries.append([line])
+    return entries
+
+
+def _continues(entry: list[TextLine], line: TextLine) -> bool:
+    if line.depth:
+        return False
+    if entry[0].depth:
+        return True
+    is_dated = bool(PERIOD.search(plain(line.text)))
+    second_date = is_dated and any(PERIOD.search(plain(earlier.text)) for earlier in entry)
+    if line.is_bullet:
+        return not entry[0].is_bullet and not second_date
+    if second_date or (levels_in(line.text, DEGREE_WORDS) and levels_in(entry[0].text, DEGREE_WORDS)):
+        return False
+    if entry[-1].is_bullet:
+        return bool(re.match(r"(?:stack|tecnologias|technologies|tools|ferramentas):", plain(line.text)))
+    return not line.after_blank or (len(entry) == 1 and line.text.endswith(".") and entry[0].text[-1] != ".")
+
+
+def _entry_fact(kind: str, entry: list[TextLine]) -> ResumeFact:
+    return ResumeFact(kind, _title(entry[0].text), "\n".join(line.text for line in entry), entry[0].number)
+
+
+def _title(text: str) -> str:
+    title = next(sentences(text)).rstrip(".")
+    return title if len(title) <= _LONGEST_TITLE else title[:_LONGEST_TITLE].rsplit(" ", 1)[0] + "…"

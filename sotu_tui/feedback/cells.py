@@ -1,0 +1,127 @@
+"""The values of a feedback row, as people and spreadsheets spell them."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from functools import cache
+from typing import TypeVar
+
+from sotu_tui.errors import did_you_mean
+from sotu_tui.files.tables import fold_name
+from sotu_tui.privacy.redaction import redact
+from sotu_tui.runs.records import timestamp
+
+Choice = TypeVar("Choice", bound=str)
+
+_NOTHING = {"", "-", "null", "none", "nan", "n/a", "na", "#n/a", "\\n"}
+_SYNONYMS = {
+    "useful": ("util", "helpful", "yes", "sim", "evidence_useful"),
+    "partial": ("parcial", "partly", "partially useful"),
+    "not_useful": ("nao util", "inutil", "not helpful", "useless", "no", "nao", "evidence_not_useful"),
+    "accepted": ("accept", "aceito", "aceita"),
+    "edited": ("edit", "editado", "editada"),
+    "rejected": ("reject", "rejeitado", "rejeitada"),
+    "ignored": ("ignore", "ignorado", "ignorada"),
+    "true": ("1", "yes", "y", "t", "x", "on", "sim", "s", "verdadeiro", "wahr", "vrai", "verdadero", "ja"),
+    "false": ("0", "no", "n", "f", "off", "nao", "falso", "falsch", "faux", "nein"),
+}
+_ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+")
+_NUMERIC_DATE = re.compile(r"(\d{1,4})[./-](\d{1,2})[./-](\d{1,4})(?![\d])(.*)")
+_CLOCK = re.compile(r"[, T]*(?:(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AP]M)?)? ?(?:UTC|GMT|Z)?", re.I)
+
+
+class BadValue(Exception):
+    """A value that cannot be read; the reader adds where it stands."""
+
+    def __init__(self, problem: str, mend: str) -> None:
+        self.problem, self.mend = problem, mend
+
+
+def text(value: object) -> str:
+    if isinstance(value, Mapping | list):
+        raise BadValue("This should be one value, not a list or an object", "Write it as text")
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    return "" if value is None else str(value).strip()
+
+
+def identifier(value: object) -> str:
+    found = text(value)
+    if _ROUNDED_BY_A_SPREADSHEET.fullmatch(found):
+        raise BadValue(f"A spreadsheet has rounded this id to {found}", "Format the column as text")
+    return "" if found.casefold() in _NOTHING else found
+
+
+def choice(value: object, options: Sequence[Choice]) -> Choice | None:
+    found = text(value)
+    if found.casefold() in _NOTHING:
+        return None
+    folded = found if found.startswith("-") else fold_name(found)
+    for option in options:
+        if folded in _spellings(option):
+            return option
+    mend = did_you_mean(found, options) or f"Use one of: {', '.join(options)}"
+    raise BadValue(f"'{_shown(found)}' is not known here", mend)
+
+
+def flag(value: object) -> bool:
+    return choice(re.sub(r"(?<=^[01])[.,]0+$", "", text(value)), ("true", "false")) == "true"
+
+
+def count(value: object) -> int:
+    found = "0" if text(value).casefold() in _NOTHING else re.sub(r"([.,]0+)?(E\+0+)?$", "", text(value))
+    if not found.isdecimal() or len(found) > 9:
+        raise BadValue(f"'{_shown(found)}' is not a count", "Write a whole number")
+    return int(found)
+
+
+def day_comes_first(values: Iterable[object]) -> bool | None:
+    """Whether a column's dates are day/month or month/day, when some of them can only be one of the two."""
+    dates = [m for v in values if isinstance(v, str) and (m := _NUMERIC_DATE.fullmatch(v.strip()))]
+    short = [date for date in dates if len(date[1]) <= 2]
+    day_first = any(int(date[1]) > 12 or "." in date[0][:3] for date in short)
+    month_first = any(int(date[2]) > 12 for date in short)
+    return None if day_first == month_first else day_first
+
+
+def moment(value: object, day_first: bool | None = None) -> str | None:
+    found = text(value)
+    if found.casefold() in _NOTHING:
+        return None
+    try:
+        return timestamp(_parse_moment(found, day_first))
+    except (ValueError, OverflowError):
+        mend = "Write it as 2026-03-31 or 2026-03-31T14:30:00Z"
+        raise BadValue(f"'{_shown(found)}' is not a date", mend) from None
+
+
+@cache
+def _spellings(option: str) -> frozenset[str]:
+    return frozenset(map(fold_name, (option, *_SYNONYMS.get(option, ()))))
+
+
+def _parse_moment(found: str, day_first: bool | None) -> datetime:
+    if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", found):
+        return datetime.fromtimestamp(int(found[:10]), UTC)
+    date = _NUMERIC_DATE.fullmatch(found)
+    clock = date and _CLOCK.fullmatch(date[4])
+    if not date or not clock:
+        return datetime.fromisoformat(found.upper())
+    first, second, third = map(int, date.groups()[:3])
+    if len(date[1]) == 4:
+        year, month, day = first, second, third
+    elif day_first is None and first != second and max(first, second) <= 12:
+        raise BadValue(f"'{found}' could be day/month or month/day", "Write dates as 2026-03-31")
+    else:
+        year = third if len(date[3]) == 4 else 2000 + third
+        day, month = (first, second) if day_first or first > 12 else (second, first)
+    hour, minute, seconds = (int(part or 0) for part in clock.groups()[:3])
+    if clock[4]:
+        hour = hour % 12 + (12 if clock[4].upper() == "PM" else 0)
+    return datetime(year, month, day, hour, minute, seconds)
+
+
+def _shown(found: str) -> str:
+    return redact(found)[:40]

@@ -1,0 +1,104 @@
+"""A label: what someone said of a run, or of a memory item as evidence for a query."""
+
+from dataclasses import dataclass, fields
+from sqlite3 import Row
+from typing import Any, Literal, Self, get_args
+
+from sotu_tui.privacy.redaction import digest, redact
+from sotu_tui.runs.excerpts import Excerpts, shorten
+
+Rating = Literal["useful", "partial", "not_useful"]
+Decision = Literal["accepted", "edited", "rejected", "ignored"]
+# `pending` came from elsewhere and waits for review; `labelled` was given here, by someone who saw the run.
+Status = Literal["pending", "labelled", "confirmed", "corrected", "deleted"]
+LabelSource = Literal["person", "model-labelled", "imported", "memory"]
+SecondLook = Literal["conflict", "unsupported_claims", "contradiction"]
+
+RATINGS: tuple[Rating, ...] = get_args(Rating)
+DECISIONS: tuple[Decision, ...] = get_args(Decision)
+STATUSES: tuple[Status, ...] = get_args(Status)
+SOURCES: tuple[LabelSource, ...] = get_args(LabelSource)
+SECOND_LOOKS: dict[SecondLook, str] = {
+    "conflict": "another label rates the same thing differently",
+    "unsupported_claims": "rated useful, though the run has unsupported claims",
+    "contradiction": "its rating and its decision disagree",
+}
+VERDICT_FIELDS = ("rating", "decision", "edited", "unsupported_claim", "comment")
+EVIDENCE_TASK = "memory_evidence"
+LONGEST_COMMENT = 1000
+LONGEST_WHOLE_QUERY_WORDS = 16
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    feedback_id: str
+    run_id: str | None
+    task_id: str
+    created_at: str
+    rating: Rating | None = None
+    decision: Decision | None = None
+    edited: bool = False
+    unsupported_claim: bool = False
+    comment: str = ""
+    status: Status = "labelled"
+    source: LabelSource = "person"
+    second_look: SecondLook | None = None
+    provider: str = ""
+    run_unsupported_claims: int = 0
+    memory_id: str | None = None
+    query: str | None = None
+    in_memory_file: bool = False
+    target: str = ""  # what is rated, worked out when not given; labels conflict only on one target
+
+    def __post_init__(self) -> None:
+        if not self.target:
+            object.__setattr__(self, "target", self.run_id or _evidence_target(self.memory_id, self.query))
+
+    @property
+    def kind(self) -> Literal["run", "evidence"]:
+        return "run" if self.run_id else "evidence"
+
+    @property
+    def verdict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in VERDICT_FIELDS}
+
+    @property
+    def state(self) -> dict[str, Any]:
+        """All that a review can change, and so all that history has to keep."""
+        return self.verdict | {"status": self.status, "source": self.source}
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in LABEL_FIELDS if name != "target"} | {"kind": self.kind}
+
+    @classmethod
+    def from_row(cls, row: Row) -> Self:
+        flags = {name: bool(row[name]) for name in ("edited", "unsupported_claim", "in_memory_file")}
+        values: dict[str, Any] = {name: row[name] for name in LABEL_FIELDS} | flags
+        return cls(**values)
+
+
+LABEL_FIELDS = tuple(field.name for field in fields(Label))
+
+
+def _evidence_target(memory_id: str | None, query: str | None) -> str:
+    from sotu_tui.memory.feedback import query_key
+
+    return f"evidence {memory_id} {digest(' '.join(sorted(query_key(query or ''))))[:16]}"
+
+
+def safe_comment(text: str) -> str:
+    """Redacted, then cut, until neither changes it: a cut can leave half a marker, which reads as a value."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
+    for _ in range(4):
+        if (safe := shorten(redact(text), LONGEST_COMMENT)) == text:
+            break
+        text = safe
+    return text
+
+
+def safe_query(query: str) -> str:
+    """A whole job posting works as a query, so a long one is kept only as an excerpt."""
+    words = redact(query).split()
+    if len(words) <= LONGEST_WHOLE_QUERY_WORDS:
+        return safe_comment(" ".join(words))
+    return " ".join(Excerpts([query]).of(query).split()[:LONGEST_WHOLE_QUERY_WORDS])

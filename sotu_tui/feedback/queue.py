@@ -1,0 +1,175 @@
+"""One queue over labels on runs, labels on evidence, and runs that have no label yet."""
+
+import sqlite3
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from sotu_tui.feedback.labels import STATUSES, Label
+from sotu_tui.runs.database import Database
+
+SECOND_LOOK = "second_look"
+UNLABELLED = "unlabelled"
+QUEUE_STATUSES = (SECOND_LOOK, UNLABELLED, *STATUSES)
+PAGE = 100
+
+_LABELS = """
+SELECT id FROM labels
+WHERE (:task IS NULL OR task_id = :task) AND (:provider IS NULL OR provider = :provider)
+    AND (:rating IS NULL OR rating = :rating)
+    AND CASE WHEN :status IS NULL THEN status != 'deleted'
+        WHEN :status = 'second_look' THEN second_look IS NOT NULL ELSE status = :status END"""
+_UNLABELLED = """
+SELECT -id FROM runs
+WHERE (:task IS NULL OR task_id = :task) AND (:provider IS NULL OR provider_used = :provider)
+    AND NOT EXISTS (SELECT 1 FROM labels WHERE target = runs.run_id AND status != 'deleted')
+ORDER BY created_at DESC, id DESC"""
+_NEWEST_FIRST = "ORDER BY created_at DESC, id DESC"
+
+
+@dataclass(frozen=True, slots=True)
+class QueueFilter:
+    task: str | None = None
+    provider: str | None = None
+    rating: str | None = None
+    status: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A line of the queue. With no label it is a run that waits for one."""
+
+    run_id: str | None
+    task_id: str
+    provider: str
+    created_at: str
+    unsupported_claims: int
+    label: Label | None = None
+
+    @property
+    def status(self) -> str:
+        if self.label is None:
+            return UNLABELLED
+        return SECOND_LOOK if self.label.second_look else self.label.status
+
+    def to_dict(self) -> dict[str, Any]:
+        if self.label:
+            return self.label.to_dict()
+        run = {
+            name: getattr(self, name) for name in ("run_id", "task_id", "provider", "created_at", "status")
+        }
+        return {"feedback_id": None, **run, "run_unsupported_claims": self.unsupported_claims, "kind": "run"}
+
+
+class Queue:
+    """The order is fixed when the queue opens, so that a row stays put when it is labelled.
+
+    Only row ids are held: a label's, or a run's negated. Their contents come from SQL, a page at a time.
+    """
+
+    def __init__(self, database: Database, wanted: QueueFilter, *, with_unlabelled: bool = True) -> None:
+        self._database = database
+        self._pages: dict[int, list[Entry | None]] = {}
+        self._labelled_here: dict[int, str] = {}
+        wants_runs = wanted.status == UNLABELLED or (with_unlabelled and not wanted.status)
+        sections = {
+            # Labels that conflict come out next to each other.
+            "worth a second look": f"{_LABELS} AND second_look IS NOT NULL ORDER BY second_look, target, id",
+            "to review": f"{_LABELS} AND second_look IS NULL AND status = 'pending' {_NEWEST_FIRST}",
+            "not yet labelled": _UNLABELLED if wants_runs and not wanted.rating else "",
+            "done": f"{_LABELS} AND second_look IS NULL AND status != 'pending' {_NEWEST_FIRST}",
+        }
+        self.keys: list[int] = []
+        self.section_starts: dict[int, str] = {}
+        with database.reading() as connection:
+            cursor = connection.cursor()
+            cursor.row_factory = None
+            for name, query in sections.items():
+                if query and (keys := [key for (key,) in cursor.execute(query, asdict(wanted))]):
+                    self.section_starts[len(self.keys)] = name
+                    self.keys += keys
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def entry(self, position: int) -> Entry | None:
+        """None when the row has been purged since the queue opened."""
+        page, offset = divmod(position, PAGE)
+        if page not in self._pages:
+            self._pages[page] = self._load(self.keys[page * PAGE : (page + 1) * PAGE])
+        return self._pages[page][offset]
+
+    def entries(self, limit: int | None = None) -> list[Entry]:
+        with self._database.reading():
+            return [entry for position in range(len(self))[:limit] if (entry := self.entry(position))]
+
+    def position_of(self, feedback_id: str | None, run_id: str | None = None) -> int | None:
+        """Where a label stands, or else its run."""
+        keys = [key for key, attached in self._labelled_here.items() if attached == feedback_id]
+        with self._database.reading() as connection:
+            query = (
+                "SELECT id FROM labels WHERE feedback_id = ? UNION ALL SELECT -id FROM runs WHERE run_id = ?"
+            )
+            keys += [row[0] for row in connection.execute(query, [feedback_id, run_id])]
+        return next((self.keys.index(key) for key in keys if key in self.keys), None)
+
+    def forget_contents(self) -> None:
+        self._pages.clear()
+
+    def attach(self, position: int, feedback_id: str) -> None:
+        """Show on a run's row the label just given to it.
+
+        A label from another workbench never takes the row over: rating it adds a second opinion instead.
+        """
+        self._labelled_here[self.keys[position]] = feedback_id
+
+    def _load(self, keys: list[int]) -> list[Entry | None]:
+        columns = "id, run_id, task_id, provider_used, created_at, coalesce(unsupported_claims, 0)"
+        attached = {self._labelled_here[key]: key for key in keys if key in self._labelled_here}
+        with self._database.reading() as connection:
+            runs = _select(
+                connection, f"SELECT {columns} FROM runs WHERE id", [-key for key in keys if key < 0]
+            )
+            labels = _select(connection, "SELECT * FROM labels WHERE id", [key for key in keys if key > 0])
+            own = _select(
+                connection, "SELECT * FROM labels WHERE status != 'deleted' AND feedback_id", [*attached]
+            )
+        found = {-row["id"]: Entry(*row[1:]) for row in runs}
+        found |= {row["id"]: _labelled(row) for row in labels}
+        found |= {attached[row["feedback_id"]]: _labelled(row) for row in own}
+        return [found.get(key) for key in keys]
+
+
+def count_by_status(database: Database) -> dict[str, int]:
+    with database.reading() as connection:
+        status = "CASE WHEN second_look IS NULL THEN status ELSE 'second_look' END"
+        counts = dict(map(tuple, connection.execute(f"SELECT {status}, count(*) FROM labels GROUP BY 1")))
+        counts[UNLABELLED] = connection.execute(
+            "SELECT (SELECT count(*) FROM runs) - count(*) FROM runs"
+            " WHERE run_id IN (SELECT target FROM labels WHERE status != 'deleted')"
+        ).fetchone()[0]
+    return {status: counts.get(status, 0) for status in QUEUE_STATUSES}
+
+
+def filter_choices(database: Database) -> dict[str, list[str]]:
+    """The tasks and the providers that there are to filter by."""
+    queries = {
+        "task": "SELECT DISTINCT task_id FROM runs UNION SELECT task_id FROM labels",
+        "provider": "SELECT DISTINCT provider_used FROM runs UNION SELECT provider FROM labels",
+    }
+    with database.reading() as connection:
+        return {
+            name: sorted(row[0] for row in connection.execute(query) if row[0])
+            for name, query in queries.items()
+        }
+
+
+def _select(connection: sqlite3.Connection, query: str, values: Sequence[object]) -> list[sqlite3.Row]:
+    return connection.execute(f"{query} IN ({', '.join('?' * len(values))})", values).fetchall()
+
+
+def _labelled(row: sqlite3.Row) -> Entry:
+    label = Label.from_row(row)
+    return Entry(
+        label.run_id, label.task_id, label.provider, label.created_at, label.run_unsupported_claims, label
+    )

@@ -1,0 +1,1 @@
+"""Use cases with no terminal code. The commands and the workbench both call these."""

@@ -1,0 +1,34 @@
+"""What-if for a command: on the workspace's gold, at the K whose failures the user has been reading."""
+
+from contextlib import suppress
+
+from sotu_tui.errors import InputError
+from sotu_tui.operations.fixing.edits import require_editable
+from sotu_tui.operations.fixing.whatif import WhatIf
+from sotu_tui.operations.triage.casebook import open_casebook, open_report
+from sotu_tui.operations.triage.recorded import as_recorded, ranked_by
+from sotu_tui.workspace.assembly import open_gold
+from sotu_tui.workspace.locate import RANKERS
+from sotu_tui.workspace.workspace import Workspace
+
+
+def open_whatif(workspace: Workspace, k: int | None = None, *, follows_report: bool) -> WhatIf:
+    """With `follows_report`, it ranks as the workspace's latest report did, also when none is named."""
+    subject, sources = workspace.subject, workspace.sources
+    if sources.report and (report := open_report(workspace, subject)):
+        book = open_casebook(workspace, report)
+        whatif = WhatIf(book.workspace, subject, book.queries, k or report.focus_k)
+        if book.measuring_note:
+            workspace.notify(book.measuring_note)
+        return whatif
+    if follows_report and not sources.names_data:
+        with suppress(InputError):  # a damaged report need not stop a fix
+            if report := open_report(workspace, subject):
+                configured = ranked_by(workspace, subject)
+                workspace, k = as_recorded(workspace, report), k or report.focus_k
+                if (used := ranked_by(workspace, subject)) != configured and used in RANKERS[subject]:
+                    workspace.notify(
+                        f"Ranking with {used}, as the latest report did; --ranker names another."
+                    )
+    require_editable(workspace, subject)
+    return WhatIf(workspace, subject, open_gold(workspace, subject), k or workspace.settings.evaluation.focus)

@@ -1,0 +1,86 @@
+"""Filtered failures as a file to hand on: Markdown to read, JSON to process, CSV for a spreadsheet."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from sotu_tui.errors import InputError
+from sotu_tui.evaluation.cases import Case
+from sotu_tui.files.documents import dump_json
+from sotu_tui.files.tables import format_csv
+from sotu_tui.files.visible import visible
+from sotu_tui.files.writing import write_atomic
+from sotu_tui.operations.triage.casebook import Casebook, CaseFilter, Grouping, arrange, group_title
+from sotu_tui.operations.triage.marks import triage_path
+
+_CSV_COLUMNS = (
+    *("id", "query", "expected", "ranks", "wrong_top", "returned_top", "cause", "reason", "status", "note"),
+    *("category", "difficulty", "hard_case", "held_out", "leaked", "top_score", "score_gap"),
+)
+# An underscore inside a word is no markup, and tool names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def export_failures(book: Casebook, wanted: CaseFilter, by: Grouping, path: Path) -> int:
+    """The file's ending chooses the format. Returns how many failures it holds."""
+    suffix, cases = path.suffix.lower(), book.select(wanted)
+    if suffix in (".md", ".markdown"):
+        content = "\n".join(_markdown(book, wanted, by)).encode()
+    elif suffix == ".json":
+        content = dump_json(book.to_dict(wanted, by))
+    elif suffix == ".csv":
+        rows = ([_cell(row[column]) for column in _CSV_COLUMNS] for row in map(book.row, cases))
+        content = format_csv([_CSV_COLUMNS, *rows]).encode("utf-8-sig")  # Excel needs the mark
+    else:
+        raise InputError("The ending names no format", path=path, mend="End it in .md, .json or .csv")
+    _check_not_an_input(book, path)
+    write_atomic(path, content, private=book.subject == "memory")
+    return len(cases)
+
+
+def _check_not_an_input(book: Casebook, path: Path) -> None:
+    workspace = book.workspace
+    inputs = [
+        *(file for files in workspace.files.values() for file in (files.gold, files.report, files.run)),
+        *(*workspace.catalog_paths, workspace.examples_path, workspace.memory_path),
+        *(book.report.path, triage_path(workspace, book.subject)),
+    ]
+    if path.resolve() in {file.resolve() for file in inputs if file}:
+        raise InputError(
+            "The workspace reads this file, so it is not overwritten", path=path, mend="Name another"
+        )
+
+
+def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        return ", ".join(str(rank or "none") for rank in value.values())
+    return ", ".join(value) if isinstance(value, list) else value
+
+
+def _markdown(book: Casebook, wanted: CaseFilter, by: Grouping) -> Iterator[str]:
+    report, cases = book.report, book.select(wanted)
+    conditions = [*wanted.conditions, *([f"text {wanted.text}"] if wanted.text else [])]
+    yield f"# Failures at K={report.focus_k}\n"
+    scope = f" Filter: {', '.join(conditions)}." if conditions else ""
+    yield (
+        _escaped(" ".join([f"{len(cases):,} of {report.failure_count:,} failures.{scope}", *book.notes]))
+        + "\n"
+    )
+    for group in arrange(cases, by):
+        if by != "none":
+            yield f"## {_escaped(group_title(group, by))} ({len(group.cases):,})\n"
+        yield "| Case | Query | Expected | Came first | Why | Status | Note |"
+        yield "|---|---|---|---|---|---|---|"
+        yield from (_markdown_row(book, case) for case in group.cases)
+        yield ""
+
+
+def _markdown_row(book: Casebook, case: Case) -> str:
+    mark = book.mark_of(case)
+    expected = ", ".join(f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
+    cells = (case.id, case.query, expected, case.wrong_top, case.reason, mark.status.label, mark.note)
+    return f"| {' | '.join(map(_escaped, cells))} |"
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", visible(text))

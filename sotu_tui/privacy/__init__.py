@@ -1,0 +1,1 @@
+"""The one redactor, for anything that is stored, reported or sent."""

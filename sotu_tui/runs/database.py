@@ -1,0 +1,166 @@
+"""The SQLite file: its owner's alone, in WAL mode, shared safely between threads and workbenches."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.documents import check_format_version
+from sotu_tui.files.writing import locked, write_atomic
+from sotu_tui.runs.schema import APPLICATION_ID, SCHEMA, SCHEMA_VERSION
+
+_BUSY_SECONDS = 15
+_SCRUB_OWED = "scrub owed"
+_DAMAGED = ("This is not a run store, or it is damaged", "Move it away; a new one will be made")
+_READ_ONLY = ("Nothing was written: the run store is read-only", "Check its permissions and its folder's")
+_PROBLEMS = {
+    sqlite3.SQLITE_BUSY: ("Another process is writing the run store", "Try again"),
+    sqlite3.SQLITE_FULL: ("Nothing was written: the disk is full", "Free some space and try again"),
+    sqlite3.SQLITE_IOERR: ("Nothing was written: the disk failed or is full", "Check it and try again"),
+    sqlite3.SQLITE_READONLY: _READ_ONLY,
+    sqlite3.SQLITE_CANTOPEN: ("The run store cannot be opened", "Check its permissions and its folder's"),
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+}
+
+
+class Database:
+    """Each outermost `reading` or `writing` block has a connection and a transaction of its own.
+
+    Nothing stays open between blocks, so there is nothing to close and no reader holds the WAL back.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.before_create: Callable[[Path], None] = lambda path: None
+        self._thread = threading.local()
+
+    @property
+    def is_writable(self) -> bool:
+        nearest_folder = next(folder for folder in self.path.absolute().parents if folder.exists())
+        return all(os.access(path, os.W_OK) for path in (nearest_folder, self.path) if path.exists())
+
+    @contextmanager
+    def reading(self) -> Iterator[sqlite3.Connection]:
+        """One consistent view. A store that was never written reads as empty, and is not created."""
+        with self._transaction(write=False) as connection:
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """All of the block is stored, or none of it. Blocks nest."""
+        with self._transaction(write=True) as connection:
+            yield connection
+
+    def has_mark(self, name: str) -> bool:
+        with self.reading() as connection:
+            return connection.execute("SELECT 1 FROM marks WHERE name = ?", [name]).fetchone() is not None
+
+    def set_mark(self, name: str) -> None:
+        with self.writing() as connection:
+            connection.execute("INSERT OR IGNORE INTO marks VALUES (?)", [name])
+
+    def owe_scrub(self) -> None:
+        """Note with a deletion that its bytes are yet to go, so that an interrupted scrub resumes."""
+        self.set_mark(_SCRUB_OWED)
+
+    def scrub(self) -> None:
+        """Drop what deleted rows left in free pages and in the WAL, if any is owed."""
+        if not self.has_mark(_SCRUB_OWED):
+            return
+        with self._reporting(), closing(self._connect(write=True)) as connection:
+            connection.execute("VACUUM")
+            if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+                problem = "Deleted runs are still on the disk, because another program has the store open"
+                raise InputError(problem, path=self.path, mend="Close it and run: sotu runs purge")
+            connection.execute("DELETE FROM marks WHERE name = ?", [_SCRUB_OWED])
+
+    @contextmanager
+    def _transaction(self, *, write: bool) -> Iterator[sqlite3.Connection]:
+        if (outer := getattr(self._thread, "connection", None)) is not None:
+            yield outer
+            return
+        with self._reporting(), closing(self._connect(write=write)) as connection:
+            connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+            self._thread.connection = connection
+            try:
+                yield connection
+                connection.execute("COMMIT")
+            finally:
+                self._thread.connection = None
+
+    def _connect(self, *, write: bool) -> sqlite3.Connection:
+        if write and not self.is_writable:
+            raise InputError(_READ_ONLY[0], path=self.path, mend=_READ_ONLY[1])
+        if not self._exists():
+            if not write:
+                return _empty_store()
+            self._create()
+        connection = connect(self.path, "rw") if self.is_writable else connect_read_only(self.path)
+        try:
+            self._check_identity(connection)
+            connection.execute("PRAGMA secure_delete = ON")
+            connection.execute("PRAGMA synchronous = NORMAL")  # the checkpoint at closing syncs
+            connection.execute("PRAGMA temp_store = MEMORY")
+        except BaseException:
+            connection.close()
+            raise
+        if write:
+            with suppress(PermissionError):
+                self.path.chmod(0o600)  # SQLite gives the WAL and its index this same mode
+        return connection
+
+    def _exists(self) -> bool:
+        return self.path.exists() and self.path.stat().st_size > 0
+
+    def _create(self) -> None:
+        """The file appears whole, so that a second workbench never meets half a schema."""
+        self.before_create(self.path)
+        with locked(self.path, private=True):
+            if not self._exists():
+                for leftover in ("wal", "shm"):  # of a store that was deleted; they would corrupt the new one
+                    Path(f"{self.path.resolve()}-{leftover}").unlink(missing_ok=True)
+                with closing(_empty_store()) as empty:
+                    image = bytearray(empty.serialize())
+                image[18:20] = b"\2\2"  # the two header bytes that say WAL mode
+                write_atomic(self.path, bytes(image), private=True)
+
+    def _check_identity(self, connection: sqlite3.Connection) -> None:
+        if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            mend = "To bring labels in from another database, run: sotu feedback import FILE"
+            raise InputError("This database is not a run store", path=self.path, mend=mend)
+        version = connection.execute("PRAGMA user_version").fetchone()[0]
+        check_format_version({"format_version": version}, SCHEMA_VERSION, path=self.path)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.DatabaseError as error:
+            known = _PROBLEMS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
+            if known is None:
+                raise
+            raise InputError(known[0], path=self.path, mend=known[1]) from None
+
+
+def connect(path: Path, mode: str) -> sqlite3.Connection:
+    uri = f"{path.resolve().as_uri()}?mode={mode}"
+    connection = sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
+    connection.row_factory = sqlite3.Row
+    return connection
+
+
+def connect_read_only(path: Path) -> sqlite3.Connection:
+    """Even `mode=ro` leaves files beside a WAL database; with no journal to read, `immutable` does not."""
+    in_use = any(Path(f"{path.resolve()}-{journal}").exists() for journal in ("wal", "journal"))
+    return connect(path, "ro" if in_use else "ro&immutable=1")
+
+
+def _empty_store() -> sqlite3.Connection:
+    connection = sqlite3.connect(":memory:", isolation_level=None)
+    connection.row_factory = sqlite3.Row
+    connection.executescript(SCHEMA)
+    return connection

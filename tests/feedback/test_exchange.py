@@ -1,0 +1,170 @@
+import csv
+import io
+import json
+import sqlite3
+from contextlib import closing, suppress
+from datetime import timedelta
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from sotu_tui.errors import InputError
+from sotu_tui.feedback.book import LabelBook
+from sotu_tui.feedback.exchange import export_bytes, export_rows, import_file
+from sotu_tui.feedback.reading import read_labels
+from tests.support.runs import NOW, bytes_under, claim, result, store_in
+
+CSV = (
+    "feedback_id,run_id,task_id,rating,decision,edited,unsupported_claim,comment,created_at\n"
+    "f1,r1,ats_review,useful,accepted,false,false,Ótima revisão,2026-03-25T10:30:00Z\n"
+    'f2,r2,ats_review,not_useful,edited,true,true,"long, and wrong",2026-03-04T15:00:00Z\n'
+)
+COMMENTS = [
+    "=HYPERLINK(1)",
+    "+1",
+    "-x",
+    "@me",
+    "'=quoted",
+    'a "b", c;\nd\u2028e',
+    "می‌شود",
+    "token: " + "é" * 2000,
+]
+
+
+@pytest.fixture
+def book(tmp_path):
+    return LabelBook(store_in(tmp_path / "ours"))
+
+
+def written(tmp_path, content, name="labels"):
+    path = tmp_path / name
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return path
+
+
+@pytest.mark.parametrize("kind", ["csv", "jsonl"])
+def test_an_export_imports_back_unchanged(book, tmp_path, kind):
+    run = book.store.record(result(claims=(claim("x", "unsupported"),)))
+    steps = [book.add(run, rating="useful", decision="edited", comment=comment) for comment in COMMENTS]
+    book.confirm(steps[0].feedback_id)
+    path = written(tmp_path, export_bytes(book.live(), kind))
+    elsewhere = LabelBook(store_in(tmp_path / "theirs"))
+    assert import_file(elsewhere, path).added == len(COMMENTS)
+    assert elsewhere.live() == book.live()
+    assert import_file(book, path).unchanged == len(COMMENTS)
+
+
+def test_no_exported_cell_is_a_formula(book, tmp_path):
+    rows = [
+        {"feedback_id": f"=1+{n}", "run_id": "@r", "rating": "useful", "comment": c}
+        for n, c in enumerate(COMMENTS)
+    ]
+    import_file(book, written(tmp_path, json.dumps(rows)))
+    table = csv.reader(io.StringIO(export_bytes(book.live(), "csv").decode(), newline=""))
+    cells = [cell for row in table for cell in row]
+    assert "'=HYPERLINK(1)" in cells
+    assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
+
+
+def test_excels_own_csv_reads_as_the_clean_one(tmp_path):
+    saved = (
+        "Avaliações de março;;\r\n\r\n"
+        "Feedback ID;Run ID;Task;Rating;Decision;Edited;Unsupported claim;Comment;Date\r\n"
+        "f1;r1;ats_review;Útil;Accepted;FALSO;0;Ótima revisão;25/03/2026 10:30\r\n;;;;;;;;\r\n"
+        "f2;r2;ats_review;Not useful;EDITED;VERDADEIRO;1;long, and wrong;04/03/2026 3:00 PM\r\n"
+    )
+    assert read_labels(written(tmp_path, saved.encode("cp1252"))) == read_labels(
+        written(tmp_path, CSV, "clean")
+    )
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("not_useful", "usefull", "line 3, rating: 'usefull' is not known here. Did you mean 'useful'?"),
+        ("2026-03-04T15:00:00Z", "04/03/2026", "line 3, created_at: '04/03/2026' could be day/month"),
+        ("f2,r2", "f1,r2", "line 3, feedback_id: An earlier row has the id 'f1'"),
+        ("f2,r2", "f2,", "line 3, run_id"),
+        ("f2,r2", "f2,1.23E+17", "spreadsheet has rounded"),
+        ("true,true", "true,maybe", "line 3, unsupported_claim"),
+        ("rating", "stars", "no header row"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_imported(book, tmp_path, old, new, message):
+    with pytest.raises(InputError) as refusal:
+        import_file(book, written(tmp_path, CSV.replace(old, new)))
+    assert message in str(refusal.value)
+    assert book.live() == []
+
+
+def test_importing_again_follows_the_source_but_never_overrules_a_review(book, tmp_path):
+    third = "f3,r3,ats_review,useful,,,,,\n"
+    import_file(book, written(tmp_path, CSV + third))
+    book.amend("f2", rating="partial")
+    book.delete("f3")
+    again = import_file(book, written(tmp_path, CSV.replace("Ótima", "Boa") + third))
+    assert (again.added, again.updated, again.kept_local) == (0, 1, 2)
+    assert [(label.rating, label.comment[:3]) for label in book.live()] == [
+        ("useful", "Boa"),
+        ("partial", "lon"),
+    ]
+
+
+def test_rows_with_no_id_and_no_date_are_not_duplicated(book, tmp_path):
+    path = written(
+        tmp_path, '{"run_id": "r1", "rating": "useful", "mood": 3}\n{"run_id": 7, "rating": "no"}\n'
+    )
+    assert import_file(book, path).unread_columns == ("mood",)
+    import_file(LabelBook(store_in(tmp_path / "ours", now=NOW + timedelta(days=1))), path)
+    assert [(label.run_id, label.rating) for label in book.live()] == [("r1", "useful"), ("7", "not_useful")]
+
+
+@pytest.mark.parametrize("journal", ["delete", "wal"])
+def test_sotuhire_db_is_read_untouched_and_redacted(book, tmp_path, journal):
+    (tmp_path / "their data").mkdir()
+    path = tmp_path / "their data" / "sotuhire?.db"
+    with closing(sqlite3.connect(path)) as theirs:
+        theirs.executescript(f"""
+            PRAGMA journal_mode = {journal};
+            CREATE TABLE ai_runs (run_id, task_id, provider_used, model_used, schema_valid, fallback_used,
+                latency_ms, error_type, created_at, source_refs, prompt_text);
+            INSERT INTO ai_runs VALUES ('{"ab12" * 8}', 'ats_review', 'gemini', 'm', 1, 0, 812,
+                'key=AIzaMadeUpMadeUp1',
+                '2025-01-05T09:00:00.123+03:00', '["https://x.example/?token=opensesame"]', 'privatemark');
+            CREATE TABLE ai_feedback (feedback_id, run_id, task_id, rating, decision, edited,
+                unsupported_claim, comment, created_at);
+            INSERT INTO ai_feedback VALUES ('f1', '{"ab12" * 8}', '', 'useful', 'accepted', 0, 1,
+                'ask ana@example.com', '2025-01-06 08:00:00');
+        """)
+    before = {file.name: file.read_bytes() for file in path.parent.iterdir()}
+    first, second = import_file(book, path), import_file(book, path)
+    assert (first.added, first.runs_added, second.added, second.runs_added) == (1, 1, 0, 0)
+    assert {file.name: file.read_bytes() for file in path.parent.iterdir()} == before
+
+    [label] = book.live()
+    assert (label.task_id, label.provider, label.second_look) == (
+        "ats_review",
+        "gemini",
+        "unsupported_claims",
+    )
+    stored = bytes_under(tmp_path / "ours")
+    assert not [word for word in (b"AIzaMade", b"opensesame", b"privatemark", b"ana@") if word in stored]
+    assert book.store.expire().runs_removed == 0  # though it is old, it has only just arrived
+    assert book.store.get("ab12" * 8).created_at == "2025-01-05T06:00:00Z"
+
+
+def test_a_newer_export_is_refused(book, tmp_path):
+    with pytest.raises(InputError, match="format version 2"):
+        import_file(book, written(tmp_path, '{"run_id": "r", "rating": "useful", "format_version": 2}'))
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.booleans(), st.integers(0, 600), st.integers(0, 12), st.text('",;\n{}[]:0-/\0eT', max_size=4))
+def test_damaged_files_are_read_or_refused(tmp_path_factory, as_json, start, length, noise):
+    folder = tmp_path_factory.getbasetemp()
+    labels, _ = read_labels(written(folder, CSV))
+    text = export_bytes(labels, "jsonl").decode() if as_json else CSV
+    with suppress(InputError):
+        damaged, _ = read_labels(written(folder, text[:start] + noise + text[start + length :]))
+        assert {row["rating"] for row in export_rows(damaged)} <= {"useful", "not_useful", None}

@@ -1,0 +1,152 @@
+import json
+import stat
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from sotu_tui.errors import InputError
+from sotu_tui.evaluation.gold import derive_id
+from sotu_tui.evaluation.gold_reader import load_gold
+from sotu_tui.operations.labels.saving import add_case, correct_labels
+from sotu_tui.retrievers.base import Turn
+from sotu_tui.workspace.locate import open_workspace
+from sotu_tui.workspace.workspace import Sources
+
+ROWS = [
+    {"id": "a", "query": "pay the bill", "primary_expected_tools": ["pay"], "owner": {"team": "ap"}},
+    {
+        "id": "b",
+        "query": "café menu",
+        "primary_expected_tools": ["menu"],
+        "acceptable_tools": ["eat", "list"],
+    },
+]
+FILES = {
+    "indented": json.dumps({"note": 1.50, "queries": ROWS, "tags": ["x"]}, indent=4).encode(),
+    "one line": json.dumps(ROWS, separators=(",", ":")).encode(),
+    "lines": "".join(json.dumps(row, ensure_ascii=False) + "\r\n" for row in ROWS).encode("utf-8-sig"),
+    "decomposed": "id,query,tool\na,pay\u00a0it,pay\nb,cafe\u0301,menu\n".encode(),
+    "single line": json.dumps(ROWS[1]).encode(),
+    "csv": "ID,Query,Tool,Owner\na,pay the bill,pay,ap\nb,café menu,menu,".encode(),
+    "excel": "My gold\r\nid;Question;Expected\r\na;pay the bill;pay\r\n\r\nb;café menu;menu\r\n".encode(
+        "cp1252"
+    ),
+    "unicode text": "id\tquery\ttool\r\na\tpay the bill\tpay\r\nb\tcafé menu\tmenu\r\n".encode("utf-16"),
+}
+
+
+def gold_at(tmp_path, content):
+    path = tmp_path / "gold.txt"
+    path.write_bytes(content)
+    return open_workspace(Sources(gold=path)), path
+
+
+def by_id(path):
+    return {query.id: query for query in load_gold(path)}
+
+
+@pytest.mark.parametrize("shape", FILES)
+@pytest.mark.parametrize("labels", [["eat"], ["eat", "order"], []])
+def test_correcting_changes_that_case_alone(tmp_path, shape, labels):
+    workspace, path = gold_at(tmp_path, FILES[shape])
+    before = by_id(path)
+    assert correct_labels(workspace, "tools", "b", labels).change == "corrected"
+    after = by_id(path)
+    corrected = after.pop("b")
+    assert (list(corrected.primary), corrected.no_match) == (labels, not labels)
+    assert not corrected.require_all_primary
+    assert after == {key: query for key, query in before.items() if key != "b"}
+
+
+@pytest.mark.parametrize("shape", ["indented", "one line", "lines", "csv", "excel", "unicode text"])
+def test_correcting_and_correcting_back_gives_the_same_bytes(tmp_path, shape):
+    workspace, path = gold_at(tmp_path, FILES[shape])
+    correct_labels(workspace, "tools", "a", ["other"])
+    assert path.read_bytes() != FILES[shape]
+    correct_labels(workspace, "tools", "a", ["pay"])
+    assert path.read_bytes() == FILES[shape]
+
+
+@pytest.mark.parametrize("shape", FILES)
+@settings(max_examples=12, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+@given(
+    text=st.text('=ab ,;"\n\t{[ی\u00a0\u200c\u2028é', min_size=1, max_size=12).filter(str.strip),
+    labels=st.lists(st.sampled_from(["x", "y", "z"]), unique=True),
+    history=st.sampled_from([(), (Turn("user", 'show "invoices", all'),)]),
+)
+def test_any_added_case_reads_back_beside_the_others(tmp_path, shape, text, labels, history):
+    workspace, path = gold_at(tmp_path, FILES[shape])
+    before = list(load_gold(path))
+    saved = add_case(workspace, "tools", text, labels, history=history, intent="read")
+    *others, added = load_gold(path)
+    assert others == before
+    assert added == saved.query
+    assert (added.query, list(added.primary), added.history) == (
+        text.strip(),
+        labels,
+        history,
+    )
+    assert added.mode == "analyzer"
+
+
+def test_a_table_without_ids_keeps_one_tool_to_a_row_and_its_other_columns(tmp_path):
+    workspace, path = gold_at(tmp_path, b"Query,Tool,Note\npay,a,first\nsend,s,\npay,b,second\n")
+    correct_labels(workspace, "tools", derive_id("pay"), ["c", "d", "e"])
+    add_case(workspace, "tools", "=cmd()", ["s"])
+    assert path.read_text() == (
+        "Query,Tool,Note\npay,c,first\nsend,s,\npay,d,second\npay,e,second\n'=cmd(),s,\n"
+    )
+
+
+def test_a_list_of_required_tools_stays_required_only_where_it_was(tmp_path):
+    rows = [{"query": "both", "tool": ["a", "b"]}, {"query": "one", "tool": ["a"]}]
+    workspace, _ = gold_at(tmp_path, json.dumps(rows).encode())
+    assert correct_labels(workspace, "tools", derive_id("both"), ["a", "c"]).query.require_all_primary
+    assert not correct_labels(workspace, "tools", derive_id("one"), ["a", "c"]).query.require_all_primary
+
+
+def test_saving_a_known_query_adds_an_answer_and_never_a_conflicting_row(tmp_path):
+    workspace, path = gold_at(tmp_path, FILES["indented"])
+    assert add_case(workspace, "tools", "pay the bill", ["pay"]).change == "unchanged"
+    assert add_case(workspace, "tools", "pay the bill", ["settle"]).query.primary == ("pay", "settle")
+    with pytest.raises(InputError, match="gold case a already"):
+        add_case(workspace, "tools", "pay the bill", [])
+    assert len(load_gold(path)) == 2
+
+
+def test_a_workspace_without_gold_gets_a_file_that_it_finds_again(tmp_path):
+    (tmp_path / "sotu.toml").write_text("# mine\n")
+    workspace = open_workspace(Sources(workspace=tmp_path))
+    add_case(workspace, "tools", "pay", ["pay"])
+    saved = add_case(workspace, "memory", "python work", ["m1"])
+    reopened = open_workspace(Sources(workspace=tmp_path))
+    assert [query.primary for query in load_gold(reopened.gold_path("tools"))] == [("pay",)]
+    assert reopened.gold_path("memory") == saved.path
+    assert json.loads(saved.path.read_text())["queries"][0]["expected_memory_ids"] == ["m1"]
+    assert stat.S_IMODE(saved.path.stat().st_mode) == 0o600
+    assert "# mine" in (tmp_path / "sotu.toml").read_text()
+
+
+def test_two_writers_lose_nothing(tmp_path):
+    workspace, path = gold_at(tmp_path, FILES["csv"])
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda number: add_case(workspace, "tools", f"query {number}", ["x"]), range(12)))
+    assert len(load_gold(path)) == 14
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"b 0 doc 1\n", "only to gold files in JSON"),
+        (b"- {id: b, query: q, tool: t}\n", "only to gold files in JSON"),
+        (b'[{"id": "b", "query": "q", "tool": "t"},', "Not valid JSON"),
+        (FILES["csv"], "cannot hold these labels"),
+    ],
+)
+def test_what_cannot_be_written_is_refused_and_left_alone(tmp_path, content, message):
+    workspace, path = gold_at(tmp_path, content)
+    with pytest.raises(InputError, match=message):
+        correct_labels(workspace, "tools", "b", ["one,name"])
+    assert path.read_bytes() == content
