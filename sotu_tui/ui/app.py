@@ -15,6 +15,7 @@ from textual.screen import Screen
 from sotu_tui.ui import guide, looks_dialogs, panel_export
 from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.terminal import Terminal, Update
+from sotu_tui.ui.text import line
 from sotu_tui.workspace.workspace import Workspace
 
 # Python's usual 5 ms turns would add up to a visible lag while a thread indexes or evaluates.
@@ -172,4 +173,5 @@ def run_workbench(workspace: Workspace, notices: Sequence[str] = ()) -> int:
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
     app = Workbench(workspace, notices)
     app.run()
-    return app.return_code or 0
+    is_saved = app.jobs.writes.finish(lambda message: print(line(message).plain, file=sys.stderr))
+    return app.return_code or (0 if is_saved else 2)

@@ -1,15 +1,19 @@
-"""Numbered background work: only the newest request of a slot is ever answered."""
+"""Background work. Of the reads in a slot only the newest is answered; every write is done, in order."""
 
 import contextvars
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from sotu_tui.basics import Progress
 
 _PROGRESS_SECONDS = 0.1
+_SLOW_WRITE_SECONDS = 0.4
+_READING_SECONDS = 1.0  # a message that the workbench showed for less was not read
+
+Post = Callable[[Callable[[], object]], None]  # runs a function on the interface's thread
 
 
 class Cancelled(BaseException):
@@ -32,14 +36,86 @@ def _ignore(_: object) -> None:
     """The end of work that nobody waits for."""
 
 
+@dataclass(eq=False)
+class Write:
+    what: str  # follows "save", as in "the note on case 7"
+    work: Callable[[], Any]
+    done: Callable[[Any], object]
+    failed: Callable[[Exception], object]
+    is_slow: bool = False
+    error: Exception | None = None
+    ended: threading.Event = field(default_factory=threading.Event)
+
+
+class Writes:
+    """Writes run one at a time, in the order asked. None is ever cancelled."""
+
+    def __init__(self, post: Post) -> None:
+        self.pending: list[Write] = []
+        self._post = post
+        self._failures: list[tuple[float, Write]] = []
+
+    @property
+    def waiting(self) -> str:
+        """What to tell the user while a lock or a slow disk holds the writes up."""
+        if not any(write.is_slow for write in self.pending):
+            return ""
+        more = f" and {len(self.pending) - 1:,} more" if len(self.pending) > 1 else ""
+        return f"Waiting to save {self.pending[0].what}{more}"
+
+    def add(self, write: Write) -> None:
+        previous = self.pending[-1] if self.pending else None
+        self.pending.append(write)
+        threading.Thread(
+            target=contextvars.copy_context().run, args=(self._run, write, previous), daemon=True
+        ).start()
+
+    def finish(self, say: Callable[[str], object]) -> bool:
+        """Once the workbench has closed: wait for what is left, and name what was not saved."""
+        try:
+            if self.pending and not self.pending[-1].ended.wait(_SLOW_WRITE_SECONDS):
+                say(f"Waiting to save {self.pending[-1].what}. Ctrl+C quits without saving.")
+                self.pending[-1].ended.wait()
+        except KeyboardInterrupt:
+            pass
+        unread = [write for shown, write in self._failures if time.monotonic() - shown < _READING_SECONDS]
+        lost = [write for write in (*unread, *self.pending) if write.error or not write.ended.is_set()]
+        for write in lost:
+            say(f"Did not save {write.what}. {write.error or ''}".rstrip())
+        return not lost
+
+    def _run(self, write: Write, previous: Write | None) -> None:
+        timer = threading.Timer(_SLOW_WRITE_SECONDS, self._post, [lambda: setattr(write, "is_slow", True)])
+        timer.start()
+        if previous:
+            previous.ended.wait()
+        outcome = None
+        try:
+            outcome = write.work()
+        except Exception as error:
+            write.error = error
+        timer.cancel()
+        self._post(lambda: self._deliver(write, outcome))
+        write.ended.set()
+
+    def _deliver(self, write: Write, outcome: object) -> None:
+        self.pending.remove(write)
+        if write.error is None:
+            write.done(outcome)
+        else:
+            self._failures.append((time.monotonic(), write))
+            write.failed(write.error)
+
+
 class Jobs:
     """A slot runs one job at a time; of the jobs that arrive meanwhile, only the last is kept.
 
     Threads are daemons, so a retriever that hangs cannot keep the workbench from closing.
     """
 
-    def __init__(self, post: Callable[[Callable[[], object]], None], changed: Callable[[], None]) -> None:
-        self._post = post  # runs a function on the interface's thread
+    def __init__(self, post: Post, changed: Callable[[], None]) -> None:
+        self.writes = Writes(post)
+        self._post = post
         self._changed = changed
         self._wanted: dict[Hashable, Job] = {}
         self._running: set[Hashable] = set()
@@ -51,7 +127,7 @@ class Jobs:
 
     @property
     def idle(self) -> bool:
-        return not self._running
+        return not self._running and not self.writes.pending
 
     @property
     def labelled(self) -> list[Job]:

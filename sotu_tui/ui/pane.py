@@ -12,7 +12,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.host import Host
-from sotu_tui.ui.jobs import Job
+from sotu_tui.ui.jobs import Job, Write
 from sotu_tui.ui.navigation import Destination
 from sotu_tui.ui.watching import Watcher
 from sotu_tui.ui.widgets.panel import Panel
@@ -96,6 +96,36 @@ class Pane(Host):
 
         job = Job(work, done, on_error, label, cancelled, self.scope if self._is_reloading else "")
         self.workbench.start((self, slot), job)
+
+    def write(
+        self,
+        what: str,
+        write: Callable[[], T],
+        done: Callable[[T], object] | None = None,
+        *,
+        failed: Callable[[InputError], object] | None = None,
+    ) -> None:
+        """Run `write` in a thread after every earlier write, then `done` here. `what` follows "save".
+
+        An InputError is always shown. `failed` then takes back what the screen showed ahead of the write.
+        """
+        app = self.workbench
+
+        def on_done(outcome: T) -> None:
+            if done and self in app.panes.values():  # another workspace may be open by now
+                done(outcome)
+
+        def give_up(error: InputError) -> None:
+            app.notify(f"Could not save {what}. {error}", severity="error")
+            if failed and self in app.panes.values():
+                failed(error)
+
+        def start() -> None:
+            app.jobs.writes.add(
+                Write(what, write, on_done, lambda error: app.work_failed(error, give_up, retry=start))
+            )
+
+        start()
 
     def is_working(self, slot: str) -> bool:
         return self.workbench.jobs.is_busy((self, slot))
