@@ -113,6 +113,7 @@ def import_tools(
     """Make one catalog from MCP servers and files. It lists tools, and never calls one."""
     from sotu_tui.discovery.readers.importing import import_catalog, parse_headers
     from sotu_tui.files.documents import dump_json
+    from sotu_tui.files.roles import Role
     from sotu_tui.files.writing import write_atomic
 
     if out is not None and str(out.resolve()) in {str(Path(source).resolve()) for source in sources}:
@@ -123,7 +124,7 @@ def import_tools(
     for warning in imported.warnings:
         warn(warning)
     if out is not None:
-        write_atomic(out, dump_json(imported.to_dict()))
+        write_atomic(out, dump_json(imported.to_dict()), Role.CATALOG)
     if as_json or out is None:
         print_json(imported.to_dict())
     else:

@@ -250,6 +250,7 @@ def export_items(
 ) -> None:
     """Write out every item."""
     from sotu_tui.career.transfer import export_bytes, export_document
+    from sotu_tui.files.roles import Role
     from sotu_tui.files.writing import write_atomic
 
     career = _open(workspace, memory)
@@ -261,7 +262,7 @@ def export_items(
     elif out.resolve() in (career.path.resolve(), career.profile_path.resolve()):
         raise InputError("This is one of the memory's own files", path=out, mend="Name another")
     else:
-        write_atomic(out, export_bytes(career, out.suffix), private=True)
+        write_atomic(out, export_bytes(career, out.suffix), Role.MEMORY_EXPORT, private=True)
         count = len(career.store.by_id)
         _report({"path": str(out), "exported": count}, f"Wrote {count} items to {out}.", as_json)
 

@@ -6,6 +6,7 @@ from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.metrics import ACCEPTABLE_GAIN, PRIMARY_GAIN
 from sotu_tui.evaluation.outcomes import Outcome
 from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.retrievers.trec import format_run, to_column
 
@@ -19,8 +20,13 @@ def write_qrels(path: StrPath, queries: Iterable[GoldQuery], *, private: bool = 
         for names, grade in ((query.primary, PRIMARY_GAIN), (query.acceptable, ACCEPTABLE_GAIN))
         for name in names
     ]
-    write_atomic(path, "".join(lines), private=private)
+    write_atomic(path, "".join(lines), Role.QRELS, private=private)
 
 
 def write_run(path: StrPath, outcomes: Iterable[Outcome], k: int, *, private: bool = False) -> None:
-    write_atomic(path, format_run((each.query.id, each.ranking(k)) for each in outcomes), private=private)
+    write_atomic(
+        path,
+        format_run((each.query.id, each.ranking(k)) for each in outcomes),
+        Role.RUN_EXPORT,
+        private=private,
+    )

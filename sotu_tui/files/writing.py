@@ -1,6 +1,7 @@
-"""Atomic, locked writes: a reader sees the old file or the new one, and two writers take turns."""
+"""Guarded, atomic, locked writes: a reader sees the old file or the new one, and two writers take turns."""
 
 import errno
+import glob
 import os
 import secrets
 import stat
@@ -11,6 +12,8 @@ from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.guard import check_write, real_path
+from sotu_tui.files.roles import Role
 
 _LOCK_TIMEOUT_SECONDS = 30
 _MENDS = {
@@ -27,7 +30,7 @@ def locked(path: StrPath, *, private: bool = False) -> Iterator[None]:
     """Hold the file against other threads and processes; re-entrant. Wrap each read-modify-write in it."""
     from filelock import FileLock, Timeout
 
-    target = Path(path).resolve()
+    target = real_path(Path(path))
     held: set[Path] = _held.__dict__.setdefault("paths", set())
     if target in held:
         yield
@@ -41,6 +44,7 @@ def locked(path: StrPath, *, private: bool = False) -> Iterator[None]:
             raise InputError("Another process is writing this file", path=path, mend="Try again") from None
     held.add(target)
     try:
+        _remove_stale_temporaries(target)
         yield
     finally:
         held.discard(target)
@@ -49,20 +53,22 @@ def locked(path: StrPath, *, private: bool = False) -> Iterator[None]:
         lock.release()
 
 
-def write_atomic(path: StrPath, content: bytes | str, *, private: bool = False) -> None:
+def write_atomic(
+    path: StrPath, content: bytes | str, role: Role = Role.ARCHIVE, *, private: bool = False
+) -> None:
     """Replace the file, keeping its permissions; `private` makes it its owner's alone."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     with _reporting(path):
         if Path(path).exists() and not Path(path).is_file():
             Path(path).write_bytes(data)  # a pipe or a device cannot be replaced
             return
-        with locked(path, private=private):
-            _replace(Path(path).resolve(), data, private)
+    with _guarded(Path(path), role, private):
+        _replace(real_path(Path(path)), data, private)
 
 
-def append_line(path: StrPath, line: bytes, *, private: bool = False) -> None:
+def append_line(path: StrPath, line: bytes, role: Role, *, private: bool = False) -> None:
     """Add whole UTF-8 lines durably. A torn last line is closed first; a failed write is taken back."""
-    with locked(path, private=private), _reporting(path):
+    with _guarded(Path(path), role, private):
         descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o600 if private else 0o666)
         with os.fdopen(descriptor, "r+b", buffering=0) as file:
             if private:
@@ -84,6 +90,22 @@ def append_line(path: StrPath, line: bytes, *, private: bool = False) -> None:
 def make_folder(path: Path, *, private: bool = False) -> None:
     with _reporting(path):
         path.mkdir(mode=0o700 if private else 0o777, parents=True, exist_ok=True)
+
+
+@contextmanager
+def _guarded(path: Path, role: Role, private: bool) -> Iterator[None]:
+    with _reporting(path):
+        guard = check_write(path, role)
+        with locked(path, private=private):
+            yield
+    guard.announce(path, role)
+
+
+def _remove_stale_temporaries(target: Path) -> None:
+    """With the lock held, any such file was left by a killed writer, and may hold deleted data."""
+    with suppress(OSError):
+        for stale in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
+            stale.unlink()
 
 
 def _replace(target: Path, data: bytes, private: bool) -> None:

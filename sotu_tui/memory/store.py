@@ -9,6 +9,7 @@ from pathlib import Path
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.limits import MAX_MEMORY_ITEMS, check_count
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import append_line, locked, write_atomic
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.reading import Line, MemoryFile, parse_line, parse_memory
@@ -92,7 +93,9 @@ class MemoryStore:
                 self._append(new[0])
             elif put or remove:
                 lines = [*self._rewritten({item.id: item for item in put}, set(remove)), *new]
-                write_atomic(self.path, b"".join(line.data + b"\n" for line in lines), private=True)
+                write_atomic(
+                    self.path, b"".join(line.data + b"\n" for line in lines), Role.MEMORY, private=True
+                )
                 self._adopt(MemoryFile(lines))
                 self._seen = self._signature()
 
@@ -102,7 +105,7 @@ class MemoryStore:
         return removed if removed and removed.item == item else parse_line(encode_record(item.to_record()))
 
     def _append(self, line: Line) -> None:
-        append_line(self.path, line.data, private=True)
+        append_line(self.path, line.data, Role.MEMORY, private=True)
         self._seen = self._signature()
         self._file.lines.append(line)
         if (item := line.item) is not None:

@@ -10,6 +10,7 @@ from sotu_tui.evaluation.calibration import MIN_QUERIES, Calibrator
 from sotu_tui.evaluation.leaks import catalog_texts, leaked_ids
 from sotu_tui.evaluation.outcomes import run_queries
 from sotu_tui.files.documents import dump_json
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.operations.evaluating import record_inputs, resumable
 from sotu_tui.workspace import assembly
@@ -91,5 +92,9 @@ def save_calibration(workspace: Workspace, run: CalibrationRun, threshold: float
         raise InputError(f"A threshold is a confidence from 0 to 1, not {threshold:g}")
     path = assembly.calibration_path(workspace, run.subject)
     workspace.before_write(path)
-    write_atomic(path, dump_json(run.calibrator.fit(threshold=threshold, retriever=run.retriever).to_dict()))
+    write_atomic(
+        path,
+        dump_json(run.calibrator.fit(threshold=threshold, retriever=run.retriever).to_dict()),
+        Role.CALIBRATION,
+    )
     return path

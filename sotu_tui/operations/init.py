@@ -8,6 +8,7 @@ import tomlkit
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_bytes
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import append_line, locked, write_atomic
 from sotu_tui.workspace.demo import DEMO_FILES, copy_demo
 from sotu_tui.workspace.locate import loose_state_dirs
@@ -43,7 +44,7 @@ def init_workspace(
             copy_demo(folder)
         else:
             written += _bring_along(folder, loose)
-            write_atomic(folder / SETTINGS_FILE, _settings_text(_saved_gold(folder) | files))
+            write_atomic(folder / SETTINGS_FILE, _settings_text(_saved_gold(folder) | files), Role.SETTINGS)
     return [*written, ".gitignore"]
 
 
@@ -54,7 +55,7 @@ def _bring_along(folder: Path, loose: tuple[Path, ...]) -> list[str]:
     for name, target in targets.items():
         source = find_state_file(loose, name)
         if source.is_file() and not os.path.lexists(folder / target):
-            write_atomic(folder / target, read_bytes(source), private="memory" in name)
+            write_atomic(folder / target, read_bytes(source), Role.ARCHIVE, private="memory" in name)
             copied.append(target)
     return copied
 
@@ -117,4 +118,4 @@ def _keep_out_of_git(path: Path) -> None:
     present = set(read_bytes(path).splitlines()) if path.exists() else set()
     for pattern in _IGNORED:
         if pattern not in present:
-            append_line(path, pattern)
+            append_line(path, pattern, Role.GITIGNORE)

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import check_format_version
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.runs.schema import APPLICATION_ID, SCHEMA, SCHEMA_VERSION
 
@@ -126,7 +127,7 @@ class Database:
                 with closing(_empty_store()) as empty:
                     image = bytearray(empty.serialize())
                 image[18:20] = b"\2\2"  # the two header bytes that say WAL mode
-                write_atomic(self.path, bytes(image), private=True)
+                write_atomic(self.path, bytes(image), Role.RUN_STORE, private=True)
 
     def _check_identity(self, connection: sqlite3.Connection) -> None:
         if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:

@@ -7,6 +7,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import check_format_version, dump_json, read_document
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.ui.user_files import FORMAT_VERSION, state_dir
 from sotu_tui.workspace.workspace import Workspace
@@ -65,7 +66,7 @@ class Places:
             history = _table(self._read(), "history")
             history |= {name: _merged(queries, history.get(name)) for name, queries in typed.items()}
             saved = {"format_version": FORMAT_VERSION, "screen": screen, "panes": panes, "history": history}
-            write_atomic(self.path, dump_json(saved), private=True)
+            write_atomic(self.path, dump_json(saved), Role.USER_STATE, private=True)
 
     def _read(self) -> dict[str, Any]:
         try:

@@ -6,6 +6,7 @@ from typing import get_args
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.ui.bidi import BidiMode
 from sotu_tui.ui.user_files import FORMAT_VERSION, config_dir, read_user_file
@@ -41,4 +42,4 @@ def save_preference(name: str, value: str) -> None:
         has_content = path.exists() and bool(read_user_file(path))
         document = tomlkit.parse(read_text(path) if has_content else f"format_version = {FORMAT_VERSION}\n")
         document[name] = value
-        write_atomic(path, tomlkit.dumps(document))
+        write_atomic(path, tomlkit.dumps(document), Role.USER_STATE)

@@ -8,6 +8,7 @@ from platformdirs import user_data_path
 
 from sotu_tui.files.bundled import bundled_path
 from sotu_tui.files.documents import dump_json, read_document
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.workspace.settings import SETTINGS_FILE
 
@@ -38,7 +39,7 @@ def ensure_demo() -> Path:
 
 def copy_demo(folder: Path) -> None:
     for source, target in DEMO_FILES.items():
-        write_atomic(folder / target, _content(source), private=target.startswith("data/"))
+        write_atomic(folder / target, _content(source), Role.DEMO, private=target.startswith("data/"))
 
 
 def _content(source: str) -> bytes:

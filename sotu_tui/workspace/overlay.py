@@ -12,6 +12,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text, stamp
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.models import SettingsModel, validate
+from sotu_tui.files.roles import Role
 from sotu_tui.files.toml_files import read_toml
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.workspace.settings import Settings, with_value
@@ -71,7 +72,7 @@ def accept(workspace: Workspace, edits: Sequence[Edit]) -> int:
         batch = 1 + max((edit.batch for edit in read_edits(path)), default=0)
         text = read_text(path, allow_empty=True) if path.exists() else ""
         tables = [_as_toml(edit.model_copy(update={"batch": batch})) for edit in edits]
-        write_atomic(path, "\n".join([(text.strip() or _HEADER).rstrip() + "\n", *tables]))
+        write_atomic(path, "\n".join([(text.strip() or _HEADER).rstrip() + "\n", *tables]), Role.OVERLAY)
     return batch
 
 
@@ -98,7 +99,7 @@ def undo(workspace: Workspace, batch: int | None = None) -> tuple[Edit, ...]:
         else:
             for position in reversed(positions):
                 del tables[position]
-        write_atomic(path, tomlkit.dumps(document).rstrip() + "\n")
+        write_atomic(path, tomlkit.dumps(document).rstrip() + "\n", Role.OVERLAY)
     return tuple(edits[position] for position in positions)
 
 

@@ -10,6 +10,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.evaluation.report import Report, is_report, load_report, relocated
 from sotu_tui.files.decoding import read_bytes, stamp
 from sotu_tui.files.documents import check_format_version, read_document
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.workspace.workspace import Subject, Workspace
 
@@ -46,7 +47,7 @@ def save_report(workspace: Workspace, report: Report, path: Path) -> None:
         if earlier != content:
             if earlier.strip():
                 _keep(workspace, path, earlier)
-            write_atomic(path, content, private=private)
+            write_atomic(path, content, Role.REPORT, private=private)
     report.path = path
 
 
@@ -92,7 +93,9 @@ def _keep(workspace: Workspace, path: Path, content: bytes) -> None:
     folder = workspace.state_dir / "reports"
     workspace.before_write(folder)
     kept = folder / f"{subject}-{made:{_KEPT_TIME}}.json"
-    write_atomic(kept, relocated(content, path.resolve().parent, folder), private=subject == "memory")
+    write_atomic(
+        kept, relocated(content, path.resolve().parent, folder), Role.ARCHIVE, private=subject == "memory"
+    )
     for old in earlier_reports(workspace, subject)[KEPT_REPORTS:]:
         with suppress(OSError):
             old.unlink()

@@ -14,6 +14,7 @@ from platformdirs import user_state_path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import check_format_version, dump_json, read_document
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.workspace.workspace import Workspace
 
@@ -109,7 +110,7 @@ def _read() -> list[dict[str, Any]]:
 
 def _write(entries: list[dict[str, Any]]) -> None:
     document = {"format_version": FORMAT_VERSION, "approvals": entries}
-    write_atomic(approvals_path(), dump_json(document), private=True)
+    write_atomic(approvals_path(), dump_json(document), Role.USER_STATE, private=True)
 
 
 def _content_digest(script: Path) -> str | None:

@@ -7,16 +7,18 @@ import sys
 import pytest
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import append_line, write_atomic
 
 COUNT_UP = """
 import sys
 from pathlib import Path
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 path = Path(sys.argv[1])
 for _ in range(60):
     with locked(path):
-        write_atomic(path, str(int(path.read_text()) + 1))
+        write_atomic(path, str(int(path.read_text()) + 1), Role.GOLD)
 """
 
 
@@ -34,8 +36,8 @@ def test_permissions_and_links_survive_and_private_files_are_the_owners(tmp_path
     real.write_text("old")
     real.chmod(0o640)
     link.symlink_to(real)
-    write_atomic(link, "new")
-    write_atomic(private, "mine", private=True)
+    write_atomic(link, "new", Role.GOLD)
+    write_atomic(private, "mine", Role.MEMORY, private=True)
     assert link.is_symlink()
     assert real.read_text() == "new"
     modes = [stat.S_IMODE(path.stat().st_mode) for path in (real, private, private.parent)]
@@ -51,7 +53,7 @@ def test_a_full_disk_leaves_the_file_as_it_was(tmp_path, monkeypatch, write):
     path.write_bytes(b"kept\n")
     monkeypatch.setattr(os, "fsync", full)
     with pytest.raises(InputError, match=r"Nothing was written: No space.*Free some"):
-        write(path, b"lost")
+        write(path, b"lost", Role.MEMORY)
     assert path.read_bytes() == b"kept\n"
     assert list(tmp_path.iterdir()) == [path]
 
@@ -59,5 +61,5 @@ def test_a_full_disk_leaves_the_file_as_it_was(tmp_path, monkeypatch, write):
 def test_a_torn_last_line_does_not_swallow_the_next(tmp_path):
     path = tmp_path / "lines"
     path.write_bytes(b'{"torn')
-    append_line(path, b"{}")
+    append_line(path, b"{}", Role.MEMORY)
     assert path.read_bytes() == b'{"torn\n{}\n'

@@ -10,6 +10,7 @@ from sotu_tui.evaluation.gold import GoldQuery, GoldSet, derive_id, plain
 from sotu_tui.evaluation.gold_reader import FORMAT_VERSION, parse_gold
 from sotu_tui.evaluation.gold_rows import RowReader, field_keys
 from sotu_tui.files.decoding import decode, read_bytes, read_text
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.operations.labels.gold_text import Fields, GoldText, TableText, encode_like, open_gold_text
 from sotu_tui.retrievers.base import Turn
@@ -182,7 +183,7 @@ class _GoldFile:
             problem = "Nothing was written: this file's format cannot hold these labels"
             raise InputError(problem, path=self._path, mend="Edit it by hand, or convert it to JSON")
         is_private = self._subject == "memory" and not self._original
-        write_atomic(self._path, encode_like(self._original, text), private=is_private)
+        write_atomic(self._path, encode_like(self._original, text), Role.GOLD, private=is_private)
         return next((query for query in saved if query.id == wanted.id), saved[0])
 
     def _read(self, row: Fields) -> GoldQuery:
@@ -232,4 +233,4 @@ def _adopt(workspace: Workspace, subject: Subject, path: Path) -> None:
     with locked(settings_path):
         document = tomlkit.parse(read_text(settings_path, allow_empty=True) if settings_path.exists() else "")
         document.setdefault("files", tomlkit.table())[setting] = relative
-        write_atomic(settings_path, tomlkit.dumps(document))
+        write_atomic(settings_path, tomlkit.dumps(document), Role.SETTINGS)

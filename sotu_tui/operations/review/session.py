@@ -18,6 +18,7 @@ from sotu_tui.feedback.outcomes import ASSOCIATION_ONLY, OutcomeRow, associate
 from sotu_tui.feedback.queue import Queue, QueueFilter
 from sotu_tui.feedback.sotuhire import is_database
 from sotu_tui.feedback.summary import LabelSummary, summarise
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.memory.feedback import EvidenceFeedback
 from sotu_tui.operations.review.store import open_run_store
@@ -151,7 +152,7 @@ class Review:
             )
         labels = self.labels()
         kind = kind or ("csv" if path.suffix.lower() == ".csv" else "jsonl")
-        write_atomic(path, export_bytes(labels, kind), private=True)
+        write_atomic(path, export_bytes(labels, kind), Role.FEEDBACK, private=True)
         return len(labels)
 
     @cached_property

@@ -7,6 +7,7 @@ from pathlib import Path
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.files.documents import dump_json
+from sotu_tui.files.roles import Role
 from sotu_tui.files.tables import format_csv
 from sotu_tui.files.visible import visible
 from sotu_tui.files.writing import write_atomic
@@ -34,7 +35,7 @@ def export_failures(book: Casebook, wanted: CaseFilter, by: Grouping, path: Path
     else:
         raise InputError("The ending names no format", path=path, mend="End it in .md, .json or .csv")
     _check_not_an_input(book, path)
-    write_atomic(path, content, private=book.subject == "memory")
+    write_atomic(path, content, Role.FAILURES, private=book.subject == "memory")
     return len(cases)
 
 

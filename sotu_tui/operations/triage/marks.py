@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.documents import check_format_version, dump_json, read_document
 from sotu_tui.files.models import validate
+from sotu_tui.files.roles import Role
 from sotu_tui.files.tables import fold_name
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.workspace.workspace import TRIAGE, Subject, Workspace
@@ -93,7 +94,9 @@ def mark_case(
         if Mark(case.status, case.note) == Mark() and not case.model_extra:
             stored.cases.remove(case)
         stored.cases.sort(key=lambda case: (case.id, case.query))
-        write_atomic(path, dump_json(stored.model_dump(mode="json")), private=subject == "memory")
+        write_atomic(
+            path, dump_json(stored.model_dump(mode="json")), Role.TRIAGE, private=subject == "memory"
+        )
     return Mark(case.status, case.note)
 
 
