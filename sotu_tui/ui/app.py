@@ -6,15 +6,10 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from rich.console import RenderableType
-from rich.segment import Segments
 from textual import events
-from textual._compositor import ChopsUpdate, LayoutUpdate
-from textual.screen import Screen
 
-from sotu_tui.ui import guide, looks_dialogs, panel_export
+from sotu_tui.ui import appearance_dialogs, guide, panel_export
 from sotu_tui.ui.frame import Frame
-from sotu_tui.ui.terminal import Terminal, Update
 from sotu_tui.ui.text import line
 from sotu_tui.workspace.workspace import Workspace
 
@@ -27,10 +22,7 @@ class Workbench(Frame, inherit_bindings=False):
 
     def __init__(self, workspace: Workspace, notices: Sequence[str] = ()) -> None:
         super().__init__(workspace)
-        self._terminal = Terminal(self.console.color_system)
-        self._cursor_sent = self.cursor_position
         self._has_size = False
-        self._scrolled: tuple[range, int] | None = None
         self.notices += notices
 
     def on_ready(self) -> None:
@@ -115,16 +107,16 @@ class Workbench(Frame, inherit_bindings=False):
         ask_to_open(self)
 
     def action_theme(self) -> None:
-        looks_dialogs.ask_for_theme(self)
+        appearance_dialogs.ask_for_theme(self)
 
     def action_bidi(self) -> None:
-        looks_dialogs.ask_for_bidi(self)
+        appearance_dialogs.ask_for_bidi(self)
 
     def action_messages(self) -> None:
         guide.show_messages(self)
 
     def action_redraw(self) -> None:
-        self._terminal.forget()
+        self.terminal.forget()
         self.screen.refresh(layout=True)
 
     def action_palette(self) -> None:
@@ -140,32 +132,6 @@ class Workbench(Frame, inherit_bindings=False):
         self.places.save(wait=True)
         self.pane = None
         self.exit()
-
-    def note_scroll(self, lines: range, count: int) -> None:
-        """What these lines of the screen showed has moved up by `count` in the frame being painted."""
-        if 0 < abs(count) < len(lines) and lines.stop <= self.size.height:
-            self._scrolled = lines, count
-
-    def _display(self, screen: Screen[object], renderable: RenderableType | None) -> None:
-        is_sent = self._running and not (self._batch_count or self.is_headless)
-        if is_sent and isinstance(renderable, LayoutUpdate | ChopsUpdate):
-            if scrolled := self._scrolled:
-                changes = self._terminal.changes_by_scrolling(
-                    screen._compositor.render_full_update(), *scrolled
-                )
-                self._scrolled = None
-            else:
-                changes = self._terminal.changes(renderable)
-            renderable = Update(changes) if changes or self.cursor_position != self._cursor_sent else None  # type: ignore[assignment]
-            self._cursor_sent = self.cursor_position
-        super()._display(screen, renderable)
-
-    def _fatal_error(self) -> None:
-        """Textual's crash screen prints local variables, and ours hold private memory."""
-        from rich.traceback import Traceback
-
-        self._exit_renderables.append(Segments(self.console.render(Traceback(show_locals=False, width=None))))
-        self._close_messages_no_wait()
 
 
 def run_workbench(workspace: Workspace, notices: Sequence[str] = ()) -> int:

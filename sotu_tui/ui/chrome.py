@@ -3,11 +3,11 @@
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 from rich.text import Text
 from textual import events
 
-from sotu_tui.ui.actions import SCREENS
 from sotu_tui.ui.registry import Command, key_label
 from sotu_tui.ui.text import bar, fit, joined, line, prose, spread
 from sotu_tui.ui.widgets.panel import Panel
@@ -19,111 +19,108 @@ _KEPT_MESSAGES = 200
 _PASSING = ("cancel", "stop_loading", "restore")  # actions that are on offer for a while only
 
 
-class _Band(Panel):
-    """One line of clickable pieces."""
+State = TypeVar("State")
+Click = Callable[[], object]
 
-    def __init__(self) -> None:
+
+class _Band(Panel, Generic[State]):
+    """One line of clickable pieces, drawn from a state that the frame gives it."""
+
+    def __init__(self, perform: Callable[[Click], object]) -> None:
         super().__init__(boxed=False, focusable=False)
-        self._targets: list[tuple[int, Callable[[], object]]] = []
-        self._state: object = None
+        self._perform = perform
+        self._targets: list[tuple[int, Click]] = []
+        self._state: State | None = None
 
-    def drawn(self, width: int) -> Text:
+    def drawn(self, state: State, width: int) -> Text:
         raise NotImplementedError
 
-    def state(self) -> object:
-        """All that `drawn` depends on, and much quicker to work out."""
-        raise NotImplementedError
-
-    def update(self) -> None:
-        if self.is_mounted and (state := self.state()) != self._state:
+    def show(self, state: State) -> None:
+        if state != self._state:
             self._state = state
             self.redraw()
 
     def rows(self, width: int, height: int) -> Iterable[tuple[Text, str]]:
-        return [(self.drawn(width), "band")]
+        return [(self.drawn(self._state, width) if self._state else Text(), "band")]
 
-    def _laid_out(self, pieces: Iterable[tuple[Text, Callable[[], object]]], gap: str) -> Text:
+    def _laid_out(self, pieces: Iterable[tuple[Text, Click]], gap: str) -> Text:
         result, self._targets = Text(), []
         for text, run in pieces:
             result = line(result, text, gap)
             self._targets.append((result.cell_len, run))
         return result
 
-    async def on_click(self, event: events.Click) -> None:
+    def on_click(self, event: events.Click) -> None:
         if run := next((run for end, run in self._targets if event.x <= end), None):
-            self.workbench.call_next(self.workbench.perform, run)
+            self._perform(run)
 
 
-class Header(_Band):
-    def state(self) -> object:
-        app = self.workbench
-        return app.pane, dict(app.badges), app.summary, id(app.workspace)
+class Tab(NamedTuple):
+    name: str
+    keys: tuple[str, ...]
+    badge: str
+    is_open: bool
+    open: Click
 
-    def drawn(self, width: int) -> Text:
-        app = self.workbench
-        tabs = self._laid_out(
-            ((self._tab(name, width >= 100), getattr(app, f"action_{name}")) for name in SCREENS),
-            "",
-        )
-        room = width - tabs.cell_len
-        status = joined([(app.workspace.label, "strong"), *([app.summary] if app.summary else [])])
-        if status.cell_len >= room:
-            status = line((app.workspace.label, "strong"))
-        return line(tabs, fit(status, room, "right") if room > 3 else "")
-
-    def _tab(self, name: str, roomy: bool) -> Text:
-        app = self.workbench
-        is_open = app.pane is not None and app.pane.scope == name
-        keys = next(keys for action, keys in app.registry.entries("app") if action.name == name)
-        badge = app.badges.get(name, "")
+    def drawn(self, roomy: bool) -> Text:
         return line(
             " ",
-            (f"{key_label(keys[0])} " if keys else "", "" if is_open else "muted"),
-            name.title(),
-            (f" {badge}" if badge else "", "" if is_open else "warn"),
+            (f"{key_label(self.keys[0])} " if self.keys else "", "" if self.is_open else "muted"),
+            self.name.title(),
+            (f" {self.badge}" if self.badge else "", "" if self.is_open else "warn"),
             " " * (1 + roomy),
-            style="tab" if is_open else "",
+            style="tab" if self.is_open else "",
         )
 
 
-class Footer(_Band):
+class HeaderState(NamedTuple):
+    tabs: list[Tab]
+    workspace: str
+    summary: str
+
+
+class Header(_Band[HeaderState]):
+    def drawn(self, state: HeaderState, width: int) -> Text:
+        tabs = self._laid_out(((tab.drawn(width >= 100), tab.open) for tab in state.tabs), "")
+        room = width - tabs.cell_len
+        status = joined([(state.workspace, "strong"), *([state.summary] if state.summary else [])])
+        if status.cell_len >= room:
+            status = line((state.workspace, "strong"))
+        return line(tabs, fit(status, room, "right") if room > 3 else "")
+
+
+class FooterState(NamedTuple):
+    commands: list[tuple[str, Command]]
+    work: tuple[str, tuple[int, int] | None] | None  # the newest labelled job, and its steps
+    has_waiting_panel: bool  # Tab is then the only way to it, so Tab stays in view
+
+
+class Footer(_Band[FooterState]):
     """Shows only keys that work now. When room runs out, the screen's last ones go first."""
 
-    def state(self) -> object:
-        app = self.workbench
-        return list(app.reach().footer()), [(job.label, job.steps) for job in app.jobs.labelled]
-
-    def drawn(self, width: int) -> Text:
-        progress = self._progress(width)
+    def drawn(self, state: FooterState, width: int) -> Text:
+        progress = _progress(*state.work, width) if state.work else Text()
         room = width - progress.cell_len + 2 * (not progress)
-        entries = [(self._entry(key, command), command) for key, command in self.workbench.reach().footer()]
+        entries = [
+            (line(("↑↓" if key == "down" else key_label(key), "key"), " ", command.action.footer), command)
+            for key, command in state.commands
+        ]
         entries.sort(key=lambda entry: entry[1].action.name not in _PASSING)
-        for text, command in reversed(sorted(entries, key=lambda entry: not self._is_vital(entry[1]))):  # noqa: C413 - ties must reverse too
+        vital = (*_PASSING, "palette", "help", "quit", *(["next_panel"] if state.has_waiting_panel else []))
+        last_first = entries[::-1]
+        for entry in sorted(last_first, key=lambda e: e[1].scope == "app" and e[1].action.name in vital):
             if sum(text.cell_len + 2 for text, _ in entries) > room:
-                entries.remove((text, command))
+                entries.remove(entry)
         keys = self._laid_out(((text, command.run) for text, command in entries), "  ")
         return spread(keys, progress, width) if progress else keys
 
-    def _entry(self, key: str, command: Command) -> Text:
-        return line(("↑↓" if key == "down" else key_label(key), "key"), " ", command.action.footer)
 
-    def _progress(self, width: int) -> Text:
-        jobs = self.workbench.jobs.labelled
-        if not jobs:
-            return Text()
-        job = max(jobs, key=lambda job: job.started)
-        label = fit((job.label, "accent"), min(len(job.label), width // 3))
-        if not job.steps or job.steps[1] <= 0:
-            return line(label, ("…", "accent"))
-        share = min(1.0, job.steps[0] / job.steps[1])
-        return line(label, " ", bar(share, width // 10), f" {share:4.0%}")
-
-    def _is_vital(self, command: Command) -> bool:
-        """Tab is vital while it is the way to a panel that waits for its turn."""
-        name, pane = command.action.name, self.workbench.pane
-        if name == "next_panel" and pane:
-            return any(widget.has_class("-waiting") for widget in pane.walk_children())
-        return command.scope == "app" and name in (*_PASSING, "palette", "help", "quit")
+def _progress(label: str, steps: tuple[int, int] | None, width: int) -> Text:
+    shown = fit((label, "accent"), min(len(label), width // 3))
+    if not steps or steps[1] <= 0:
+        return line(shown, ("…", "accent"))
+    share = min(1.0, steps[0] / steps[1])
+    return line(shown, " ", bar(share, width // 10), f" {share:4.0%}")
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar, cast
 
 from rich.text import Text
 
 from sotu_tui.errors import InputError
 from sotu_tui.ui.host import Host
 from sotu_tui.ui.paths import complete_path
+from sotu_tui.ui.registry import Registry
 from sotu_tui.ui.text import Piece, fit, line, prose, spread
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
@@ -17,6 +18,17 @@ from sotu_tui.ui.widgets.text_input import TextInput
 from sotu_tui.ui.widgets.text_panel import Paragraphs, TextPanel
 
 T = TypeVar("T")
+
+
+class DialogStack(Protocol):
+    """What a dialog asks of the frame."""
+
+    @property
+    def registry(self) -> Registry: ...
+    def ask(self, dialog: "Dialog") -> None: ...
+    def close_dialog(self, dialog: "Dialog") -> None: ...
+    def call_next(self, callback: Callable[[], object], /) -> None: ...
+    async def action_quit(self) -> None: ...
 
 
 class Dialog(Host):
@@ -29,6 +41,10 @@ class Dialog(Host):
         super().__init__(*panels)
         self._panels = panels
         self._closed_callback = on_close
+
+    @property
+    def workbench(self) -> DialogStack:
+        return cast(DialogStack, self.app)
 
     def opened(self) -> None:
         self.focus_panel(self._panels[0])

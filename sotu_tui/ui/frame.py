@@ -5,26 +5,29 @@ import inspect
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from contextvars import copy_context
+from functools import partial
 from importlib import import_module
 
 from textual import events
-from textual.app import App, ComposeResult
+from textual.app import ComposeResult
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
+from textual.widget import Widget
 
 from sotu_tui.errors import InputError
 from sotu_tui.ui.actions import SCREENS
-from sotu_tui.ui.chrome import Footer, Header, Message, MessageBar
-from sotu_tui.ui.dialogs import Dialog
-from sotu_tui.ui.freshness import Freshness
+from sotu_tui.ui.appearance import Appearance
+from sotu_tui.ui.chrome import Footer, FooterState, Header, HeaderState, Message, MessageBar, Tab
+from sotu_tui.ui.dialogs import Choice, Dialog, Pick
+from sotu_tui.ui.file_watch import Freshness
 from sotu_tui.ui.jobs import Job, Jobs
-from sotu_tui.ui.looks import Looks
 from sotu_tui.ui.navigation import Destination
 from sotu_tui.ui.open_retrievers import OpenRetrievers
 from sotu_tui.ui.painter import Painter
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.places import Places
-from sotu_tui.ui.registry import Context, Registry, has_screen
+from sotu_tui.ui.registry import Context, Registry
+from sotu_tui.ui.textual_internals import CellDiffApp
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.text_input import TextInput, is_typed
 from sotu_tui.workspace.workspace import Workspace
@@ -37,7 +40,7 @@ class _Backdrop(Screen[None], inherit_bindings=False):
     BLANK = True
 
 
-class Frame(App[None], inherit_bindings=False):
+class Frame(CellDiffApp, inherit_bindings=False):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
     AUTO_FOCUS = None
@@ -45,7 +48,9 @@ class Frame(App[None], inherit_bindings=False):
 
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self.looks = Looks(no_color=self.no_color, sixteen_colours=self.console.color_system == "standard")
+        self.appearance = Appearance(
+            no_color=self.no_color, sixteen_colours=self.console.color_system == "standard"
+        )
         self.jobs = Jobs(self._post, self.update_chrome)
         self.retrievers = OpenRetrievers()
         self.panes: dict[str, Pane] = {}
@@ -53,23 +58,33 @@ class Frame(App[None], inherit_bindings=False):
         self.dialogs: list[Dialog] = []
         self.badges: dict[str, str] = {}
         self.summary = ""  # after the workspace's name in the header
-        self.header, self.footer, self.message_bar = Header(), Footer(), MessageBar()
+        on_click = partial(self.call_next, self.perform)
+        self.header, self.footer, self.message_bar = Header(on_click), Footer(on_click), MessageBar()
         self._place_is_due = False
         self._adopt(workspace)
         self.notices: list[str] = []  # shown as the first message
         try:
-            self.looks.refresh()
+            self.appearance.refresh()
         except InputError as error:
             self.notices.append(str(error))
         self._apply_theme()
 
     @property
     def painter(self) -> Painter:
-        return self.looks.painter
+        return self.appearance.painter
 
     @property
     def registry(self) -> Registry:
-        return self.looks.registry
+        return self.appearance.registry
+
+    def painter_for(self, panel: Widget) -> Painter:
+        is_behind = self.dialogs and self.dialogs[-1].fades_screen and self.pane in panel.ancestors
+        return self.painter.faded if is_behind else self.painter
+
+    def bidi_key(self) -> str | None:
+        """The key that chooses how right-to-left text is drawn, until the user has chosen."""
+        is_offered = self.appearance.bidi_is_undecided and not self.dialogs
+        return self.registry.label("app", "bidi") if is_offered else None
 
     def get_default_screen(self) -> Screen[None]:
         return _Backdrop(id="_default")
@@ -106,14 +121,28 @@ class Frame(App[None], inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Each key is handled in full before the next, so a burst does what single keys would."""
-        if isinstance(event, events.Key):
+        if not isinstance(event, events.Key | events.Paste):
+            if not self._is_outside_dialog(event):
+                await super().on_event(event)
+        elif event.is_forwarded or self._is_for_stock_widget(event):
+            await super().on_event(event)
+        elif isinstance(event, events.Paste):
+            await self.perform(lambda: self._type(event.text.strip("\r\n")))
+        else:
             if event.key != "escape":
                 self.message_bar.clear_if_read()
             await self.perform(lambda: self._press(event))
-        elif isinstance(event, events.Paste):
-            await self.perform(lambda: self._type(event.text.strip("\r\n")))
-        elif not self._is_outside_dialog(event):
-            await super().on_event(event)
+
+    def _is_for_stock_widget(self, event: events.Key | events.Paste) -> bool:
+        """It gets what it types or binds, and whatever no action of ours claims."""
+        host = self.dialogs[-1] if self.dialogs else self.pane
+        if host is None or (widget := host.stock_widget) is None:
+            return False
+        if isinstance(event, events.Paste) or widget.check_consume_key(event.key, event.character):
+            return True
+        binding = self.active_bindings.get(event.key)
+        is_bound = binding is not None and binding.node is widget
+        return is_bound or self.reach().find(event.key, event.character) is None
 
     async def perform(self, action: Callable[[], object]) -> None:
         try:
@@ -158,14 +187,21 @@ class Frame(App[None], inherit_bindings=False):
             self.set_timer(_SAVE_PLACE_SECONDS, self._save_place)
 
     def update_chrome(self) -> None:
-        self.header.update()
-        self.footer.update()
+        keys = {action.name: keys for action, keys in self.registry.entries("app")}
+        shown = self.pane.scope if self.pane else ""
+        tabs = [
+            Tab(name, keys[name], self.badges.get(name, ""), name == shown, getattr(self, f"action_{name}"))
+            for name in SCREENS
+        ]
+        self.header.show(HeaderState(tabs, self._label, self.summary))
+        job = max(self.jobs.labelled, key=lambda job: job.started, default=None)
+        work = (job.label, job.steps) if job else None
+        is_waiting = self.pane is not None and self.pane.has_waiting_panel
+        self.footer.show(FooterState(list(self.reach().footer()), work, is_waiting))
 
     # Screens and dialogs.
 
     async def show_pane(self, name: str) -> None:
-        if not has_screen(name):
-            raise InputError(f"This installation has no {name.title()} screen", mend="Install sotu-tui again")
         is_new = name not in self.panes
         if is_new:
             module = import_module(f"sotu_tui.ui.screens.{name}.pane")
@@ -211,6 +247,10 @@ class Frame(App[None], inherit_bindings=False):
         if self.dialogs:
             self.dialogs[-1].display = True
         self.repaint()
+
+    def recall(self, earlier: list[str], on_pick: Callable[[str], object]) -> None:
+        choices = [Choice(query, query[:300]) for query in earlier]
+        self.ask(Pick("Earlier queries", choices, on_pick, empty="No earlier queries yet."))
 
     def notify(
         self,
@@ -300,17 +340,17 @@ class Frame(App[None], inherit_bindings=False):
         sources = self.workspace.sources
         fallback = "memory" if sources.memory and not (sources.catalogs or sources.gold) else "discover"
         wanted = [self.places.screen, "failures" if sources.report else fallback]
-        name = next((name for name in wanted if name in SCREENS and has_screen(name)), "discover")
+        name = next((name for name in wanted if name in SCREENS), "discover")
         await self.perform(lambda: self.show_pane(name))
         self._freshness.reload_counts()
 
     def _adopt(self, workspace: Workspace) -> None:
         workspace.notify = self.notify_from_thread
-        self.workspace = workspace
+        self.workspace, self._label = workspace, workspace.label
         self.places = Places(workspace)
         self._freshness = Freshness(self)
 
     def _apply_theme(self) -> None:
-        theme = self.looks.theme.for_textual()
+        theme = self.appearance.theme.for_textual()
         self.register_theme(theme)
         self.theme = theme.name

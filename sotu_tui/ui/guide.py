@@ -2,21 +2,18 @@
 
 import inspect
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from sotu_tui.ui.dialogs import Choice, Notice, Pick
+from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.registry import key_label
 from sotu_tui.ui.text import Piece, fit, heading, line
 from sotu_tui.ui.user_files import config_dir
-
-if TYPE_CHECKING:
-    from sotu_tui.ui.app import Workbench
 
 _SECTIONS = {"app": "Everywhere", "list": "In a list or text", "input": "In a text box"}
 _KEYS_WIDTH = 18
 
 
-def show_palette(app: "Workbench") -> None:
+def show_palette(app: Frame) -> None:
     reach = app.reach()
     choices = []
     for command in reach.commands:
@@ -27,7 +24,7 @@ def show_palette(app: "Workbench") -> None:
     app.ask(Pick("Commands", choices, lambda command: app.call_next(app.perform, command.run)))
 
 
-def show_help(app: "Workbench") -> None:
+def show_help(app: Frame) -> None:
     def lines(width: int) -> Iterator[Piece]:
         sections = _SECTIONS
         if app.pane:
@@ -52,6 +49,6 @@ def show_help(app: "Workbench") -> None:
     app.ask(Notice("Help", lines))
 
 
-def show_messages(app: "Workbench") -> None:
+def show_messages(app: Frame) -> None:
     messages = [message.drawn() for message in reversed(app.message_bar.messages)]
     app.ask(Notice("Messages, newest first", messages or [line(("None yet.", "muted"))]))

@@ -1,15 +1,12 @@
 """What a screen and a dialog share: panels, one of which has the focus."""
 
-from typing import TYPE_CHECKING, ClassVar, cast
+from typing import ClassVar
 
 from textual.containers import Vertical
 from textual.widget import Widget
 
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.text_input import TextInput
-
-if TYPE_CHECKING:
-    from sotu_tui.ui.app import Workbench
 
 
 class Host(Vertical):
@@ -18,14 +15,27 @@ class Host(Vertical):
     current: Panel | None = None
 
     @property
-    def workbench(self) -> "Workbench":
-        return cast("Workbench", self.app)
+    def stock_widget(self) -> Widget | None:
+        """A widget of Textual's own that has the focus. Our panels never take Textual's focus."""
+        focused = self.app.focused
+        return focused if focused is not None and self in focused.ancestors else None
 
     @property
     def typing(self) -> bool:
+        if stock := self.stock_widget:
+            return stock.check_consume_key("a", "a")
         return isinstance(self.current, TextInput)
 
+    def on_descendant_focus(self) -> None:
+        if self.stock_widget:
+            self._set_current(None)
+
     def focus_panel(self, panel: Panel) -> None:
+        if self.stock_widget:
+            self.screen.set_focus(None)
+        self._set_current(panel)
+
+    def _set_current(self, panel: Panel | None) -> None:
         if panel is not self.current:
             if isinstance(self.current, TextInput):
                 self.current.remember()
@@ -41,10 +51,13 @@ class Host(Vertical):
             return [("input", self.current), own, *([("list", driven)] if driven is not None else [])]
         return [own] if self.current is None else [own, (self.current.scope, self.current)]
 
-    def reachable_panels(self) -> list[Panel]:
+    def reachable_panels(self) -> list[Widget]:
         """Those that Tab visits: also the ones that wait for their turn or stand behind a maximised one."""
         return [
-            panel for panel in self.walk_children(Panel) if panel.takes_focus and self._is_reachable(panel)
+            widget
+            for widget in self.walk_children(Widget)
+            if (widget.takes_focus if isinstance(widget, Panel) else widget.focusable)
+            and self._is_reachable(widget)
         ]
 
     def _is_reachable(self, widget: Widget) -> bool:

@@ -2,23 +2,20 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.operations.named_files import check_named_files
 from sotu_tui.ui.dialogs import Choice, Pick, Prompt
+from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.jobs import Job
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.settings import SETTINGS_FILE
 from sotu_tui.workspace.workspace import Sources, Workspace
 
-if TYPE_CHECKING:
-    from sotu_tui.ui.app import Workbench
 
-
-def ask_to_open(app: "Workbench") -> None:
+def ask_to_open(app: Frame) -> None:
     def answered(typed: str) -> None:
         path = typed_path(typed)
         if not path.exists():
@@ -45,7 +42,7 @@ def _roles(workspace: Workspace, path: Path) -> list[Choice[tuple[Sources, str]]
     ]
 
 
-def _open(app: "Workbench", sources: Sources, screen: str) -> None:
+def _open(app: Frame, sources: Sources, screen: str) -> None:
     def read(_: Progress) -> Workspace:
         check_named_files(sources, thoroughly=True)
         return open_workspace(sources, notify=app.workspace.notify)

@@ -1,28 +1,48 @@
 """The base class of the five screens."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar, cast
 
 from textual.widget import Widget
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.retrievers.base import Retriever
-from sotu_tui.ui.dialogs import Dialog
+from sotu_tui.ui.dialogs import Dialog, DialogStack
 from sotu_tui.ui.host import Host
-from sotu_tui.ui.jobs import Job, Write
+from sotu_tui.ui.jobs import Job, Jobs, Write
 from sotu_tui.ui.navigation import Destination
+from sotu_tui.ui.open_retrievers import OpenRetrievers
 from sotu_tui.ui.watching import Watcher
-from sotu_tui.ui.widgets.panel import Panel
+from sotu_tui.ui.widgets.panel import Panel, Surface
+from sotu_tui.ui.widgets.side_by_side import SideBySide
 from sotu_tui.ui.widgets.text_input import TextInput
-from sotu_tui.ui.widgets.turns import Turns
 from sotu_tui.workspace.workspace import Subject, Workspace
 
 T = TypeVar("T")
 NARROW_BELOW = 110
 SHORT_BELOW = 32
+
+
+class Shell(Surface, DialogStack, Protocol):
+    """What a screen asks of the frame."""
+
+    workspace: Workspace
+    jobs: Jobs
+    retrievers: OpenRetrievers
+    panes: dict[str, "Pane"]
+    dialogs: list[Dialog]
+    badges: dict[str, str]
+
+    def start(self, slot: Hashable, job: Job) -> None: ...
+    def work_failed(
+        self, error: Exception, failed: Callable[[InputError], object] | None, retry: Callable[[], object]
+    ) -> None: ...
+    def go(self, destination: Destination) -> None: ...
+    def check_files(self) -> None: ...
+    def update_chrome(self) -> None: ...
 
 
 class Pane(Host):
@@ -41,6 +61,7 @@ class Pane(Host):
         self.maximised = False
         self.narrow = False
         self.columns = 0
+        self.has_waiting_panel = False
         self.was_stopped = False  # the user stopped `reload`, so the next visit calls it again
         self._is_reloading = False
 
@@ -67,6 +88,10 @@ class Pane(Host):
         """`narrow` changed."""
 
     # What a screen calls.
+
+    @property
+    def workbench(self) -> Shell:
+        return cast(Shell, self.app)
 
     @property
     def workspace(self) -> Workspace:
@@ -182,11 +207,17 @@ class Pane(Host):
 
     def focus_step(self, step: int) -> None:
         if panels := self.reachable_panels():
-            start = panels.index(self.current) if self.current in panels else -max(step, 0)
-            self.focus_panel(panels[(start + step) % len(panels)])
+            current = self.stock_widget or self.current
+            start = panels.index(current) if current in panels else -max(step, 0)
+            if isinstance(following := panels[(start + step) % len(panels)], Panel):
+                self.focus_panel(following)
+            else:
+                self._set_current(None)
+                self.screen.set_focus(following)
 
     def keep_focus(self) -> None:
-        if self.current is None or not self.current.is_attached or not self._is_reachable(self.current):
+        current = self.stock_widget or self.current
+        if current is None or not current.is_attached or not self._is_reachable(current):
             self.focus_step(1)
 
     def fit_to(self, width: int, height: int) -> None:
@@ -210,10 +241,11 @@ class Pane(Host):
 
     def _arrange_panels(self) -> None:
         main = self.main_panel
-        for turns in self.walk_children(Turns):
-            turns.arrange_turns(self.narrow, self.columns, main)
+        for row in self.walk_children(SideBySide):
+            row.show_in_turn(self.narrow, self.columns, main)
         shown = {node for panel in (self.current, main) if panel for node in panel.ancestors_with_self}
         grown = set(main.ancestors_with_self) if main and not isinstance(main, TextInput) else set()
         for widget in self.walk_children(Widget):
             widget.set_class(self.maximised and widget not in shown, "-behind")
             widget.set_class(self.maximised and widget in grown, "-maximised")
+        self.has_waiting_panel = any(widget.has_class("-waiting") for widget in self.walk_children())

@@ -3,22 +3,19 @@
 import os
 import re
 import subprocess
-from typing import TYPE_CHECKING
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import counted
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.ui.dialogs import Confirm, Prompt
+from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.paths import typed_path
-
-if TYPE_CHECKING:
-    from sotu_tui.ui.app import Workbench
 
 _TMUX_SECONDS = 3
 
 
-def copy_panel(app: "Workbench") -> None:
+def copy_panel(app: Frame) -> None:
     """No terminal says whether it took a copy, so the message claims only what is known."""
     text = _panel_text(app)
     lines = counted(text.count("\n"), "line")
@@ -30,7 +27,7 @@ def copy_panel(app: "Workbench") -> None:
         app.notify(f"Asked your terminal to copy {lines}. If nothing arrives, use {save}.")
 
 
-def ask_to_save(app: "Workbench") -> None:
+def ask_to_save(app: Frame) -> None:
     text = _panel_text(app)
     title = app.pane.main_panel.title.plain if app.pane and app.pane.main_panel else ""
     name = "-".join(re.findall(r"[a-z0-9]+", title.lower()))[:40] or "panel"
@@ -50,7 +47,7 @@ def ask_to_save(app: "Workbench") -> None:
     app.ask(Prompt("Save the panel as", answered, value=f"{name}.txt", hint="Plain text.", paths=True))
 
 
-def _panel_text(app: "Workbench") -> str:
+def _panel_text(app: Frame) -> str:
     panel = app.pane.main_panel if app.pane else None
     text = panel.plain_text() if panel else ""
     if not text.strip():

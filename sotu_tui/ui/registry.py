@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 
 from textual.keys import Keys, key_to_character
@@ -23,16 +22,9 @@ _LATIN_KEYS = dict(zip("ضصثقفغعهخحشسیيبلاتنمظطزرذدپ",
 _LATIN_KEYS |= dict(zip("۰۱۲۳۴۵۶۷۸۹؟", "0123456789?", strict=True))
 
 
-def has_screen(name: str, module: str = "pane") -> bool:
-    package = f"sotu_tui.ui.screens.{name}"
-    return find_spec(package) is not None and find_spec(f"{package}.{module}") is not None
-
-
 def actions_of(scope: str) -> Sequence[Action]:
     if scope in _SHARED:
         return _SHARED[scope]
-    if not has_screen(scope, "actions"):
-        return ()
     actions: Sequence[Action] = import_module(f"sotu_tui.ui.screens.{scope}.actions").ACTIONS
     return actions
 

@@ -6,17 +6,16 @@ Textual sends each dirty line whole, with every colour spelled out again for eac
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from rich.cells import split_graphemes
 from rich.color import Color, ColorSystem
-from rich.console import COLOR_SYSTEMS, Console
+from rich.console import COLOR_SYSTEMS
 from rich.segment import Segment
 from rich.style import Style
-from textual._compositor import ChopsUpdate, CompositorUpdate, LayoutUpdate
 from textual.strip import Strip
 
 from sotu_tui.ui.glyphs import for_plain_terminal, is_one_cell_each
@@ -35,19 +34,13 @@ _SEEN_ON_SPACES = frozenset("479")
 _LONG_GAP = re.compile(" {12,}")
 _WORTH_A_JUMP = 6  # unchanged cells
 
+Stretch = tuple[int, int, Strip]  # column, line, and the cells from there on
+
 
 class Pen(NamedTuple):
     attributes: tuple[str, ...] = ()
     foreground: str = "39"
     background: str = "49"
-
-
-class Update(CompositorUpdate):
-    def __init__(self, sequences: str) -> None:
-        self.sequences = sequences
-
-    def render_segments(self, console: Console) -> str:
-        return self.sequences
 
 
 class Terminal:
@@ -64,7 +57,7 @@ class Terminal:
     def forget(self) -> None:
         self._rows.clear()
 
-    def changes_by_scrolling(self, whole_screen: LayoutUpdate, lines: range, count: int) -> str:
+    def changes_by_scrolling(self, whole_screen: Sequence[Stretch], lines: range, count: int) -> str:
         """Has the terminal move `lines` up by `count`, if that is shorter. It can only move whole lines."""
         moved = {y: list(row) for y, row in self._rows.items() if y not in lines}
         moved |= {y - count: list(self._rows.get(y, ())) for y in lines if y - count in lines}
@@ -74,9 +67,9 @@ class Terminal:
         scroll = f"\x1b[{lines.start + 1};{lines.stop}r\x1b[{edge};1H{step * abs(count)}\x1b[r"
         return min(in_place, scroll + self.changes(whole_screen), key=lambda text: len(text.encode()))
 
-    def changes(self, update: LayoutUpdate | ChopsUpdate) -> str:
+    def changes(self, update: Iterable[Stretch]) -> str:
         self._pen = Pen()
-        written = "".join(text for x, y, strip in _pieces(update) for text in self._write(x, y, strip))
+        written = "".join(text for x, y, strip in update for text in self._write(x, y, strip))
         return f"{written}\x1b[0m" if written else ""
 
     def _write(self, x: int, y: int, strip: Strip) -> Iterator[str]:
@@ -144,20 +137,6 @@ class Terminal:
         codes += [new for new, old in zip(pen[1:], current[1:], strict=True) if new != old]
         self._pen = pen
         return f"\x1b[{';'.join(codes)}m"
-
-
-def _pieces(update: LayoutUpdate | ChopsUpdate) -> Iterator[tuple[int, int, Strip]]:
-    if isinstance(update, LayoutUpdate):
-        for y, strips in enumerate(update.strips, update.region.y):
-            x = update.region.x
-            for strip in strips:
-                yield x, y, strip
-                x += strip.cell_length
-        return
-    for y, first, last in update.spans:
-        for end, (x, chop) in zip(update.chop_ends[y], update.chops[y].items(), strict=False):
-            if chop is not None and x < last and end > first:
-                yield x, y, chop
 
 
 def _columns(characters: list[str]) -> Iterator[list[str]]:

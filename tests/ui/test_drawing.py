@@ -7,8 +7,6 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.segment import Segment
 from rich.style import Style
-from textual._compositor import LayoutUpdate
-from textual.geometry import Region
 from textual.strip import Strip
 
 from sotu_tui.files.visible import visible
@@ -97,7 +95,7 @@ def test_sending_only_changes_leaves_the_terminal_as_a_full_repaint_would(rows):
         terminal, patched = Terminal("standard"), pyte.Screen(41, 2)
     for row in rows:
         strip = Strip([Segment(text, Style.parse(style)) for text, style in row]).adjust_cell_length(40)
-        update = LayoutUpdate([[strip]], Region(0, 0, 40, 1))
+        update = [(0, 0, strip)]
         pyte.Stream(patched).feed(terminal.changes(update))
         whole = pyte.Screen(41, 2)
         pyte.Stream(whole).feed("".join(style.render(text) if style else text for text, style, _ in strip))

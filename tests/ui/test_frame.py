@@ -8,7 +8,7 @@ import pytest
 from sotu_tui.errors import InputError
 from sotu_tui.ui.actions import SCREENS
 from sotu_tui.ui.open_retrievers import OpenRetrievers
-from sotu_tui.ui.registry import actions_of, has_screen
+from sotu_tui.ui.registry import actions_of
 from sotu_tui.ui.user_files import config_dir
 from tests.support.workbench import TOOLS, small_workspace, workbench
 
@@ -53,7 +53,7 @@ async def test_a_burst_of_keys_does_what_single_keys_do(folder):
 
 async def test_every_action_has_a_method_and_is_in_the_help(folder):
     async with workbench(folder) as user:
-        for name in filter(has_screen, SCREENS):
+        for name in SCREENS:
             await user.command(f"go to {name}")
             await user.press("f1")
             help_text = user.app.dialogs[-1].body.plain_text()
@@ -179,7 +179,7 @@ async def test_the_stored_samples_open_whole(folder):
     async with workbench(folder) as user:
         assert user.pane.place() == json.loads(path.read_text())["panes"]["discover"]
         assert user.app.places.history("tools") == ["search invoices"]
-        assert (user.app.looks.theme.name, user.app.painter.bidi) == ("paper", "app")
+        assert (user.app.appearance.theme.name, user.app.painter.bidi) == ("paper", "app")
         assert "F12 why not" in user.footer and not user.messages
 
 

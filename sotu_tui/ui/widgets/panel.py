@@ -1,25 +1,37 @@
 """The base of everything drawn: a box that paints only the rows in view."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, ClassVar, Self, cast
+from collections.abc import Callable, Iterable
+from typing import ClassVar, Protocol, Self, cast
 
 from rich.segment import Segment
 from rich.text import Text
 from textual import events
 from textual.geometry import Region
+from textual.notifications import SeverityLevel
 from textual.strip import Strip
 from textual.widget import Widget
 
 from sotu_tui.ui.bidi import FENCE, has_right_to_left
 from sotu_tui.ui.painter import Painter
+from sotu_tui.ui.places import Places
 from sotu_tui.ui.text import Piece, fit, line, wrap
-
-if TYPE_CHECKING:
-    from sotu_tui.ui.app import Workbench
 
 _EMPTY_STATE_WIDTH = 64
 _EDGE_CELLS = 9  # the corners, and the rules and spaces around two labels
 _WHEEL_ROWS = 3
+
+
+class Surface(Protocol):
+    """What a panel asks of the frame that it is drawn in."""
+
+    places: Places
+
+    def painter_for(self, panel: Widget) -> Painter: ...
+    def bidi_key(self) -> str | None: ...
+    def note_scroll(self, lines: range, count: int) -> None: ...
+    def attempt(self, action: Callable[[], object]) -> None: ...
+    def notify(self, message: str, *, severity: SeverityLevel = ...) -> None: ...
+    def recall(self, earlier: list[str], on_pick: Callable[[str], object]) -> None: ...
 
 
 class Panel(Widget):
@@ -48,8 +60,8 @@ class Panel(Widget):
         self._painted_top = 0
 
     @property
-    def workbench(self) -> "Workbench":
-        return cast("Workbench", self.app)
+    def workbench(self) -> Surface:
+        return cast(Surface, self.app)
 
     @property
     def inner_width(self) -> int:
@@ -119,14 +131,8 @@ class Panel(Widget):
                 self._painted_top = self.top
         return [strip.crop(crop.x, crop.right) for strip in strips[crop.y : crop.bottom]]
 
-    @property
-    def _painter(self) -> Painter:
-        app = self.workbench
-        is_behind = app.dialogs and app.dialogs[-1].fades_screen and app.pane in self.ancestors
-        return app.painter.faded if is_behind else app.painter
-
     def _paint(self, width: int, height: int) -> list[Strip]:
-        painter = self._painter
+        painter = self.workbench.painter_for(self)
         if width < 6 or height < 1 + 2 * self.boxed:
             return [painter.strip(Text(), width)] * height
         rows = list(self.rows(self.inner_width, self.inner_height))[: self.inner_height]
@@ -167,12 +173,10 @@ class Panel(Widget):
 
     def _bidi_hint(self, shown: Iterable[Text]) -> Text:
         """No terminal says whether it reorders text, so the way to choose shows until the user has chosen."""
-        app = self.workbench
-        if not app.looks.bidi_is_undecided or app.dialogs:
+        key = self.workbench.bidi_key()
+        if key is None or not any(has_right_to_left(text.plain) for text in shown):
             return Text()
-        if not any(has_right_to_left(text.plain) for text in shown):
-            return Text()
-        return line(("text reversed? ", "muted"), (app.registry.label("app", "bidi"), "key"))
+        return line(("text reversed? ", "muted"), (key, "key"))
 
     def _thumb(self) -> range:
         count, height = self.line_count, self.inner_height
@@ -183,7 +187,7 @@ class Panel(Widget):
         return range(start, start + length)
 
     def _edge(self, corners: str, left: Text, right: Text, role: str) -> Strip:
-        painter, room = self._painter, self.size.width - 4
+        painter, room = self.workbench.painter_for(self), self.size.width - 4
 
         def tag(text: Text, limit: int) -> list[Segment]:
             size = min(text.cell_len, limit - 2)

@@ -88,13 +88,8 @@ class TextInput(Panel):
         return self._history is not None
 
     def action_history(self) -> None:
-        from sotu_tui.ui.dialogs import Choice, Pick
-
-        earlier = [
-            query for query in self.workbench.places.history(self._history or "") if query != self.value
-        ]
-        choices = [Choice(query, query[:300]) for query in earlier]
-        self.workbench.ask(Pick("Earlier queries", choices, self.set_value, empty="No earlier queries yet."))
+        earlier = self.workbench.places.history(self._history or "")
+        self.workbench.recall([query for query in earlier if query != self.value], self.set_value)
 
     def action_left(self) -> None:
         self._move_caret(self.caret - 1)

@@ -9,7 +9,7 @@ from sotu_tui.ui.screens.evaluation.chart import Chart, Plot, Point
 from sotu_tui.ui.screens.evaluation.loaded import Loaded
 from sotu_tui.ui.text import Piece, bar, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
-from sotu_tui.ui.widgets.turns import Turns
+from sotu_tui.ui.widgets.side_by_side import SideBySide
 
 # In the order shown. The number says which give way first on a narrow screen: the highest.
 _COLUMNS = {
@@ -35,7 +35,7 @@ class SweepView(Container):
             "Sweep", self._k_row, header=self._header, on_select=self._k_selected, id="sweep"
         )
         self.slices = LineList("Slices", _slice_row, id="slices", empty="The gold queries name no slices.")
-        super().__init__(self.chart, Turns(self.main, self.slices), id="sweep-view", classes="view")
+        super().__init__(self.chart, SideBySide(self.main, self.slices), id="sweep-view", classes="view")
 
     @property
     def has_tokens(self) -> bool:

@@ -25,7 +25,7 @@ from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.memory.analysis_view import AnalysisView
 from sotu_tui.ui.screens.memory.changing import ChangingPane
 from sotu_tui.ui.widgets.panel import Panel
-from sotu_tui.ui.widgets.turns import Turns
+from sotu_tui.ui.widgets.side_by_side import SideBySide
 
 _COLUMNS_FOR_THREE_PANELS = 140
 _PROVIDERS = {
@@ -43,7 +43,7 @@ class MemoryPane(ChangingPane):
     def __init__(self) -> None:
         super().__init__()
         self.analysis = AnalysisView()
-        self.beside = Turns(self.why, self.weights.list, id="beside")
+        self.beside = SideBySide(self.why, self.weights.list, id="beside")
         self.beside.needs_columns = _COLUMNS_FOR_THREE_PANELS
         results = Container(self.evidence, self.beside, id="results")
         self.searching = Vertical(self.box, results, id="searching")
@@ -79,7 +79,7 @@ class MemoryPane(ChangingPane):
     def focus_panel(self, panel: Panel) -> None:
         super().focus_panel(panel)
         if panel in (self.box, self.evidence):  # on a narrow screen, the breakdown takes its turn again
-            self.beside.arrange_turns(self.narrow, self.columns, self.why)
+            self.beside.show_in_turn(self.narrow, self.columns, self.why)
 
     def can_back(self) -> bool:
         return self.analysis.container.display and not self.is_working("analyse")

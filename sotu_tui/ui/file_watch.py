@@ -55,7 +55,7 @@ class Freshness:
 
     def _reload_looks(self) -> bool:
         try:
-            changed = self._app.looks.refresh()
+            changed = self._app.appearance.refresh()
         except InputError:
             self._app.repaint()  # the valid files still apply
             raise

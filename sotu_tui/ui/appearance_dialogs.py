@@ -1,26 +1,22 @@
 """Choosing a theme and a bidi mode. Both show at once and are remembered."""
 
-from typing import TYPE_CHECKING
-
 from sotu_tui.errors import InputError
 from sotu_tui.ui.bidi import BidiMode, to_visual
 from sotu_tui.ui.dialogs import Choice, Pick
+from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.preferences import save_preference
 from sotu_tui.ui.themes import theme_paths
-
-if TYPE_CHECKING:
-    from sotu_tui.ui.app import Workbench
 
 _SAMPLE = "سلام، فاکتور ۱۲ را نشان بده"
 
 
-def ask_for_theme(app: "Workbench") -> None:
-    if app.looks.no_color:
+def ask_for_theme(app: Frame) -> None:
+    if app.appearance.no_color:
         raise InputError("NO_COLOR is set, so no theme applies", mend="Unset it and start again")
-    before = app.looks.theme.name
+    before = app.appearance.theme.name
 
     def preview(name: str) -> None:
-        app.looks.use(theme=name)
+        app.appearance.use(theme=name)
         app.repaint()
 
     def keep(name: str) -> None:
@@ -33,15 +29,15 @@ def ask_for_theme(app: "Workbench") -> None:
     )
 
 
-def ask_for_bidi(app: "Workbench") -> None:
+def ask_for_bidi(app: Frame) -> None:
     before = app.painter.bidi
 
     def use(mode: BidiMode) -> None:
-        app.looks.use(bidi=mode)
+        app.appearance.use(bidi=mode)
         app.repaint()
 
     def keep(mode: BidiMode) -> None:
-        app.looks.bidi_is_undecided = False
+        app.appearance.bidi_is_undecided = False
         use(mode)
         save_preference("bidi", mode)
 

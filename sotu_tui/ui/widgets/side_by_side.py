@@ -4,15 +4,15 @@ from textual.containers import Horizontal
 from textual.widget import Widget
 
 
-class Turns(Horizontal):
+class SideBySide(Horizontal):
     """On a narrow screen only one child shows: the one that last held the focus."""
 
-    DEFAULT_CSS = "Turns { height: 1fr; }"
+    DEFAULT_CSS = "SideBySide { height: 1fr; }"
     BLANK = True
     needs_columns = 0  # set it where the children need more than a screen that is not narrow
     _turn: Widget | None = None
 
-    def arrange_turns(self, narrow: bool, columns: int, focused: Widget | None) -> None:
+    def show_in_turn(self, narrow: bool, columns: int, focused: Widget | None) -> None:
         narrow = narrow or columns < self.needs_columns
         self.set_class(narrow, "-in-turn")
         holders = [child for child in self.children if focused and child in focused.ancestors_with_self]

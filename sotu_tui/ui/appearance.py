@@ -10,7 +10,7 @@ from sotu_tui.ui.user_files import config_dir
 from sotu_tui.ui.watching import Watcher
 
 
-class Looks:
+class Appearance:
     def __init__(self, *, no_color: bool, sixteen_colours: bool) -> None:
         self.no_color = no_color
         self.bidi_is_undecided = True
