@@ -116,7 +116,7 @@ class Footer(_Band[FooterState]):
 
 
 def _progress(label: str, steps: tuple[int, int] | None, width: int) -> Text:
-    shown = fit((label, "accent"), min(len(label), width // 3))
+    shown = fit((label, "accent"), min(len(label), width // (3 if steps else 2)))
     if not steps or steps[1] <= 0:
         return line(shown, ("…", "accent"))
     share = min(1.0, steps[0] / steps[1])

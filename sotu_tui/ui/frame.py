@@ -196,6 +196,8 @@ class Frame(CellDiffApp, inherit_bindings=False):
         self.header.show(HeaderState(tabs, self._label, self.summary))
         job = max(self.jobs.labelled, key=lambda job: job.started, default=None)
         work = (job.label, job.steps) if job else None
+        if waiting := self.jobs.writes.waiting:
+            work = waiting, None
         is_waiting = self.pane is not None and self.pane.has_waiting_panel
         self.footer.show(FooterState(list(self.reach().footer()), work, is_waiting))
 
