@@ -3,7 +3,7 @@
 import hashlib
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -40,6 +40,7 @@ class GoldQuery:
     hard_case: str = ""
     required_capability: str = ""
     source: str = ""
+    grades: tuple[tuple[str, float], ...] = ()  # each judged name's relevance, where the file grades them
 
     @property
     def mode(self) -> Mode:
@@ -48,6 +49,16 @@ class GoldQuery:
     @property
     def iterations(self) -> int:
         return ITERATIONS[self.complexity]
+
+    def with_grades(self, grades: Mapping[str, float]) -> "GoldQuery":
+        """The top grade is primary and the lower positive ones acceptable; with none, nothing is right."""
+        top = max(grades.values())
+        primary = tuple(name for name, grade in grades.items() if grade == top > 0)
+        lower = [name for name, grade in grades.items() if 0 < grade < top]
+        acceptable = (*lower, *(name for name in self.acceptable if name not in grades))
+        return replace(
+            self, primary=primary, acceptable=acceptable, no_match=not primary, grades=tuple(grades.items())
+        )
 
     def slice_value(self, name: str) -> str:
         """This query's value in one of `SLICES`; empty for none."""

@@ -43,7 +43,7 @@ def parse_qrels(text: str, *, path: StrPath | None = None) -> list[GoldQuery]:
             raise GOLD_ROWS.exceeded(path)
     if not grades:
         raise InputError("There are no judgements", path=path, mend="Add lines of: query 0 document grade")
-    return [_query(query_id, judged) for query_id, judged in grades.items()]
+    return [GoldQuery(from_column(query_id), "").with_grades(judged) for query_id, judged in grades.items()]
 
 
 def _is_header(columns: list[str]) -> bool:
@@ -57,10 +57,3 @@ def _bad_line(line: str, path: StrPath | None, number: int) -> InputError:
         return InputError("This is a TREC run, not qrels", path=path, line=number, mend="Give it to --run")
     mend = "Write four columns, the last a whole number: query 0 document grade"
     return InputError("This is not a line of TREC qrels", path=path, line=number, mend=mend)
-
-
-def _query(query_id: str, grades: dict[str, int]) -> GoldQuery:
-    top = max(grades.values())
-    primary = tuple(name for name, grade in grades.items() if grade == top > 0)
-    acceptable = tuple(name for name, grade in grades.items() if 0 < grade < top)
-    return GoldQuery(from_column(query_id), "", primary, acceptable, no_match=not primary)

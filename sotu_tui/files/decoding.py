@@ -4,17 +4,21 @@ import codecs
 import io
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from os import PathLike
 from pathlib import Path
+from typing import Literal
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.limits import MAX_FILE_BYTES
 
 StrPath = str | PathLike[str]
+Warn = Callable[[str], None]
 
+GZIP_MARK = b"\x1f\x8b"
 _BLOCK = 1 << 16
 _SAVE_AS_UTF8 = "Save it as UTF-8"
+_NAME_IT = "name its encoding with --encoding (cp1250, say), or as encoding under [files] in sotu.toml"
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -25,7 +29,7 @@ _MARKS = (
 _NOT_TEXT = (
     (b"PK\x03\x04", "an Office or zip file", "Save it as CSV, JSON or plain text"),
     (b"\xd0\xcf\x11\xe0", "an Office file", "Save it as CSV or plain text"),
-    (b"\x1f\x8b", "a gzip archive", "Unpack it first"),
+    (GZIP_MARK, "a gzip archive", "Unpack it first"),
     (b"%PDF-", "a PDF", "Convert it to plain text first"),
     (b"{\\rtf", "a rich text (RTF) file", "Save it as plain text"),
     (b"SQLite format 3\0", "an SQLite database", "Export it as JSON or CSV"),
@@ -34,13 +38,42 @@ _HIGH_RUN = re.compile(rb"[\x80-\xff]+")
 # In Windows-1252 these are unassigned or rare signs; in Mac and DOS encodings, common accented letters.
 _NOT_WINDOWS_1252 = re.compile(rb"[\x81\x8d\x8f\x90\x9d]|[A-Za-z][\x82\x83\x86-\x89\x8b\x8e\x9b\x9f]")
 
+# Every reader and thread of a command shares these: the flag's encoding, then the setting's.
+_named_encodings: dict[str, str | None] = {"flag": None, "setting": None}
 
-def read_text(path: StrPath, *, allow_empty: bool = False) -> str:
-    """The file's text, without a byte order mark. Line endings are left as they are."""
-    text = decode(read_bytes(path), path=path)
-    if not allow_empty and (not text or text.isspace()):
-        raise InputError("The file is empty", path=path, mend="Check that it was saved in full")
-    return text
+
+def name_encoding(name: str | None, *, by: Literal["flag", "setting"]) -> None:
+    """Say what the files that are not Unicode are written in, so that nothing has to be guessed."""
+    try:
+        if name and b"a,\n".decode(name) != "a,\n":
+            raise LookupError
+    except (LookupError, ValueError):
+        mend = "Use a name such as cp1250, cp1256, latin-1, mac-roman or shift-jis. Unicode needs none"
+        raise InputError(f"'{name}' is not a legacy encoding", field="encoding", mend=mend) from None
+    _named_encodings[by] = name
+
+
+def named_encoding() -> str | None:
+    return next(filter(None, _named_encodings.values()), None)
+
+
+def read_text(path: StrPath, *, allow_empty: bool = False, warn: Warn | None = None) -> str:
+    """The file's text, unpacked and without a byte order mark. Line endings are left as they are."""
+    return (decode if allow_empty else decode_filled)(read_unpacked(path), path=path, warn=warn)
+
+
+def read_unpacked(path: StrPath) -> bytes:
+    """The file's bytes, or those that it holds if it is gzip."""
+    data = read_bytes(path)
+    if not data.startswith(GZIP_MARK):
+        return data
+    import gzip
+    import zlib
+
+    try:
+        return _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)), path)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("The gzip archive is damaged", path=path, mend="Copy or pack it again") from None
 
 
 def read_bytes(path: StrPath) -> bytes:
@@ -49,14 +82,7 @@ def read_bytes(path: StrPath) -> bytes:
             size = os.fstat(file.fileno()).st_size
             if size > MAX_FILE_BYTES:
                 raise _too_large(path)
-            if size:
-                return file.read()
-            data = bytearray()  # a pipe tells no size
-            while chunk := file.read(1 << 20):
-                data += chunk
-                if len(data) > MAX_FILE_BYTES:
-                    raise _too_large(path)
-            return bytes(data)
+            return file.read() if size else _read_within_limit(file, path)  # a pipe tells no size
     except FileNotFoundError:
         raise InputError("No such file", path=path, mend=_nearby(Path(path)) or "Check the path") from None
     except IsADirectoryError:
@@ -64,6 +90,14 @@ def read_bytes(path: StrPath) -> bytes:
     except OSError as error:
         problem = f"Cannot read the file: {error.strerror}"
         raise InputError(problem, path=path, mend="Check the path and its permissions") from None
+
+
+def _read_within_limit(file: io.BufferedIOBase, path: StrPath) -> bytes:
+    data = io.BytesIO()
+    while chunk := file.read(1 << 20):
+        if data.tell() + data.write(chunk) > MAX_FILE_BYTES:
+            raise _too_large(path)
+    return data.getvalue()
 
 
 def lines_of(text: str) -> Iterator[str]:
@@ -84,7 +118,15 @@ def stamp(path: StrPath) -> tuple[int, int, int] | None:
     return status.st_ino, status.st_mtime_ns, status.st_size
 
 
-def decode(data: bytes, *, path: StrPath | None = None) -> str:
+def decode_filled(data: bytes, *, path: StrPath | None = None, warn: Warn | None = None) -> str:
+    text = decode(data, path=path, warn=warn)
+    if not text or text.isspace():
+        raise InputError("The file is empty", path=path, mend="Check that it was saved in full")
+    return text
+
+
+def decode(data: bytes, *, path: StrPath | None = None, warn: Warn | None = None) -> str:
+    """`warn` is told when the encoding is a guess. Text that was guessed must never be written back."""
     encoding = detect_encoding(data, path=path)
     try:
         text = data.decode(encoding)
@@ -94,6 +136,9 @@ def decode(data: bytes, *, path: StrPath | None = None) -> str:
                 f"The {encoding.upper()} text is damaged", path=path, mend=_SAVE_AS_UTF8
             ) from None
         text = _decode_legacy(data, error, path)
+        if warn and not named_encoding():
+            guess = f"The text is not UTF-8, so Windows-1252 was assumed. If letters look wrong, {_NAME_IT}."
+            warn(f"{path}: {guess}" if path else guess)
     return text.lstrip("\ufeff").rstrip("\x1a")  # DOS tools end a file with Ctrl-Z
 
 
@@ -115,10 +160,17 @@ def detect_encoding(data: bytes, *, path: StrPath | None = None) -> str:
 
 
 def _decode_legacy(data: bytes, error: UnicodeDecodeError, path: StrPath | None) -> str:
-    """Read Windows-1252, which Excel writes; refuse what only looks like it, rather than garble it."""
+    """The named encoding, else Windows-1252, which Excel writes. What only looks like that is refused."""
     line = data.count(b"\n", 0, error.start) + 1
     if b"\0" in data[:4096]:
         raise InputError("This is a binary file, not text", path=path, mend="Name a text file")
+    if encoding := named_encoding():
+        try:
+            return data.decode(encoding)
+        except UnicodeDecodeError as failure:
+            line = data.count(b"\n", 0, failure.start) + 1
+            problem = f"The text is neither UTF-8 nor {encoding}"
+            raise InputError(problem, path=path, line=line, mend="Name another --encoding") from None
     runs = _HIGH_RUN.findall(data[max(0, error.start - (1 << 20)) : error.start + (1 << 20)])
     if 2 * sum(map(_is_utf8, runs)) >= len(runs):
         problem = "The file is UTF-8, but this line holds bytes that are not"
@@ -127,7 +179,9 @@ def _decode_legacy(data: bytes, error: UnicodeDecodeError, path: StrPath | None)
     in_long_runs = sum(len(run) for run in runs if len(run.strip(b"\xa0")) > 2)
     if 3 * in_long_runs > sum(map(len, runs)) or _NOT_WINDOWS_1252.search(data):
         problem = "The text is in a legacy encoding other than Windows-1252 (Windows-1256 or Mac Roman, say)"
-        raise InputError(problem, path=path, line=line, mend=f"{_SAVE_AS_UTF8} (in Excel: CSV UTF-8)")
+        raise InputError(
+            problem, path=path, line=line, mend=f"{_SAVE_AS_UTF8} (in Excel: CSV UTF-8), or {_NAME_IT}"
+        )
     return data.decode("cp1252")
 
 

@@ -57,7 +57,7 @@ def parse_document(text: str, *, path: StrPath | None = None, limit: RowLimit | 
 
 
 def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank. Unlike `splitlines`, U+2028 and its kin stay inside their line."""
+    """The lines that are not blank. Unlike `splitlines`, U+2028 and the like stay inside their line."""
     for number, line in enumerate(lines_of(text), start=1):
         if not line.isspace():
             yield number, line.rstrip("\r\n").lstrip("\ufeff")  # files joined end to end keep their marks
@@ -79,6 +79,29 @@ def parse_json(text: str, *, path: StrPath | None = None, line: int = 1) -> Any:
     if len(text) > 2 * MAX_NESTING and _is_too_deep(text):
         raise too_deep(path, line)
     return value
+
+
+def repeated_keys(text: str, document: Document) -> dict[str, int | None]:
+    """The keys that lost a value to a later one of the same name, each with its line in JSON Lines."""
+    if document.syntax == "yaml":  # its parser refuses them
+        return {}
+    # A member that was dropped takes its colon with it, so most files need no second, slow parse.
+    colons = text.count(":") + text.count("\\u003a") + text.count("\\u003A")
+    if colons == orjson.dumps(document.value).count(b":"):
+        return {}
+    repeated: dict[str, int | None] = {}
+
+    def compare(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        last = dict(pairs)
+        for key, value in pairs if len(last) < len(pairs) else ():
+            if value != last[key]:
+                repeated.setdefault(key, line)
+        return last
+
+    decoder = json.JSONDecoder(object_pairs_hook=compare)
+    for line, content in numbered_lines(text) if document.lines else [(None, text)]:  # noqa: B007
+        decoder.decode(content)
+    return repeated
 
 
 def dump_json(value: Any, *, indent: bool = True) -> bytes:

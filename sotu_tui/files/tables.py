@@ -26,16 +26,16 @@ class NoHeader(InputError):
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class TableRow:
     line: int
     cells: dict[str, str]  # every column of the table, stripped; known columns by their own name
 
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    rows: list[Row]
+    rows: list[TableRow]
     header: tuple[str, ...]  # as the file spells it
-    columns: tuple[str, ...]  # the same columns, as the keys of `Row.cells`
+    columns: tuple[str, ...]  # the same columns, as the keys of `TableRow.cells`
     delimiter: str
     header_line: int
 
@@ -75,8 +75,22 @@ def parse_table(
             mend = f"Put double quotes around a cell that holds {delimiter!r}"
             raise InputError(problem, path=path, line=line, mend=mend)
         cells += [""] * (len(keys) - len(cells))
-        rows.append(Row(line, dict(zip(keys, cells, strict=False))))
+        rows.append(TableRow(line, dict(zip(keys, cells, strict=False))))
     return Table(rows, tuple(header), keys, delimiter, header_line)
+
+
+def unread_columns(table: Table, columns: Mapping[str, Collection[str]]) -> Iterator[str]:
+    """A warning for each column that lost to another name for the same field, and says something else."""
+    for field, read in zip(table.columns, table.header, strict=True):
+        names = {fold_name(name) for name in (field, *columns[field])} if field in columns else set()
+        for key in table.columns:
+            is_rival = key not in columns and fold_name(key) in names
+            if is_rival and any(row.cells[key] not in ("", row.cells[field]) for row in table.rows):
+                yield unread_rival(key, read)
+
+
+def unread_rival(unread: str, read: str) -> str:
+    return f"'{read}' is read, and '{unread}' is not. If '{unread}' is meant, rename or remove '{read}'."
 
 
 def format_csv(rows: Iterable[Sequence[object]], *, delimiter: str = ",") -> str:
@@ -133,7 +147,9 @@ def _column_keys(
             problem = f"The column '{header[folded.index(name)]}' is there twice"
             raise InputError(problem, path=path, line=line, mend="Rename or remove one")
         keys[folded.index(name)] = column
-    return tuple(keys)
+    return tuple(
+        f"{key} ({position + 1})" if key in keys[:position] else key for position, key in enumerate(keys)
+    )
 
 
 def _records(text: str, delimiter: str, path: StrPath | None, skip: int) -> Iterator[tuple[int, list[str]]]:

@@ -1,0 +1,77 @@
+"""A file or folder being read, and the choice of its reader from a table of formats."""
+
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import StrPath, decode_filled, read_unpacked
+from sotu_tui.files.documents import Document, parse_document, repeated_keys, without_wrapping
+from sotu_tui.files.limits import RowLimit
+from sotu_tui.files.tables import Table, parse_table, unread_columns
+from sotu_tui.files.wording import listed
+
+
+class Source:
+    """Each view of the content is made once, on use, and adds to `warnings` what it guessed or dropped."""
+
+    def __init__(self, path: StrPath | None, limit: RowLimit | None = None, text: str | None = None) -> None:
+        self.path = path
+        self.warnings: list[str] = []
+        self._limit = limit
+        self._given_text = text
+
+    @property
+    def folder(self) -> Path | None:
+        is_folder = self._given_text is None and self.path and Path(self.path).is_dir()
+        return Path(self.path or "") if is_folder else None
+
+    @cached_property
+    def data(self) -> bytes:
+        """The bytes, unpacked if they are gzip. A folder has none."""
+        if self._given_text is not None:
+            return self._given_text.encode(errors="replace")
+        return b"" if self.folder else read_unpacked(self.path or "")
+
+    @cached_property
+    def text(self) -> str:
+        if self._given_text is not None:
+            return without_wrapping(self._given_text)
+        data = vars(self).pop("data", None) or read_unpacked(self.path or "")  # a big file is not held twice
+        return without_wrapping(decode_filled(data, path=self.path, warn=self.warnings.append))
+
+    @cached_property
+    def document(self) -> Document:
+        document = parse_document(self.text, path=self.path, limit=self._limit)
+        if repeated := repeated_keys(self.text, document):
+            places = [f"'{key}' (line {line})" if line else f"'{key}'" for key, line in repeated.items()]
+            self.warn(f"A key is there twice, and only its last value is read: {listed(places)}. Keep one.")
+        return document
+
+    @cached_property
+    def value(self) -> Any:
+        """What a `recognises` looks at: the JSON or YAML value, or None if the source is neither."""
+        with suppress(InputError):
+            return self.document.value
+
+    def table(self, columns: Mapping[str, Collection[str]], required: Collection[str]) -> Table:
+        table = parse_table(self.text, columns, required, path=self.path, limit=self._limit)
+        for problem in unread_columns(table, columns):
+            self.warn(problem)
+        return table
+
+    def warn(self, problem: str, place: str = "") -> None:
+        where = ", ".join(filter(None, [str(self.path or ""), place]))
+        self.warnings.append(f"{where}: {problem}" if where else problem)
+
+
+def read_format(package: str, formats: Iterable[str], source: Source) -> Any:
+    """What the first format to recognise the source reads from it; None if none does.
+
+    A format is a module of the package with `recognises(source)` and `read(source)`. It is imported in turn.
+    """
+    modules = (import_module(f"{package}.{name}") for name in formats)
+    return next((module.read(source) for module in modules if module.recognises(source)), None)
