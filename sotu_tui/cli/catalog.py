@@ -18,6 +18,7 @@ from sotu_tui.cli.output import print_json, say, table, warn
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import shortened
+from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.discovery.lint import Findings
@@ -73,7 +74,7 @@ def lint_tools(
     opened = open_from_options(workspace, catalog=catalog, gold=gold)
     merged = open_catalog(opened)
     covered = None
-    if opened.gold_path("tools"):
+    if opened.gold_path(Subject.TOOLS):
         covered = {name for query in open_gold(opened) for name in (*query.primary, *query.acceptable)}
     findings = lint(merged, covered)
     if as_json:

@@ -8,6 +8,7 @@ import typer
 from sotu_tui.cli.options import JsonOption, SubjectOption, WorkspaceOption, open_from_options
 from sotu_tui.cli.output import print_json, say, table
 from sotu_tui.errors import InputError
+from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.compare import Comparison, Pair
@@ -37,7 +38,7 @@ def compare(
     from sotu_tui.workspace.reports import earlier_reports
 
     a = load_report(report_a) if report_a else None
-    subject = a.subject if a else subject or "tools"
+    subject = a.subject if a else subject or Subject.TOOLS
     # Two named reports need only the seed, and naming any file keeps the demo out of it.
     opened = open_from_options(workspace, gold=report_b and report_a, subject=subject)
     report_b = report_b or opened.report_path(subject)

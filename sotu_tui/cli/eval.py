@@ -20,9 +20,10 @@ from sotu_tui.cli.options import (
 from sotu_tui.cli.output import print_json, progress
 from sotu_tui.errors import InputError
 from sotu_tui.operations.evaluation_options import EvaluationOptions
+from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.workspace import Subject, Workspace
+    from sotu_tui.workspace.workspace import Workspace
 
 app = typer.Typer()
 
@@ -113,11 +114,11 @@ def evaluate(
         retriever=retriever,
         trust=trust,
     )
-    run_and_print(opened, "tools", options, as_json=as_json)
+    run_and_print(opened, Subject.TOOLS, options, as_json=as_json)
 
 
 def run_and_print(
-    workspace: "Workspace", subject: "Subject", options: EvaluationOptions, *, as_json: bool
+    workspace: "Workspace", subject: Subject, options: EvaluationOptions, *, as_json: bool
 ) -> None:
     """Evaluate, print the report, and exit with status 1 if a gate failed."""
     from sotu_tui.cli.report_text import print_gates, print_report

@@ -20,6 +20,7 @@ from sotu_tui.cli.options import (
 from sotu_tui.cli.output import print_json, progress, say, warn
 from sotu_tui.errors import InputError
 from sotu_tui.operations.evaluation_options import EvaluationOptions
+from sotu_tui.subjects import Subject
 
 app = typer.Typer(name="memory", help="Search, keep and evaluate a career memory.", no_args_is_help=True)
 
@@ -53,15 +54,15 @@ def search(
 
     query = memory_items.text_argument(query)
     opened = open_from_options(
-        workspace, memory=memory, ranker=ranker, retriever=retriever, trust=trust, subject="memory"
+        workspace, memory=memory, ranker=ranker, retriever=retriever, trust=trust, subject=Subject.MEMORY
     )
-    if why and is_built_in(opened, "memory"):
+    if why and is_built_in(opened, Subject.MEMORY):
         open_workspace_memory(opened, must_exist=True).require(why)
     filters = memory_items.filters_of(kind, tag, source)
     if opened.memory_path and (kind or tag or source):
         for warning in filters.unknown_values(open_workspace_memory(opened, must_exist=True).items):
             warn(warning)
-    with open_retriever(opened, "memory", calibrated=False) as system, progress("Searching") as advance:
+    with open_retriever(opened, Subject.MEMORY, calibrated=False) as system, progress("Searching") as advance:
         asked = [why] if why else []
         k = k or opened.settings.memory.k
         findings = search_memory(opened, system, query, k, filters, why=asked, progress=advance)
@@ -109,9 +110,9 @@ def evaluate(
         ranker=ranker,
         retriever=retriever,
         trust=trust,
-        subject="memory",
+        subject=Subject.MEMORY,
     )
-    evaluation.run_and_print(opened, "memory", options, as_json=as_json)
+    evaluation.run_and_print(opened, Subject.MEMORY, options, as_json=as_json)
 
 
 @app.command()
@@ -149,7 +150,7 @@ def analyze(
         save_analysis,
     )
 
-    opened = open_from_options(workspace, memory=memory, trust=trust, subject="memory")
+    opened = open_from_options(workspace, memory=memory, trust=trust, subject=Subject.MEMORY)
     resume, job = resume or default_document(opened, "resume.md"), job or default_document(opened, "job.md")
     if resume is None or job is None:
         raise InputError("An analysis needs a résumé and a job posting", mend="Give --resume FILE --job FILE")

@@ -9,6 +9,7 @@ import typer
 from sotu_tui.cli.options import JsonOption, MemoryOption, WorkspaceOption, open_from_options
 from sotu_tui.cli.output import print_bytes, print_json, say, warn
 from sotu_tui.errors import InputError
+from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.memory.career import CareerMemory
@@ -304,7 +305,7 @@ def _open(workspace: Path | None, memory: Path | None, *, must_exist: bool = Tru
     from sotu_tui.workspace.memory import open_workspace_memory
 
     return open_workspace_memory(
-        open_from_options(workspace, memory=memory, subject="memory"), must_exist=must_exist
+        open_from_options(workspace, memory=memory, subject=Subject.MEMORY), must_exist=must_exist
     )
 
 

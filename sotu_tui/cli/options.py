@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from sotu_tui.cli.output import warn
+from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.workspace.workspace import Workspace
@@ -36,7 +37,7 @@ RetrieverOption = Annotated[
     typer.Option("--retriever", metavar="SPEC", help="Your own: python:FILE:FUNCTION, cmd:PROGRAM or a URL."),
 ]
 SubjectOption = Annotated[
-    Literal["tools", "memory"] | None,
+    Subject | None,
     typer.Option(help="What is retrieved. Default: the report's subject; with --memory, memory; else tools."),
 ]
 TrustOption = Annotated[
@@ -45,10 +46,8 @@ TrustOption = Annotated[
 ]
 
 
-def chosen_subject(
-    subject: Literal["tools", "memory"] | None, memory: Path | None
-) -> Literal["tools", "memory"]:
-    return subject or ("memory" if memory else "tools")
+def chosen_subject(subject: Subject | None, memory: Path | None) -> Subject:
+    return subject or Subject.implied(names_memory=bool(memory))
 
 
 def open_from_options(
@@ -64,7 +63,7 @@ def open_from_options(
     ranker: str | None = None,
     retriever: str | None = None,
     trust: bool = False,
-    subject: Literal["tools", "memory"] = "tools",
+    subject: Subject = Subject.TOOLS,
     notify: Callable[[str], None] = warn,
 ) -> "Workspace":
     """The workspace that a command's flags name, its notices going to standard error by default."""

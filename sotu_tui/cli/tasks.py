@@ -8,6 +8,7 @@ import typer
 from sotu_tui.cli.options import JsonOption, MemoryOption, TrustOption, WorkspaceOption, open_from_options
 from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.files.visible import visible
+from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.tasks.results import TaskResult
@@ -74,7 +75,7 @@ def run(
     from sotu_tui.operations.tasks import Choice, run_in_workspace
 
     result = run_in_workspace(
-        open_from_options(workspace, memory=memory, trust=trust, subject="memory"),
+        open_from_options(workspace, memory=memory, trust=trust, subject=Subject.MEMORY),
         task,
         input_file,
         Choice(provider, model, base_url),

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sotu_tui.errors import did_you_mean
-from sotu_tui.evaluation.gold import GoldSet, Subject
+from sotu_tui.evaluation.gold import GoldSet
 from sotu_tui.evaluation.outcomes import Outcome
 from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Item
 from sotu_tui.retrievers.saved_run import SavedRun
+from sotu_tui.subjects import Subject
 
 _MOST_NAMES_FOR_A_HINT = 5_000
-_UNKNOWN = {"tools": "tools that are not in the catalog", "memory": "memories that do not exist"}
 
 
 def nearest_name(name: str, items: Mapping[str, Item] | None) -> str | None:
@@ -22,7 +22,7 @@ def nearest_name(name: str, items: Mapping[str, Item] | None) -> str | None:
 def unknown_expected(names: Sequence[str], items: Mapping[str, Item] | None, subject: Subject) -> str | None:
     if not names:
         return None
-    found = f"The gold queries expect {_UNKNOWN[subject]}, which count as misses: {listed(names, 10)}."
+    found = f"The gold queries expect {subject.unknown_items}, which count as misses: {listed(names, 10)}."
     return f"{found} {nearest_name(names[0], items) or ''}".strip()
 
 
@@ -33,7 +33,7 @@ def unknown_returned(
     returned = list(dict.fromkeys(name for outcome in outcomes for name in outcome.offered(k)))
     if items is not None:
         unknown = [name for name in returned if name not in items]
-        return f"The rankings hold {_UNKNOWN[subject]}: {listed(unknown)}." if unknown else None
+        return f"The rankings hold {subject.unknown_items}: {listed(unknown)}." if unknown else None
     labels = dict.fromkeys(name for outcome in outcomes for name in outcome.query.primary)
     if not returned or not labels or any(name in labels for name in returned):
         return None

@@ -13,7 +13,7 @@ from sotu_tui.evaluation.calibration import Calibrator
 from sotu_tui.evaluation.cases import RETURNED_TOP, Case
 from sotu_tui.evaluation.diagnosis import Diagnoser
 from sotu_tui.evaluation.experiments.adaptive_k import adaptive_summary, run_adaptive_k
-from sotu_tui.evaluation.gold import GoldSet, Subject
+from sotu_tui.evaluation.gold import GoldSet
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.evaluation.grouping import group_failures
 from sotu_tui.evaluation.leaks import catalog_texts, leaked_ids
@@ -26,6 +26,7 @@ from sotu_tui.files.decoding import StrPath
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.retrievers.confidence import CalibratedRetriever
 from sotu_tui.retrievers.saved_run import SavedRun
+from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.memory.career import CareerMemory

@@ -5,11 +5,10 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from sotu_tui.retrievers.base import Mode, Turn
-
-Subject = Literal["tools", "memory"]
+from sotu_tui.subjects import Subject
 
 READ_INTENTS = ("read", "none")
 INTENTS = (*READ_INTENTS, "write", "delete", "export", "execute")
@@ -87,7 +86,7 @@ class GoldSet:
     tool_catalog_version: str = ""
     warnings: tuple[str, ...] = ()
     path: Path | None = None
-    subject: Subject = "tools"  # memory, when the labels are `expected_memory_ids`
+    subject: Subject = Subject.TOOLS  # memory, when the labels are `expected_memory_ids`
     # By id, the rows that made each query: lines of a table or of JSON Lines, else indexes into the list.
     rows: Mapping[str, Sequence[int]] = field(default_factory=dict)
 

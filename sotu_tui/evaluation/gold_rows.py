@@ -5,22 +5,14 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.evaluation.gold import (
-    INTENTS,
-    ITERATIONS,
-    SLICES,
-    GoldQuery,
-    Subject,
-    comparable,
-    derive_id,
-    plain,
-)
+from sotu_tui.evaluation.gold import INTENTS, ITERATIONS, SLICES, GoldQuery, comparable, derive_id, plain
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.files.tables import fold_name
 from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Turn
+from sotu_tui.subjects import Subject
 
 # Each field's other names, best first. Case, accents and punctuation do not matter.
 FIELDS: dict[str, tuple[str, ...]] = {
@@ -115,7 +107,7 @@ class RowReader:
     @property
     def subject(self) -> Subject:
         labels = (keys.get("tool", "") for keys in self._keys_by_layout.values())
-        return "memory" if any("memory" in fold_name(key) for key in labels) else "tools"
+        return Subject.of_gold_keys(labels)
 
     def warnings(self) -> tuple[str, ...]:
         prefix = f"{self._path}, " if self._path else ""

@@ -7,11 +7,11 @@ from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import Case
-from sotu_tui.evaluation.gold import Subject
 from sotu_tui.evaluation.inputs import Input, stale_inputs
 from sotu_tui.files.decoding import StrPath, decode
 from sotu_tui.files.documents import check_format_version, dump_json, parse_json, read_document
 from sotu_tui.files.writing import write_atomic
+from sotu_tui.subjects import Subject
 
 __all__ = ["FORMAT_VERSION", "Case", "Input", "Report", "is_report", "load_report", "relocated"]
 
@@ -35,7 +35,7 @@ class Report:
     cases: list[Case]  # every query; of a foreign report, the failures that it lists
     focus_k: int
     failure_count: int
-    subject: Subject = "tools"
+    subject: Subject = Subject.TOOLS
     retriever: str = ""  # its label
     # For replay, `ranker` names the built-in ranker that was used, or else `retriever` the outside one.
     settings: dict[str, Any] = field(default_factory=dict)
@@ -103,7 +103,7 @@ class Report:
 
     def save(self, path: StrPath) -> None:
         """A report on memory quotes queries about a person, so only its owner can read it."""
-        write_atomic(path, self.to_bytes(Path(path).resolve().parent), private=self.subject == "memory")
+        write_atomic(path, self.to_bytes(Path(path).resolve().parent), private=self.subject.is_private)
         self.path = Path(path)
 
     def to_bytes(self, folder: Path) -> bytes:

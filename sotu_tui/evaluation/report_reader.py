@@ -17,6 +17,7 @@ from sotu_tui.evaluation.settings import DEFAULT_FOCUS_K, MAX_K, K, nearest_k
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.files.models import validate
 from sotu_tui.retrievers.base import Turn
+from sotu_tui.subjects import Subject
 
 _FAILURES = re.compile(r"(?:failures|failure_count)_at_([1-9][0-9]{0,5})")
 _K = re.compile(r"[1-9][0-9]{0,6}")
@@ -82,7 +83,7 @@ class _Input(_Lenient):
 
 class _Ours(_Lenient):
     format_version: int = 1
-    subject: Literal["tools", "memory"] = "tools"
+    subject: Subject = Subject.TOOLS
     retriever: str = ""
     focus_k: K
     settings: dict[str, Any] = Field(default_factory=dict)

@@ -13,9 +13,10 @@ from sotu_tui.files.documents import dump_json
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.operations.evaluating import record_inputs, resumable
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace import assembly
 from sotu_tui.workspace.settings import with_value
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 DEFAULT_WRONG_FLAGS = 0.05
 
@@ -45,7 +46,7 @@ class CalibrationRun:
 
 
 def run_calibration(
-    workspace: Workspace, subject: Subject = "tools", *, progress: Progress | None = None
+    workspace: Workspace, subject: Subject = Subject.TOOLS, *, progress: Progress | None = None
 ) -> CalibrationRun:
     """Rank the gold queries and cross-validate. Nothing is saved."""
     gold = assembly.open_gold(workspace, subject)

@@ -23,17 +23,18 @@ from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.fixing.edits import origin_texts
 from sotu_tui.retrievers.masking import public_spec
 from sotu_tui.retrievers.specs import parse_spec
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace import assembly
 from sotu_tui.workspace.overlay import read_edits
 from sotu_tui.workspace.reports import check_can_save, save_report
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 _CHECKPOINT_SECONDS = 24 * 3600
 
 
 def run_evaluation(
     workspace: Workspace,
-    subject: Subject = "tools",
+    subject: Subject = Subject.TOOLS,
     options: EvaluationOptions | None = None,
     *,
     progress: Progress | None = None,
@@ -65,11 +66,9 @@ def run_evaluation(
     for warning in report.warnings:
         workspace.notify(warning)
     if options.export_qrels:
-        write_qrels(
-            options.export_qrels, [outcome.query for outcome in outcomes], private=subject == "memory"
-        )
+        write_qrels(options.export_qrels, [outcome.query for outcome in outcomes], private=subject.is_private)
     if options.export_run:
-        write_run(options.export_run, outcomes, max(settings.sweep), private=subject == "memory")
+        write_run(options.export_run, outcomes, max(settings.sweep), private=subject.is_private)
     if out and baseline and baseline.path and baseline.path.resolve() == out.resolve() and not report.passed:
         workspace.notify(
             f"{out} is also the baseline, so it is left as it was. Use --out to keep this report."

@@ -10,19 +10,15 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import append_line, locked, write_atomic
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.demo import DEMO_FILES, copy_demo
 from sotu_tui.workspace.locate import loose_state_dirs
 from sotu_tui.workspace.settings import FORMAT_VERSION, SETTINGS_FILE, Settings
-from sotu_tui.workspace.workspace import (
-    CALIBRATION,
-    LOOSE_OVERLAY,
-    SAVED_GOLD,
-    STATE_FOLDER,
-    TRIAGE,
-    find_state_file,
-)
+from sotu_tui.workspace.workspace import LOOSE_OVERLAY, STATE_FOLDER, find_state_file
 
-_STATE = (*TRIAGE.values(), *SAVED_GOLD.values(), *CALIBRATION.values())
+_STATE = [
+    name for each in Subject for name in (each.triage_file, each.saved_gold_file, each.calibration_file)
+]
 _IGNORED = (b"data/", b".sotu/reports/")
 
 
@@ -61,7 +57,7 @@ def _bring_along(folder: Path, loose: tuple[Path, ...]) -> list[str]:
 
 
 def _saved_gold(folder: Path) -> dict[str, str | list[str]]:
-    saved = {"gold": SAVED_GOLD["tools"], "memory_gold": SAVED_GOLD["memory"]}
+    saved = {subject.gold_setting: subject.saved_gold_file for subject in Subject}
     names = {setting: f"{STATE_FOLDER}/{name}" for setting, name in saved.items()}
     return {setting: name for setting, name in names.items() if (folder / name).is_file()}
 

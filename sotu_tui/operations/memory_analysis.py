@@ -10,6 +10,7 @@ from sotu_tui.career.analysis import Analysis, analyze
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import effective_settings, is_built_in
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
 from sotu_tui.workspace.overlay import Edit
@@ -50,7 +51,7 @@ def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence
     settings = effective_settings(workspace, edits)
     use_memory = request.use_memory and not _is_another_persons(workspace, request.resume)
     ranker = open_memory_ranker(workspace, settings) if use_memory else None
-    if ranker and not is_built_in(workspace, "memory"):
+    if ranker and not is_built_in(workspace, Subject.MEMORY):
         workspace.notify_once("Analysis retrieves with the built-in ranker, not with your own retriever.")
     if ranker and (waiting := sum(not item.confirmed for item in ranker.collection.items)):
         workspace.notify_once(f"Unconfirmed items never count ({waiting:,} here).")

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from sotu_tui.retrievers.base import Mode, Turn
-from sotu_tui.workspace.workspace import Subject
+from sotu_tui.subjects import Subject
 
 
 @dataclass(frozen=True)
@@ -19,12 +19,12 @@ class OpenQuery:
 
     @property
     def screen(self) -> str:
-        return "discover" if self.subject == "tools" else "memory"
+        return self.subject.screen
 
 
 @dataclass(frozen=True)
 class OpenFailures:
-    subject: Subject = "tools"
+    subject: Subject = Subject.TOOLS
     slice: tuple[str, str] | None = None  # a gold field and its value, such as ("category", "read")
     case_id: str | None = None
     screen = "failures"
@@ -32,7 +32,7 @@ class OpenFailures:
 
 @dataclass(frozen=True)
 class OpenEvaluation:
-    subject: Subject = "tools"
+    subject: Subject = Subject.TOOLS
     run: bool = False  # evaluate at once
     screen = "evaluation"
 

@@ -6,10 +6,11 @@ from typing import get_args
 
 from sotu_tui.discovery.settings import RankerName
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.watching import Watcher, ranking_files
 from sotu_tui.workspace.assembly import open_retriever
 from sotu_tui.workspace.settings import with_value
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 BUILT_IN_RANKERS: tuple[str, ...] = get_args(RankerName)
 
@@ -55,5 +56,5 @@ def _ranked_by(workspace: Workspace, ranker: str) -> Workspace:
         settings = with_value(with_value(settings, "retriever.spec", None), "discovery.ranker", ranker)
     else:
         settings = with_value(settings, "retriever.spec", ranker)
-    tools = replace(workspace.files["tools"], run=None, retriever_named_by=None)
-    return replace(workspace, settings=settings, files=workspace.files | {"tools": tools})
+    tools = replace(workspace.files[Subject.TOOLS], run=None, retriever_named_by=None)
+    return replace(workspace, settings=settings, files=workspace.files | {Subject.TOOLS: tools})

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Dialog, DialogStack
 from sotu_tui.ui.host import Host
 from sotu_tui.ui.jobs import Job, Jobs, Write
@@ -19,7 +20,7 @@ from sotu_tui.ui.watching import Watcher
 from sotu_tui.ui.widgets.panel import Panel, Surface
 from sotu_tui.ui.widgets.side_by_side import SideBySide
 from sotu_tui.ui.widgets.text_input import TextInput
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 T = TypeVar("T")
 NARROW_BELOW = 110

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import stamp
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import calibration_path
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 
 def ranking_files(workspace: Workspace, subject: Subject) -> list[Path | None]:

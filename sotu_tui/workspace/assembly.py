@@ -12,9 +12,10 @@ from sotu_tui.files.decoding import stamp
 from sotu_tui.files.documents import read_document
 from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.overlay import Edit, additions, apply_weights, read_edits
 from sotu_tui.workspace.settings import Settings, with_value
-from sotu_tui.workspace.workspace import CALIBRATION, LOOSE_OVERLAY, STATE_FOLDER, Subject, Workspace
+from sotu_tui.workspace.workspace import LOOSE_OVERLAY, STATE_FOLDER, Workspace
 
 if TYPE_CHECKING:
     from sotu_tui.discovery.catalog import Catalog
@@ -52,7 +53,7 @@ def open_catalog(workspace: Workspace) -> "Catalog":
     return edited
 
 
-def open_gold(workspace: Workspace, subject: Subject = "tools") -> "GoldSet":
+def open_gold(workspace: Workspace, subject: Subject = Subject.TOOLS) -> "GoldSet":
     from sotu_tui.evaluation.gold_reader import load_gold
 
     if (path := workspace.gold_path(subject)) is None:
@@ -73,7 +74,7 @@ def can_rank(workspace: Workspace, subject: Subject) -> bool:
 
 def open_retriever(
     workspace: Workspace,
-    subject: Subject = "tools",
+    subject: Subject = Subject.TOOLS,
     extra_edits: Sequence[Edit] = (),
     *,
     calibrated: bool = True,
@@ -98,7 +99,7 @@ def open_retriever(
 
 
 def calibration_path(workspace: Workspace, subject: Subject) -> Path:
-    return workspace.state_file(CALIBRATION[subject])
+    return workspace.state_file(subject.calibration_file)
 
 
 def open_calibration(workspace: Workspace, subject: Subject) -> "Calibration | None":

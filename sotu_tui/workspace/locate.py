@@ -12,23 +12,21 @@ from sotu_tui.discovery.settings import RankerName
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import read_document
 from sotu_tui.retrievers.masking import public_spec
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.settings import SETTINGS_FILE, Settings, read_settings, with_value
 from sotu_tui.workspace.workspace import (
     LOOSE_OVERLAY,
-    SAVED_GOLD,
     STATE_FOLDER,
     Sources,
-    Subject,
     SubjectFiles,
     Workspace,
     find_state_file,
 )
 
-_SECTIONS: dict[Subject, tuple[str, str]] = {
-    "tools": ("discovery", "retriever"),
-    "memory": ("memory", "memory_retriever"),
+RANKERS: dict[Subject, tuple[str, ...]] = {
+    Subject.TOOLS: get_args(RankerName),
+    Subject.MEMORY: ("lexical", "hybrid"),
 }
-RANKERS: dict[Subject, tuple[str, ...]] = {"tools": get_args(RankerName), "memory": ("lexical", "hybrid")}
 
 
 @dataclass(slots=True)
@@ -62,8 +60,8 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
 
     named, settings_path = stored.files, configured(SETTINGS_FILE)
     files: dict[Subject, SubjectFiles] = {
-        "tools": SubjectFiles(configured(named.gold), configured(named.report), None, settings_path),
-        "memory": SubjectFiles(
+        Subject.TOOLS: SubjectFiles(configured(named.gold), configured(named.report), None, settings_path),
+        Subject.MEMORY: SubjectFiles(
             configured(named.memory_gold), configured(named.memory_report), None, settings_path
         ),
     }
@@ -97,9 +95,7 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
 
 def with_ranker(workspace: Workspace, subject: Subject, ranker: str) -> Workspace:
     """The same workspace under another of the built-in rankers."""
-    return replace(
-        workspace, settings=with_value(workspace.settings, f"{_SECTIONS[subject][0]}.ranker", ranker)
-    )
+    return replace(workspace, settings=with_value(workspace.settings, f"{subject.section}.ranker", ranker))
 
 
 def _find_root(sources: Sources, recorded: _Recorded) -> Path | None:
@@ -128,7 +124,7 @@ def _override(files: SubjectFiles, sources: Sources, recorded: _Recorded) -> Sub
 
 def _with_saved_gold(files: SubjectFiles, state_dirs: tuple[Path, ...], subject: Subject) -> SubjectFiles:
     """Cases saved while there was no gold file are found again at the next start."""
-    saved = find_state_file(state_dirs, SAVED_GOLD[subject])
+    saved = find_state_file(state_dirs, subject.saved_gold_file)
     return replace(files, gold=saved) if files.gold is None and saved.exists() else files
 
 
@@ -136,7 +132,7 @@ def _choose_ranker(settings: Settings, sources: Sources, recorded: _Recorded) ->
     if sources.ranker and sources.retriever:
         raise InputError("--ranker and --retriever both say what ranks", mend="Give one of them")
     chosen = sources if sources.ranker or sources.retriever else recorded
-    section, outside = _SECTIONS[recorded.subject]
+    section, outside = recorded.subject.section, recorded.subject.retriever_section
     if chosen.retriever:
         spec = getattr(settings, outside).spec
         if spec and chosen.retriever in (spec, public_spec(spec)):  # a report holds it without its secrets
@@ -155,7 +151,7 @@ def _read_recorded(sources: Sources, notify: Callable[[str], None]) -> _Recorded
     data = read_document(sources.report).value if sources.report else None
     if sources.report is None or not isinstance(data, dict):
         return _Recorded(sources.subject)
-    recorded = _Recorded("memory" if data.get("subject") == "memory" else "tools")
+    recorded = _Recorded(Subject.named(data.get("subject")))
     settings, inputs = data.get("settings"), data.get("inputs")
     if isinstance(settings, dict):
         ranker, retriever = settings.get("ranker"), settings.get("retriever")

@@ -12,7 +12,8 @@ from sotu_tui.files.decoding import read_bytes, stamp
 from sotu_tui.files.documents import check_format_version, read_document
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.subjects import Subject
+from sotu_tui.workspace.workspace import Workspace
 
 KEPT_REPORTS = 50
 
@@ -88,13 +89,13 @@ def _read_once(path: Path, version: object) -> Report:
 
 def _keep(workspace: Workspace, path: Path, content: bytes) -> None:
     found = _OURS.match(content)
-    subject: Subject = "memory" if found and found[1] == b"memory" else "tools"
+    subject = Subject.named(found and found[1].decode())
     made = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     folder = workspace.state_dir / "reports"
     workspace.before_write(folder)
     kept = folder / f"{subject}-{made:{_KEPT_TIME}}.json"
     write_atomic(
-        kept, relocated(content, path.resolve().parent, folder), Role.ARCHIVE, private=subject == "memory"
+        kept, relocated(content, path.resolve().parent, folder), Role.ARCHIVE, private=subject.is_private
     )
     for old in earlier_reports(workspace, subject)[KEPT_REPORTS:]:
         with suppress(OSError):

@@ -1,6 +1,7 @@
 """`sotu.toml`: the workspace's files, and one section for each package's settings."""
 
 from pathlib import Path
+from typing import cast
 
 from pydantic import Field, field_validator
 
@@ -13,6 +14,7 @@ from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.retrievers.settings import RetrieverSettings
 from sotu_tui.runs.settings import TraceSettings
 from sotu_tui.search.settings import SemanticSettings
+from sotu_tui.subjects import Subject
 from sotu_tui.tasks.settings import TaskSettings
 
 SETTINGS_FILE = "sotu.toml"
@@ -49,6 +51,9 @@ class Settings(SettingsModel):
     memory_retriever: RetrieverSettings = Field(default_factory=RetrieverSettings)
     tasks: TaskSettings = Field(default_factory=TaskSettings)
     traces: TraceSettings = Field(default_factory=TraceSettings)
+
+    def ranker_settings(self, subject: Subject) -> DiscoverySettings | MemorySettings:
+        return cast("DiscoverySettings | MemorySettings", getattr(self, subject.section))
 
 
 def read_settings(path: Path) -> Settings:

@@ -6,14 +6,15 @@ from pathlib import Path
 from sotu_tui.retrievers.masking import public_spec
 from sotu_tui.retrievers.specs import CommandSpec, PythonSpec, parse_spec, variable_names
 from sotu_tui.search.settings import SemanticSettings
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.trust import Action
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 
 def named_actions(workspace: Workspace) -> list[Action]:
     actions = [
-        retriever_action(workspace, "tools"),
-        retriever_action(workspace, "memory"),
+        retriever_action(workspace, Subject.TOOLS),
+        retriever_action(workspace, Subject.MEMORY),
         model_action(workspace),
         provider_action(workspace),
     ]

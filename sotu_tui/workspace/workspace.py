@@ -4,17 +4,16 @@ import shlex
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import cast
 
+from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.files.writing import make_folder
+from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.retrievers.settings import RetrieverSettings
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.settings import SETTINGS_FILE, Settings
 
-Subject = Literal["tools", "memory"]
 STATE_FOLDER = ".sotu"
-SAVED_GOLD: dict[Subject, str] = {"tools": "gold.json", "memory": "memory-gold.json"}
-TRIAGE: dict[Subject, str] = {"tools": "triage.json", "memory": "memory-triage.json"}
-CALIBRATION: dict[Subject, str] = {"tools": "calibration.tools.json", "memory": "calibration.memory.json"}
 LOOSE_OVERLAY = "overlay.toml"  # in the state folder, when there is no workspace
 
 
@@ -33,7 +32,7 @@ class Sources:
     ranker: str | None = None
     retriever: str | None = None
     trust: bool = False
-    subject: Subject = "tools"  # what `gold`, `out`, `run`, `ranker` and `retriever` are about
+    subject: Subject = Subject.TOOLS  # what `gold`, `out`, `run`, `ranker` and `retriever` are about
 
     @property
     def names_data(self) -> bool:
@@ -93,7 +92,7 @@ class Workspace:
             self.root,
             *self.catalog_paths,
             self.memory_path,
-            self.gold_path("tools"),
+            self.gold_path(Subject.TOOLS),
         )
         return next((path.resolve().name for path in named if path), "no workspace")
 
@@ -121,7 +120,22 @@ class Workspace:
         return self.files[subject].report
 
     def retriever_settings(self, subject: Subject) -> RetrieverSettings:
-        return self.settings.retriever if subject == "tools" else self.settings.memory_retriever
+        return cast("RetrieverSettings", getattr(self.settings, subject.retriever_section))
+
+    def ranker_settings(self, subject: Subject) -> DiscoverySettings | MemorySettings:
+        return self.settings.ranker_settings(subject)
+
+    def source_paths(self, subject: Subject) -> tuple[Path, ...]:
+        """The files that hold the subject's items."""
+        return self.paths_in_role(subject.source_role)
+
+    def paths_in_role(self, role: str) -> tuple[Path, ...]:
+        paths = {
+            "catalog": self.catalog_paths,
+            "examples": (self.examples_path,),
+            "memory": (self.memory_path,),
+        }
+        return tuple(filter(None, paths[role]))
 
     def state_file(self, name: str) -> Path:
         """Where triage, calibration and the like are kept. Call `before_write` before writing it."""

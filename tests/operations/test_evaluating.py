@@ -9,6 +9,7 @@ from sotu_tui.operations.calibrating import run_calibration, save_calibration
 from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.retrievers.base import Request
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace import reports
 from sotu_tui.workspace.assembly import open_retriever
 from sotu_tui.workspace.locate import open_workspace
@@ -33,7 +34,7 @@ def workspace_in(folder, settings="", *, tools=TOOLS, queries=QUERIES, **sources
 
 
 def run(workspace, progress=None, **options):
-    return run_evaluation(workspace, "tools", EvaluationOptions(**options), progress=progress)
+    return run_evaluation(workspace, Subject.TOOLS, EvaluationOptions(**options), progress=progress)
 
 
 def test_the_same_input_gives_the_same_bytes_and_keeps_no_copy(tmp_path):
@@ -41,7 +42,7 @@ def test_the_same_input_gives_the_same_bytes_and_keeps_no_copy(tmp_path):
     first = run(workspace).path.read_bytes()
     assert run(workspace).path.read_bytes() == first
     assert str(tmp_path).encode() not in first
-    assert reports.earlier_reports(workspace, "tools") == []
+    assert reports.earlier_reports(workspace, Subject.TOOLS) == []
 
 
 def test_a_replaced_report_is_kept_with_its_inputs_in_reach(tmp_path, monkeypatch):
@@ -49,7 +50,7 @@ def test_a_replaced_report_is_kept_with_its_inputs_in_reach(tmp_path, monkeypatc
     workspace = workspace_in(tmp_path)
     for k in (1, 2, 3, 4):
         run(workspace, k=[k])
-    kept = [load_report(path) for path in reports.earlier_reports(workspace, "tools")]
+    kept = [load_report(path) for path in reports.earlier_reports(workspace, Subject.TOOLS)]
     assert [report.ks for report in kept] == [[3], [2]]
     assert (kept[0].paths("gold"), kept[0].stale_note()) == ([tmp_path / "gold.json"], None)
 

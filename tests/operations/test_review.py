@@ -7,6 +7,7 @@ from sotu_tui.files.bundled import bundled_path
 from sotu_tui.memory.career import open_memory
 from sotu_tui.operations.review.session import Review
 from sotu_tui.operations.review.store import open_run_store
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
 from tests.support.runs import RESUME, bytes_under, result, store_in, write_memory
@@ -73,7 +74,7 @@ def test_a_posting_used_as_a_query_is_promoted_whole_but_never_stored_whole(tmp_
     assert label.query.startswith("Built nightly data")
     assert b"every quarter" not in bytes_under(tmp_path / "data")
     review.promote(label)
-    assert RESUME in review.workspace.gold_path("memory").read_text()
+    assert RESUME in review.workspace.gold_path(Subject.MEMORY).read_text()
 
 
 def test_imported_evidence_labels_move_no_score(tmp_path):

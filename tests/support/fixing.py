@@ -6,6 +6,7 @@ from itertools import count
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.operations.evaluating import run_evaluation
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
 
@@ -72,7 +73,7 @@ def make_memory_workspace(folder):
     (folder / "memory-gold.json").write_text(json.dumps(gold))
     files = 'memory = "memory.jsonl"\nmemory_gold = "memory-gold.json"\n'
     workspace = make_workspace(folder, files=files, settings="[memory.weights]\ntitle = 1.5\n")
-    run_evaluation(workspace, "memory")
+    run_evaluation(workspace, Subject.MEMORY)
     return workspace
 
 

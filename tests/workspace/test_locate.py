@@ -3,6 +3,7 @@ import json
 import pytest
 
 from sotu_tui.errors import InputError
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
 
@@ -18,8 +19,8 @@ def test_the_nearest_settings_upward_name_the_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "deep")
     workspace = open_workspace(Sources(gold=tmp_path / "gold.csv"))
     assert workspace.catalog_paths == (tmp_path / "in" / "tools.json",)
-    assert workspace.gold_path("tools") == tmp_path / "gold.csv"
-    assert workspace.report_path("tools") == tmp_path / "latest.json"
+    assert workspace.gold_path(Subject.TOOLS) == tmp_path / "gold.csv"
+    assert workspace.report_path(Subject.TOOLS) == tmp_path / "latest.json"
 
 
 def test_with_nothing_named_the_demo_is_copied_and_announced(private_home):
@@ -27,13 +28,13 @@ def test_with_nothing_named_the_demo_is_copied_and_announced(private_home):
     workspace = open_workspace(Sources(), notify=notices.append)
     assert workspace.is_demo
     assert workspace.catalog_paths[0].is_relative_to(private_home)
-    assert workspace.gold_path("tools").is_file()
+    assert workspace.gold_path(Subject.TOOLS).is_file()
     assert "fictitious demo" in notices[0]
 
 
 def test_named_files_mix_with_nothing_and_keep_state_beside_the_gold(tmp_path):
     workspace = open_workspace(Sources(gold=tmp_path / "sets" / "gold.csv"))
-    assert (workspace.catalog_paths, workspace.memory_path, workspace.report_path("tools")) == (
+    assert (workspace.catalog_paths, workspace.memory_path, workspace.report_path(Subject.TOOLS)) == (
         (),
         None,
         None,
@@ -51,7 +52,7 @@ def test_a_report_brings_its_inputs_and_its_ranker(tmp_path):
     workspace = open_workspace(Sources(report=report), notify=notices.append)
     assert workspace.catalog_paths == (tmp_path / "tools.json",)
     assert workspace.settings.discovery.ranker == "core-first"
-    assert workspace.gold_path("tools") is None
+    assert workspace.gold_path(Subject.TOOLS) is None
     assert "gone.json" in notices[0]
 
 

@@ -11,13 +11,12 @@ from sotu_tui.evaluation.cautions import nearest_name
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.memory.settings import MemoryWeights
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import can_rank, effective_settings, is_built_in, open_catalog
 from sotu_tui.workspace.overlay import Edit, apply_weights
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 TextKind = Literal["alias", "example"]
-
-_SECTIONS: dict[Subject, str] = {"tools": "discovery.weights", "memory": "memory.weights"}
 
 
 def obstacle(workspace: Workspace, subject: Subject, kind: str = "weight") -> str | None:
@@ -75,10 +74,13 @@ def weight_edit(
 ) -> Edit:
     """`name` is a weight's short name, or its dotted one."""
     require_editable(workspace, subject)
-    weights, name = current_weights(workspace, subject), name.strip().removeprefix(f"{_SECTIONS[subject]}.")
+    weights, name = (
+        current_weights(workspace, subject),
+        name.strip().removeprefix(f"{subject.weights_section}."),
+    )
     if name not in weights:
         mend = did_you_mean(name, weights) or f"Use one of: {', '.join(weights)}"
-        raise InputError(f"[{_SECTIONS[subject]}] has no weight '{name[:60]}'", mend=mend)
+        raise InputError(f"[{subject.weights_section}] has no weight '{name[:60]}'", mend=mend)
     try:
         number = float(value)
     except ValueError:
@@ -103,7 +105,7 @@ def scaled_weight(
 
 
 def weight_target(subject: Subject, name: str) -> str:
-    return f"{_SECTIONS[subject]}.{name}"
+    return f"{subject.weights_section}.{name}"
 
 
 def edit_from(
@@ -111,7 +113,7 @@ def edit_from(
 ) -> Edit:
     """The overlay is shared, and a query about a person's memory is private: only its id is kept."""
     query_id = origin.id if origin else None
-    query = origin.query if origin and not target.startswith(_SECTIONS["memory"]) else None
+    query = origin.query if origin and not Subject.of_edit(target).is_private else None
     return Edit(kind=kind, target=target, value=value, query_id=query_id, query=query)
 
 

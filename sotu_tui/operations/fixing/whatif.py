@@ -14,10 +14,11 @@ from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.operations.fixing.edits import origin_texts, require_editable
 from sotu_tui.operations.fixing.effect import Effect, Move, Pair, Tally, Verdict
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import open_catalog, open_retriever
 from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.overlay import Edit, read_edits
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 _MOST_EFFECTS_KEPT = 256
 _LONGEST_EXAMPLE = 1000

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Mapping
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cautions import nearest_name
 from sotu_tui.retrievers.base import Item
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import open_catalog
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 
 def known_items(workspace: Workspace, subject: Subject) -> Mapping[str, Item] | None:

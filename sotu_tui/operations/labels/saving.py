@@ -14,15 +14,11 @@ from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.operations.labels.gold_text import Fields, GoldText, TableText, encode_like, open_gold_text
 from sotu_tui.retrievers.base import Turn
-from sotu_tui.workspace.workspace import SAVED_GOLD, Subject, Workspace
+from sotu_tui.subjects import Subject
+from sotu_tui.workspace.workspace import Workspace
 
 _EMPTY_GOLD = f'{{"format_version": {FORMAT_VERSION}, "queries": []}}\n'
-_EXPECTED_KEYS: dict[Subject, str] = {"tools": "primary_expected_tools", "memory": "expected_memory_ids"}
 # For a workspace that has no gold yet: the setting that names the file, and where the file goes.
-_NEW_FILES: dict[Subject, tuple[str, str]] = {
-    "tools": ("gold", "gold.json"),
-    "memory": ("memory_gold", "data/memory/memory-gold.json"),
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +59,7 @@ def add_case(
     known_path = workspace.gold_path(subject)
     path = known_path or _new_gold_path(workspace, subject)
     workspace.before_write(path)
-    with locked(path, private=subject == "memory"):
+    with locked(path, private=subject.is_private):
         file = _GoldFile(path, subject)
         present = next((old for old in file.queries if _asks_the_same(old, new)), None)
         if present is None:
@@ -113,7 +109,7 @@ class _GoldFile:
             del own["id"]  # it is derived from the query, so a file without ids needs none
         if keys and self._text.has_cells and not _key_for("source", keys):
             own.pop("source", None)
-        defaults = {"tool": _EXPECTED_KEYS[self._subject]}
+        defaults = {"tool": self._subject.gold_key}
         row = {_key_for(field, keys) or defaults.get(field, field): value for field, value in own.items()}
         rows = self._labelled([row], query)
         text: GoldText = self._text
@@ -154,7 +150,7 @@ class _GoldFile:
 
     def _with_labels(self, original: Fields, wanted: GoldQuery) -> Fields:
         row = dict(original)
-        key = _key_for("tool", row) or _key_for("tool", self._keys_in_use()) or _EXPECTED_KEYS[self._subject]
+        key = _key_for("tool", row) or _key_for("tool", self._keys_in_use()) or self._subject.gold_key
         is_single = isinstance(row.get(key), str) and len(wanted.primary) == 1
         row[key] = wanted.primary[0] if is_single else list(wanted.primary)
         if wanted.no_match or _key_for("no_match", row):
@@ -219,7 +215,7 @@ def _distinct(names: Iterable[str]) -> tuple[str, ...]:
 
 def _new_gold_path(workspace: Workspace, subject: Subject) -> Path:
     root = workspace.root
-    return root / _NEW_FILES[subject][1] if root else workspace.state_file(SAVED_GOLD[subject])
+    return root / subject.new_gold_file if root else workspace.state_file(subject.saved_gold_file)
 
 
 def _adopt(workspace: Workspace, subject: Subject, path: Path) -> None:
@@ -229,7 +225,7 @@ def _adopt(workspace: Workspace, subject: Subject, path: Path) -> None:
     workspace.files[subject] = replace(workspace.files[subject], gold=path)
     if (settings_path := workspace.settings_path) is None:
         return
-    setting, relative = _NEW_FILES[subject]
+    setting, relative = subject.gold_setting, subject.new_gold_file
     with locked(settings_path):
         document = tomlkit.parse(read_text(settings_path, allow_empty=True) if settings_path.exists() else "")
         document.setdefault("files", tomlkit.table())[setting] = relative

@@ -24,6 +24,7 @@ from sotu_tui.memory.feedback import EvidenceFeedback
 from sotu_tui.operations.review.store import open_run_store
 from sotu_tui.privacy.redaction import redact
 from sotu_tui.runs.excerpts import shorten
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.memory import open_workspace_memory
 from sotu_tui.workspace.workspace import Workspace
 
@@ -127,7 +128,7 @@ class Review:
         if not self._cited_item(rating.memory_id):
             raise InputError(f"The item '{label.memory_id}' is no longer in the memory file")
         source = "model-labelled" if label.source == "model-labelled" else "feedback"
-        saved = add_case(self.workspace, "memory", rating.query, [rating.memory_id], source=source)
+        saved = add_case(self.workspace, Subject.MEMORY, rating.query, [rating.memory_id], source=source)
         if saved.change != "unchanged":
             self.book.save(label, label, "promoted to a gold case")
         return saved.message

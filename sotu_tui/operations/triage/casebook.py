@@ -20,8 +20,9 @@ from sotu_tui.operations.labels.saving import Saved, correct_labels
 from sotu_tui.operations.triage.marks import Mark, Marks, Status, mark_case, read_marks, triage_path
 from sotu_tui.operations.triage.recorded import as_recorded
 from sotu_tui.search.folding import fold
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.reports import read_report
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 Grouping = Literal["cause", "tool", "pair", "none"]
 SLICE_NAMES = (*SLICES, "tool", "part")

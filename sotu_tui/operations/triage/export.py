@@ -35,7 +35,7 @@ def export_failures(book: Casebook, wanted: CaseFilter, by: Grouping, path: Path
     else:
         raise InputError("The ending names no format", path=path, mend="End it in .md, .json or .csv")
     _check_not_an_input(book, path)
-    write_atomic(path, content, Role.FAILURES, private=book.subject == "memory")
+    write_atomic(path, content, Role.FAILURES, private=book.subject.is_private)
     return len(cases)
 
 

@@ -14,8 +14,9 @@ from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.triage.casebook import open_report
 from sotu_tui.operations.triage.recorded import settings_changed
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import can_rank, is_built_in
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 _WAIT_SECONDS = 0.1
 
@@ -32,7 +33,7 @@ class LatestReports:
 
     def __init__(self) -> None:
         self._evaluated: dict[Subject, _Evaluated] = {}
-        self._turns = {"tools": threading.RLock(), "memory": threading.RLock()}
+        self._turns = {subject: threading.RLock() for subject in Subject}
 
     def get(self, workspace: Workspace, subject: Subject, progress: Progress) -> Report | None:
         """With none, the built-in ranker is evaluated at once. A user's own is called only on request."""

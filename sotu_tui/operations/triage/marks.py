@@ -13,7 +13,8 @@ from sotu_tui.files.models import validate
 from sotu_tui.files.roles import Role
 from sotu_tui.files.tables import fold_name
 from sotu_tui.files.writing import locked, write_atomic
-from sotu_tui.workspace.workspace import TRIAGE, Subject, Workspace
+from sotu_tui.subjects import Subject
+from sotu_tui.workspace.workspace import Workspace
 
 FORMAT_VERSION = 1
 
@@ -64,7 +65,7 @@ def parse_status(text: str) -> Status:
 
 
 def triage_path(workspace: Workspace, subject: Subject) -> Path:
-    return workspace.state_file(TRIAGE[subject])
+    return workspace.state_file(subject.triage_file)
 
 
 def read_marks(path: Path) -> Marks:
@@ -94,9 +95,7 @@ def mark_case(
         if Mark(case.status, case.note) == Mark() and not case.model_extra:
             stored.cases.remove(case)
         stored.cases.sort(key=lambda case: (case.id, case.query))
-        write_atomic(
-            path, dump_json(stored.model_dump(mode="json")), Role.TRIAGE, private=subject == "memory"
-        )
+        write_atomic(path, dump_json(stored.model_dump(mode="json")), Role.TRIAGE, private=subject.is_private)
     return Mark(case.status, case.note)
 
 

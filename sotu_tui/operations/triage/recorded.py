@@ -3,10 +3,11 @@
 from dataclasses import replace
 
 from sotu_tui.evaluation.report import Report
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import is_built_in
 from sotu_tui.workspace.locate import open_workspace, with_ranker
 from sotu_tui.workspace.settings import read_settings
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 
 def as_recorded(workspace: Workspace, report: Report) -> Workspace:

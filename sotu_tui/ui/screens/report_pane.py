@@ -8,16 +8,17 @@ from typing import Any
 from sotu_tui.basics import Progress
 from sotu_tui.evaluation.report import Report
 from sotu_tui.operations.triage.latest import LatestReports
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.watching import ranking_files
 from sotu_tui.workspace.assembly import is_built_in
-from sotu_tui.workspace.workspace import Subject, Workspace
+from sotu_tui.workspace.workspace import Workspace
 
 
 class ReportPane(Pane):
     def __init__(self) -> None:
         super().__init__()
-        self.subject: Subject = "tools"
+        self.subject: Subject = Subject.TOOLS
 
     @cached_property
     def reports(self) -> LatestReports:
@@ -27,17 +28,17 @@ class ReportPane(Pane):
 
     @property
     def other_subject(self) -> Subject:
-        return "memory" if self.subject == "tools" else "tools"
+        return self.subject.other
 
     def restore(self, place: Mapping[str, Any]) -> None:
         workspace, stored = self.workspace, place.get("subject")
         if workspace.sources.report:
             self.subject = workspace.subject
-        elif stored in ("tools", "memory") and self._has_cases(stored):
-            self.subject = stored
+        elif stored in tuple(Subject) and self._has_cases(Subject.named(stored)):
+            self.subject = Subject.named(stored)
         else:
-            is_memory_alone = self._has_cases("memory") and not self._has_cases("tools")
-            self.subject = "memory" if is_memory_alone else workspace.subject
+            is_memory_alone = self._has_cases(Subject.MEMORY) and not self._has_cases(Subject.TOOLS)
+            self.subject = Subject.MEMORY if is_memory_alone else workspace.subject
 
     def watched(self) -> Iterable[Path | None]:
         return self.measured_files()

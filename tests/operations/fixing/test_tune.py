@@ -1,6 +1,7 @@
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.operations.fixing.tune import tune
 from sotu_tui.operations.fixing.whatif import WhatIf
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import open_gold
 from sotu_tui.workspace.overlay import accept
 from tests.support.fixing import make_workspace, row
@@ -25,7 +26,7 @@ def synonym_gold(held_out_word=""):
 
 def tuned_on(folder, gold, **options):
     workspace = make_workspace(folder, gold=gold, evaluated=False, **options)
-    whatif = WhatIf(workspace, "tools", open_gold(workspace), 1)
+    whatif = WhatIf(workspace, Subject.TOOLS, open_gold(workspace), 1)
     return whatif, tune(whatif)
 
 
@@ -49,7 +50,7 @@ def test_the_held_out_part_has_no_say_and_can_show_that_nothing_was_gained(tmp_p
 def test_tuning_again_proposes_nothing_more(tmp_path):
     whatif, tuned = tuned_on(tmp_path, synonym_gold())
     accept(whatif.workspace, tuned.edits)
-    assert tune(WhatIf(whatif.workspace, "tools", whatif.queries, 1)).edits == ()
+    assert tune(WhatIf(whatif.workspace, Subject.TOOLS, whatif.queries, 1)).edits == ()
 
 
 def test_a_weight_that_misleads_on_many_queries_is_moved(tmp_path):

@@ -5,12 +5,13 @@ from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.fixing.edits import text_edit, weight_edit
 from sotu_tui.operations.fixing.proposals import Proposer
 from sotu_tui.operations.fixing.whatif import WhatIf
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import open_gold
 from sotu_tui.workspace.overlay import accept
 from tests.support.fixing import GOLD, files_in, make_memory_workspace, make_workspace, row
 
 
-def whatif_of(workspace, subject="tools"):
+def whatif_of(workspace, subject=Subject.TOOLS):
     whatif = WhatIf(workspace, subject, open_gold(workspace, subject), 1)
     return whatif, {query.id: query for query in whatif.queries}
 
@@ -19,7 +20,7 @@ def ids(moves):
     return {move.query.id for move in moves}
 
 
-def proposals_for(workspace, case_id, subject="tools"):
+def proposals_for(workspace, case_id, subject=Subject.TOOLS):
     whatif, queries = whatif_of(workspace, subject)
     proposer = Proposer(whatif)
     return proposer.measure(proposer.draft(queries[case_id]))
@@ -30,7 +31,7 @@ def test_an_effect_is_counted_for_both_parts_and_without_the_leaked_query(tmp_pa
     before = files_in(tmp_path)
     whatif, queries = whatif_of(workspace)
     effect = whatif.effect(
-        [text_edit(workspace, "tools", "alias", "refund_invoice", "reimburse", queries["r1"])]
+        [text_edit(workspace, Subject.TOOLS, "alias", "refund_invoice", "reimburse", queries["r1"])]
     )
     assert (ids(effect.fixed), ids(effect.broken)) == ({"r1", "r2", "r3"}, {"c1"})
     counts = {name: (tally.queries, tally.fixed, tally.broken) for name, tally in effect.parts}
@@ -47,9 +48,9 @@ def test_a_preview_says_what_a_new_evaluation_then_finds(tmp_path, kind):
     workspace = make_workspace(tmp_path)
     whatif, queries = whatif_of(workspace)
     if kind == "weight":
-        edit = weight_edit(workspace, "tools", "description", "0", queries["r1"])
+        edit = weight_edit(workspace, Subject.TOOLS, "description", "0", queries["r1"])
     else:
-        edit = text_edit(workspace, "tools", kind, "refund_invoice", "reimburse Dana", queries["r1"])
+        edit = text_edit(workspace, Subject.TOOLS, kind, "refund_invoice", "reimburse Dana", queries["r1"])
     before = {case.id for case in run_evaluation(workspace).failures}
     effect = whatif.effect([edit])
     accept(workspace, [edit])
@@ -63,7 +64,7 @@ def test_a_preview_says_what_a_new_evaluation_then_finds(tmp_path, kind):
 def test_an_edit_from_a_held_out_case_leaks_it_and_earns_nothing_there(tmp_path):
     workspace = make_workspace(tmp_path)
     whatif, queries = whatif_of(workspace)
-    edits = [text_edit(workspace, "tools", "alias", "refund_invoice", "zebrafish", queries["r3"])]
+    edits = [text_edit(workspace, Subject.TOOLS, "alias", "refund_invoice", "zebrafish", queries["r3"])]
     effect = whatif.effect(edits)
     assert (effect.held_out.fixed, effect.held_out_without_leaked.fixed) == (1, 0)
     assert "only what it was made from" in effect.reading
@@ -73,7 +74,7 @@ def test_an_edit_from_a_held_out_case_leaks_it_and_earns_nothing_there(tmp_path)
 def test_cancelled_work_leaves_no_half_result(tmp_path):
     workspace = make_workspace(tmp_path)
     whatif, _ = whatif_of(workspace)
-    edits = [text_edit(workspace, "tools", "alias", "refund_invoice", "reimburse", None)]
+    edits = [text_edit(workspace, Subject.TOOLS, "alias", "refund_invoice", "reimburse", None)]
 
     def cancel(done, total):
         if done > 3:
@@ -127,7 +128,7 @@ def test_every_missing_tool_of_a_multi_tool_need_is_lifted(tmp_path):
     both = row("b", "reimburse and recount", "get_stock", require_all_primary=True)
     both["primary_expected_tools"].append("refund_invoice")
     workspace = make_workspace(tmp_path, gold=[both])
-    whatif = WhatIf(workspace, "tools", open_gold(workspace), 2)
+    whatif = WhatIf(workspace, Subject.TOOLS, open_gold(workspace), 2)
     (proposal,) = Proposer(whatif).draft(whatif.queries[0]).ranked
     assert {edit.target for edit in proposal.edits} == {"get_stock", "refund_invoice"}
     assert proposal.move.passes_after
@@ -135,20 +136,20 @@ def test_every_missing_tool_of_a_multi_tool_need_is_lifted(tmp_path):
 
 def test_a_memory_query_counts_as_leaked_and_stays_out_of_the_overlay(tmp_path):
     workspace = make_memory_workspace(tmp_path)
-    best = proposals_for(workspace, "m1", "memory").ranked[0]
+    best = proposals_for(workspace, "m1", Subject.MEMORY).ranked[0]
     accept(workspace, best.edits)
     assert "kafka" not in workspace.overlay_path.read_text()
     assert best.effect.leaked == 1
-    assert [case.leaked for case in run_evaluation(workspace, "memory").cases] == [True]
+    assert [case.leaked for case in run_evaluation(workspace, Subject.MEMORY).cases] == [True]
 
 
 def test_memory_gets_weights_and_refuses_aliases(tmp_path):
     workspace = make_memory_workspace(tmp_path)
-    ranked = proposals_for(workspace, "m1", "memory").ranked
+    ranked = proposals_for(workspace, "m1", Subject.MEMORY).ranked
     assert "memory.weights.title" in {proposal.edits[0].target for proposal in ranked}
     assert all(ids(proposal.effect.fixed) == {"m1"} for proposal in ranked)
     with pytest.raises(InputError, match="no aliases"):
-        text_edit(workspace, "memory", "alias", "body", "kafka", None)
+        text_edit(workspace, Subject.MEMORY, "alias", "body", "kafka", None)
 
 
 @pytest.mark.parametrize(
@@ -162,4 +163,4 @@ def test_memory_gets_weights_and_refuses_aliases(tmp_path):
 )
 def test_a_bad_weight_is_refused_by_name(tmp_path, name, value, message):
     with pytest.raises(InputError, match=message):
-        weight_edit(make_workspace(tmp_path, evaluated=False), "tools", name, value, None)
+        weight_edit(make_workspace(tmp_path, evaluated=False), Subject.TOOLS, name, value, None)

@@ -11,6 +11,7 @@ from sotu_tui.evaluation.gold import derive_id
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.operations.labels.saving import add_case, correct_labels
 from sotu_tui.retrievers.base import Turn
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
 
@@ -52,7 +53,7 @@ def by_id(path):
 def test_correcting_changes_that_case_alone(tmp_path, shape, labels):
     workspace, path = gold_at(tmp_path, FILES[shape])
     before = by_id(path)
-    assert correct_labels(workspace, "tools", "b", labels).change == "corrected"
+    assert correct_labels(workspace, Subject.TOOLS, "b", labels).change == "corrected"
     after = by_id(path)
     corrected = after.pop("b")
     assert (list(corrected.primary), corrected.no_match) == (labels, not labels)
@@ -63,9 +64,9 @@ def test_correcting_changes_that_case_alone(tmp_path, shape, labels):
 @pytest.mark.parametrize("shape", ["indented", "one line", "lines", "csv", "excel", "unicode text"])
 def test_correcting_and_correcting_back_gives_the_same_bytes(tmp_path, shape):
     workspace, path = gold_at(tmp_path, FILES[shape])
-    correct_labels(workspace, "tools", "a", ["other"])
+    correct_labels(workspace, Subject.TOOLS, "a", ["other"])
     assert path.read_bytes() != FILES[shape]
-    correct_labels(workspace, "tools", "a", ["pay"])
+    correct_labels(workspace, Subject.TOOLS, "a", ["pay"])
     assert path.read_bytes() == FILES[shape]
 
 
@@ -79,7 +80,7 @@ def test_correcting_and_correcting_back_gives_the_same_bytes(tmp_path, shape):
 def test_any_added_case_reads_back_beside_the_others(tmp_path, shape, text, labels, history):
     workspace, path = gold_at(tmp_path, FILES[shape])
     before = list(load_gold(path))
-    saved = add_case(workspace, "tools", text, labels, history=history, intent="read")
+    saved = add_case(workspace, Subject.TOOLS, text, labels, history=history, intent="read")
     *others, added = load_gold(path)
     assert others == before
     assert added == saved.query
@@ -93,8 +94,8 @@ def test_any_added_case_reads_back_beside_the_others(tmp_path, shape, text, labe
 
 def test_a_table_without_ids_keeps_one_tool_to_a_row_and_its_other_columns(tmp_path):
     workspace, path = gold_at(tmp_path, b"Query,Tool,Note\npay,a,first\nsend,s,\npay,b,second\n")
-    correct_labels(workspace, "tools", derive_id("pay"), ["c", "d", "e"])
-    add_case(workspace, "tools", "=cmd()", ["s"])
+    correct_labels(workspace, Subject.TOOLS, derive_id("pay"), ["c", "d", "e"])
+    add_case(workspace, Subject.TOOLS, "=cmd()", ["s"])
     assert path.read_text() == (
         "Query,Tool,Note\npay,c,first\nsend,s,\npay,d,second\npay,e,second\n'=cmd(),s,\n"
     )
@@ -103,27 +104,29 @@ def test_a_table_without_ids_keeps_one_tool_to_a_row_and_its_other_columns(tmp_p
 def test_a_list_of_required_tools_stays_required_only_where_it_was(tmp_path):
     rows = [{"query": "both", "tool": ["a", "b"]}, {"query": "one", "tool": ["a"]}]
     workspace, _ = gold_at(tmp_path, json.dumps(rows).encode())
-    assert correct_labels(workspace, "tools", derive_id("both"), ["a", "c"]).query.require_all_primary
-    assert not correct_labels(workspace, "tools", derive_id("one"), ["a", "c"]).query.require_all_primary
+    assert correct_labels(workspace, Subject.TOOLS, derive_id("both"), ["a", "c"]).query.require_all_primary
+    assert not correct_labels(
+        workspace, Subject.TOOLS, derive_id("one"), ["a", "c"]
+    ).query.require_all_primary
 
 
 def test_saving_a_known_query_adds_an_answer_and_never_a_conflicting_row(tmp_path):
     workspace, path = gold_at(tmp_path, FILES["indented"])
-    assert add_case(workspace, "tools", "pay the bill", ["pay"]).change == "unchanged"
-    assert add_case(workspace, "tools", "pay the bill", ["settle"]).query.primary == ("pay", "settle")
+    assert add_case(workspace, Subject.TOOLS, "pay the bill", ["pay"]).change == "unchanged"
+    assert add_case(workspace, Subject.TOOLS, "pay the bill", ["settle"]).query.primary == ("pay", "settle")
     with pytest.raises(InputError, match="gold case a already"):
-        add_case(workspace, "tools", "pay the bill", [])
+        add_case(workspace, Subject.TOOLS, "pay the bill", [])
     assert len(load_gold(path)) == 2
 
 
 def test_a_workspace_without_gold_gets_a_file_that_it_finds_again(tmp_path):
     (tmp_path / "sotu.toml").write_text("# mine\n")
     workspace = open_workspace(Sources(workspace=tmp_path))
-    add_case(workspace, "tools", "pay", ["pay"])
-    saved = add_case(workspace, "memory", "python work", ["m1"])
+    add_case(workspace, Subject.TOOLS, "pay", ["pay"])
+    saved = add_case(workspace, Subject.MEMORY, "python work", ["m1"])
     reopened = open_workspace(Sources(workspace=tmp_path))
-    assert [query.primary for query in load_gold(reopened.gold_path("tools"))] == [("pay",)]
-    assert reopened.gold_path("memory") == saved.path
+    assert [query.primary for query in load_gold(reopened.gold_path(Subject.TOOLS))] == [("pay",)]
+    assert reopened.gold_path(Subject.MEMORY) == saved.path
     assert json.loads(saved.path.read_text())["queries"][0]["expected_memory_ids"] == ["m1"]
     assert stat.S_IMODE(saved.path.stat().st_mode) == 0o600
     assert "# mine" in (tmp_path / "sotu.toml").read_text()
@@ -132,7 +135,7 @@ def test_a_workspace_without_gold_gets_a_file_that_it_finds_again(tmp_path):
 def test_two_writers_lose_nothing(tmp_path):
     workspace, path = gold_at(tmp_path, FILES["csv"])
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda number: add_case(workspace, "tools", f"query {number}", ["x"]), range(12)))
+        list(pool.map(lambda number: add_case(workspace, Subject.TOOLS, f"query {number}", ["x"]), range(12)))
     assert len(load_gold(path)) == 14
 
 
@@ -148,5 +151,5 @@ def test_two_writers_lose_nothing(tmp_path):
 def test_what_cannot_be_written_is_refused_and_left_alone(tmp_path, content, message):
     workspace, path = gold_at(tmp_path, content)
     with pytest.raises(InputError, match=message):
-        correct_labels(workspace, "tools", "b", ["one,name"])
+        correct_labels(workspace, Subject.TOOLS, "b", ["one,name"])
     assert path.read_bytes() == content

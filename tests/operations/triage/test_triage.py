@@ -11,11 +11,12 @@ from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.triage.casebook import CaseFilter, arrange, open_casebook, open_report, parse_slice
 from sotu_tui.operations.triage.export import export_failures
 from sotu_tui.operations.triage.marks import Mark, Status, mark_case, read_marks, triage_path
+from sotu_tui.subjects import Subject
 from tests.support.fixing import FAILURES, make_workspace, row
 
 
 def book_of(workspace):
-    return open_casebook(workspace, open_report(workspace, "tools"))
+    return open_casebook(workspace, open_report(workspace, Subject.TOOLS))
 
 
 def test_the_first_format_opens_whole():
@@ -33,7 +34,11 @@ def test_marks_outlive_a_rerun_and_a_second_writer(tmp_path):
     first.mark(first.find("r1"), status=Status.WONT_FIX)
     second.mark(second.find("r1"), note="vague")
     with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda n: mark_case(workspace, "tools", str(n), "q", status=Status.FIXED), range(8)))
+        list(
+            pool.map(
+                lambda n: mark_case(workspace, Subject.TOOLS, str(n), "q", status=Status.FIXED), range(8)
+            )
+        )
     run_evaluation(workspace)
     book = book_of(workspace)
     assert book.mark_of(book.find("r1")) == Mark(Status.WONT_FIX, "vague")
@@ -45,11 +50,11 @@ def test_marks_outlive_a_rerun_and_a_second_writer(tmp_path):
 )
 def test_a_triage_file_that_cannot_be_read_is_never_overwritten(tmp_path, content):
     workspace = make_workspace(tmp_path, evaluated=False)
-    path = triage_path(workspace, "tools")
+    path = triage_path(workspace, Subject.TOOLS)
     path.parent.mkdir()
     path.write_text(content)
     with pytest.raises(InputError, match=r"triage\.json"):
-        mark_case(workspace, "tools", "a", "q", status=Status.FIXED)
+        mark_case(workspace, Subject.TOOLS, "a", "q", status=Status.FIXED)
     assert path.read_text() == content
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.settings import MAX_K
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Pick, Prompt
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.side import Side
@@ -38,7 +39,7 @@ def ask_for_k(pane: Pane, k: int, on_answer: Callable[[int], None]) -> None:
 def ask_for_ranker(pane: Pane, title: str, selected: str, on_pick: Callable[[str], None]) -> None:
     """`on_pick` gets a built-in name, a typed spec, or nothing for the workspace's own ranker."""
     settings = pane.workspace.settings
-    own = settings.discovery.ranker if is_built_in(pane.workspace, "tools") else ""
+    own = settings.discovery.ranker if is_built_in(pane.workspace, Subject.TOOLS) else ""
     choices = [Choice("" if name == own else name, name, note) for name, note in _RANKERS.items()]
     if not own:
         choices.insert(0, Choice("", "this workspace's", settings.retriever.spec or "a saved run"))

@@ -9,6 +9,7 @@ from textual.containers import Container, Horizontal
 
 from sotu_tui.files.documents import dump_json
 from sotu_tui.retrievers.base import Mode, Request, Turn
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Notice, Pick
 from sotu_tui.ui.navigation import Destination, OpenQuery
 from sotu_tui.ui.open_retrievers import BUILT_IN_RANKERS
@@ -100,11 +101,11 @@ class DiscoverPane(Pane):
         self._ask(place["selected"])
 
     def watched(self) -> Iterable[Path | None]:
-        return ranking_files(self.workspace, "tools")
+        return ranking_files(self.workspace, Subject.TOOLS)
 
     def reload(self) -> None:
         for side in self.sides:
-            if side.ranker or can_rank(self.workspace, "tools"):
+            if side.ranker or can_rank(self.workspace, Subject.TOOLS):
                 side.open(side.ranker)
             else:
                 key = self.key_of("open", "app")
@@ -159,7 +160,7 @@ class DiscoverPane(Pane):
             self.box.remember()
             self.work(
                 f"save {name} {query}",
-                lambda _: add_case(workspace, "tools", query, expected, history=history, intent=intent),
+                lambda _: add_case(workspace, Subject.TOOLS, query, expected, history=history, intent=intent),
                 lambda saved: self.say(saved.message),
             )
 

@@ -10,6 +10,7 @@ from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
 from sotu_tui.retrievers.base import Request, Retriever
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.breakdown import score_text
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.results import Result, Row, ask
@@ -60,7 +61,7 @@ class Side:
         def load(progress: Progress) -> Opened:
             from sotu_tui.discovery.ranker import ToolRanker
 
-            retriever = retrievers.get(workspace, "tools", ranker)
+            retriever = retrievers.get(workspace, Subject.TOOLS, ranker)
             catalog = open_catalog(workspace) if workspace.catalog_paths else None
             browsing = [Row(tool.name, offered=True) for tool in catalog or ()]
             if not isinstance(retriever, ToolRanker):

@@ -6,11 +6,11 @@ from pathlib import Path
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.metric_names import percent
 from sotu_tui.operations.calibrating import CalibrationRun, run_calibration, save_calibration
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.workspace.reports import baselines, describe_baseline
-from sotu_tui.workspace.workspace import Subject
 
 
 def ask_for_baseline(pane: Pane, subject: Subject, on_pick: Callable[[Path], None]) -> None:

@@ -22,6 +22,7 @@ from sotu_tui.operations.triage.casebook import (
     parse_slice,
 )
 from sotu_tui.operations.triage.marks import Mark, triage_path
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import Destination, OpenFailures, OpenQuery
 from sotu_tui.ui.screens.failures.case_panel import CasePanel
 from sotu_tui.ui.screens.failures.filtering import GROUPING_LABELS, Filtering
@@ -33,7 +34,6 @@ from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
-from sotu_tui.workspace.workspace import Subject
 
 
 class FailuresPane(ReportPane):

@@ -5,6 +5,7 @@ from typing import Any
 
 from sotu_tui.feedback.history import Step
 from sotu_tui.feedback.labels import Decision
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Prompt
 from sotu_tui.ui.navigation import OpenQuery
 from sotu_tui.ui.pane import Pane
@@ -120,7 +121,7 @@ class Labelling(Pane):
     def action_open_query(self) -> None:
         if self.view.review and self.view.label:
             rating = self.view.review.rating_of(self.view.label)
-            self.go(OpenQuery("memory", rating.query, expected=(rating.memory_id,)))
+            self.go(OpenQuery(Subject.MEMORY, rating.query, expected=(rating.memory_id,)))
 
     def _decide(self, decision: Decision) -> None:
         is_set = self.view.label is not None and self.view.label.decision == decision

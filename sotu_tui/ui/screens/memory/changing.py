@@ -11,6 +11,7 @@ from sotu_tui.files.wording import counted, shortened
 from sotu_tui.memory.career import CareerMemory
 from sotu_tui.memory.items import KINDS, MemoryItem
 from sotu_tui.operations.memory_search import NOT_IN_FILE
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.memory.searching import SearchingPane
@@ -155,7 +156,7 @@ class ChangingPane(SearchingPane):
 
         if row := self.evidence.selected:
             self.box.remember()
-            self.say(add_case(self.workspace, "memory", self.shown_query, [row.item.id]).message)
+            self.say(add_case(self.workspace, Subject.MEMORY, self.shown_query, [row.item.id]).message)
 
     def action_save_weights(self) -> None:
         workspace, edits, k, weights = self.workspace, self.weights.edits, self.k, self.weights
@@ -167,10 +168,12 @@ class ChangingPane(SearchingPane):
             from sotu_tui.operations.fixing.whatif import WhatIf
             from sotu_tui.workspace.assembly import open_gold
 
-            gold = workspace.gold_path("memory")
+            gold = workspace.gold_path(Subject.MEMORY)
             if gold is None or not gold.exists():
                 return None
-            return WhatIf(workspace, "memory", open_gold(workspace, "memory"), k).effect(edits, progress)
+            return WhatIf(workspace, Subject.MEMORY, open_gold(workspace, Subject.MEMORY), k).effect(
+                edits, progress
+            )
 
         def save() -> None:
             batch = overlay.accept(workspace, edits)

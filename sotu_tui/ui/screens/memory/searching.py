@@ -15,6 +15,7 @@ from sotu_tui.memory.collection import NO_FILTERS, Filters
 from sotu_tui.memory.evidence import Findings
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.operations.memory_search import search_memory
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Pick
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.memory.rows import Row, detail_lines, roomy_row_text, row_text, rows_of, terms_line
@@ -77,11 +78,11 @@ class SearchingPane(Pane):
         return self.wanted_id or (row.item.id if (row := self.evidence.selected) else None)
 
     def watched(self) -> Iterable[Path | None]:
-        return ranking_files(self.workspace, "memory")
+        return ranking_files(self.workspace, Subject.MEMORY)
 
     def reload(self) -> None:
-        workspace, built_in = self.workspace, is_built_in(self.workspace, "memory")
-        if not can_rank(workspace, "memory"):
+        workspace, built_in = self.workspace, is_built_in(self.workspace, Subject.MEMORY)
+        if not can_rank(workspace, Subject.MEMORY):
             hint = f"Open one with {self.key_of('open', 'app')}, or start with: sotu --memory FILE"
             self.evidence.show([], empty=[("There is no memory file.", "strong text"), "", hint])
             return
@@ -111,16 +112,16 @@ class SearchingPane(Pane):
         items, followed, edits = self.items, self.followed, self.weights.edits
 
         def answer(_: Progress) -> _Answer:
-            if not query.strip() or (not items and is_built_in(workspace, "memory")):
+            if not query.strip() or (not items and is_built_in(workspace, Subject.MEMORY)):
                 return _Answer([Row(item) for item in items if filters.objection(item) is None])
-            if not is_built_in(workspace, "memory"):
-                retriever = self.retriever("memory")
+            if not is_built_in(workspace, Subject.MEMORY):
+                retriever = self.retriever(Subject.MEMORY)
             else:
-                retriever = open_retriever(workspace, "memory", edits, calibrated=False)
+                retriever = open_retriever(workspace, Subject.MEMORY, edits, calibrated=False)
             started, saved_order = perf_counter(), None
             findings = search_memory(workspace, retriever, query, k, filters, why=followed)
             milliseconds = (perf_counter() - started) * 1000
-            if edits and is_built_in(workspace, "memory"):
+            if edits and is_built_in(workspace, Subject.MEMORY):
                 saved = open_memory_ranker(workspace, effective_settings(workspace)).find(query, k, filters)
                 saved_order = [evidence.memory_id for evidence in saved.evidence]
             ratings = open_workspace_memory(workspace).verdicts_for(query) if workspace.memory_path else {}
@@ -187,7 +188,7 @@ class SearchingPane(Pane):
         self.layout_changed()
         scores = [abs(found.relevance_score or 0) for found in findings.evidence] if findings else []
         self._top_score = (
-            (max(scores, default=0) or 1.0) if not is_built_in(self.workspace, "memory") else 1.0
+            (max(scores, default=0) or 1.0) if not is_built_in(self.workspace, Subject.MEMORY) else 1.0
         )
         ranker = self.workspace.settings.memory_retriever.spec or self.workspace.settings.memory.ranker
         facts: list[Piece] = [f"K {self.k}", ranker[:40]]
@@ -207,7 +208,7 @@ class SearchingPane(Pane):
         self.evidence.show(rows, index=index, separators=answer.separators, empty=self._empty(bool(chosen)))
 
     def _empty(self, is_filtered: bool) -> list[Piece]:
-        if not self.items and is_built_in(self.workspace, "memory"):
+        if not self.items and is_built_in(self.workspace, Subject.MEMORY):
             steps = f"To ingest a résumé or add an item, open the commands: {self.key_of('palette', 'app')}"
             return [("The memory is empty.", "strong text"), "", steps]
         if is_filtered:

@@ -5,6 +5,7 @@ import pytest
 
 from sotu_tui import discover_tools
 from sotu_tui.retrievers.base import Turn
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenQuery
 from tests.support.workbench import TOOLS, small_workspace, workbench
 
@@ -165,7 +166,9 @@ async def test_a_retriever_named_by_a_file_runs_only_after_approval(folder):
 async def test_a_query_arrives_with_its_history_mode_and_expected_tool(folder):
     async with workbench(folder, size=(80, 24)) as user:
         user.app.go(
-            OpenQuery("tools", "refund it", (Turn("user", "invoices"),), "analyzer", 5, ("refund_invoice",))
+            OpenQuery(
+                Subject.TOOLS, "refund it", (Turn("user", "invoices"),), "analyzer", 5, ("refund_invoice",)
+            )
         )
         await user.settle()
         assert "analyzer · K 5" in user.screen and "Analyzer mode withholds it" in user.screen

@@ -3,6 +3,7 @@ import re
 import pytest
 
 from sotu_tui import open_memory
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenQuery
 from sotu_tui.workspace.overlay import read_edits
 from tests.support.memory import ids, record, write_memory
@@ -116,7 +117,7 @@ async def test_an_analysis_shows_its_evidence_and_both_flags(tmp_path, memory):
 
 async def test_other_writers_and_other_screens_reach_it(tmp_path, memory):
     async with workbench(tmp_path, screen="memory") as user:
-        user.pane.go(OpenQuery("memory", "rust", expected=("d",)))
+        user.pane.go(OpenQuery(Subject.MEMORY, "rust", expected=("d",)))
         await user.settle()
         assert listed(user) == ["d"]
         added = memory.add("skill", "Rust")
@@ -130,7 +131,7 @@ async def test_other_writers_and_other_screens_reach_it(tmp_path, memory):
 async def test_the_users_own_retriever_ranks_live(tmp_path, memory):
     (tmp_path / "mine.py").write_text("def search(query):\n    return ['d', 'a']\n")
     spec = f"python:{tmp_path / 'mine.py'}:search"
-    async with workbench(tmp_path, screen="memory", retriever=spec, subject="memory") as user:
+    async with workbench(tmp_path, screen="memory", retriever=spec, subject=Subject.MEMORY) as user:
         await user.type("x")
         assert listed(user) == ["d", "a"]
         assert "gives no breakdown" in user.screen
