@@ -1,5 +1,6 @@
 """The `sotu` command: picks a command's module, loads only that, and turns bad input into one message."""
 
+import errno
 import gc
 import os
 import sys
@@ -9,7 +10,7 @@ from pathlib import Path
 
 import typer
 
-from sotu_tui.cli.output import complain
+from sotu_tui.cli.output import complain, output_failed
 from sotu_tui.errors import InputError, did_you_mean
 
 # Each is a module of this package with an `app`, in the order that help lists them.
@@ -42,6 +43,11 @@ def main() -> None:
     except InputError as error:
         complain(str(error))
         sys.exit(2)
+    except OSError as error:  # Typer and Rich write to standard output by themselves
+        if error.filename or error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        complain(str(output_failed(error)))
+        sys.exit(2)
 
 
 def build_app(commands: Iterable[str] = ("open", *COMMANDS)) -> typer.Typer:
@@ -66,6 +72,8 @@ def build_app(commands: Iterable[str] = ("open", *COMMANDS)) -> typer.Typer:
 
 
 def _run(arguments: list[str]) -> None:
+    if sys.stdout is None:
+        raise InputError("Standard output is closed", mend="Redirect it to /dev/null instead")
     _check_encoding(arguments)
     _check_current_folder()
     first = arguments[0] if arguments else ""

@@ -2,17 +2,15 @@
 
 import os
 import re
+import stat
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any, TextIO
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
-from sotu_tui.files.visible import visible
-
-if TYPE_CHECKING:
-    from rich.console import Console
+from sotu_tui.files.visible import inert, visible
 
 _NUMBER = re.compile(r"[-+−±]?[\d.,]+ ?(%|ms|s|×)?|[-–—]?")
 # JSON may hold C1 controls and reordering marks as they are; escaped, they mean the same and stay inert.
@@ -23,27 +21,44 @@ _WIDTH_WHEN_PIPED = 160
 def print_json(value: Any) -> None:
     from sotu_tui.files.documents import dump_json
 
-    print_bytes(_UNSAFE_IN_JSON.sub(lambda match: b"\\u%04x" % ord(match.group().decode()), dump_json(value)))
+    print_export(dump_json(value), is_json=True)
+
+
+def print_export(data: bytes, *, is_json: bool) -> None:
+    """A file's content. A pipe may end at a terminal, so only a redirection to a file gets raw controls."""
+    if is_json:
+        print_bytes(_UNSAFE_IN_JSON.sub(lambda match: b"\\u%04x" % ord(match.group().decode()), data))
+    elif sys.stdout.isatty():
+        say(data.decode("utf-8-sig").rstrip())
+    elif (shown := inert(data)) == data or stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+        print_bytes(data)
+    else:
+        warn("Control characters are printed as signs. Name a file to keep them as they are.")
+        print_bytes(shown)
 
 
 def print_bytes(data: bytes) -> None:
-    """A file's content, for a pipe."""
     try:
         sys.stdout.flush()
         sys.stdout.buffer.write(data)
         sys.stdout.buffer.flush()
     except OSError as error:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        failure = output_failed(error)
         # A reader that has seen enough (`| head`) changes neither what the command does nor its status.
         if not isinstance(error, BrokenPipeError):
-            raise InputError(f"The output is incomplete: {error.strerror}") from None
+            raise failure from None
+
+
+def output_failed(error: OSError) -> InputError:
+    _silence(sys.stdout)
+    return InputError(f"The output is incomplete: {error.strerror}")
 
 
 def say(text: str = "", *, style: str = "") -> None:
     """Lines of a result. `style` is a Rich style, used only on a terminal."""
     shown = visible(text, multiline=True)
     if style and sys.stdout.isatty():
-        _console().print(shown, style=style, soft_wrap=True)
+        _print_rendered(shown, style=style, soft_wrap=True)
     else:
         print_bytes(f"{shown}\n".encode(sys.stdout.encoding, errors="replace"))
 
@@ -65,15 +80,14 @@ def table(columns: Sequence[str], rows: Iterable[Sequence[object]], *, title: st
         grid.add_row(*map(Text, row))
     if title:
         say(title, style="bold")
-    console = _console()
-    with console.capture() as capture:
-        console.print(grid)
-    lines = "".join(f"{line.rstrip()}\n" for line in capture.get().removesuffix("\n").split("\n"))
-    print_bytes(lines.encode(sys.stdout.encoding, errors="replace"))
+    _print_rendered(grid)
 
 
 def warn(text: str) -> None:
-    print(visible(text, multiline=True), file=sys.stderr)
+    try:
+        print(visible(text, multiline=True), file=sys.stderr)
+    except OSError:  # there is nowhere left to say so, and the work itself can go on
+        _silence(sys.stderr)
 
 
 def complain(text: str) -> None:
@@ -96,8 +110,17 @@ def progress(description: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def _console() -> "Console":
+def _print_rendered(content: object, **options: Any) -> None:
     from rich.console import Console
 
     width = None if sys.stdout.isatty() else _WIDTH_WHEN_PIPED
-    return Console(markup=False, highlight=False, emoji=False, width=width)
+    console = Console(markup=False, highlight=False, emoji=False, width=width)
+    with console.capture() as capture:
+        console.print(content, **options)
+    lines = "".join(f"{line.rstrip()}\n" for line in capture.get().removesuffix("\n").split("\n"))
+    print_bytes(lines.encode(sys.stdout.encoding, errors="replace"))
+
+
+def _silence(stream: TextIO) -> None:
+    """Or Python would fail again as it flushes the stream on exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -15,31 +15,32 @@ from sotu_tui.files.documents import looks_like_json, parse_document
 @dataclass(frozen=True, slots=True)
 class Purpose:
     noun: str
-    # `edited`: read as this role, then written back. `output`: replaces whatever is at a path that was given.
+    # `edited`: read in this role, then written back. `output`: replaces whatever is at the path given.
     # `personal`: kept in the user's own folders, whatever the workspace.
     use: Literal["edited", "output", "personal"] = "edited"
-    # A pattern for its outline (see `_outline`). The first role in the table that matches is the file's.
-    outline: str | None = None
-    copy_of: str | None = None  # an export holds the same kind of content as this role, and may replace such
+    # Patterns that must each match a whole line of the file's outline. The first role that fits is its role.
+    signs: tuple[str, ...] = ()
+    copy_of: str | None = None  # the role whose kind of content an export has, and may replace
 
 
 class Role(Enum):
     """A new kind of file takes one line here."""
 
-    REPORT = Purpose("a report", "output", r"(?m)^(by_k|failures_at_\d+)$")
-    FAILURES = Purpose("a list of failures", "output", r"(?m)^wrong_top$|\A#$\n^failures$")
-    FEEDBACK = Purpose("feedback labels", "output", r"(?m)^feedback_id$")
-    TRIAGE = Purpose("triage marks", outline=r"(?ms)(?=.*^cases$)(?=.*^status$)(?=.*^note$)\A")
-    CALIBRATION = Purpose("a calibration")
-    OVERLAY = Purpose("accepted edits", outline=r"(?m)^\[\[edit]]$")
-    SETTINGS = Purpose("settings", outline=r"(?m)^\[(files|discovery|evaluation|retriever)]$")
-    QRELS = Purpose("qrels", "output", r"\A\S+\n0\n\S+\n-?\d+\n\n")
-    RUN = Purpose("a saved run", outline=r"\A\S+\nq0\n")
-    GOLD = Purpose("gold queries", outline=r"(?ms)(?=.*^query$)(?=.*^(expected|primary)\w*$)\A")
-    CATALOG = Purpose("a tool catalog", "output", r"(?m)^(tools|input_?schema|openapi|swagger)$")
-    MEMORY = Purpose("memory items", outline=r"(?ms)(?=.*^(memory_)?id$)(?=.*^content$)\A")
-    PROFILE = Purpose("a career profile")
-    RUN_STORE = Purpose("a database", outline=r"\Asqlite$")
+    REPORT = Purpose("a report", "output", (r"by_k|failures_at_\d+",))
+    FAILURES = Purpose("a list of failures", "output", ("wrong_top|failure_count|# failures at k=.*",))
+    FEEDBACK = Purpose("feedback labels", "output", ("feedback_id",))
+    TRIAGE = Purpose("triage marks", signs=("cases", "status", "note"))
+    CALIBRATION = Purpose("a calibration", signs=("threshold", "retriever"))
+    OVERLAY = Purpose("accepted edits", signs=(r"\[\[edit]]",))
+    SETTINGS = Purpose("settings", signs=(r"\[(files|discovery|evaluation|retriever)]",))
+    SERVERS = Purpose("a list of MCP servers", signs=(r"mcpservers|\[mcp_servers.*",))
+    QRELS = Purpose("qrels", "output", (r"\A\S+\s0\s\S+\s-?\d+\Z",))
+    RUN = Purpose("a saved run", signs=(r"\A\S+\sq0\s.*|results|ranking",))
+    GOLD = Purpose("gold queries", signs=("query|question", r"(expected|primary)\w*|tools?"))
+    CATALOG = Purpose("a tool catalog", "output", ("tools|input_?schema|openapi|swagger",))
+    MEMORY = Purpose("memory items", signs=("(memory_|_)?id", "content|text|memory"))
+    PROFILE = Purpose("a career profile", signs=("likely_seniority",))
+    RUN_STORE = Purpose("a database", signs=("sqlite",))
     CODE = Purpose("a retriever's code")
     ARCHIVE = Purpose("an earlier copy")
     GITIGNORE = Purpose("Git's ignore list")
@@ -57,24 +58,25 @@ class Role(Enum):
 def role_by_outline(path: Path) -> Role | None:
     """None for a file that is not plainly one of ours."""
     with suppress(InputError, OSError):
-        outline = _outline(path).casefold()
-        return next(
-            (role for role in Role if role.value.outline and re.search(role.value.outline, outline)), None
-        )
+        outline = "\n".join(_outline(path)).casefold()
+        for role in Role:
+            signs = role.value.signs
+            if signs and all(re.search(f"(?m)^({sign})$", outline) for sign in signs):
+                return role
     return None
 
 
-def _outline(path: Path) -> str:
-    """One name a line: the keys of JSON and of its first records, TOML's tables, or a first line's cells."""
+def _outline(path: Path) -> list[str]:
+    """The keys of JSON and of its first records, the tables of TOML, or the cells of a first line."""
     with path.open("rb") as file:
         if file.read(16) == b"SQLite format 3\0":
-            return "sqlite"
+            return ["sqlite"]
     text = read_text(path)
     if path.suffix == ".toml":
-        return "\n".join(re.findall(r"(?m)^\[.*]", text))
+        return re.findall(r"(?m)^\[.*]", text)
     if looks_like_json(text):
         value = parse_document(text).value
         lists = value.values() if isinstance(value, dict) else [value]
         records = [value, *(each[0] for each in lists if isinstance(each, list) and each)]
-        return "\n".join(key for record in records if isinstance(record, dict) for key in record)
-    return "\n".join(re.findall(r'[^\s,;"]+', text.lstrip().partition("\n")[0])) + "\n\n"
+        return [key for record in records if isinstance(record, dict) for key in record]
+    return [cell.strip('" \r') for cell in re.split("[,;\t]", text.lstrip().partition("\n")[0])]

@@ -5,6 +5,7 @@ import re
 # Controls, line and paragraph separators, the marks that reorder text, and lone surrogates.
 # The half-space (U+200C) and the emoji joiner (U+200D) are ordinary writing and stay.
 _HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
+_TERMINAL_CONTROLS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")
 _CONTROL_PICTURES = 0x2400
 
 
@@ -14,6 +15,11 @@ def visible(text: str, *, multiline: bool = False) -> str:
         lines = text.replace("\r\n", "\n").expandtabs(4).split("\n")
         return "\n".join(_HIDDEN.sub(_sign, line) for line in lines)
     return _HIDDEN.sub(_sign, text)
+
+
+def inert(data: bytes) -> bytes:
+    """A UTF-8 file with signs for only those characters that drive a terminal, so that it still parses."""
+    return _TERMINAL_CONTROLS.sub(lambda match: visible(match.group().decode()).encode(), data)
 
 
 def _sign(match: re.Match[str]) -> str:

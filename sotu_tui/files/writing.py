@@ -8,14 +8,16 @@ import stat
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.guard import check_write, real_path
 from sotu_tui.files.roles import Role
+from sotu_tui.files.visible import inert
 
-_LOCK_TIMEOUT_SECONDS = 30
+lock_timeout = ContextVar("lock_timeout", default=30.0)  # in seconds; a negative one has no limit
 _MENDS = {
     errno.ENOSPC: "Free some disk space and try again",
     errno.EDQUOT: "Free some disk space and try again",
@@ -35,7 +37,7 @@ def locked(path: StrPath, *, private: bool = False) -> Iterator[None]:
     if target in held:
         yield
         return
-    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=_LOCK_TIMEOUT_SECONDS)
+    lock = FileLock(target.with_name(f".{target.name}.lock"), timeout=lock_timeout.get())
     with _reporting(path):
         make_folder(target.parent, private=private)
         try:
@@ -60,7 +62,8 @@ def write_atomic(
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     with _reporting(path):
         if Path(path).exists() and not Path(path).is_file():
-            Path(path).write_bytes(data)  # a pipe or a device cannot be replaced
+            with Path(path).open("wb") as device:  # it cannot be replaced, nor can a pipe
+                device.write(inert(data) if device.isatty() else data)
             return
     with _guarded(Path(path), role, private):
         _replace(real_path(Path(path)), data, private)
