@@ -5,7 +5,7 @@ from pathlib import Path
 
 from evals.benchmarks.common import print_table, run
 from sotu_tui import load_catalog, load_gold
-from sotu_tui.discovery.ranker import ToolRanker
+from sotu_tui.discovery.ranker import tool_ranker
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.evaluation.calibration import Calibrator
 from sotu_tui.evaluation.outcomes import run_queries
@@ -21,7 +21,7 @@ def main(data: Path) -> None:
     rows = []
     for ranker in ("score-first", "hybrid") if find_spec("onnxruntime") else ("score-first",):
         calibrator = Calibrator(
-            run_queries(ToolRanker(catalog, DiscoverySettings(ranker=ranker)), queries, [K]), K
+            run_queries(tool_ranker(catalog, DiscoverySettings(ranker=ranker)), queries, [K]), K
         )
         effect = calibrator.effect_of(calibrator.threshold_for(WRONG_FLAGS))
         summary = calibrator.summary()

@@ -100,7 +100,7 @@ def discover(
 def _prepared(
     retriever: "Retriever", permit: list[str] | None, prefer: list[str] | None, force: list[str] | None
 ) -> "Retriever":
-    from sotu_tui.discovery.ranker import ToolRanker
+    from sotu_tui.discovery.ranker import ToolRanker, tool_ranker
 
     if not isinstance(retriever, ToolRanker):
         if permit or prefer or force:
@@ -112,7 +112,7 @@ def _prepared(
         if name not in retriever.catalog:
             mend = did_you_mean(name, retriever.catalog.by_name) or "'sotu catalog list' names the tools"
             raise InputError(f"The catalog has no tool '{name}'", mend=mend)
-    steered = ToolRanker(
+    steered = tool_ranker(
         retriever.catalog,
         retriever.settings,
         semantic=retriever.semantic,
@@ -121,7 +121,7 @@ def _prepared(
         prefer_names=prefer,
         forced_names=force,
     )
-    if steered.settings.ranker == "hybrid":
+    if not steered.can.answer_instantly:
         with progress("Embedding the catalog") as advance:
             steered.prepare(advance)
     return steered

@@ -1,49 +1,22 @@
 """What an agent is offered for one query, from the built-in ranker or from any other retriever."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property, partial
 from os import PathLike
 from typing import Any
 
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.history import as_turns
-from sotu_tui.discovery.ranker import ToolRanker, check_request
-from sotu_tui.discovery.scores import Scored
+from sotu_tui.discovery.ranker import check_request, tool_ranker
 from sotu_tui.discovery.settings import DiscoverySettings
-from sotu_tui.discovery.standing import Standing
 from sotu_tui.files.models import validate
-from sotu_tui.retrievers.base import Explanation, Mode, Ranking, Request, Retriever, Turn
-from sotu_tui.search.breakdown import Part
+from sotu_tui.retrievers.base import Candidate, Explanation, Mode, Ranking, Request, Retriever, Turn
 from sotu_tui.search.query import parse_query
 from sotu_tui.search.settings import SemanticSettings
 
 
 def default_k(mode: str) -> int:
     return 48 if mode == "analyzer" else 128
-
-
-@dataclass(slots=True)
-class Candidate:
-    name: str
-    score: float | None  # None when the retriever gives none
-    side_effect: str | None
-    _parts_of: Callable[[str], tuple[Part, ...] | None] = field(repr=False, compare=False)
-
-    @property
-    def breakdown(self) -> tuple[Part, ...] | None:
-        """Parts that add up to the score, built when read; None when the retriever gives none."""
-        return self._parts_of(self.name)
-
-    def to_dict(self) -> dict[str, Any]:
-        parts = self.breakdown
-        breakdown = None if parts is None else [part.to_dict() for part in parts]
-        return {
-            "name": self.name,
-            "score": self.score,
-            "side_effect": self.side_effect,
-            "breakdown": breakdown,
-        }
 
 
 class DiscoveryOffer:
@@ -55,49 +28,39 @@ class DiscoveryOffer:
         self.query: str = request.query
         self.mode: Mode = request.mode
         self.k: int = request.k
-        self._answer: Standing | Ranking = (
-            retriever.standing(request) if isinstance(retriever, ToolRanker) else retriever.rank(request)
-        )
-        self._standing: Standing | None = None if isinstance(self._answer, Ranking) else self._answer
+        self._answer = retriever.answer(request)
 
     @property
     def ranking(self) -> Ranking:
-        return self._answer if isinstance(self._answer, Ranking) else self._answer.ranking
+        return self._answer.ranking
 
     @property
     def names(self) -> list[str]:
-        return self._standing.names if self._standing else list(self.ranking.names)
+        return self._answer.names
 
     @property
     def top_score(self) -> float | None:
-        return self._judged.top_score
+        return self._answer.judged.top_score
 
     @property
     def second_score(self) -> float | None:
-        return self._judged.second_score
+        return self._answer.judged.second_score
 
     @property
     def score_gap(self) -> float | None:
-        return self._judged.score_gap
+        return self._answer.judged.score_gap
 
     @property
     def low_confidence(self) -> bool:
-        return self._judged.low_confidence
+        return self._answer.judged.low_confidence
 
     @property
     def confidence(self) -> float | None:
-        return self._judged.confidence
-
-    @property
-    def _judged(self) -> Ranking:
-        return self._standing.judged if self._standing else self.ranking
+        return self._answer.judged.confidence
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        if self._standing:
-            return _own_candidates(self._standing, self._standing.offered)
-        scores: Sequence[float | None] = self.ranking.scores or [None] * len(self.ranking.names)
-        return [self._outside_candidate(*pair) for pair in zip(self.ranking.names, scores, strict=True)]
+        return self._answer.candidates()
 
     @cached_property
     def terms(self) -> list[str]:
@@ -107,11 +70,11 @@ class DiscoveryOffer:
     @cached_property
     def unmatched_terms(self) -> list[str]:
         """Terms that no tool holds. Known for the built-in ranker only."""
-        return self._standing.scores.match.unmatched_terms if self._standing else []
+        return self._answer.unmatched_terms()
 
     @cached_property
     def withheld(self) -> list[str]:
-        return self._standing.withheld() if self._standing else []
+        return self._answer.withheld()
 
     @cached_property
     def schema_tokens(self) -> int | None:
@@ -123,11 +86,11 @@ class DiscoveryOffer:
 
     def runners_up(self, count: int) -> list[Candidate]:
         """The best tools below the cut. Known for the built-in ranker only."""
-        return _own_candidates(self._standing, self._standing.runners_up(count)) if self._standing else []
+        return self._answer.runners_up(count)
 
     def why(self, name: str) -> Explanation:
         """Any tool's rank and parts, or why it is absent."""
-        return self._standing.explain(name) if self._standing else self._retriever.explain(self.request, name)
+        return self._answer.explain(name)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -148,15 +111,6 @@ class DiscoveryOffer:
 
     def __repr__(self) -> str:
         return f"DiscoveryOffer(query={self.query!r}, names={self.names!r})"
-
-    def _outside_candidate(self, name: str, score: float | None) -> Candidate:
-        item = (self._retriever.items or {}).get(name)
-        return Candidate(name, score, item.side_effect if item else None, lambda name: self.why(name).parts)
-
-
-def _own_candidates(standing: Standing, scored: Scored) -> list[Candidate]:
-    names, effects, parts_of = standing.index.names, standing.index.side_effects, standing.parts
-    return [Candidate(names[at], score, effects[at], parts_of) for at, score in scored.items()]
 
 
 def make_offer(retriever: Retriever, request: Request) -> DiscoveryOffer:
@@ -189,9 +143,9 @@ def discover_tools(
 
         catalog = load_catalog(catalog)
     if settings is semantic is permissioned_names is prefer_names is forced_names is None:
-        ranker = catalog.derived(ToolRanker, partial(ToolRanker, catalog))
+        ranker = catalog.derived(tool_ranker, partial(tool_ranker, catalog))
     else:
-        ranker = ToolRanker(
+        ranker = tool_ranker(
             catalog,
             None if settings is None else validate(DiscoverySettings, settings, field="settings"),
             semantic=None if semantic is None else validate(SemanticSettings, semantic, field="semantic"),

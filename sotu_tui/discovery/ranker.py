@@ -1,23 +1,22 @@
-"""The built-in tool ranker."""
+"""The lexical tool rankers, and the steps that any other built-in one extends."""
 
 from collections.abc import Iterable
 from functools import cache, cached_property
-from typing import TYPE_CHECKING, get_args
+from typing import Any, get_args
 
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.policy import Policy
+from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.selection import Selection
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.signals import Signals
-from sotu_tui.discovery.standing import Standing
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.retrievers.base import Explanation, Mode, Ranking, Request, Retriever
-from sotu_tui.search.semantic.models import open_models, require_semantic_extra
+from sotu_tui.retrievers.confidence import Calibration
+from sotu_tui.retrievers.rankers import RANKERS
+from sotu_tui.search.arrays import Flags
 from sotu_tui.search.settings import SemanticSettings
-
-if TYPE_CHECKING:
-    from sotu_tui.discovery.meaning import Meaning
-    from sotu_tui.retrievers.confidence import Calibration
 
 _MODES = get_args(Mode)
 
@@ -25,13 +24,15 @@ _MODES = get_args(Mode)
 class ToolRanker(Retriever):
     """Cheap to make: the catalog is indexed on the first query, or by `prepare`."""
 
+    core_first = False  # core and preferred tools have slots reserved
+
     def __init__(
         self,
         catalog: Catalog,
         settings: DiscoverySettings | None = None,
         *,
         semantic: SemanticSettings | None = None,
-        calibration: "Calibration | None" = None,
+        calibration: Calibration | None = None,
         permissioned_names: Iterable[str] | None = None,
         prefer_names: Iterable[str] | None = None,
         forced_names: Iterable[str] | None = None,
@@ -39,55 +40,45 @@ class ToolRanker(Retriever):
         self.catalog = catalog
         self.settings = settings or _default_settings()
         self.semantic = semantic
-        if self.settings.ranker == "hybrid":
-            require_semantic_extra()
         self.calibration = calibration
         self._permissioned = None if permissioned_names is None else _name_set(permissioned_names)
         self._preferred = _name_set(prefer_names or ())
         self._forced = _name_set(forced_names or ())
-        self.label = self.settings.ranker
+        self.label = self.ranker = self.settings.ranker
+        self.can = RANKERS[self.ranker].can
         self.items = catalog.items
-        self.prefix_stable = self.settings.ranker != "core-first" and not self._forced
-        self._last_explained: Standing | None = None
+        self.prefix_stable = not self.core_first and not self._forced
+        self._last_explained: Selection | None = None
 
     def prepare(self, progress: Progress | None = None) -> None:
-        """Do now the work that the first query would wait for. `progress` counts the texts embedded."""
-        self._meaning(progress)
         self.rank(Request("any word", 1))
 
     def rank(self, request: Request) -> Ranking:
-        return self.standing(request).ranking
+        return self.answer(request).ranking
 
     def explain(self, request: Request, name: str) -> Explanation:
-        standing = self._last_explained
-        if standing is None or standing.request != request:
-            standing = self._last_explained = self.standing(request)
-        return standing.explain(name)
+        selection = self._last_explained
+        if selection is None or selection.request != request:
+            selection = self._last_explained = self.answer(request)
+        return selection.explain(name)
 
-    def standing(self, request: Request) -> Standing:
-        """The ranking, together with what it takes to explain any tool's place in it."""
+    def answer(self, request: Request) -> Selection:
         check_request(request)
-        index, signals, policy = self.catalog.index, self._signals, self._policy
+        signals, policy = self._signals, self._policy
         allowed = policy.allowed(request.mode)
         scores = signals.evidence(request)
-        if meaning := self._meaning():
-            meaning.add_similarity(scores, request, self.settings.weights.similarity)
+        self.add_evidence(scores, request)
         signals.add_boosts(scores, policy.preferred)
-        if meaning:
-            meaning.add_rerank(scores, request, self.settings.weights.rerank, allowed)
+        self.rerank(scores, request, allowed)
         signals.add_names(scores, request.query)
         signals.add_companions(scores, allowed)
-        return Standing(request, index, policy, scores, self.settings, self.calibration)
+        return Selection(request, self.catalog.index, policy, scores, self.settings, self.calibration)
 
-    def _meaning(self, progress: Progress | None = None) -> "Meaning | None":
-        if self.settings.ranker != "hybrid":
-            return None
-        from sotu_tui.discovery.meaning import Meaning
+    def add_evidence(self, scores: Scores, request: Request) -> None:
+        """Where another ranker adds to what the words matched, with `scores.add`."""
 
-        semantic = self.semantic = self.semantic or SemanticSettings()
-        return self.catalog.derived(
-            semantic, lambda: Meaning(self.catalog.index, open_models(semantic), progress)
-        )
+    def rerank(self, scores: Scores, request: Request, allowed: Flags | None) -> None:
+        """Where another ranker reorders the best tools, with `scores.lift`."""
 
     @cached_property
     def _signals(self) -> Signals:
@@ -96,8 +87,18 @@ class ToolRanker(Retriever):
 
     @cached_property
     def _policy(self) -> Policy:
-        core_first = self.settings.ranker == "core-first"
-        return Policy(self.catalog.index, core_first, self._permissioned, self._preferred, self._forced)
+        return Policy(self.catalog.index, self.core_first, self._permissioned, self._preferred, self._forced)
+
+
+class CoreFirstRanker(ToolRanker):
+    core_first = True
+
+
+def tool_ranker(catalog: Catalog, settings: DiscoverySettings | None = None, **options: Any) -> ToolRanker:
+    """The ranker that the settings name. `options` are those of `ToolRanker`."""
+    settings = settings or _default_settings()
+    ranker: ToolRanker = RANKERS[settings.ranker].factory("tools")(catalog, settings, **options)
+    return ranker
 
 
 def check_request(request: Request) -> None:

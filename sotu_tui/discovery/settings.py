@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from sotu_tui.files.models import SettingsModel
+from sotu_tui.retrievers.rankers import ToolRankerName
 
-RankerName = Literal["score-first", "core-first", "hybrid"]
+RankerName = ToolRankerName
 Weight = Annotated[float, Field(ge=0, le=1000)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -35,7 +36,7 @@ class DiscoveryWeights(SettingsModel):
 
 
 class DiscoverySettings(SettingsModel):
-    ranker: RankerName = "score-first"
+    ranker: ToolRankerName = "score-first"
     low_confidence_offer: Literal["keep", "empty"] = "keep"
     min_coverage: Share = Field(
         default=0.2, description="Until calibrated, an offer is low-confidence when its best tool covers less"

@@ -20,6 +20,7 @@ from sotu_tui.memory.items import UNCONFIRMED, MemoryItem, checked_kind, distinc
 from sotu_tui.memory.ranker import MemoryRanker
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.memory.store import MemoryStore
+from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.search.settings import SemanticSettings
 
 _EDITABLE = frozenset({"kind", "title", "content", "source", "source_id", "tags", "confidence"})
@@ -89,10 +90,8 @@ class CareerMemory:
             collection = self._indexed[1]
             key = (collection, self.store.ratings, settings, semantic, now.date())
             if self._ranker is None or self._ranker[0] != key:
-                self._ranker = (
-                    key,
-                    MemoryRanker(collection, settings, now, self.evidence_feedback(), semantic),
-                )
+                make = RANKERS[settings.ranker].factory("memory")
+                self._ranker = key, make(collection, settings, now, self.evidence_feedback(), semantic)
             return self._ranker[1]
 
     def add(

@@ -16,6 +16,7 @@ from sotu_tui.memory.feedback import EvidenceFeedback
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.memory.standing import Votes
 from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
+from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.search.arrays import Floats, rank_of, top_positions
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.query import parse_query
@@ -45,11 +46,13 @@ class MemoryRanker(Retriever):
         ratings: Sequence[EvidenceFeedback] = (),
         semantic: SemanticSettings | None = None,
     ) -> None:
-        if settings.ranker == "hybrid":
+        self._uses_models = RANKERS[settings.ranker].uses_models
+        if self._uses_models:
             require_semantic_extra()
         weights = self.weights = settings.weights
         self._semantic = semantic
-        self.label = settings.ranker
+        self.label = self.ranker = settings.ranker
+        self.can = RANKERS[settings.ranker].can
         self.collection = collection
         self.scorer = collection.scorer(weights.keyword, weights.title, weights.tag, weights.phrase)
         self.shares = collection.traits.shares(settings, now)
@@ -64,7 +67,7 @@ class MemoryRanker(Retriever):
 
     def prepare(self, progress: Progress | None = None) -> "Meaning | None":
         """Embed the items, if this ranker needs that; otherwise the first query does."""
-        if self.label != "hybrid":
+        if not self._uses_models:
             return None
         return self.collection.meaning(self._semantic or SemanticSettings(), progress)
 

@@ -1,10 +1,11 @@
 """The `[memory]` table of sotu.toml: how evidence is ranked and limited."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import Field
 
 from sotu_tui.files.models import SettingsModel
+from sotu_tui.retrievers.rankers import MemoryRankerName
 
 Weight = Annotated[float, Field(ge=0, le=100, allow_inf_nan=False)]
 Limit = Annotated[int, Field(ge=0)]
@@ -70,7 +71,7 @@ class KindLimits(SettingsModel):
 
 
 class MemorySettings(SettingsModel):
-    ranker: Literal["lexical", "hybrid"] = "lexical"
+    ranker: MemoryRankerName = "lexical"
     k: int = Field(default=8, ge=1)
     recency_half_life_days: float = Field(default=90, gt=0, allow_inf_nan=False)
     stale_after_days: float = Field(default=730, gt=0, allow_inf_nan=False)

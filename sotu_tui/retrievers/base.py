@@ -1,10 +1,10 @@
 """The one ranking interface. Tool discovery, memory search, a user's system and a saved run all answer it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from sotu_tui.basics import Progress
 from sotu_tui.search.breakdown import Part
@@ -100,16 +100,50 @@ class Item:
     side_effect: str | None = None
 
 
+@dataclass(slots=True)
+class Candidate:
+    name: str
+    score: float | None  # None when the retriever gives none
+    side_effect: str | None
+    _parts_of: Callable[[str], tuple[Part, ...] | None] = field(repr=False, compare=False)
+
+    @property
+    def breakdown(self) -> tuple[Part, ...] | None:
+        """Parts that add up to the score, built when read; None when the retriever gives none."""
+        return self._parts_of(self.name)
+
+    def to_dict(self) -> dict[str, Any]:
+        parts = self.breakdown
+        breakdown = None if parts is None else [part.to_dict() for part in parts]
+        return {
+            "name": self.name,
+            "score": self.score,
+            "side_effect": self.side_effect,
+            "breakdown": breakdown,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class Capabilities:
+    """What a retriever can do. The defaults describe a live system of which nothing more is known."""
+
+    explain: bool = False  # it says why any item is absent, and reads a query as our own analysis does
+    take_edits: bool = False  # aliases, examples and weights change its ranking, so it can measure a fix
+    answer_cheaply: bool = False  # asking again costs no call to another system
+    answer_instantly: bool = False  # within a frame, and with no long `prepare`
+    rank_new_queries: bool = True  # a saved run has only those that it was saved with
+
+
 class Retriever(ABC):
     """Ranks queries. Safe to call from several threads."""
 
     label: str
+    can = Capabilities()
+    ranker: str | None = None  # its name in the table of rankers, if it is built in
     # False when the top 10 need not be a prefix of the top 20, so that evaluation asks again at each K.
     prefix_stable: bool = True
     # How many requests evaluation may have in flight; above 1 only for retrievers that wait on something.
     concurrency: int = 1
-    # True for a user's own system: asking it again costs a call, so evaluation works from the ranking alone.
-    is_outside: bool = False
     # What can be ranked, by name; None when the retriever's collection is not known.
     items: Mapping[str, Item] | None = None
 
@@ -119,6 +153,17 @@ class Retriever(ABC):
 
     @abstractmethod
     def explain(self, request: Request, name: str) -> Explanation: ...
+
+    @property
+    def is_outside(self) -> bool:
+        return not self.can.explain
+
+    def answer(self, request: Request) -> "Answer":
+        return Answer(self, request)
+
+    def answers(self, query_id: str | None, query: str) -> bool:
+        """Whether it has a ranking to give for this gold query."""
+        return True
 
     def prepare(self, progress: Progress | None = None) -> object:
         """Do now any long work that the first query would wait for."""
@@ -132,3 +177,69 @@ class Retriever(ABC):
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+class Answer:
+    """A ranking, and what else can be said about it. A retriever that can say more returns a subclass."""
+
+    def __init__(self, retriever: Retriever, request: Request) -> None:
+        self.request = request
+        self._retriever = retriever
+        self._ranking = retriever.rank(request)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self._ranking
+
+    @property
+    def judged(self) -> Ranking:
+        """What confidence was judged on, which an offer that was then emptied no longer shows."""
+        return self._ranking
+
+    @property
+    def names(self) -> list[str]:
+        return list(self._ranking.names)
+
+    def candidates(self) -> list[Candidate]:
+        names, items = self._ranking.names, self._retriever.items or {}
+        scores: Sequence[float | None] = self._ranking.scores or [None] * len(names)
+        return [
+            Candidate(name, score, items[name].side_effect if name in items else None, self.parts)
+            for name, score in zip(names, scores, strict=True)
+        ]
+
+    def runners_up(self, count: int) -> list[Candidate]:
+        return []
+
+    def withheld(self) -> list[str]:
+        return []
+
+    def unmatched_terms(self) -> list[str]:
+        return []
+
+    def parts(self, name: str) -> tuple[Part, ...] | None:
+        return self.explain(name).parts
+
+    def explain(self, name: str) -> Explanation:
+        return self._retriever.explain(self.request, name)
+
+
+class Wrapper(Retriever):
+    """Stands in for another retriever, and declares what that one does."""
+
+    def __init__(self, inner: Retriever) -> None:
+        self.wrap(inner)
+
+    def wrap(self, inner: Retriever) -> None:
+        self.inner = inner
+        self.label, self.can, self.ranker, self.items = inner.label, inner.can, inner.ranker, inner.items
+        self.prefix_stable, self.concurrency = inner.prefix_stable, inner.concurrency
+
+    def explain(self, request: Request, name: str) -> Explanation:
+        return self.inner.explain(request, name)
+
+    def answers(self, query_id: str | None, query: str) -> bool:
+        return self.inner.answers(query_id, query)
+
+    def prepare(self, progress: Progress | None = None) -> object:
+        return self.inner.prepare(progress)

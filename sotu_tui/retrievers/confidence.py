@@ -7,11 +7,10 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from sotu_tui.basics import Progress
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.models import validate
-from sotu_tui.retrievers.base import Explanation, Ranking, Request, Retriever
+from sotu_tui.retrievers.base import Ranking, Request, Retriever, Wrapper
 
 FORMAT_VERSION = 1
 
@@ -106,29 +105,18 @@ class _Stored(BaseModel):
     first_is_right: Logistic
 
 
-class CalibratedRetriever(Retriever):
+class CalibratedRetriever(Wrapper):
     """Gives a confidence to a retriever that knows nothing of calibration."""
 
     def __init__(self, inner: Retriever, calibration: Calibration) -> None:
-        self.inner = inner
+        super().__init__(inner)
         self.calibration = calibration
-        self.label = inner.label
-        self.prefix_stable = inner.prefix_stable
-        self.concurrency = inner.concurrency
-        self.is_outside = inner.is_outside
-        self.items = inner.items
 
     def rank(self, request: Request) -> Ranking:
         if request.k > 1:
             return self.calibration.apply(self.inner.rank(request))
         pair = self.calibration.apply(self.inner.rank(replace(request, k=2)))
         return replace(pair, names=pair.names[:1], scores=None if pair.scores is None else pair.scores[:1])
-
-    def explain(self, request: Request, name: str) -> Explanation:
-        return self.inner.explain(request, name)
-
-    def prepare(self, progress: Progress | None = None) -> object:
-        return self.inner.prepare(progress)
 
     def close(self) -> None:
         self.inner.close()

@@ -19,8 +19,6 @@ _PLAIN_REQUEST = Request("search", 1)
 
 
 class OutsideRetriever(Retriever):
-    is_outside = True
-
     def __init__(
         self,
         label: str,

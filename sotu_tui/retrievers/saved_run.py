@@ -9,7 +9,7 @@ from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.documents import Document, looks_like_json, parse_document, without_wrapping
 from sotu_tui.files.limits import RUN_ROWS
 from sotu_tui.files.tables import fold_name
-from sotu_tui.retrievers.base import Explanation, Item, Ranking, Request, Retriever
+from sotu_tui.retrievers.base import Capabilities, Explanation, Item, Ranking, Request, Retriever
 from sotu_tui.retrievers.outside import explain_from, ranking_of
 from sotu_tui.retrievers.replies import CallFailed, Candidate, brief, parse_reply
 from sotu_tui.retrievers.trec import in_trec_order, parse_run
@@ -23,7 +23,7 @@ Rankings = dict[str, list[Candidate]]
 class SavedRun(Retriever):
     """A query that the run does not have gets an empty ranking, as in trec_eval -c."""
 
-    is_outside = True
+    can = Capabilities(answer_cheaply=True, rank_new_queries=False)
 
     def __init__(self, label: str, by_id: Rankings, by_query: Rankings) -> None:
         self.label = label

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sotu_tui import discover_tools
 from sotu_tui.discovery.catalog import Catalog
-from sotu_tui.discovery.ranker import ToolRanker
+from sotu_tui.discovery.ranker import tool_ranker
 from sotu_tui.discovery.settings import DiscoverySettings, DiscoveryWeights
 from sotu_tui.discovery.signals import weight_of
 from sotu_tui.discovery.tool import Tool
@@ -206,7 +206,7 @@ def test_core_first_has_its_cliff():
     assert (crowded.why("weather").absence, crowded.why("weather").rank) == (Absence.CROWDED_OUT, 1)
     assert names_for("forecast", k=3, settings=CORE_FIRST) == ["weather", "dashboard", "notifications"]
     assert names_for("forecast", k=1, settings=CORE_FIRST, prefer_names=["send_email"]) == ["send_email"]
-    assert not ToolRanker(Catalog(LEDGER), DiscoverySettings(**CORE_FIRST)).prefix_stable
+    assert not tool_ranker(Catalog(LEDGER), DiscoverySettings(**CORE_FIRST)).prefix_stable
 
 
 def test_why_gives_the_rank_below_the_cut_or_the_reason_for_none():
@@ -233,7 +233,7 @@ def test_calibration_decides_low_confidence_before_the_offer_is_emptied():
     even = Calibration(Logistic(20, {}), Logistic(0, {}), threshold=0.6)
     emptying = DiscoverySettings(low_confidence_offer="empty")
     strict, lenient = (
-        ToolRanker(Catalog(LEDGER), emptying, calibration=calibration).rank(Request("invoice", 1))
+        tool_ranker(Catalog(LEDGER), emptying, calibration=calibration).rank(Request("invoice", 1))
         for calibration in (even, replace(even, threshold=0.4))
     )
     assert (len(strict.names), strict.confidence, strict.low_confidence) == (0, 0.5, True)

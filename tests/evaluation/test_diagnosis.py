@@ -1,7 +1,7 @@
 import pytest
 
 from sotu_tui import evaluate, load_catalog
-from sotu_tui.discovery.ranker import ToolRanker
+from sotu_tui.discovery.ranker import tool_ranker
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.diagnosis import diagnose
@@ -47,17 +47,17 @@ def test_each_cause_names_its_evidence(query, cause, evidence):
     (case,) = evaluate(CATALOG, GoldSet([query]), k=[1, 15], focus_k=1).failures
     assert case.cause is cause
     assert evidence in case.reason
-    assert diagnose(ToolRanker(CATALOG), query, 1).reason == case.reason
+    assert diagnose(tool_ranker(CATALOG), query, 1).reason == case.reason
 
 
 def test_a_success_has_no_diagnosis():
-    assert diagnose(ToolRanker(CATALOG), gold_query("stock", "list_stock"), 1) is None
+    assert diagnose(tool_ranker(CATALOG), gold_query("stock", "list_stock"), 1) is None
 
 
 def test_a_similar_tool_is_named_with_the_parts_that_decided():
     rivals = [{"name": f"archive_report_{letter * 3}", "description": "Archive a report"} for letter in "bcd"]
     catalog = load_catalog([*rivals, {"name": "shelve", "description": "Put a report away"}])
-    found = diagnose(ToolRanker(catalog), gold_query("archiving the report", "shelve"), 1)
+    found = diagnose(tool_ranker(catalog), gold_query("archiving the report", "shelve"), 1)
     assert found.cause is Cause.SIMILAR_TOOL
     assert found.reason.startswith("archive_report_bbb won on 'archiving' in name (+")
     assert found.reason.endswith("shelve ranks 4.")
@@ -65,7 +65,7 @@ def test_a_similar_tool_is_named_with_the_parts_that_decided():
 
 def test_core_first_shows_a_cliff_that_is_diagnosed_as_crowding():
     core = [{"name": f"core_{letter * 3}", "is_core": True} for letter in "bcd"]
-    ranker = ToolRanker(load_catalog(TOOLS + core), DiscoverySettings(ranker="core-first"))
+    ranker = tool_ranker(load_catalog(TOOLS + core), DiscoverySettings(ranker="core-first"))
     report = evaluate(ranker, GoldSet([gold_query("stock", "list_stock")]), k=[3, 4], focus_k=3)
     assert (report.metric("recall", 3), report.metric("mrr", 4)) == (0, 1)
     assert report.failures[0].cause is Cause.CORE_CROWDING
@@ -75,7 +75,7 @@ def test_core_first_shows_a_cliff_that_is_diagnosed_as_crowding():
 def test_permission_and_an_emptied_offer_withhold():
     query = gold_query("stock of zebras giraffes and lions", "list_stock")
     emptying = DiscoverySettings(low_confidence_offer="empty", min_coverage=0.9)
-    for ranker in (ToolRanker(CATALOG, permissioned_names=["send_email"]), ToolRanker(CATALOG, emptying)):
+    for ranker in (tool_ranker(CATALOG, permissioned_names=["send_email"]), tool_ranker(CATALOG, emptying)):
         assert diagnose(ranker, query, 5).cause is Cause.WITHHELD
 
 

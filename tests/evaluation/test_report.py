@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from sotu_tui import InputError, evaluate, load_catalog
-from sotu_tui.discovery.ranker import ToolRanker
+from sotu_tui.discovery.ranker import tool_ranker
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.compare import compare_reports
@@ -69,7 +69,7 @@ def test_ours_keeps_the_shared_keys():
 
 @pytest.mark.parametrize("ranker", ["score-first", "core-first"])
 def test_a_saved_report_loads_as_it_was(tmp_path, ranker):
-    report = evaluate(ToolRanker(load_catalog(TOOLS), DiscoverySettings(ranker=ranker)), QUERIES)
+    report = evaluate(tool_ranker(load_catalog(TOOLS), DiscoverySettings(ranker=ranker)), QUERIES)
     report.save(tmp_path / "report.json")
     loaded = load_report(tmp_path / "report.json")
     assert (loaded.cases, loaded.to_dict()) == (report.cases, report.to_dict())

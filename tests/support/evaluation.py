@@ -39,7 +39,6 @@ class Scripted(Retriever):
     """Answers each query's text with a list of names, or with a Ranking."""
 
     label = "scripted"
-    is_outside = True
 
     def __init__(self, replies, items=None):
         self.replies, self.items, self.requests = replies, items, []

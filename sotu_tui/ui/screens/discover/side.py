@@ -67,7 +67,7 @@ class Side:
             if not isinstance(retriever, ToolRanker):
                 return Opened(retriever, catalog, browsing, False, False)
             retriever.prepare(progress)
-            return Opened(retriever, catalog, browsing, True, retriever.settings.ranker != "hybrid")
+            return Opened(retriever, catalog, browsing, True, retriever.can.answer_instantly)
 
         def loaded(opened: Opened) -> None:
             self.opened, self.ranker = opened, ranker

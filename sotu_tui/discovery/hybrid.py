@@ -1,59 +1,78 @@
-"""What the `hybrid` ranker adds to a tool's score: similarity, and a reranker's verdict on the best."""
+"""The `hybrid` tool ranker: embedding similarity, and a reranker's verdict on the best."""
 
 from math import sqrt
+from typing import Any
 
 from sotu_tui.basics import Progress
+from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.history import is_follow_up
+from sotu_tui.discovery.ranker import ToolRanker
 from sotu_tui.discovery.schema_text import schema_texts
 from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.tool import Tool
-from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.files.wording import shortened
 from sotu_tui.retrievers.base import Request
 from sotu_tui.search.analysis import Role, read_chunk
 from sotu_tui.search.arrays import Flags, all_on_grid, on_grid
 from sotu_tui.search.breakdown import Part
-from sotu_tui.search.semantic.models import Models
+from sotu_tui.search.semantic.models import open_models, require_semantic_extra
 from sotu_tui.search.semantic.similarity import SemanticIndex
+from sotu_tui.search.settings import SemanticSettings
 
 _SIMILARITY_SCALE = 6.0
 _PARAMETER_CHARACTERS = 400
 _EXCERPT_CHARACTERS = 200
 
 
-class Meaning:
-    def __init__(self, index: ToolIndex, models: Models, progress: Progress | None) -> None:
-        self._tools = index.tools
-        self._semantic = SemanticIndex(models, list(map(_texts, index.tools)), progress)
+class HybridRanker(ToolRanker):
+    def __init__(self, catalog: Catalog, settings: DiscoverySettings, **options: Any) -> None:
+        require_semantic_extra()
+        super().__init__(catalog, settings, **options)
 
-    def add_similarity(self, scores: Scores, request: Request, weight: float) -> None:
+    def prepare(self, progress: Progress | None = None) -> None:
+        """`progress` counts the texts embedded."""
+        self._embedded(progress)
+        super().prepare()
+
+    def add_evidence(self, scores: Scores, request: Request) -> None:
+        embedded, tools, weight = self._embedded(), self.catalog.index.tools, self.settings.weights.similarity
         if not weight or not (scores.query.terms or request.history):
             return
-        found = self._semantic.similarities(_query_text(scores, request))
+        found = embedded.similarities(_query_text(scores, request))
         values = all_on_grid(found.values * (weight * _scale(scores)))
 
         def parts_at(position: int) -> list[Part]:
             text = found.matched_text(position)
-            field = "examples" if text in self._tools[position].examples else "description"
+            field = "examples" if text in tools[position].examples else "description"
             return [Part("similarity", values.item(position), field, _excerpt(text))]
 
         scores.add(values, parts_at)
         scores.similarities = found.values
 
-    def add_rerank(self, scores: Scores, request: Request, weight: float, allowed: Flags | None) -> None:
+    def rerank(self, scores: Scores, request: Request, allowed: Flags | None) -> None:
         """Only the best tools gain, so none of the others can pass them."""
-        models = self._semantic.models
+        embedded, tools, weight = self._embedded(), self.catalog.index.tools, self.settings.weights.rerank
+        models = embedded.models
         if not weight or models.reranker is None:
             return
         best = scores.best(models.settings.rerank_top, allowed)
-        texts = [_summary(self._tools[position]) for position in best]
-        verdicts = self._semantic.rerank(_query_text(scores, request), texts)
+        texts = [_summary(tools[position]) for position in best]
+        verdicts = embedded.rerank(_query_text(scores, request), texts)
         unit = weight * _scale(scores) / 2
         scores.lift(
             {
                 position: Part("rerank", on_grid(unit * verdict), "description", _excerpt(text))
                 for position, text, verdict in zip(best, texts, verdicts, strict=True)
             }
+        )
+
+    def _embedded(self, progress: Progress | None = None) -> SemanticIndex:
+        catalog = self.catalog
+        semantic = self.semantic = self.semantic or SemanticSettings()
+        return catalog.derived(
+            semantic,
+            lambda: SemanticIndex(open_models(semantic), list(map(_texts, catalog.index.tools)), progress),
         )
 
 

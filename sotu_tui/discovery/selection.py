@@ -1,8 +1,7 @@
-"""Where every tool stands for one request, and why."""
+"""The tools selected for one request, and the reason for every tool's place."""
 
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,18 +11,16 @@ from sotu_tui.discovery.scores import Scored, Scores
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.errors import did_you_mean
-from sotu_tui.retrievers.base import Absence, Explanation, Ranking, Request
+from sotu_tui.retrievers.base import Absence, Answer, Candidate, Explanation, Ranking, Request
+from sotu_tui.retrievers.confidence import Calibration
 from sotu_tui.search.arrays import Floats, rank_of, top_positions
 from sotu_tui.search.breakdown import Part
-
-if TYPE_CHECKING:
-    from sotu_tui.retrievers.confidence import Calibration
 
 _FEWEST_WITHHELD_NAMED = 20
 _MOST_NAMES_FOR_A_GUESS = 5000
 
 
-class Standing:
+class Selection(Answer):
     """The selection is made at once. Confidence and reasons are worked out when first read."""
 
     def __init__(
@@ -33,7 +30,7 @@ class Standing:
         policy: Policy,
         scores: Scores,
         settings: DiscoverySettings,
-        calibration: "Calibration | None",
+        calibration: Calibration | None,
     ) -> None:
         self.request = request
         self.index = index
@@ -88,10 +85,16 @@ class Standing:
         forced = [position for position in self.policy.forced if barred[position]]
         return [self.index.names[position] for position in dict.fromkeys([*best, *forced])]
 
-    def runners_up(self, count: int) -> Scored:
+    def runners_up(self, count: int) -> list[Candidate]:
         """The best tools that could be offered and are not, with their scores."""
         best = self.scores.best(len(self.offered) + count, self._allowed)
-        return dict([pair for pair in best.items() if pair[0] not in self.offered][:count])
+        return self._candidates({at: score for at, score in best.items() if at not in self.offered})[:count]
+
+    def candidates(self) -> list[Candidate]:
+        return self._candidates(self.offered)
+
+    def unmatched_terms(self) -> list[str]:
+        return self.scores.match.unmatched_terms
 
     def parts(self, name: str) -> tuple[Part, ...]:
         position = self.index.positions[name]
@@ -111,6 +114,10 @@ class Standing:
             return Explanation(name, f"No tool has this name. {guess or ''}".strip(), absence=Absence.UNKNOWN)
         rank, absence, reason = self._verdict(position)
         return Explanation(name, reason, rank, self.scores.totals.item(position), self.parts(name), absence)
+
+    def _candidates(self, scored: Scored) -> list[Candidate]:
+        names, effects, parts_of = self.index.names, self.index.side_effects, self.parts
+        return [Candidate(names[at], score, effects[at], parts_of) for at, score in scored.items()]
 
     def _verdict(self, position: int) -> tuple[int | None, Absence | None, str]:
         tool, k = self.index.tools[position], self.request.k
