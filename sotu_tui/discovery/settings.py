@@ -7,7 +7,6 @@ from pydantic import Field
 from sotu_tui.files.models import SettingsModel
 from sotu_tui.retrievers.rankers import ToolRankerName
 
-RankerName = ToolRankerName
 Weight = Annotated[float, Field(ge=0, le=1000)]
 Share = Annotated[float, Field(ge=0, le=1)]
 

@@ -22,7 +22,6 @@ from sotu_tui.ui.dialogs import Choice, Dialog, Pick
 from sotu_tui.ui.file_watch import Freshness
 from sotu_tui.ui.jobs import Job, Jobs
 from sotu_tui.ui.navigation import Destination
-from sotu_tui.ui.open_retrievers import OpenRetrievers
 from sotu_tui.ui.painter import Painter
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.places import Places
@@ -30,6 +29,7 @@ from sotu_tui.ui.registry import Context, Registry
 from sotu_tui.ui.textual_internals import CellDiffApp
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.text_input import TextInput, is_typed
+from sotu_tui.workspace.pool import RetrieverPool
 from sotu_tui.workspace.workspace import Workspace
 
 _POLL_SECONDS = 1.0
@@ -52,7 +52,7 @@ class Frame(CellDiffApp, inherit_bindings=False):
             no_color=self.no_color, sixteen_colours=self.console.color_system == "standard"
         )
         self.jobs = Jobs(self._post, self.update_chrome)
-        self.retrievers = OpenRetrievers()
+        self.retrievers = RetrieverPool()
         self.panes: dict[str, Pane] = {}
         self.pane: Pane | None = None
         self.dialogs: list[Dialog] = []
@@ -326,6 +326,7 @@ class Frame(CellDiffApp, inherit_bindings=False):
         self.leave_pane()
         self.places.save(wait=True)
         self.jobs.cancel_all()
+        self.retrievers.close()
         old, self.panes, self.pane = self.panes, {}, None
         self.badges, self.summary = {}, ""
         self._adopt(workspace)

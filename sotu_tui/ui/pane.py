@@ -15,11 +15,11 @@ from sotu_tui.ui.dialogs import Dialog, DialogStack
 from sotu_tui.ui.host import Host
 from sotu_tui.ui.jobs import Job, Jobs, Write
 from sotu_tui.ui.navigation import Destination
-from sotu_tui.ui.open_retrievers import OpenRetrievers
 from sotu_tui.ui.watching import Watcher
 from sotu_tui.ui.widgets.panel import Panel, Surface
 from sotu_tui.ui.widgets.side_by_side import SideBySide
 from sotu_tui.ui.widgets.text_input import TextInput
+from sotu_tui.workspace.pool import RetrieverPool
 from sotu_tui.workspace.workspace import Workspace
 
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Shell(Surface, DialogStack, Protocol):
 
     workspace: Workspace
     jobs: Jobs
-    retrievers: OpenRetrievers
+    retrievers: RetrieverPool
     panes: dict[str, "Pane"]
     dialogs: list[Dialog]
     badges: dict[str, str]

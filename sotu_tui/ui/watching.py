@@ -1,26 +1,12 @@
 """Notices changed files by polling, which also works on network file systems."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
-from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import stamp
-from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import calibration_path
-from sotu_tui.workspace.workspace import Workspace
+from sotu_tui.workspace.pool import ranking_files
 
-
-def ranking_files(workspace: Workspace, subject: Subject) -> list[Path | None]:
-    """The files that decide how a subject is ranked, `sotu.toml` aside."""
-    tools = [*workspace.catalog_paths, workspace.examples_path]
-    shared = [workspace.overlay_path, workspace.files[subject].run, calibration_path(workspace, subject)]
-    if workspace.retriever_settings(subject).spec:
-        from sotu_tui.workspace.trust_actions import retriever_scripts
-
-        with suppress(InputError):  # opening the retriever says what is wrong with its spec
-            shared += retriever_scripts(workspace, subject)
-    return [*(tools if subject == "tools" else [workspace.memory_path]), *shared]
+__all__ = ["Watcher", "ranking_files"]
 
 
 class Watcher:

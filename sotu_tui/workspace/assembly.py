@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,7 +11,8 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import stamp
 from sotu_tui.files.documents import read_document
 from sotu_tui.files.wording import listed
-from sotu_tui.retrievers.base import Retriever
+from sotu_tui.retrievers.base import Capabilities, Item, Retriever
+from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.overlay import Edit, additions, apply_weights, read_edits
 from sotu_tui.workspace.settings import Settings, with_value
@@ -57,8 +58,8 @@ def open_gold(workspace: Workspace, subject: Subject = Subject.TOOLS) -> "GoldSe
     from sotu_tui.evaluation.gold_reader import load_gold
 
     if (path := workspace.gold_path(subject)) is None:
-        setting = "gold" if subject == "tools" else "memory_gold"
-        raise InputError("There are no gold queries", mend=_how_to_name(workspace, "gold", setting))
+        mend = _how_to_name(workspace, "gold", subject.gold_setting)
+        raise InputError("There are no gold queries", mend=mend)
     return load_gold(path)
 
 
@@ -67,9 +68,27 @@ def is_built_in(workspace: Workspace, subject: Subject) -> bool:
     return not (workspace.files[subject].run or workspace.retriever_settings(subject).spec)
 
 
+def capabilities(workspace: Workspace, subject: Subject) -> Capabilities:
+    """What the retriever will be able to do, known without opening it."""
+    if is_built_in(workspace, subject):
+        return RANKERS[workspace.ranker_settings(subject).ranker].can
+    from sotu_tui.retrievers.saved_run import SavedRun
+
+    return SavedRun.can if workspace.files[subject].run else Capabilities()
+
+
 def can_rank(workspace: Workspace, subject: Subject) -> bool:
-    has_collection = workspace.catalog_paths if subject == "tools" else workspace.memory_path
-    return bool(has_collection) or not is_built_in(workspace, subject)
+    return bool(workspace.source_paths(subject)) or not is_built_in(workspace, subject)
+
+
+def catalog_of(workspace: Workspace, subject: Subject) -> "Catalog | None":
+    """None when the subject's items are not tools, or no file holds them."""
+    return open_catalog(workspace) if subject.has_schemas and workspace.catalog_paths else None
+
+
+def open_items(workspace: Workspace, subject: Subject) -> Mapping[str, Item] | None:
+    """What can be ranked, by name; None when no file holds it."""
+    return _ITEM_READERS[subject](workspace) if workspace.source_paths(subject) else None
 
 
 def open_retriever(
@@ -85,17 +104,11 @@ def open_retriever(
         return _with_confidence(_open_outside(workspace, subject), calibration)
     _announce_loose_edits(workspace)
     settings = effective_settings(workspace, extra_edits)
-    if (settings.discovery if subject == "tools" else settings.memory).ranker == "hybrid":
+    ranker = settings.ranker_settings(subject).ranker
+    if RANKERS[ranker].uses_models:
         settings = _with_usable_models(workspace, settings)
-    if subject == "memory":
-        from sotu_tui.workspace.memory import open_memory_ranker
-
-        return _with_confidence(open_memory_ranker(workspace, settings), calibration)
-    from sotu_tui.discovery.ranker import ToolRanker
-
-    catalog = _with_edits(open_catalog(workspace), extra_edits)
-    fitting = calibration if calibration and calibration.retriever == settings.discovery.ranker else None
-    return ToolRanker(catalog, settings.discovery, semantic=settings.semantic, calibration=fitting)
+    fitting = calibration if calibration and calibration.retriever == ranker else None
+    return _RANKER_OPENERS[subject](workspace, settings, extra_edits, fitting)
 
 
 def calibration_path(workspace: Workspace, subject: Subject) -> Path:
@@ -150,20 +163,42 @@ def _open_outside(workspace: Workspace, subject: Subject) -> Retriever:
     from sotu_tui.workspace.trust import require_trust
     from sotu_tui.workspace.trust_actions import retriever_action, retriever_folder
 
-    items = None
-    if subject == "tools" and workspace.catalog_paths:
-        items = open_catalog(workspace).items
-    elif subject == "memory" and workspace.memory_path and workspace.memory_path.exists():
-        from sotu_tui.workspace.memory import open_memory_ranker
-
-        items = open_memory_ranker(
-            workspace, with_value(workspace.settings, "memory.ranker", "lexical")
-        ).items
+    items = open_items(workspace, subject)
     if run := workspace.files[subject].run:
         return load_run(run, items=items)
     require_trust(workspace, retriever_action(workspace, subject))
     settings, folder = workspace.retriever_settings(subject), retriever_folder(workspace, subject)
     return open_external(settings, base_dir=folder, items=items, notify=workspace.notify_once)
+
+
+def _tool_ranker(
+    workspace: Workspace, settings: Settings, edits: Sequence[Edit], calibration: "Calibration | None"
+) -> Retriever:
+    from sotu_tui.discovery.ranker import tool_ranker
+
+    catalog = _with_edits(open_catalog(workspace), edits)
+    return tool_ranker(catalog, settings.discovery, semantic=settings.semantic, calibration=calibration)
+
+
+def _memory_ranker(
+    workspace: Workspace, settings: Settings, edits: Sequence[Edit], calibration: "Calibration | None"
+) -> Retriever:
+    from sotu_tui.workspace.memory import open_memory_ranker
+
+    return _with_confidence(open_memory_ranker(workspace, settings), calibration)
+
+
+def _memory_items(workspace: Workspace) -> Mapping[str, Item] | None:
+    from sotu_tui.workspace.memory import memory_path, open_workspace_memory
+
+    return open_workspace_memory(workspace).ranker().items if memory_path(workspace).exists() else None
+
+
+_RANKER_OPENERS = {Subject.TOOLS: _tool_ranker, Subject.MEMORY: _memory_ranker}
+_ITEM_READERS: dict[Subject, Callable[[Workspace], Mapping[str, Item] | None]] = {
+    Subject.TOOLS: lambda workspace: open_catalog(workspace).items,
+    Subject.MEMORY: _memory_items,
+}
 
 
 @lru_cache(maxsize=1)

@@ -4,11 +4,9 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import get_args
 
 from platformdirs import user_state_path
 
-from sotu_tui.discovery.settings import RankerName
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import read_document
 from sotu_tui.retrievers.masking import public_spec
@@ -22,11 +20,6 @@ from sotu_tui.workspace.workspace import (
     Workspace,
     find_state_file,
 )
-
-RANKERS: dict[Subject, tuple[str, ...]] = {
-    Subject.TOOLS: get_args(RankerName),
-    Subject.MEMORY: ("lexical", "hybrid"),
-}
 
 
 @dataclass(slots=True)

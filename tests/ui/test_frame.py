@@ -7,9 +7,9 @@ import pytest
 
 from sotu_tui.errors import InputError
 from sotu_tui.ui.actions import SCREENS
-from sotu_tui.ui.open_retrievers import OpenRetrievers
 from sotu_tui.ui.registry import actions_of
 from sotu_tui.ui.user_files import config_dir
+from sotu_tui.workspace.pool import RetrieverPool
 from tests.support.workbench import TOOLS, small_workspace, workbench
 
 SAMPLES = Path(__file__).parents[1] / "formats" / "v1" / "workbench"
@@ -245,8 +245,8 @@ async def test_long_work_shows_progress_and_escape_cancels_it(folder):
 
 
 async def test_escape_never_stops_a_screen_from_loading_and_a_stopped_one_starts_again(folder, monkeypatch):
-    proceed, get = threading.Event(), OpenRetrievers.get
-    monkeypatch.setattr(OpenRetrievers, "get", lambda *arguments: proceed.wait() and get(*arguments))
+    proceed, get = threading.Event(), RetrieverPool.get
+    monkeypatch.setattr(RetrieverPool, "get", lambda *arguments: proceed.wait() and get(*arguments))
     async with workbench(folder, wait=False) as user:
         user.app.notify("Welcome")
         await user.press("escape", "escape", wait=False)

@@ -7,8 +7,8 @@ from sotu_tui.operations.fixing.edits import require_editable
 from sotu_tui.operations.fixing.whatif import WhatIf
 from sotu_tui.operations.triage.casebook import open_casebook, open_report
 from sotu_tui.operations.triage.recorded import as_recorded, ranked_by
+from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.workspace.assembly import open_gold
-from sotu_tui.workspace.locate import RANKERS
 from sotu_tui.workspace.workspace import Workspace
 
 
@@ -26,7 +26,7 @@ def open_whatif(workspace: Workspace, k: int | None = None, *, follows_report: b
             if report := open_report(workspace, subject):
                 configured = ranked_by(workspace, subject)
                 workspace, k = as_recorded(workspace, report), k or report.focus_k
-                if (used := ranked_by(workspace, subject)) != configured and used in RANKERS[subject]:
+                if (used := ranked_by(workspace, subject)) != configured and used in RANKERS:
                     workspace.notify(
                         f"Ranking with {used}, as the latest report did; --ranker names another."
                     )

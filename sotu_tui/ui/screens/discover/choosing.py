@@ -4,17 +4,13 @@ from collections.abc import Callable
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.settings import MAX_K
+from sotu_tui.retrievers.rankers import RANKERS, ranker_names
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Pick, Prompt
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.side import Side
 from sotu_tui.workspace.assembly import is_built_in
 
-_RANKERS = {
-    "score-first": "by score; core tools only win ties",
-    "core-first": "keeps slots for core tools",
-    "hybrid": "adds local embeddings (the semantic extra)",
-}
 _TYPE_A_SPEC = "\0"
 
 
@@ -40,7 +36,10 @@ def ask_for_ranker(pane: Pane, title: str, selected: str, on_pick: Callable[[str
     """`on_pick` gets a built-in name, a typed spec, or nothing for the workspace's own ranker."""
     settings = pane.workspace.settings
     own = settings.discovery.ranker if is_built_in(pane.workspace, Subject.TOOLS) else ""
-    choices = [Choice("" if name == own else name, name, note) for name, note in _RANKERS.items()]
+    choices = [
+        Choice("" if name == own else name, name, RANKERS[name].summary)
+        for name in ranker_names(Subject.TOOLS)
+    ]
     if not own:
         choices.insert(0, Choice("", "this workspace's", settings.retriever.spec or "a saved run"))
     choices.append(Choice(_TYPE_A_SPEC, "your own…", "python:, cmd: or a URL"))

@@ -9,27 +9,28 @@ from textual.containers import Container, Horizontal
 
 from sotu_tui.files.documents import dump_json
 from sotu_tui.retrievers.base import Mode, Request, Turn
+from sotu_tui.retrievers.rankers import ranker_names
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Notice, Pick
 from sotu_tui.ui.navigation import Destination, OpenQuery
-from sotu_tui.ui.open_retrievers import BUILT_IN_RANKERS
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.choosing import ask_for_k, ask_for_ranker, tool_choices
 from sotu_tui.ui.screens.discover.detail import Verdict, detail_lines
 from sotu_tui.ui.screens.discover.side import Side
 from sotu_tui.ui.screens.discover.summary import confidence_lines, terms_line, turn_lines
 from sotu_tui.ui.text import Piece, joined, prose
-from sotu_tui.ui.watching import ranking_files
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.text_input import TextInput
 from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.assembly import can_rank
+from sotu_tui.workspace.pool import ranking_files
 
 if TYPE_CHECKING:
     from sotu_tui.discovery.tool import Tool
 
 _MODES: tuple[Mode, ...] = get_args(Mode)
 _MOST_FOLLOWED = 8
+_REMEMBERED_RANKERS = ("", *ranker_names(Subject.TOOLS))
 
 
 class DiscoverPane(Pane):
@@ -82,7 +83,7 @@ class DiscoverPane(Pane):
             "k": self.chosen_k,
             "history": [[turn.role, turn.content] for turn in self.history],
             "followed": list(self.followed),
-            "rankers": [side.ranker for side in self.sides if side.ranker in ("", *BUILT_IN_RANKERS)],
+            "rankers": [side.ranker for side in self.sides if side.ranker in _REMEMBERED_RANKERS],
             "selected": self.main.selected_name,
         }
 
@@ -92,7 +93,7 @@ class DiscoverPane(Pane):
         self.chosen_k = max(1, int(place["k"])) if place["k"] else None
         self.history = tuple(Turn(str(role), str(content)) for role, content in place["history"])
         self.followed = tuple(map(str, place["followed"]))
-        rankers = [ranker for ranker in place["rankers"] if ranker in ("", *BUILT_IN_RANKERS)]
+        rankers = [ranker for ranker in place["rankers"] if ranker in _REMEMBERED_RANKERS]
         self._set_comparing(len(rankers) > 1)
         for side, ranker in zip(self.sides, rankers, strict=False):
             side.ranker = ranker
@@ -232,12 +233,12 @@ class DiscoverPane(Pane):
         self._ask(self.main.selected_name)
 
     def _set_comparing(self, comparing: bool) -> None:
-        self.main.other, self.rival.other = (self.rival, self.main) if comparing else (None, None)
-        self.rival.list.display = comparing
-        self.lists.set_class(comparing, "comparing")
         if not comparing:
             self.rival.close()
             self._side = self.main
+        self.main.other, self.rival.other = (self.rival, self.main) if comparing else (None, None)
+        self.rival.list.display = comparing
+        self.lists.set_class(comparing, "comparing")
 
     def _ask(self, select: str | None = None) -> None:
         request = Request(self.box.value, self.k, self.mode, self.history) if self.box.value.strip() else None
@@ -254,7 +255,8 @@ class DiscoverPane(Pane):
         facts += [main.label[:40]] if main.label else []
         facts += [f"{main.result.milliseconds:,.1f} ms"] if main.result else []
         self.box.label(
-            note=joined(facts), caption=terms_line(main.result, bool(main.opened and main.opened.is_built_in))
+            note=joined(facts),
+            caption=terms_line(main.result, bool(main.opened and main.opened.retriever.can.explain)),
         )
 
     def _summarise(self) -> None:
@@ -288,7 +290,7 @@ class DiscoverPane(Pane):
                     label,
                     result.offer.query,
                     result.offer.why(row.name),
-                    None if opened.is_built_in else result.offer.terms,
+                    None if opened.retriever.can.explain else result.offer.terms,
                 )
                 for label, result, opened in answers
                 if not result.offer.ranking.error
@@ -298,7 +300,7 @@ class DiscoverPane(Pane):
             self.detail.label(f"Why {'not ' * (not row.offered)}{row.name}" if answers else row.name)
             self.detail.show(lambda width: detail_lines(found, tool, width))
 
-        if all(opened.is_built_in for _, _, opened in answers):
+        if all(opened.retriever.can.answer_cheaply for _, _, opened in answers):
             show(verdicts())
         else:
             self.work("explain", lambda _: verdicts(), show)

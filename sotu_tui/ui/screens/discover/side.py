@@ -16,7 +16,7 @@ from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.results import Result, Row, ask
 from sotu_tui.ui.text import Piece, bar, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
-from sotu_tui.workspace.assembly import open_catalog
+from sotu_tui.workspace.assembly import catalog_of
 
 if TYPE_CHECKING:
     from sotu_tui.discovery.catalog import Catalog
@@ -32,8 +32,6 @@ class Opened:
     retriever: Retriever
     catalog: "Catalog | None"
     browsing: list[Row]  # the whole catalog, listed while there is no query
-    is_built_in: bool
-    is_quick: bool
 
 
 class Side:
@@ -59,18 +57,13 @@ class Side:
         workspace, retrievers = self._pane.workspace, self._pane.workbench.retrievers
 
         def load(progress: Progress) -> Opened:
-            from sotu_tui.discovery.ranker import ToolRanker
-
             retriever = retrievers.get(workspace, Subject.TOOLS, ranker)
-            catalog = open_catalog(workspace) if workspace.catalog_paths else None
-            browsing = [Row(tool.name, offered=True) for tool in catalog or ()]
-            if not isinstance(retriever, ToolRanker):
-                return Opened(retriever, catalog, browsing, False, False)
             retriever.prepare(progress)
-            return Opened(retriever, catalog, browsing, True, retriever.can.answer_instantly)
+            catalog = catalog_of(workspace, Subject.TOOLS)
+            return Opened(retriever, catalog, [Row(tool.name, offered=True) for tool in catalog or ()])
 
         def loaded(opened: Opened) -> None:
-            self.opened, self.ranker = opened, ranker
+            self._hold(opened, ranker)
             self.list.label(caption="")
             self.ask(self._request, self._followed, self._select or self.selected_name)
 
@@ -95,7 +88,14 @@ class Side:
     def close(self) -> None:
         self._pane.cancel_work(f"open {self._name}")
         self._pane.cancel_work(f"ask {self._name}")
-        self.opened, self.ranker = None, ""
+        self._hold(None, "")
+
+    def _hold(self, opened: Opened | None, ranker: str) -> None:
+        """A retriever that neither list shows any longer is ended."""
+        before, self.opened, self.ranker = self.opened, opened, ranker
+        shown = [side.opened.retriever for side in (self, self.other) if side and side.opened]
+        if before and before.retriever not in shown:
+            self._pane.workbench.retrievers.release(before.retriever)
 
     @property
     def selected_name(self) -> str | None:
@@ -111,7 +111,7 @@ class Side:
             return
         if request is None:
             self._show(None, opened.browsing, "Type a query to ask this retriever.")
-        elif opened.is_quick and len(request.query) <= _QUICK_QUERY_CHARACTERS:
+        elif opened.retriever.can.answer_instantly and len(request.query) <= _QUICK_QUERY_CHARACTERS:
             self._answered(ask(opened.retriever, request, followed))
         else:
             self.list.label(note=("waiting…", "warn"))

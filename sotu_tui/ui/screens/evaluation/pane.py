@@ -11,6 +11,7 @@ from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.compare import Comparison, compare_reports
 from sotu_tui.operations.triage.latest import can_evaluate
+from sotu_tui.retrievers.rankers import ranker_names
 from sotu_tui.ui.dialogs import Choice, Pick
 from sotu_tui.ui.navigation import OpenFailures, OpenQuery
 from sotu_tui.ui.screens.evaluation.choosing import ask_for_baseline, ask_for_threshold, offer_calibration
@@ -24,7 +25,7 @@ from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, fit, joined, line
 from sotu_tui.ui.widgets.text_panel import TextPanel
 from sotu_tui.workspace.assembly import is_built_in, open_calibration
-from sotu_tui.workspace.locate import RANKERS, with_ranker
+from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.reports import baselines, describe_baseline, read_report
 
 _VIEWS = ("Sweep", "Compare", "Confidence", "Experiments")
@@ -86,7 +87,7 @@ class EvaluationPane(ReportPane):
         return self.can_run() and is_built_in(self.workspace, self.subject)
 
     def action_ranker(self) -> None:
-        choices = [Choice(name, name) for name in RANKERS[self.subject]]
+        choices = [Choice(name, name) for name in ranker_names(self.subject)]
         self.ask(Pick("Evaluate once with", choices, lambda ranker: self._evaluate(ranker)))
 
     def action_subject(self) -> None:
