@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import pytest
 
+from sotu_tui.files.guard import Guard, install
+
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
@@ -18,6 +20,11 @@ def private_home(tmp_path_factory, monkeypatch):
         if name.startswith(("OPENAI_", "GEMINI_", "GOOGLE_", "SOTU_", "TMUX", "NO_COLOR", "FORCE_COLOR")):
             monkeypatch.delenv(name)
     return home
+
+
+@pytest.fixture(autouse=True)
+def no_workspace_open():
+    install(Guard())
 
 
 @dataclass

@@ -14,7 +14,7 @@ from sotu_tui.career.text.statements import plain
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json, read_document
 from sotu_tui.files.roles import Role
-from sotu_tui.files.writing import locked, write_atomic
+from sotu_tui.files.writing import locked, previous_path, write_atomic
 from sotu_tui.memory.items import OUTCOMES, MemoryItem, distinct
 
 PROFILE_FILE = "career-profile.json"
@@ -113,7 +113,7 @@ def write_profile(path: Path, profile: Profile) -> dict[str, Any]:
         wishes = {name for name in saved if name.startswith(("target_", "preferred_"))}
         merged = saved | {name: value for name, value in profile.items() if value or name not in wishes}
         if saved and saved != merged:
-            write_atomic(path.with_suffix(".previous.json"), dump_json(saved), Role.ARCHIVE, private=True)
+            write_atomic(previous_path(path), dump_json(saved), Role.ARCHIVE, private=True)
         write_atomic(path, dump_json(merged), Role.PROFILE, private=True)
     return merged
 

@@ -1,6 +1,7 @@
 """`sotu catalog`: list, lint and import tools."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -113,25 +114,41 @@ def import_tools(
 ) -> None:
     """Make one catalog from MCP servers and files. It lists tools, and never calls one."""
     from sotu_tui.discovery.readers.importing import import_catalog, parse_headers
+    from sotu_tui.files.decoding import read_bytes
     from sotu_tui.files.documents import dump_json
     from sotu_tui.files.roles import Role
-    from sotu_tui.files.writing import write_atomic
+    from sotu_tui.files.writing import keep_previous, locked, write_atomic
 
-    if out is not None and str(out.resolve()) in {str(Path(source).resolve()) for source in sources}:
-        raise InputError("This is one of the sources, and would be lost", path=out, mend="Name another file")
+    if out is not None:
+        _check_destination(out, sources, workspace)
     imported = import_catalog(
         sources, only=server or (), headers=parse_headers(header or ()), timeout=timeout, notify=warn
     )
     for warning in imported.warnings:
         warn(warning)
     if out is not None:
-        write_atomic(out, dump_json(imported.to_dict()), Role.CATALOG)
+        content = dump_json(imported.to_dict())
+        with locked(out) if out.is_file() else nullcontext():
+            if out.is_file() and read_bytes(out) not in (content, b""):
+                warn(f"The previous copy is kept in {keep_previous(out)}.")
+            write_atomic(out, content, Role.CATALOG)
     if as_json or out is None:
         print_json(imported.to_dict())
     else:
         say(
             f"Wrote {out}, with {len(imported):,} tool{'s' * (len(imported) != 1)}. Try: sotu --catalog {out}"
         )
+
+
+def _check_destination(out: Path, sources: Sequence[str], workspace: Path | None) -> None:
+    from sotu_tui.files.guard import check_write, same_file
+    from sotu_tui.files.roles import Role
+
+    if any(same_file(out, Path(source)) for source in sources):
+        raise InputError("This is one of the sources, and would be lost", path=out, mend="Name another file")
+    with suppress(InputError):  # an import needs no settings; without them the guard goes by content
+        open_from_options(workspace, catalog=[out])
+    check_write(out, Role.CATALOG)
 
 
 def _print_findings(findings: "Findings") -> None:

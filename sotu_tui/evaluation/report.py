@@ -10,6 +10,7 @@ from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.inputs import Input, stale_inputs
 from sotu_tui.files.decoding import StrPath, decode
 from sotu_tui.files.documents import check_format_version, dump_json, parse_json, read_document
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.subjects import Subject
 
@@ -103,7 +104,9 @@ class Report:
 
     def save(self, path: StrPath) -> None:
         """A report on memory quotes queries about a person, so only its owner can read it."""
-        write_atomic(path, self.to_bytes(Path(path).resolve().parent), private=self.subject.is_private)
+        write_atomic(
+            path, self.to_bytes(Path(path).resolve().parent), Role.REPORT, private=self.subject.is_private
+        )
         self.path = Path(path)
 
     def to_bytes(self, folder: Path) -> bytes:

@@ -12,7 +12,7 @@ from contextvars import ContextVar
 from pathlib import Path
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.decoding import StrPath, read_bytes
 from sotu_tui.files.guard import check_write, real_path
 from sotu_tui.files.roles import Role
 from sotu_tui.files.visible import inert
@@ -55,9 +55,7 @@ def locked(path: StrPath, *, private: bool = False) -> Iterator[None]:
         lock.release()
 
 
-def write_atomic(
-    path: StrPath, content: bytes | str, role: Role = Role.ARCHIVE, *, private: bool = False
-) -> None:
+def write_atomic(path: StrPath, content: bytes | str, role: Role, *, private: bool = False) -> None:
     """Replace the file, keeping its permissions; `private` makes it its owner's alone."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     with _reporting(path):
@@ -88,6 +86,21 @@ def append_line(path: StrPath, line: bytes, role: Role, *, private: bool = False
             except OSError:
                 file.truncate(size)
                 raise
+
+
+def keep_previous(path: Path, *, private: bool = False) -> Path:
+    """Copy the file beside itself before it is replaced, no more readable than it was."""
+    kept = previous_path(path)
+    write_atomic(kept, read_bytes(path), Role.ARCHIVE, private=private or is_private(path))
+    return kept
+
+
+def previous_path(path: Path) -> Path:
+    return path.with_suffix(f".previous{path.suffix}")
+
+
+def is_private(path: Path) -> bool:
+    return not path.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH)
 
 
 def make_folder(path: Path, *, private: bool = False) -> None:

@@ -8,9 +8,11 @@ from collections.abc import Sequence
 
 from textual import events
 
+from sotu_tui.files.guard import install
 from sotu_tui.ui import appearance_dialogs, guide, panel_export
 from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.text import line
+from sotu_tui.workspace.guarding import WorkspaceGuard
 from sotu_tui.workspace.workspace import Workspace
 
 # Python's usual 5 ms turns would add up to a visible lag while a thread indexes or evaluates.
@@ -22,6 +24,7 @@ class Workbench(Frame, inherit_bindings=False):
 
     def __init__(self, workspace: Workspace, notices: Sequence[str] = ()) -> None:
         super().__init__(workspace)
+        install(WorkspaceGuard(lambda: self.workspace, asks_first=True))
         self._has_size = False
         self.notices += notices
 

@@ -5,6 +5,7 @@ import re
 import subprocess
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.roles import Role
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import counted
 from sotu_tui.files.writing import write_atomic
@@ -36,7 +37,7 @@ def ask_to_save(app: Frame) -> None:
         path = typed_path(typed)
 
         def write() -> None:
-            write_atomic(path, text, private=True)
+            write_atomic(path, text, Role.PANEL, private=True)
             app.notify(f"Saved to {path.resolve()}")
 
         if path.is_file():

@@ -11,16 +11,18 @@ from pydantic import model_validator
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text, stamp
 from sotu_tui.files.documents import check_format_version
+from sotu_tui.files.guard import check_write
 from sotu_tui.files.models import SettingsModel, validate
 from sotu_tui.files.roles import Role
 from sotu_tui.files.toml_files import read_toml
 from sotu_tui.files.writing import locked, write_atomic
+from sotu_tui.subjects import Subject
 from sotu_tui.workspace.settings import Settings, with_value
 from sotu_tui.workspace.workspace import Workspace
 
 FORMAT_VERSION = 1
 # An overlay is shared and merged without a thought, so it may move weights and nothing else.
-_WEIGHT_SECTIONS = ("discovery.weights.", "memory.weights.")
+_WEIGHT_SECTIONS = tuple(f"{subject.weights_section}." for subject in Subject)
 _HEADER = f"""# Edits accepted in sotu, laid over the catalog and the settings in this order.
 format_version = {FORMAT_VERSION}
 """
@@ -67,6 +69,7 @@ def accept(workspace: Workspace, edits: Sequence[Edit]) -> int:
     """Add the edits as one batch, and return its number."""
     path = workspace.overlay_path
     apply_weights(workspace.settings, edits)  # an edit that cannot apply is never stored
+    check_write(path, Role.OVERLAY)  # before its folder is made
     workspace.before_write(path)
     with locked(path):
         batch = 1 + max((edit.batch for edit in read_edits(path)), default=0)

@@ -1,68 +1,72 @@
 """Saving a report, and keeping the one that it replaces."""
 
-import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.report import Report, is_report, load_report, relocated
-from sotu_tui.files.decoding import read_bytes, stamp
+from sotu_tui.files.decoding import read_bytes, read_unpacked, stamp
 from sotu_tui.files.documents import check_format_version, read_document
+from sotu_tui.files.guard import check_write, real_path, same_file
 from sotu_tui.files.roles import Role
-from sotu_tui.files.writing import locked, write_atomic
+from sotu_tui.files.writing import is_private, keep_previous, locked, write_atomic
 from sotu_tui.subjects import Subject
+from sotu_tui.workspace.guarding import is_inside
+from sotu_tui.workspace.locate import _resolve as resolve_path
 from sotu_tui.workspace.workspace import Workspace
 
 KEPT_REPORTS = 50
+KEPT_BYTES = 25 << 20  # for each subject; the newest is kept whatever its size
 
 _KEPT_TIME = "%Y%m%dT%H%M%S.%fZ"
-_OURS = re.compile(rb'\{\s*"format_version": 1,\s*"subject": "(tools|memory)",\s*"retriever"')
 
 
-def check_can_save(path: Path) -> None:
-    """A report replaces only another report."""
+def check_can_save(path: Path) -> dict[str, Any] | None:
+    """A report replaces only another report. Returns that one's content, if there is one."""
     if path.is_dir():
         raise InputError("This is a folder", path=path, mend="Give --out the name of a file")
-    if not path.is_file() or not (content := read_bytes(path)).strip() or _OURS.match(content):
-        return
-    data = None
-    with suppress(InputError):
-        data = read_document(path).value
-    if not is_report(data):
-        raise InputError(
-            "This is not a report, so it is not overwritten", path=path, mend="Name another with --out"
-        )
-    check_format_version(data or {}, 1, path=path)
+    data: Any = None
+    if path.is_file() and read_bytes(path).strip():
+        with suppress(InputError):
+            data = read_document(path).value
+        if not is_report(data):
+            problem = "This is not a report, so it is not overwritten"
+            raise InputError(problem, path=real_path(path), mend="Name another with --out")
+        check_format_version(data, 1, path=path)
+    check_write(path, Role.REPORT)
+    return data or None
 
 
 def save_report(workspace: Workspace, report: Report, path: Path) -> None:
     if path.exists() and not path.is_file():
         report.save(path)
         return
-    content, private = report.to_bytes(path.resolve().parent), report.subject == "memory"
+    if _is_a_record(workspace, report.subject, path):
+        workspace.notify(f"{path} is kept, so this run is not saved. Use 'sotu eval --out' for that.")
+        return
+    content, private = report.to_bytes(real_path(path).parent), report.subject.is_private
     with locked(path, private=private):
-        check_can_save(path)
-        earlier = read_bytes(path) if path.exists() else b""
-        if earlier != content:
-            if earlier.strip():
-                _keep(workspace, path, earlier)
+        earlier = check_can_save(path)
+        if earlier is None or read_bytes(path) != content:
+            if earlier is not None:
+                _keep(workspace, path, earlier, report.subject)
             write_atomic(path, content, Role.REPORT, private=private)
     report.path = path
 
 
 def earlier_reports(workspace: Workspace, subject: Subject) -> list[Path]:
     """The reports that later ones replaced, newest first."""
-    found = (
-        path for folder in workspace.state_dirs for path in (folder / "reports").glob(f"{subject}-*Z.json")
-    )
+    folders, patterns = workspace.state_dirs, (f"reports/{subject}-*Z.json{end}" for end in ("", ".gz"))
+    found = (path for pattern in patterns for folder in folders for path in folder.glob(pattern))
     return sorted(found, key=lambda path: path.name, reverse=True)
 
 
 def baselines(workspace: Workspace, subject: Subject) -> list[Path]:
     """What the latest report can be held against: the earlier ones, then the baseline of sotu.toml."""
-    named = workspace.settings.evaluation.baseline if subject == "tools" else None
+    named = workspace.settings.evaluation.baseline if subject.uses_stored_gates else None
     return earlier_reports(workspace, subject) + (
         [workspace.root / named] if workspace.root and named else []
     )
@@ -71,7 +75,9 @@ def baselines(workspace: Workspace, subject: Subject) -> list[Path]:
 def describe_baseline(path: Path) -> str:
     """A kept report goes by the local time at which it was made."""
     try:
-        made = datetime.strptime(path.stem.partition("-")[2], _KEPT_TIME).replace(tzinfo=UTC)
+        made = datetime.strptime(path.name.partition("-")[2].partition(".json")[0], _KEPT_TIME).replace(
+            tzinfo=UTC
+        )
     except ValueError:
         return path.name
     return f"{made.astimezone():%Y-%m-%d %H:%M:%S}"
@@ -87,16 +93,42 @@ def _read_once(path: Path, version: object) -> Report:
     return load_report(path)
 
 
-def _keep(workspace: Workspace, path: Path, content: bytes) -> None:
-    found = _OURS.match(content)
-    subject = Subject.named(found and found[1].decode())
+def _is_a_record(workspace: Workspace, subject: Subject, path: Path) -> bool:
+    """A report that the user opened by a name of its own, such as `before.json`."""
+    if workspace.sources.out or path != workspace.sources.report:
+        return False
+    latest = getattr(workspace.settings.files, subject.report_setting)
+    is_latest = workspace.root and same_file(path, resolve_path(workspace.root, latest))
+    return not is_latest and real_path(path).name != "latest.json"
+
+
+def _keep(workspace: Workspace, path: Path, earlier: dict[str, Any], replaced_by: Subject) -> None:
+    import gzip
+
+    subject = Subject.named(earlier.get("subject"), replaced_by)
+    is_unstated = subject != earlier.get("subject")
+    private = subject.is_private or is_unstated or is_private(path)
+    if not (is_inside(workspace, path) or _was_made_in(workspace, path, earlier)):
+        keep_previous(real_path(path), private=private)  # it stays with the project that it belongs to
+        return
     made = datetime.fromtimestamp(path.stat().st_mtime, UTC)
     folder = workspace.state_dir / "reports"
     workspace.before_write(folder)
-    kept = folder / f"{subject}-{made:{_KEPT_TIME}}.json"
-    write_atomic(
-        kept, relocated(content, path.resolve().parent, folder), Role.ARCHIVE, private=subject.is_private
-    )
-    for old in earlier_reports(workspace, subject)[KEPT_REPORTS:]:
+    content = gzip.compress(relocated(read_unpacked(path), real_path(path).parent, folder), 5, mtime=0)
+    write_atomic(folder / f"{subject}-{made:{_KEPT_TIME}}.json.gz", content, Role.ARCHIVE, private=private)
+    size = 0
+    for position, kept in enumerate(earlier_reports(workspace, subject)):
         with suppress(OSError):
-            old.unlink()
+            size += kept.stat().st_size
+            is_surplus = position >= KEPT_REPORTS or (position > 0 and size > KEPT_BYTES)
+            if is_surplus and kept.parent == folder:
+                kept.unlink()
+
+
+def _was_made_in(workspace: Workspace, path: Path, report: dict[str, Any]) -> bool:
+    with suppress(KeyError, TypeError, ValueError):
+        named = [
+            real_path(path).parent / row["path"] for row in report["inputs"] if row["role"] == "settings"
+        ]
+        return any(workspace.settings_path and same_file(each, workspace.settings_path) for each in named)
+    return False

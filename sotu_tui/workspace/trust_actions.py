@@ -13,8 +13,7 @@ from sotu_tui.workspace.workspace import Workspace
 
 def named_actions(workspace: Workspace) -> list[Action]:
     actions = [
-        retriever_action(workspace, Subject.TOOLS),
-        retriever_action(workspace, Subject.MEMORY),
+        *(retriever_action(workspace, subject) for subject in Subject),
         model_action(workspace),
         provider_action(workspace),
     ]

@@ -1,0 +1,121 @@
+"""The write guard of an open workspace: its files' roles, and what lies outside it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from platformdirs import user_data_path, user_state_path
+
+from sotu_tui.errors import InputError
+from sotu_tui.files.guard import Guard, real_path
+from sotu_tui.files.roles import Role
+from sotu_tui.files.writing import previous_path
+from sotu_tui.subjects import Subject
+from sotu_tui.workspace.locate import _resolve as resolve_path
+from sotu_tui.workspace.workspace import Workspace
+
+
+class WorkspaceGuard(Guard):
+    """With `asks_first`, a write that a file or a link leads outside the workspace needs approval."""
+
+    def __init__(self, current: Callable[[], Workspace], *, asks_first: bool = False) -> None:
+        self._current = current
+        self._asks_first = asks_first
+
+    def files(self) -> Iterator[tuple[Path, Role]]:
+        workspace = self._current()
+        for role, paths in (*_in_use(workspace), *_in_settings(workspace)):
+            yield from ((path, role) for path in paths if path)
+
+    def recognise(self, path: Path) -> Role | None:
+        """The readers know far more spellings of a catalog and of gold than an outline shows."""
+        if found := super().recognise(path):
+            return found
+        from sotu_tui.discovery.readers.loading import load_catalog
+        from sotu_tui.evaluation.gold_reader import load_gold
+
+        for role, load in ((Role.GOLD, load_gold), (Role.CATALOG, load_catalog)):
+            with suppress(InputError):
+                if len(load(path)):
+                    return role
+        return None
+
+    def permit(self, path: Path, role: Role) -> None:
+        workspace = self._current()
+        if not self._asks_first or is_inside(workspace, path):
+            return
+        is_export = role.value.use == "output" and role is not Role.REPORT  # its path is always typed
+        if (is_export or path in _typed(workspace)) and not path.is_symlink():
+            return
+        from sotu_tui.workspace.trust import Action, require_trust
+
+        # Earlier copies get new names, so one approval covers their folder.
+        target = real_path(path).parent if role is Role.ARCHIVE and not path.is_symlink() else real_path(path)
+        named_by = path if path.is_symlink() else workspace.sources.report or workspace.settings_path or path
+        summary = f"write {role.noun} to {target}, outside the workspace"
+        require_trust(workspace, Action(summary, named_by, workspace.root or named_by.parent))
+
+    def announce(self, path: Path, role: Role) -> None:
+        if not is_inside(workspace := self._current(), path):
+            workspace.notify_once(f"Wrote {role.noun} outside the workspace: {real_path(path)}")
+
+
+def is_inside(workspace: Workspace, path: Path) -> bool:
+    """With no workspace of the user's choosing, the folders of the files that they named stand for it."""
+    root, sources = workspace.root, workspace.sources
+    folders = [path.parent for path in _typed(workspace)]
+    # A report can name any folder as its workspace.
+    is_chosen = root and (
+        not sources.report
+        or sources.workspace
+        or any(real_path(place).is_relative_to(real_path(root)) for place in (*folders, Path.cwd()))
+    )
+    own = [user_data_path("sotu"), user_state_path("sotu")]
+    return any(
+        real_path(path).is_relative_to(real_path(folder))
+        for folder in ([root] if root and is_chosen else folders + own)
+    )
+
+
+def _typed(workspace: Workspace) -> list[Path]:
+    named = workspace.sources
+    paths = (*named.catalogs, named.gold, named.examples, named.memory, named.report, named.out, named.run)
+    return [path for path in paths if path]
+
+
+def _in_use(workspace: Workspace) -> Iterator[tuple[Role, tuple[Path | None, ...]]]:
+    from sotu_tui.workspace.trust_actions import retriever_scripts
+
+    yield Role.SETTINGS, (workspace.settings_path,)
+    yield Role.CATALOG, workspace.catalog_paths
+    yield Role.GOLD, (workspace.examples_path,)
+    yield Role.OVERLAY, (workspace.overlay_path,)
+    yield Role.RUN_STORE, tuple(Path(f"{workspace.runs_path}{part}") for part in ("", "-wal", "-shm"))
+    yield Role.GITIGNORE, (workspace.root and workspace.root / ".gitignore",)
+    if memory := workspace.memory_path:
+        from sotu_tui.career.profile import PROFILE_FILE
+
+        yield Role.MEMORY, (memory,)
+        yield Role.PROFILE, (profile := memory.parent / PROFILE_FILE,)
+        yield Role.ARCHIVE, (previous_path(profile),)
+    for subject, files in workspace.files.items():
+        yield Role.GOLD, (files.gold, workspace.state_file(subject.saved_gold_file))
+        yield Role.REPORT, (files.report,)
+        yield Role.RUN, (files.run,)
+        yield Role.TRIAGE, (workspace.state_file(subject.triage_file),)
+        yield Role.CALIBRATION, (workspace.state_file(subject.calibration_file),)
+        with suppress(InputError):  # a spec that cannot be read is refused where it is used
+            yield Role.CODE, tuple(retriever_scripts(workspace, subject))
+
+
+def _in_settings(workspace: Workspace) -> Iterator[tuple[Role, tuple[Path | None, ...]]]:
+    """What `sotu.toml` names keeps its role while a flag or a report stands in for it."""
+    root, named = workspace.root, workspace.settings.files
+    reports = (getattr(named, subject.report_setting) for subject in Subject)
+    for role, names in (
+        (Role.CATALOG, named.catalog),
+        (Role.GOLD, (named.examples, *(getattr(named, subject.gold_setting) for subject in Subject))),
+        (Role.MEMORY, (named.memory,)),
+        (Role.REPORT, (workspace.settings.evaluation.baseline, *reports)),
+    ):
+        yield role, tuple(resolve_path(root, name) for name in names if root and name)
