@@ -21,7 +21,7 @@ from sotu_tui.evaluation.settings import EvaluationSettings
 from sotu_tui.evaluation.trec_export import write_qrels, write_run
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.fixing.edits import origin_texts
-from sotu_tui.retrievers.masking import public_spec
+from sotu_tui.privacy.masking import public_spec
 from sotu_tui.retrievers.specs import parse_spec
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace import assembly

@@ -4,6 +4,7 @@ Every pattern starts at the edge of a token or has bounded repeats, so the work 
 """
 
 import re
+from typing import NamedTuple
 
 SECRET = "[secret]"
 EMAIL = "[email]"
@@ -32,79 +33,141 @@ PERSONAL_FIELD = re.compile(
     re.IGNORECASE,
 )
 SECRET_VARIABLE = re.compile(
-    r"KEY(?:S|_ID)?$|KEY_|TOKEN|SECRET|PASSW|_PASS$|_PWD$|_PAT$|SENHA|CREDENTIAL|COOKIE|AUTH$|AUTHORIZATION|DSN"
+    r"KEY(?:S|ID|\d+)?$|KEY_|TOKEN(?!IZ)|SECRET|PASSW|PASS(?:_?\d+)?$|_PWD$|_PAT$|SENHA|CREDENTIAL|COOKIE|AUTH$"
+    r"|AUTHORIZATION|SIGNATURE$|DSN"
 )
 
+# Hashes, UUIDs, ULIDs and the ids that model services give to calls: random, but they open nothing.
+ORDINARY_ID = re.compile(
+    r"(?<![^\W_])((?=\d*[a-f])[0-9a-f]{16,128}|(?=\d*[A-F])[0-9A-F]{32,128}|0[0-9A-HJKMNP-TV-Z]{25}"
+    r"|(?i:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})"
+    r"|(?:call|toolu|tooluse|msg|chatcmpl|resp|req|run|thread|asst|trace|span)[_-][A-Za-z0-9]{16,64})(?![^\W_])"
+)
+
+# Arguments are apart by spaces, or by quotes and a comma when a traceback prints them as a list.
+_NEXT = r"""(?:["'], ?["']|[ \t]{1,8})"""
+_ARGUMENTS = r"""(?:(?! (?:ssh|scp|sftp|rsync) |&&|[|;] )[^\n]|(?<=\\)\n){0,400}?[\s"']"""
+_USER = r"""["']?[^\s:%,"']{0,100}"""
+# A short option means a password only to certain programs: `-p` is also a port, and "parents" to mkdir.
+_PASSWORD_OPTIONS = {
+    "curl": rf"(?:-[a-zA-Z]{{0,6}}[uU]{_NEXT}?|--(?:proxy-)?user(?:=|{_NEXT})){_USER}:",
+    "http https xh": rf"-a{_NEXT}{_USER}:",
+    "lftp": rf"-u{_NEXT}{_USER},",
+    "smbclient rpcclient": rf"-U{_NEXT}?{_USER}%",
+    "sqlplus expdp impdp": r"\w{1,60}/",
+    "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb 7z 7za rar unrar": "-p",
+    "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell": (
+        rf"-p{_NEXT}?"
+    ),
+    "redis-cli valkey-cli": rf"-a{_NEXT}",
+    "sqlcmd bcp isql zip unzip mosquitto_pub mosquitto_sub ipmitool": rf"-P{_NEXT}?",
+    "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami": rf"-w{_NEXT}?",
+    "openssl": rf"-k{_NEXT}",
+}
+# By the programs' names, all that comes before the password on their command line.
+BEFORE_PASSWORD = {
+    tuple(names.split()): rf"\b(?i:{names.replace(' ', '|')})(?![\w:/]){_ARGUMENTS}{option}"
+    for names, option in _PASSWORD_OPTIONS.items()
+}
+_ARGUMENT = rf"""(?!, ?["'])(?:{_QUOTED}|\[secret\]|[^\s"'`][^\s`]*?(?=["']?(?:[\s`]|$)|["'][,)\]}}]))"""
+
+
+class Rule(NamedTuple):
+    """`pattern` is tried only on a text that holds one of the `hints`, which ordinary text seldom does."""
+
+    hints: tuple[str, ...]
+    pattern: re.Pattern[str]
+    replacement: str
+
+
+def _after(hints: tuple[str, ...], before: str, value: str, marker: str = SECRET, flags: int = re.I) -> Rule:
+    return Rule(hints, re.compile(f"({before})(?:{value})", flags), rf"\1{marker}")
+
+
+_HEADER_HINTS = ("authorization", "cookie")
+_SECRET_HINTS = (
+    *("key", "chave", "secret", "segredo", "token", "pass", "pwd", "senha", "credential", "sess"),
+    *("signature", "auth", "cookie"),
+)
+_KEY_PREFIXES = (
+    *("sk-", "pk-", "rk-", "xai-", "pplx-", "nvapi-", "tvly-", "glpat-", "pypi-", "xox", "xapp-", "gocspx-"),
+    *("k_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "whsec_", "shpat_", "dop_v1_", "lsv2_"),
+    *("hf_", "r8_", "npm_", "key-", "ya29.", "sg.", "aq.", "eyj", "aiza", "akia", "asia", ":aa"),
+)
 CREDENTIALS = [
-    (
-        re.compile(r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{1,50}-----|\Z)", re.DOTALL),
-        SECRET,
+    _after(
+        ("-----begin",), "", r"(?s:-----BEGIN [A-Z ]{0,30}PRIVATE KEY.*?(?:-----END [A-Z ]{1,50}-----|\Z))"
     ),
-    (re.compile(r"(?<=://)(?!\[secret\]@)(?:[^\s/:@]{0,200}:[^\s]{1,500}|[^\s/@]{1,500})@"), f"{SECRET}@"),
-    (
-        re.compile(r"(hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/)[\w/-]+"),
-        rf"\1{SECRET}",
+    # The second form is an address that was cut short before its `@`.
+    _after(
+        ("://",),
+        "://",
+        r"(?!\[secret\]@)(?:[^\s/:@]{0,200}:\S{1,500}|[^\s/@]{1,500})(?=@)|[^\s/:@]{0,200}:[^\s/@]{1,500}(?=…)",
     ),
-    (
-        re.compile(rf"(?i)([?&#;](?:key|sig|code|sid|session|jwt|pass|appid)=){_NOT_REDACTED}[^\s&#\"']+"),
-        rf"\1{SECRET}",
+    _after(("@tcp(", "@unix("), r"(?<![\w.-])[\w.-]{1,100}:", r"\S{1,500}(?=@(?:tcp|unix)\()"),
+    _after(("hooks",), r"hooks\.slack\.com/services/|discord(?:app)?\.com/api/webhooks/", r"[\w/-]+"),
+    _after(("=",), r"[?&#;](?:key|sig|code|sid|session|jwt|pass|appid)=", rf"{_NOT_REDACTED}[^\s&#\"']+"),
+    *(_after(names, before, _ARGUMENT, flags=0) for names, before in BEFORE_PASSWORD.items()),
+    _after(_HEADER_HINTS, _HEADER_WORD + _ASSIGNED, rf"{_NOT_REDACTED}(?:b?(?:{_QUOTED})|[^\n]+)"),
+    _after(
+        _SECRET_HINTS,
+        _SECRET_WORD + _ASSIGNED,
+        rf"{_NOT_REDACTED}(?:b?(?:{_QUOTED})|\[['\"][^\]]{{1,2000}}\]|(?:(?:bearer|basic) )?[^\s&]+)",
     ),
-    (
-        re.compile(rf"(?i)({_HEADER_WORD}{_ASSIGNED}){_NOT_REDACTED}(?:b?(?:{_QUOTED})|[^\n]+)"),
-        rf"\1{SECRET}",
+    _after(
+        ("--", "-pass", "-storepass", "-keypass"),
+        rf"(?:--[\w-]{{0,30}}?(?:{_SECRET_WORD}|cookie)|(?<![\w-])-(?:password|storepass|keypass)){_NEXT}",
+        rf"(?!--){_ARGUMENT}",
     ),
-    (
-        re.compile(
-            rf"(?i)({_SECRET_WORD}{_ASSIGNED}){_NOT_REDACTED}"
-            rf"(?:b?(?:{_QUOTED})|\[['\"][^\]]{{1,2000}}\]|(?:(?:bearer|basic) )?[^\s&]+)"
-        ),
-        rf"\1{SECRET}",
+    _after(("identified", "password"), r"\b(?:identified (?:with \w+ )?by|password) ", _QUOTED),
+    _after(("login",), r"\blogin \S{1,100}\s{1,8}password ", rf"{_NOT_REDACTED}\S+"),
+    _after(("bearer",), r"\bbearer[ \t]{1,8}", r"[\w.~+/=-]{8,}|[a-z]{0,7}\d\w*"),
+    _after(("pass", "senha"), r"\b(?:password|passphrase|senha) (?:is|was|é|era) ", rf"{_NOT_REDACTED}\S+"),
+    _after(("token", "key"), r"\b(?:token|api[ _-]?key)(?: is| was)? ", r"[\w.-]{16,}"),
+    _after(
+        ("basic ",), r"\bBasic ", r"(?=[A-Za-z0-9+/]{0,200}[a-z0-9][A-Z])[A-Za-z0-9+/]{12,}={0,2}", flags=0
     ),
-    (re.compile(rf"(?i)(--[\w-]{{0,30}}?{_SECRET_WORD} ){_NOT_REDACTED}\S+"), rf"\1{SECRET}"),
-    (re.compile(r"(?i)(\bbearer[ \t]{1,8})(?:[\w.~+/=-]{8,}|[a-z]{0,7}\d\w*)"), rf"\1{SECRET}"),
-    (
-        re.compile(rf"(?i)(\b(?:password|passphrase|senha) (?:is|was|é|era) ){_NOT_REDACTED}\S+"),
-        rf"\1{SECRET}",
+    # "the token is a1b2c3d4", "API key provided: a1b2c3d4": a value with digits and letters, in prose.
+    _after(
+        _SECRET_HINTS,
+        rf"(?:{_SECRET_WORD}|{_HEADER_WORD}|\bkey|\bchave)(?: (?:is|was|é|provided|used))?[:=]? ?"
+        r"(?<![a-z])[\"']?",
+        r"(?=[^\s\d]{0,200}\d)(?=[^\sa-z]{0,200}[a-z])[^\W_][^\s\"',;\[]{7,}",
     ),
-    (re.compile(r"(?i)(\b(?:token|api[ _-]?key)(?: is| was)? )[\w.-]{16,}"), rf"\1{SECRET}"),
-    (re.compile(r"(\bBasic )(?=[A-Za-z0-9+/]{0,200}[a-z0-9][A-Z])[A-Za-z0-9+/]{12,}={0,2}"), rf"\1{SECRET}"),
-    (
-        # "the token is a1b2c3d4", "API key provided: a1b2c3d4": a value with digits and letters, in prose.
-        re.compile(
-            rf"(?i)((?:{_SECRET_WORD}|{_HEADER_WORD}|\bkey|\bchave)(?: (?:is|was|é|provided|used))?[:=]? ?"
-            r"(?<![a-z])[\"']?)(?=[^\s\d]{0,200}\d)(?=[^\sa-z]{0,200}[a-z])[^\W_][^\s\"',;\[]{7,}"
-        ),
-        rf"\1{SECRET}",
-    ),
-    (
-        re.compile(
-            r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))(?:"
-            r"(?:sk|pk|rk|xai|pplx|nvapi|tvly|glpat|pypi|xox[a-z]|xapp|GOCSPX)-[\w*-]{8,}"
-            r"|(?:[spr]k_(?:live|test)|gh[pousr]|github_pat|whsec|shpat|dop_v1|lsv2)_[\w-]{8,}"
-            r"|(?:hf|gsk|r8|npm|sk)_[A-Za-z0-9]{16,}"
-            r"|(?:ya29|SG|AQ)\.[\w.-]{16,}"
-            r"|eyJ[\w-]{6,}(?:\.[\w-]*){0,4}"
-            r")|AIza[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|(?<!\d)\d{8,10}:AA[\w-]{30,}"
-        ),
-        SECRET,
+    _after(
+        _KEY_PREFIXES,
+        "",
+        r"(?:(?<![A-Za-z0-9])|(?<=\\[nt])|(?<=%[0-9A-F]{2}))(?:"
+        r"(?:sk|pk|rk|xai|pplx|nvapi|tvly|glpat|pypi|xox[a-z]|xapp|GOCSPX)-[\w*-]{8,}"
+        r"|(?:[spr]k_(?:live|test)|gh[pousr]|github_pat|whsec|shpat|dop_v1|lsv2)_[\w-]{8,}"
+        r"|(?:hf|gsk|r8|npm|sk)_[A-Za-z0-9]{16,}|key-[0-9a-f]{32}"
+        r"|(?:ya29|SG|AQ)\.[\w.-]{16,}"
+        r"|eyJ[\w-]{6,}(?:\.[\w-]*){0,4}"
+        r")|AIza[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{12,}|(?<!\d)\d{8,10}:AA[\w-]{30,}",
+        flags=0,
     ),
 ]
 
-_EDGE, _END = r"(?<![^\W_])(?<![^\W_]-)(?<!\d[.,])", r"(?![^\W_]|-[^\W_]|[.,]\d)"
-_GAP = r"[\s.\-‐-―/]"
-PERSONAL_DETAILS = [
-    (
-        re.compile(
-            r"(?<![\w.+'-])[\w.+'-]+(?:@|＠|%40| ?[\[(](?:at|arroba)[\])] ?)"
-            r"[\w-]+(?:(?:\.| ?[\[(](?:dot|ponto)[\])] ?)[\w-]+)+"
-        ),
+ADDRESSES = [
+    _after(
+        ("@", "＠", "%40", "at]", "at)", "arroba"),
+        "",
+        r"(?<![\w.+'-])[\w.+'-]+(?:@|＠|%40| ?[\[(](?:at|arroba)[\])] ?)"
+        r"[\w-]+(?:(?:\.| ?[\[(](?:dot|ponto)[\])] ?)[\w-]+)+",
         EMAIL,
     ),
+    _after(("linkedin.com/", "t.me/"), r"(?:linkedin\.com/in|\bt\.me)/", r"[\w%-]+", PERSONAL),
+]
+
+# No pattern of PERSONAL_NUMBERS matches a text without this.
+LONG_NUMBER = re.compile(r"\d(?:[\W_]{0,3}\d){6}")
+_EDGE, _END = r"(?<![^\W_])(?<![^\W_]-)(?<!\d[.,])", r"(?![^\W_]|-[^\W_]|[.,]\d)"
+_GAP = r"[\s.\-‐-―/]"
+PERSONAL_NUMBERS = [
     (
         re.compile(r"(?i)((?<![a-z])(?:cpf|cnpj|rg|ssn)[^\d\n\[]{0,12})\d(?:[\s.,/_-]{0,3}\d){6,13}x?"),
         rf"\1{NATIONAL_ID}",
     ),
-    (re.compile(r"(?i)((?:linkedin\.com/in|\bt\.me)/)[\w%-]+"), rf"\1{PERSONAL}"),
     (
         re.compile(
             r"(?i)((?:phone|fone|(?<![a-z])(?:tel|cel|celular|mobile|whatsapp))\W{0,4})\d(?:[ .-]?\d){7,13}"

@@ -1,4 +1,4 @@
-"""Takes credentials, contact details and national ids out of anything bound for the store.
+"""Takes credentials, contact details and national ids out of whatever is stored, reported or sent.
 
 Redacting twice changes nothing more, so exported labels import back unchanged.
 """
@@ -6,29 +6,40 @@ Redacting twice changes nothing more, so exported labels import back unchanged.
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from sotu_tui.privacy.patterns import (
+    ADDRESSES,
     CREDENTIALS,
+    LONG_NUMBER,
     NATIONAL_ID,
+    ORDINARY_ID,
     PERSONAL,
-    PERSONAL_DETAILS,
     PERSONAL_FIELD,
+    PERSONAL_NUMBERS,
     SECRET,
     SECRET_FIELD,
     SECRET_VARIABLE,
+    Rule,
 )
 
+LIKELY_LENGTH = 8  # a shorter value is more likely a word that other text has too
 LONGEST_ID = 200
 
+_SHORTEST_SECRET = 4
 _ELEVEN_DIGITS = re.compile(r"(?<!\d)\d(?:[ .,_/-]?\d){10}(?!\d)")
 _OPAQUE = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{20,}={0,2}")
-_CALLS_ITSELF_SECRET = re.compile(r"(?i)(?:secret|token|passw|api[_-]?key)[^/]{0,60}\d")
-_GENERATED_ID = re.compile(r"(?=\d*[a-f])[0-9a-f]{32}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+# "secret-token-12345" is one; `get_secret_from_s3` and `refresh_token_v2` are names.
+_CALLS_ITSELF_SECRET = re.compile(
+    r"(?i)(?:secret|token|passw(?:or)?d|api[_-]?key)(?:\d|[^/]{0,60}?(?:[_-]\d{3}|\d{4}|\d[a-z]{1,20}\d))"
+)
+_WORD_IN_NAME = re.compile(
+    r"[A-Z]?(?=[a-z]{0,3}[aeiouy])[a-z]{3,}|[A-Z][aeiou][a-z]|And|All|By|I[dns]|To|O[fnr]"
+)
 _LONG_HEX = re.compile(r"[0-9a-fA-F]{32}")
 
 
@@ -37,15 +48,26 @@ def redact(text: str) -> str:
     return _OPAQUE.sub(_hide_if_random, _redact_recognised(text))
 
 
-def redact_secrets(text: str) -> str:
-    """The text without its keys, tokens and passwords; contact details stay."""
+def redact_secrets(text: str, known: Iterable[str] = ()) -> str:
+    """The text without its keys, tokens and passwords, nor the `known` values; contact details stay."""
     # SQLite and JSON refuse lone surrogates.
     text = text.encode("utf-8", "replace").decode()
-    for value in _environment_secrets():
+    for value in _spellings((*known, *secrets_in_environment())):
         text = text.replace(value, SECRET)
-    for pattern, marker in CREDENTIALS:
-        text = pattern.sub(marker, text)
-    return text
+        for length in range(len(value) - 1, _SHORTEST_SECRET - 1, -1) if "…" in text else ():
+            text = text.replace(f"{value[:length]}…", f"{SECRET}…")
+    return _apply(CREDENTIALS, text)
+
+
+def secrets_in_environment() -> list[str]:
+    return named_secrets((name, os.environ.get(name, "")) for name in _secret_variables(tuple(os.environb)))
+
+
+def named_secrets(pairs: Iterable[tuple[str, str]]) -> list[str]:
+    """The values, of variables or headers, that are named as credentials are. A key file's path is none."""
+    values = [value.strip() for name, value in pairs if _names_a_secret(name)]
+    parts = [part for value in values for part in {value, value.rpartition(" ")[2]}]
+    return [part for part in parts if len(part) >= LIKELY_LENGTH and not (part[0] == "/" and "/" in part[1:])]
 
 
 def redact_value(value: Any) -> Any:
@@ -72,8 +94,6 @@ def safe_id(identifier: str) -> str:
 
     Identifiers are often random by design, so only recognised secrets and details count here.
     """
-    if _GENERATED_ID.fullmatch(identifier) and identifier not in _environment_secrets():
-        return identifier
     if len(identifier) <= LONGEST_ID and _redact_recognised(identifier) == identifier:
         return identifier
     return f"id-x{digest(identifier)[:16]}"
@@ -95,24 +115,46 @@ def _hidden_by_name(name: object, value: Any) -> Any:
 def _redact_recognised(text: str) -> str:
     if len(text) < 6 and text.isascii():
         return text
-    text = redact_secrets(text)
-    for pattern, marker in PERSONAL_DETAILS:
+    text = _apply(ADDRESSES, redact_secrets(text))
+    if not LONG_NUMBER.search(text):
+        return text
+    pieces = ORDINARY_ID.split(text)  # the digits of a hash can pass for a number
+    pieces[::2] = map(_without_personal_numbers, pieces[::2])
+    return "".join(pieces)
+
+
+def _apply(rules: Iterable[Rule], text: str) -> str:
+    folded = text.casefold()
+    for hints, pattern, replacement in rules:
+        for hint in hints:
+            if hint in folded:
+                text = pattern.sub(replacement, text)
+                break
+    return text
+
+
+def _without_personal_numbers(text: str) -> str:
+    for pattern, marker in PERSONAL_NUMBERS:
         text = pattern.sub(marker, text)
     return _ELEVEN_DIGITS.sub(_hide_if_cpf, text)
 
 
-def _environment_secrets() -> list[str]:
-    """Values of variables named like secrets, as typed and as a URL carries them, longest first."""
-    values = [os.environ.get(name, "").strip() for name in _secret_variables(tuple(os.environ))]
-    spellings = {
-        form for value in values if len(value) >= 8 for form in (value, quote(os.fsencode(value), ""))
-    }
-    return sorted(spellings, key=lambda value: (-len(value), value))
+@lru_cache(maxsize=16)
+def _spellings(secrets: tuple[str, ...]) -> list[str]:
+    """Each as typed and as a URL carries it, longest first."""
+    forms = {form for one in secrets for form in (one, quote(os.fsencode(one), ""), unquote(one))}
+    return sorted(
+        (form for form in forms if len(form) >= _SHORTEST_SECRET), key=lambda form: (-len(form), form)
+    )
 
 
 @lru_cache(maxsize=4)
-def _secret_variables(names: tuple[str, ...]) -> list[str]:
-    return [name for name in names if SECRET_VARIABLE.search(name.upper())]
+def _secret_variables(names: tuple[bytes, ...]) -> list[str]:
+    return list(filter(_names_a_secret, map(os.fsdecode, names)))
+
+
+def _names_a_secret(name: str) -> bool:
+    return SECRET_VARIABLE.search(name.upper().replace("-", "_")) is not None
 
 
 def _hide_if_cpf(match: re.Match[str]) -> str:
@@ -126,16 +168,22 @@ def _hide_if_cpf(match: re.Match[str]) -> str:
 
 
 def _hide_if_random(match: re.Match[str]) -> str:
-    """A key of no known make: long hex, or letters and digits that alternate more than words do."""
+    """A key of no known make: letters and digits that alternate more than words do, and are no usual id."""
     token = match[0]
-    if _LONG_HEX.search(token) or _CALLS_ITSELF_SECRET.search(token):
+    rest = ORDINARY_ID.sub("", token)
+    if _LONG_HEX.search(rest) or _CALLS_ITSELF_SECRET.search(token):
         return SECRET
-    for part in re.split(r"[/_-]", token) if token.islower() or token.isupper() else [token]:
+    for part in re.split(r"[/_-]", rest) if rest.islower() or rest.isupper() else [rest]:
         changes = sum(
             left.isdigit() != right.isdigit() or (left.islower() and right.isupper())
             for left, right in pairwise(filter(str.isalnum, part))
         )
         has_digit = any(map(str.isdigit, part))
-        if len(part) >= 20 and changes * (5 if has_digit else 4) >= len(part):
+        if len(part) >= 20 and changes * (5 if has_digit else 4) >= len(part) and not _is_camel_case(part):
             return SECRET
     return token
+
+
+def _is_camel_case(name: str) -> bool:
+    in_words = sum(map(len, _WORD_IN_NAME.findall(name)))
+    return not name.islower() and 4 * in_words >= 3 * sum(map(str.isalnum, name))

@@ -9,8 +9,8 @@ from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json, looks_like_json, parse_json
+from sotu_tui.privacy.masking import public_spec, secrets_in_spec
 from sotu_tui.retrievers.base import Item, Request
-from sotu_tui.retrievers.masking import public_spec, secrets_in_environment, secrets_in_spec
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.process import Exited, Program
 from sotu_tui.retrievers.replies import (
@@ -44,7 +44,7 @@ class CommandRetriever(OutsideRetriever):
         notify: Callable[[str], None],
     ) -> None:
         text = settings.spec or ""
-        secrets = [*secrets_in_spec(text), *secrets_in_environment()]
+        secrets = secrets_in_spec(text)
         super().__init__(public_spec(text), items=items, retries=settings.retries, secrets=secrets)
         self.concurrency = settings.concurrency or 1
         self._spec, self._settings, self._base_dir, self._notify = spec, settings, base_dir, notify

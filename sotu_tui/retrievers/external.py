@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from sotu_tui.errors import InputError
+from sotu_tui.privacy.masking import is_masked
 from sotu_tui.retrievers.base import Item, Retriever
-from sotu_tui.retrievers.masking import is_masked
 from sotu_tui.retrievers.settings import RetrieverSettings
 from sotu_tui.retrievers.specs import UrlSpec, parse_spec
 

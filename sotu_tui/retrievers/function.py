@@ -10,7 +10,6 @@ from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.retrievers.base import Item, Request
-from sotu_tui.retrievers.masking import secrets_in_environment
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.replies import CallFailed, Candidate, parse_reply, request_payload
 
@@ -60,7 +59,7 @@ class FunctionCaller:
 class FunctionRetriever(OutsideRetriever):
     def __init__(self, function: Callable[..., Any], *, items: Mapping[str, Item] | None = None) -> None:
         name = getattr(function, "__name__", type(function).__name__)
-        super().__init__(name, items=items, secrets=secrets_in_environment())
+        super().__init__(name, items=items)
         self._caller = FunctionCaller(function)
 
     def _call(self, request: Request) -> list[Candidate]:

@@ -9,9 +9,9 @@ import httpx
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json, parse_json
 from sotu_tui.files.limits import MAX_REPLY_BYTES
+from sotu_tui.privacy.masking import public_spec, secrets_in_headers, secrets_in_spec
 from sotu_tui.retrievers.base import Item, Request
 from sotu_tui.retrievers.loopback import is_loopback
-from sotu_tui.retrievers.masking import public_spec, secrets_in_headers, secrets_in_spec
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.replies import (
     CallFailed,

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import shortened
+from sotu_tui.privacy.masking import mask
 from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
-from sotu_tui.retrievers.masking import mask
 from sotu_tui.retrievers.replies import CallFailed, Candidate, NoReply, TimedOut
 
 _REMEMBERED_REPLIES = 64

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sotu_tui.errors import InputError
-from sotu_tui.retrievers.masking import public_spec
+from sotu_tui.privacy.masking import public_spec
 
 _FORMS = "Write python:FILE.py:FUNCTION, python:MODULE:FUNCTION, cmd:PROGRAM ARGS, or an http(s):// URL"
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".go", ".jar", ".lua")

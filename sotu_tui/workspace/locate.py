@@ -9,7 +9,7 @@ from platformdirs import user_state_path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import read_document
-from sotu_tui.retrievers.masking import public_spec
+from sotu_tui.privacy.masking import public_spec
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.settings import SETTINGS_FILE, Settings, read_settings, with_value
 from sotu_tui.workspace.workspace import (

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from sotu_tui.retrievers.masking import public_spec
+from sotu_tui.privacy.masking import public_spec
 from sotu_tui.retrievers.specs import CommandSpec, PythonSpec, parse_spec, variable_names
 from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.subjects import Subject

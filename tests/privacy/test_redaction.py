@@ -1,9 +1,12 @@
+import hashlib
 import json
+import uuid
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sotu_tui.privacy.masking import mask, public_spec
 from sotu_tui.privacy.redaction import redact, redact_secrets, redact_value, safe_id
 
 BODY = "Zq7mW2xK9pL4vB8nR3tY6cD1"
@@ -13,7 +16,7 @@ KEYS = [
         *("sk-", "sk-proj-", "sk-ant-api03-", "AIzaSy", "ghp_", "github_pat_", "glpat-", "xoxb-", "hf_"),
         *("gsk_", "sk_live_", "npm_", "ya29.", "eyJhbGciOi.eyJzdWIi.", ""),
     )
-] + ["AKIA" + "QWERTYUIOPASDFGH", "0123456789abcdef" * 2, "sk-" + "a" * 20]
+] + ["AKIA" + "QWERTYUIOPASDFGH", "key-" + "0123456789abcdef" * 2, "sk-" + "a" * 20]
 NAMED = [
     "Authorization: Bearer {}",
     "authorization=Basic {}",
@@ -41,6 +44,16 @@ NAMED = [
     "https://hooks.slack.com/services/T0/B0/{}",
     "-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----",
 ]
+COMMANDS = [
+    *("curl -u bob:{} https://example.test", "curl -sS -X POST https://example.test -su 'bob:{}'"),
+    *("curl --user=bob:{} x", "curl x \\\n  -ubob:{}", "http -a bob:{} example.test", "wget --password {} x"),
+    *("mysql -h db -P 3306 -uroot -p{} shop", "run `mysqldump -p{}` first", "PGPASSWORD={} psql -p 5432"),
+    *("sshpass -p {} ssh -p 22 host", "redis-cli -h db -p 6379 -a {} ping", "docker login -u bob -p {} hub"),
+    *("mongosh -u bob -p {}", "sqlcmd -S db -U sa -P {}", "ldapsearch -D cn=bob -w {}", "7z x -p{} a.7z"),
+    *("smbclient //db/share -U bob%{}", "keytool -list -storepass {}", "app:{}@tcp(db:3306)/shop"),
+    *("Command '['mysql', '-u', 'bob', '-p{}']' failed", "['tool', '--password', '{}', '-v']"),
+    *("['redis-cli', '-a', '{}']", "machine example.test login bob password {}"),
+]
 PERSONAL = [
     *("ana.o'neil+cv@example.com.br", "joão@exemplo.org", "ana%40example.com", "ana [at] example [dot] com"),
     *("529.982.247-25", "52998224725", "529 982 247 25", "529982247-25", "529-982-247-25", "529.982.247/25"),
@@ -62,6 +75,11 @@ ORDINARY = [
     "fixture://match/education-pedagogy-001 https://example.test/jobs?page=2",
     "123e4567-e89b-12d3-a456-426614174000",
     "pays 4000-6000, notice 2026-0001, and would pass the test",
+    "mkdir -p dir && ssh -p 22 host; docker run -p 8080:80 -u 1000:1000 mysql; cp -pr a b",
+    "mysql -u root -p shop, then sshpass -e ssh -p 2222 host, then docker login --password-stdin",
+    "GetUserByIdAndOrgIdForS3Bucket listEc2InstancesByTagV2 aws_secretsmanager_get_secret_value_v2",
+    "mcp__github__create_or_update_file oauth2_refresh_token_for_s3 call_Zq7mW2xK9pL4vB8nR3tY6cD1",
+    "01ARZ3NDEKTSV4RRFFQ69G5FAV sha256:ab52998224725cd0ab52998224725cd0",
     "max_tokens: 4096, basic understanding of authentication",
 ]
 
@@ -74,6 +92,34 @@ def test_a_key_goes_with_no_name_beside_it(key):
 @pytest.mark.parametrize("template", NAMED)
 def test_a_plain_looking_value_goes_when_its_place_gives_it_away(template):
     assert "plainsecret" not in redact_secrets(template.format("plainsecret"))
+
+
+@pytest.mark.parametrize("template", COMMANDS)
+@pytest.mark.parametrize("password", ["opensesame", "p@ss!w0rd"])
+def test_a_password_on_a_command_line_goes_and_the_rest_stays(template, password):
+    once = redact(template.format(password))
+    assert once == template.format("[secret]") == redact(once)
+
+
+@pytest.mark.parametrize("template", ["mysql -p{} shop", "tool --password {} -v", "IDENTIFIED BY {};"])
+def test_a_quoted_password_goes_whole(template):
+    assert redact(template.format("'open sesame'")) == template.format("[secret]")
+
+
+def test_hashes_and_uuids_stay_unless_they_are_called_a_key():
+    for number in range(500):
+        sha = hashlib.sha256(str(number).encode()).hexdigest()
+        ids = [sha, sha[:40], sha[:32], f"mem-{sha}", str(uuid.UUID(sha[:32])), sha.upper()]
+        assert [redact(f"see {one}.") for one in ids] == [f"see {one}." for one in ids]
+        assert list(map(safe_id, ids)) == ids
+    assert redact(f"Incorrect API key provided: {sha[:32]}") == "Incorrect API key provided: [secret]"
+
+
+def test_a_retrievers_message_loses_passwords_that_nobody_declared_even_when_cut_short():
+    assert mask("cannot reach postgres://app:opensesame@db/x") == "cannot reach postgres://***@db/x"
+    assert mask("cannot reach postgres://app:opense…") == "cannot reach postgres://***…"
+    assert mask("refused hunter22, then hunt…", ["hunter22"]) == "refused ***, then ***…"
+    assert public_spec("cmd:curl -u bob:p@ss example.test") == "cmd:curl -u bob:*** example.test"
 
 
 @pytest.mark.parametrize("detail", PERSONAL)

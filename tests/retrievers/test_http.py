@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 
 from sotu_tui.errors import InputError
+from sotu_tui.privacy.masking import public_spec
 from sotu_tui.retrievers.base import Request
 from sotu_tui.retrievers.external import open_external
-from sotu_tui.retrievers.masking import public_spec
 from sotu_tui.retrievers.settings import RetrieverSettings
 
 TOKEN = "made-up-token-0123"

@@ -20,7 +20,7 @@ from sotu_tui.discovery.readers.mcp_servers import Server
 from sotu_tui.discovery.readers.shapes import read_listing
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_REPLY_BYTES, MAX_TOOLS, check_count
-from sotu_tui.retrievers import masking
+from sotu_tui.privacy import masking, redaction
 from sotu_tui.retrievers.http import checked_url, expand_headers
 from sotu_tui.retrievers.loopback import is_loopback
 from sotu_tui.retrievers.process import last_complaint
@@ -169,9 +169,9 @@ def _first_cause(error: BaseException) -> BaseException:
 def _likely_secrets(server: Server, headers: dict[str, str]) -> list[str]:
     given = " ".join(("", server.url, *server.command, *server.environment.values()))
     return [
-        *(secret for secret in masking.secrets_in_spec(given) if len(secret) >= masking.LIKELY_LENGTH),
-        *masking.named_secrets([*headers.items(), *server.environment.items()]),
-        *masking.secrets_in_environment(),
+        *(secret for secret in masking.secrets_in_spec(given) if len(secret) >= redaction.LIKELY_LENGTH),
+        *redaction.named_secrets([*headers.items(), *server.environment.items()]),
+        *redaction.secrets_in_environment(),
     ]
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from sotu_tui.discovery.readers.fields import find, kind_of
 from sotu_tui.discovery.readers.lookalikes import is_server
 from sotu_tui.errors import InputError
-from sotu_tui.retrievers.masking import public_spec
+from sotu_tui.privacy.masking import public_spec
 from sotu_tui.retrievers.specs import CommandSpec, expand_variables, parse_spec
 
 

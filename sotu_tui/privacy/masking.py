@@ -1,15 +1,14 @@
-"""Keeps credentials out of the labels, messages and reports that mention a user's retriever."""
+"""The redactor as a retriever or a server needs it: for its address or command, and for what it says."""
 
-import os
 import re
 from collections.abc import Iterable
-from urllib.parse import quote, unquote
+
+from sotu_tui.privacy.patterns import BEFORE_PASSWORD, SECRET
+from sotu_tui.privacy.redaction import redact_secrets
 
 MASK = "***"
-LIKELY_LENGTH = 8  # a shorter value is more likely a word that other text has too
 
 _SECRET_WORD = r"(?:key|token|secret|pass(?:word|wd)?|pwd|credentials?|auth(?:orization)?|signature|cookie)"
-_SECRET_NAME = re.compile(rf"(?:{_SECRET_WORD}|_pat)(?:_?(?:id|base|\d+))?$", re.IGNORECASE)
 # Only what a credential is made of, so that a mask never hides what a command does from whoever approves it.
 _VALUE = r"""["']?(?P<secret>[\w%+=~-][\w%+=~./:-]*)"""
 _IN_A_SPEC = [
@@ -20,8 +19,7 @@ _IN_A_SPEC = [
         rf"\s--?[\w-]{{0,40}}(?:key|token|secret|password)\s+(?!-){_VALUE}",
         rf"(?:bearer\s+|(?:key|token):\s*){_VALUE}",
     )
-]
-_SHORTEST_SECRET = 4
+] + [re.compile(rf"""{before}["']?(?P<secret>[\w%+=~./:@!#^-]+)""") for before in BEFORE_PASSWORD.values()]
 _SCHEMES = ("bearer", "basic", "token")
 _PLAIN_HEADERS = ("accept", "content-type", "user-agent", "accept-language")
 
@@ -49,27 +47,9 @@ def secrets_in_headers(headers: Iterable[tuple[str, str]]) -> list[str]:
     return [word for value in values for word in (value, *value.split()) if word.lower() not in _SCHEMES]
 
 
-def secrets_in_environment() -> list[str]:
-    return named_secrets(os.environ.items())
-
-
-def named_secrets(pairs: Iterable[tuple[str, str]]) -> list[str]:
-    """The values, of variables or headers, that are named as credentials are. `PWD` is only a folder."""
-    values = [value for name, value in pairs if _SECRET_NAME.search(name) and not value.startswith("/")]
-    return [
-        part for value in values for part in {value, value.rpartition(" ")[2]} if len(part) >= LIKELY_LENGTH
-    ]
-
-
-def mask(text: str, secrets: Iterable[str]) -> str:
-    """The text without the secrets, even one that was cut short where the text has an ellipsis."""
-    forms = {form for secret in secrets for form in (secret, quote(secret, safe=""), unquote(secret))}
-    for secret in sorted(forms, key=lambda form: (-len(form), form)):
-        if len(secret) >= _SHORTEST_SECRET:
-            text = text.replace(secret, MASK)
-            for length in range(len(secret) - 1, _SHORTEST_SECRET - 1, -1) if "…" in text else ():
-                text = text.replace(f"{secret[:length]}…", f"{MASK}…")
-    return text
+def mask(text: str, secrets: Iterable[str] = ()) -> str:
+    """A message without these secrets, nor any other that the redactor recognises."""
+    return redact_secrets(text, secrets).replace(SECRET, MASK)
 
 
 def _mask_match(match: re.Match[str]) -> str:
