@@ -1,26 +1,16 @@
 """`sotu calibrate`: learn confidence from gold queries, and pick the threshold that flags an offer."""
 
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sotu_tui.cli.options import (
-    CatalogOption,
-    ExamplesOption,
-    GoldOption,
-    JsonOption,
-    MemoryOption,
-    RankerOption,
-    RetrieverOption,
-    SubjectOption,
-    TrustOption,
-    WorkspaceOption,
-    chosen_subject,
-    open_from_options,
-)
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.metric_names import figure, percent
+
+if TYPE_CHECKING:
+    from sotu_tui.workspace.workspace import Sources
 
 app = typer.Typer()
 
@@ -28,7 +18,9 @@ _BAR_WIDTH = 30
 
 
 @app.command("calibrate")
+@source_flags("subject", "catalog", "gold", "examples", "memory", "ranker", "retriever", "trust")
 def calibrate(
+    sources: "Sources",
     threshold: Annotated[
         float | None,
         typer.Option(
@@ -36,15 +28,6 @@ def calibrate(
         ),
     ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Save the calibration and the threshold.")] = False,
-    subject: SubjectOption = None,
-    gold: GoldOption = None,
-    catalog: CatalogOption = None,
-    examples: ExamplesOption = None,
-    memory: MemoryOption = None,
-    ranker: RankerOption = None,
-    retriever: RetrieverOption = None,
-    workspace: WorkspaceOption = None,
-    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Show how well confidence can be trusted, and what each threshold catches."""
@@ -53,17 +36,7 @@ def calibrate(
 
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError("This should be a confidence from 0 to 1", field="--threshold", mend="Try 0.2")
-    opened = open_from_options(
-        workspace,
-        catalog=catalog,
-        gold=gold,
-        examples=examples,
-        memory=memory,
-        ranker=ranker,
-        retriever=retriever,
-        trust=trust,
-        subject=chosen_subject(subject, memory),
-    )
+    opened = open_sources(sources)
     with progress("Calibrating") as advance:
         run = run_calibration(opened, opened.subject, progress=advance)
     chosen = run.threshold_for() if threshold is None else threshold

@@ -1,37 +1,29 @@
 """`sotu fix`: proposals for one failure, or the measured effect of an edit of your own."""
 
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sotu_tui.cli.options import (
-    CatalogOption,
-    ExamplesOption,
-    GoldOption,
-    JsonOption,
-    MemoryOption,
-    RankerOption,
-    SubjectOption,
-    TrustOption,
-    WorkspaceOption,
-    chosen_subject,
-    open_from_options,
-)
-from sotu_tui.cli.output import print_json, progress, say
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
+from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.files.visible import visible
+from sotu_tui.files.wording import shortened
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.gold import GoldQuery
+    from sotu_tui.operations.fixing.effect import Effect, Move
+    from sotu_tui.operations.fixing.proposals import Proposals
     from sotu_tui.operations.fixing.whatif import WhatIf
     from sotu_tui.workspace.overlay import Edit
-    from sotu_tui.workspace.workspace import Workspace
+    from sotu_tui.workspace.workspace import Sources, Workspace
 
 app = typer.Typer()
 
-ReportOption = Annotated[
-    Path | None, typer.Option("--report", metavar="FILE", help="Use this report's catalog, gold and K.")
-]
+_MOVES_LISTED = 10
+_LONGEST_TEXT = 100
+
 KOption = Annotated[
     int | None,
     typer.Option("--k", min=1, max=999_999, metavar="K", help="Measure at this K. Default: the focus K."),
@@ -39,7 +31,9 @@ KOption = Annotated[
 
 
 @app.command("fix")
+@source_flags("report", "subject", "catalog", "gold", "examples", "memory", "ranker", "trust")
 def fix(
+    sources: "Sources",
     case: Annotated[
         str | None, typer.Argument(help="A gold query's id, as 'sotu failures' lists it.")
     ] = None,
@@ -63,33 +57,26 @@ def fix(
     ] = False,
     undo: Annotated[bool, typer.Option("--undo", help="Take back what was last accepted.")] = False,
     k: KOption = None,
-    report: ReportOption = None,
-    subject: SubjectOption = None,
-    catalog: CatalogOption = None,
-    gold: GoldOption = None,
-    examples: ExamplesOption = None,
-    memory: MemoryOption = None,
-    ranker: RankerOption = None,
-    workspace: WorkspaceOption = None,
-    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Propose fixes for a failure, or measure your own. Nothing changes without --apply."""
     from sotu_tui.operations.fixing.opening import open_whatif
 
     has_own = bool(alias or example or weight)
-    _check_flags(case, tool, pick, has_own=has_own, has_text=bool(alias or example), undo=undo, apply=apply)
-    opened = open_from_options(
-        workspace,
-        report=report,
-        catalog=catalog,
-        gold=gold,
-        examples=examples,
-        memory=memory,
-        ranker=ranker,
-        trust=trust,
-        subject=chosen_subject(subject, memory),
-    )
+    if undo and (case or has_own or pick or apply):
+        raise InputError(
+            "--undo takes back what was last accepted, and does nothing else", mend="Give it alone"
+        )
+    if not (undo or case or has_own):
+        mend = "Name a case ('sotu failures' lists them), or give --alias, --example, --weight or --undo"
+        raise InputError("There is nothing to try", mend=mend)
+    if pick and has_own:
+        raise InputError("--pick tries a proposal, not an edit of your own", mend="Give one or the other")
+    if tool and not (alias or example):
+        raise InputError(
+            "--tool names the tool that gets an alias or example", mend="Add --alias or --example"
+        )
+    opened = open_sources(sources)
     if undo:
         _undo(opened, as_json=as_json)
         return
@@ -103,31 +90,6 @@ def fix(
         _try(whatif, query, edits, apply=apply, as_json=as_json)
 
 
-def _check_flags(
-    case: str | None,
-    tool: str | None,
-    pick: int | None,
-    *,
-    has_own: bool,
-    has_text: bool,
-    undo: bool,
-    apply: bool,
-) -> None:
-    if undo and (case or has_own or pick or apply):
-        raise InputError(
-            "--undo takes back what was last accepted, and does nothing else", mend="Give it alone"
-        )
-    if not (undo or case or has_own):
-        mend = "Name a case ('sotu failures' lists them), or give --alias, --example, --weight or --undo"
-        raise InputError("There is nothing to try", mend=mend)
-    if pick and has_own:
-        raise InputError("--pick tries a proposal, not an edit of your own", mend="Give one or the other")
-    if tool and not has_text:
-        raise InputError(
-            "--tool names the tool that gets an alias or example", mend="Add --alias or --example"
-        )
-
-
 def _find(whatif: "WhatIf", case_id: str) -> "GoldQuery":
     if (query := next((query for query in whatif.queries if query.id == case_id), None)) is None:
         hint = did_you_mean(case_id, [query.id for query in whatif.queries[:5000]])
@@ -138,8 +100,6 @@ def _find(whatif: "WhatIf", case_id: str) -> "GoldQuery":
 
 def _propose(whatif: "WhatIf", query: "GoldQuery", number: int, *, as_json: bool) -> "tuple[Edit, ...]":
     """The edits of the proposal with this number. With 0, the proposals are printed instead."""
-    from sotu_tui.cli.fix_text import print_proposals
-    from sotu_tui.files.visible import visible
     from sotu_tui.operations.fixing.proposals import Proposer
 
     proposer = Proposer(whatif)
@@ -155,7 +115,7 @@ def _propose(whatif: "WhatIf", query: "GoldQuery", number: int, *, as_json: bool
         print_json({"k": whatif.k, **proposals.to_dict()})
         return ()
     say(visible(f"{query.id}  {query.query}"), style="bold")
-    print_proposals(proposals)
+    _print_proposals(proposals)
     if proposals.ranked:
         say("See one in full with --pick N, and accept it with --apply.", style="dim")
     return ()
@@ -190,8 +150,6 @@ def _own_edits(
 def _try(
     whatif: "WhatIf", query: "GoldQuery | None", edits: "tuple[Edit, ...]", *, apply: bool, as_json: bool
 ) -> None:
-    from sotu_tui.cli.fix_text import print_moves, print_parts
-    from sotu_tui.files.visible import visible
     from sotu_tui.operations.fixing.edits import describe, edit_to_dict
     from sotu_tui.workspace.overlay import accept
 
@@ -209,8 +167,8 @@ def _try(
     if move:
         say(visible(f"{move.query.id}: {move.sentence}"))
     print_parts(effect)
-    print_moves("Broken", effect.broken)
-    print_moves("Fixed", effect.fixed)
+    _print_moves("Broken", effect.broken)
+    _print_moves("Fixed", effect.fixed)
     say(f"\n{effect.reading}")
     say(applied_note(whatif.workspace) if apply else "Nothing has changed. Add --apply to accept it.")
 
@@ -221,7 +179,6 @@ def applied_note(workspace: "Workspace") -> str:
 
 
 def _undo(workspace: "Workspace", *, as_json: bool) -> None:
-    from sotu_tui.files.visible import visible
     from sotu_tui.operations.fixing.edits import describe, edit_to_dict
     from sotu_tui.workspace.overlay import undo
 
@@ -230,3 +187,49 @@ def _undo(workspace: "Workspace", *, as_json: bool) -> None:
         print_json({"undone": list(map(edit_to_dict, edits))})
     else:
         say(visible(f"Took back: {describe(edits)}"))
+
+
+def _print_proposals(proposals: "Proposals") -> None:
+    from sotu_tui.operations.fixing.edits import describe
+
+    rows = [
+        (
+            number,
+            shortened(describe(proposal.edits), _LONGEST_TEXT),
+            proposal.move.ranks_text,
+            *(
+                f"+{tally.fixed:,} −{tally.broken:,}"
+                for tally in (effect.tuning, effect.held_out_without_leaked)
+            ),
+        )
+        for number, proposal in enumerate(proposals.ranked, start=1)
+        if (effect := proposal.effect)
+    ]
+    if rows:
+        table(["#", "Proposal", "Rank", "Tuning", "Held out"], rows)
+        say("Each part shows +fixed −broken. Only the tuning part decides the order.", style="dim")
+    if proposals.note:
+        say(proposals.note)
+
+
+def print_parts(effect: "Effect") -> None:
+    rows = [
+        (name, f"{tally.queries:,}", f"{tally.fixed:,}", f"{tally.broken:,}", tally.recall_text)
+        for name, tally in effect.parts
+    ]
+    table(["Gold", "Queries", "Fixed", "Broken", f"Recall@{effect.k}"], rows)
+    say("Edits are made from the tuning part, so the held-out row is the fair test.", style="dim")
+    say(f"Gold queries that the catalog will have seen (leaked): {effect.leaked:,}.", style="dim")
+
+
+def _print_moves(title: str, moves: "Sequence[Move]") -> None:
+    if not moves:
+        return
+    rows = [
+        (move.query.id, move.part, move.ranks_text, shortened(move.query.query, _LONGEST_TEXT))
+        for move in moves[:_MOVES_LISTED]
+    ]
+    say()
+    table(["Case", "Part", "Rank", "Query"], rows, title=f"{title}: {len(moves):,}")
+    if len(moves) > _MOVES_LISTED:
+        say(f"… and {len(moves) - _MOVES_LISTED:,} more (--json lists all)", style="dim")

@@ -1,26 +1,21 @@
 """`sotu memory`: search, evaluate and analyse. The commands that change it are in `memory_items`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from sotu_tui.cli import eval as evaluation
 from sotu_tui.cli import memory_items
 from sotu_tui.cli.memory_items import KindsOption, SourcesOption, TagsOption
-from sotu_tui.cli.options import (
-    GoldOption,
-    JsonOption,
-    MemoryOption,
-    RetrieverOption,
-    TrustOption,
-    WorkspaceOption,
-    open_from_options,
-)
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, warn
 from sotu_tui.errors import InputError
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.subjects import Subject
+
+if TYPE_CHECKING:
+    from sotu_tui.workspace.workspace import Sources
 
 app = typer.Typer(name="memory", help="Search, keep and evaluate a career memory.", no_args_is_help=True)
 
@@ -30,9 +25,10 @@ RankerOption = Annotated[
 
 
 @app.command()
+@source_flags("memory", "retriever", "trust", about=Subject.MEMORY, ranker=RankerOption)
 def search(
+    sources: "Sources",
     query: Annotated[str, typer.Argument(help="Words or a whole job posting; - reads standard input.")],
-    memory: MemoryOption = None,
     k: Annotated[int | None, typer.Option("--k", metavar="N", min=1, help="How much evidence.")] = None,
     why: Annotated[
         str | None, typer.Option(metavar="ID", help="Say where this item stands, and why.")
@@ -40,10 +36,6 @@ def search(
     kind: KindsOption = None,
     tag: TagsOption = None,
     source: SourcesOption = None,
-    ranker: RankerOption = None,
-    retriever: RetrieverOption = None,
-    workspace: WorkspaceOption = None,
-    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Retrieve evidence, each piece with its reason and its score part by part."""
@@ -53,9 +45,7 @@ def search(
     from sotu_tui.workspace.memory import open_workspace_memory
 
     query = memory_items.text_argument(query)
-    opened = open_from_options(
-        workspace, memory=memory, ranker=ranker, retriever=retriever, trust=trust, subject=Subject.MEMORY
-    )
+    opened = open_sources(sources)
     if why and is_built_in(opened, Subject.MEMORY):
         open_workspace_memory(opened, must_exist=True).require(why)
     filters = memory_items.filters_of(kind, tag, source)
@@ -73,26 +63,18 @@ def search(
 
 
 @app.command("eval")
+@source_flags("memory", "gold", "retriever", "run", "out", "trust", about=Subject.MEMORY, ranker=RankerOption)
 def evaluate(
-    memory: MemoryOption = None,
-    gold: GoldOption = None,
-    ranker: RankerOption = None,
-    retriever: RetrieverOption = None,
-    run: evaluation.RunOption = None,
+    sources: "Sources",
     k: evaluation.SweepOption = None,
     focus_k: evaluation.FocusOption = None,
-    out: evaluation.OutOption = None,
     gate: evaluation.GateOption = None,
     baseline: evaluation.BaselineOption = None,
     per_k: evaluation.PerKOption = False,
     fresh: evaluation.FreshOption = False,
-    workspace: WorkspaceOption = None,
-    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score retrieval on gold queries. The report is the same as that of `sotu eval`."""
-    if run and (ranker or retriever):
-        raise InputError("--run is a ranking already made", mend="Leave out --ranker and --retriever")
     options = EvaluationOptions(
         k=evaluation.parse_sweep(k),
         focus_k=focus_k,
@@ -101,22 +83,14 @@ def evaluate(
         per_k=per_k,
         fresh=fresh,
     )
-    opened = open_from_options(
-        workspace,
-        memory=memory,
-        gold=gold,
-        out=out,
-        run=run,
-        ranker=ranker,
-        retriever=retriever,
-        trust=trust,
-        subject=Subject.MEMORY,
-    )
+    opened = open_sources(sources)
     evaluation.run_and_print(opened, Subject.MEMORY, options, as_json=as_json)
 
 
 @app.command()
+@source_flags("memory", "trust", about=Subject.MEMORY)
 def analyze(
+    sources: "Sources",
     resume: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Plain text or Markdown. Default: resume.md.")
     ] = None,
@@ -136,9 +110,6 @@ def analyze(
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The provider's model.")] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="The provider's address.")] = None,
     save: Annotated[bool, typer.Option("--save", help="Record the result in the memory.")] = False,
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
-    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Set a résumé against a job posting. Each match cites its evidence."""
@@ -150,7 +121,7 @@ def analyze(
         save_analysis,
     )
 
-    opened = open_from_options(workspace, memory=memory, trust=trust, subject=Subject.MEMORY)
+    opened = open_sources(sources)
     resume, job = resume or default_document(opened, "resume.md"), job or default_document(opened, "job.md")
     if resume is None or job is None:
         raise InputError("An analysis needs a résumé and a job posting", mend="Give --resume FILE --job FILE")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sotu_tui.cli.options import JsonOption, MemoryOption, WorkspaceOption, open_from_options
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_bytes, print_json, say, warn
 from sotu_tui.errors import InputError
 from sotu_tui.subjects import Subject
@@ -14,6 +14,7 @@ from sotu_tui.subjects import Subject
 if TYPE_CHECKING:
     from sotu_tui.memory.career import CareerMemory
     from sotu_tui.memory.collection import Filters
+    from sotu_tui.workspace.workspace import Sources
 
 app = typer.Typer()
 
@@ -30,19 +31,19 @@ _NewTags = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help
 
 
 @app.command("list")
+@source_flags("memory", about=Subject.MEMORY)
 def list_items(
+    sources: "Sources",
     kind: KindsOption = None,
     tag: TagsOption = None,
     source: SourcesOption = None,
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the items. `--tag unconfirmed` shows those that wait for your word."""
     from sotu_tui.cli.memory_text import print_items
 
     filters = filters_of(kind, tag, source)
-    everything = _open(workspace, memory).items
+    everything = _open(sources).items
     for warning in filters.unknown_values(everything):
         warn(warning)
     items = [item for item in everything if filters.objection(item) is None]
@@ -57,7 +58,9 @@ def list_items(
 
 
 @app.command()
+@source_flags("memory", about=Subject.MEMORY)
 def add(
+    sources: "Sources",
     kind: Annotated[str, _Kind],
     title: Annotated[str, _Title],
     content: Annotated[str, _Content] = "",
@@ -68,8 +71,6 @@ def add(
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Its address.")] = None,
     company: Annotated[str | None, typer.Option(metavar="NAME", help="A job's company.")] = None,
     location: Annotated[str | None, typer.Option(metavar="CITY", help="A job's place.")] = None,
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Record an item. A job that is already known, from any portal, is updated instead."""
@@ -77,7 +78,7 @@ def add(
         f"{label}: {value}" for label, value in (("Company", company), ("Location", location)) if value
     ]
     content = "\n".join(filter(None, [*labelled, text_argument(content)])) or url or ""
-    career = _open(workspace, memory, must_exist=False)
+    career = _open(sources, must_exist=False)
     known = set(career.store.by_id)
     item = career.add(
         kind,
@@ -98,7 +99,9 @@ def add(
 
 
 @app.command()
+@source_flags("memory", about=Subject.MEMORY)
 def edit(
+    sources: "Sources",
     memory_id: Annotated[str, typer.Argument(metavar="ID")],
     kind: Annotated[str | None, _Kind] = None,
     title: Annotated[str | None, _Title] = None,
@@ -108,8 +111,6 @@ def edit(
     source: Annotated[str | None, _Source] = None,
     source_id: Annotated[str | None, _SourceId] = None,
     confidence: Annotated[float | None, _Confidence] = None,
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Change an item. What you do not name stays as it is."""
@@ -124,7 +125,7 @@ def edit(
     changes = {name: value for name, value in given.items() if value is not None}
     if not (changes or tag or untag):
         raise InputError("Nothing to change", mend="Give --title, --content, --tag or another field")
-    career, removed = _open(workspace, memory), {name.casefold() for name in _split(untag)}
+    career, removed = _open(sources), {name.casefold() for name in _split(untag)}
     with career.store.changing():
         tags = [
             name for name in (*career.require(memory_id).tags, *_split(tag)) if name.casefold() not in removed
@@ -134,35 +135,37 @@ def edit(
 
 
 @app.command()
+@source_flags("memory", about=Subject.MEMORY)
 def confirm(
+    sources: "Sources",
     memory_ids: Annotated[list[str] | None, typer.Argument(metavar="ID...")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed item.")] = False,
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Let unconfirmed items count as facts."""
     if bool(memory_ids) == everything:
         raise InputError("Name the items, or give --all", mend="See 'sotu memory list --tag unconfirmed'")
-    career = _open(workspace, memory)
+    career = _open(sources)
     confirmed = [item.id for item in career.confirm(*(memory_ids or [item.id for item in career.items]))]
     _report({"confirmed": confirmed}, f"Confirmed {len(confirmed)}.", as_json)
 
 
 @app.command()
+@source_flags("memory", about=Subject.MEMORY)
 def delete(
+    sources: "Sources",
     memory_ids: Annotated[list[str], typer.Argument(metavar="ID...")],
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Delete items, with their ratings."""
-    deleted = [item.id for item in _open(workspace, memory).delete(*memory_ids)]
+    deleted = [item.id for item in _open(sources).delete(*memory_ids)]
     _report({"deleted": deleted}, f"Deleted {', '.join(deleted)}.", as_json)
 
 
 @app.command()
+@source_flags("memory", about=Subject.MEMORY)
 def feedback(
+    sources: "Sources",
     memory_id: Annotated[str, typer.Argument(metavar="ID")],
     useful: Annotated[bool | None, typer.Option("--useful/--not-useful", help="Rate it as evidence.")] = None,
     query: Annotated[str, typer.Option(metavar="TEXT", help="The query that it was evidence for.")] = "",
@@ -170,8 +173,6 @@ def feedback(
         Literal["yes", "partial", "no"] | None, typer.Option(help="Was this analysis's recommendation right?")
     ] = None,
     comment: Annotated[str, typer.Option(metavar="TEXT", help="Why, for --rating.")] = "",
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Mark evidence useful or not, or rate a recommendation."""
@@ -179,7 +180,7 @@ def feedback(
         raise InputError("Give one verdict", mend="Use --useful, --not-useful or --rating yes|partial|no")
     if query if rating else comment:
         raise InputError("--query goes with --useful or --not-useful, and --comment with --rating")
-    career = _open(workspace, memory)
+    career = _open(sources)
     if rating:
         title = f"Feedback on: {career.require(memory_id).title}"
         item = career.add("feedback", title, comment, source_id=memory_id, tags=[rating])
@@ -193,10 +194,10 @@ def feedback(
 
 
 @app.command()
+@source_flags("memory", about=Subject.MEMORY)
 def ingest(
+    sources: "Sources",
     resume: Annotated[Path, typer.Argument(metavar="FILE", help="A résumé: plain text or Markdown.")],
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Turn a résumé, in Portuguese or English, into facts that wait for you to confirm them."""
@@ -205,7 +206,7 @@ def ingest(
     from sotu_tui.files.decoding import read_text
 
     text = read_text(resume)
-    done = ingest_resume(_open(workspace, memory, must_exist=False), text, resume.name)
+    done = ingest_resume(_open(sources, must_exist=False), text, resume.name)
     if done.added and not as_json:
         print_items(done.added)
     advice = " They count once you run 'sotu memory confirm ID…' or '--all'." if done.added else ""
@@ -217,19 +218,19 @@ def ingest(
 
 
 @app.command()
+@source_flags("memory", about=Subject.MEMORY)
 def profile(
+    sources: "Sources",
     show: Annotated[
         bool, typer.Option("--show", help="Print the saved profile, and change nothing.")
     ] = False,
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Consolidate career-profile.json from the confirmed items."""
     from sotu_tui.career.profile import consolidate, read_profile, write_profile
     from sotu_tui.cli.memory_text import print_profile
 
-    career = _open(workspace, memory)
+    career = _open(sources)
     path = career.profile_path
     found = read_profile(path) if show else write_profile(path, consolidate(career.items))
     if not show:
@@ -241,12 +242,12 @@ def profile(
 
 
 @app.command("export")
+@source_flags("memory", about=Subject.MEMORY)
 def export_items(
+    sources: "Sources",
     out: Annotated[
         Path | None, typer.Option("--out", metavar="FILE", help=".jsonl, .json or .csv. Default: print.")
     ] = None,
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Write out every item."""
@@ -254,7 +255,7 @@ def export_items(
     from sotu_tui.files.roles import Role
     from sotu_tui.files.writing import write_atomic
 
-    career = _open(workspace, memory)
+    career = _open(sources)
     if out is None and as_json:
         print_json(export_document(career))
     elif out is None:
@@ -269,16 +270,16 @@ def export_items(
 
 
 @app.command("import")
+@source_flags("memory", about=Subject.MEMORY)
 def import_file(
+    sources: "Sources",
     file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines, JSON, YAML or CSV.")],
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Add the items of an export or of another memory. Doing it twice adds nothing."""
     from sotu_tui.career.transfer import import_items
 
-    done = import_items(_open(workspace, memory, must_exist=False), file)
+    done = import_items(_open(sources, must_exist=False), file)
     for warning in done.warnings:
         warn(warning)
     said = f"Added {len(done.added)}, updated {len(done.updated)}; {done.unchanged} already known."
@@ -301,12 +302,10 @@ def _split(values: list[str] | None) -> list[str]:
     return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
 
 
-def _open(workspace: Path | None, memory: Path | None, *, must_exist: bool = True) -> "CareerMemory":
+def _open(sources: "Sources", *, must_exist: bool = True) -> "CareerMemory":
     from sotu_tui.workspace.memory import open_workspace_memory
 
-    return open_workspace_memory(
-        open_from_options(workspace, memory=memory, subject=Subject.MEMORY), must_exist=must_exist
-    )
+    return open_workspace_memory(open_sources(sources), must_exist=must_exist)
 
 
 def _report(document: object, sentence: str, as_json: bool) -> None:

@@ -1,8 +1,10 @@
 """The options that several commands share, and the workspace that they name."""
 
+import inspect
 from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -10,7 +12,10 @@ from sotu_tui.cli.output import warn
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.workspace import Workspace
+    from sotu_tui.workspace.workspace import Sources, Workspace
+
+Command = Callable[..., None]
+_KEYWORD = inspect.Parameter.KEYWORD_ONLY
 
 WorkspaceOption = Annotated[
     Path | None,
@@ -44,6 +49,63 @@ TrustOption = Annotated[
     bool,
     typer.Option("--trust", help="For CI: run the commands, code and URLs that the files name, unapproved."),
 ]
+
+_SOURCE_FLAGS: dict[str, object] = {
+    "report": Annotated[
+        Path | None, typer.Option("--report", metavar="FILE", help="Use this report's catalog, gold and K.")
+    ],
+    "subject": SubjectOption,
+    "catalog": CatalogOption,
+    "gold": GoldOption,
+    "examples": ExamplesOption,
+    "memory": MemoryOption,
+    "ranker": RankerOption,
+    "retriever": RetrieverOption,
+    "run": Annotated[
+        Path | None, typer.Option("--run", metavar="FILE", help="Score a saved run: TREC or JSON Lines.")
+    ],
+    "out": Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Where to write the report.")],
+    "trust": TrustOption,
+    "workspace": WorkspaceOption,
+}
+
+
+def source_flags(*names: str, about: Subject | None = None, **own: object) -> Callable[[Command], Command]:
+    """Give a command --workspace and these flags, which it receives together as its `sources`.
+
+    `about` is its subject when it has no --subject. `own` holds the flags that it defines differently.
+    """
+    options = {name: _SOURCE_FLAGS[name] for name in names} | own | {"workspace": WorkspaceOption}
+
+    def add_flags(command: Command) -> Command:
+        @wraps(command)
+        def run(**arguments: Any) -> None:
+            from sotu_tui.workspace.workspace import Sources
+
+            given = {name: arguments.pop(name) for name in options}
+            implied = Subject.implied(names_memory=bool(given.get("memory")))
+            given["subject"] = given.get("subject") or about or implied
+            command(Sources(catalogs=tuple(given.pop("catalog", None) or ()), **given), **arguments)
+
+        # Typer learns a command's flags from its signature.
+        _, *others = inspect.signature(command).parameters.values()
+        parameters = [parameter.replace(kind=_KEYWORD) for parameter in others]
+        for name, option in options.items():
+            default = False if option is TrustOption else None
+            parameters.append(inspect.Parameter(name, _KEYWORD, default=default, annotation=option))
+        parameters.sort(key=lambda parameter: parameter.annotation is JsonOption)
+        run.__dict__["__signature__"] = inspect.Signature(parameters)
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        return run
+
+    return add_flags
+
+
+def open_sources(sources: "Sources", notify: Callable[[str], None] = warn) -> "Workspace":
+    """The workspace that a command's flags name, its notices going to standard error by default."""
+    from sotu_tui.workspace.locate import open_workspace
+
+    return open_workspace(sources, notify=notify)
 
 
 def chosen_subject(subject: Subject | None, memory: Path | None) -> Subject:

@@ -1,28 +1,17 @@
 """`sotu tune`: search for weights and examples, and print their effect on held-out queries."""
 
+from collections import Counter
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sotu_tui.cli.fix import KOption, ReportOption, applied_note
-from sotu_tui.cli.options import (
-    CatalogOption,
-    ExamplesOption,
-    GoldOption,
-    JsonOption,
-    MemoryOption,
-    RankerOption,
-    RetrieverOption,
-    SubjectOption,
-    TrustOption,
-    WorkspaceOption,
-    chosen_subject,
-    open_from_options,
-)
+from sotu_tui.cli.fix import KOption, applied_note, print_parts
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table
 
 if TYPE_CHECKING:
     from sotu_tui.operations.fixing.tune import Tuned
+    from sotu_tui.workspace.workspace import Sources
 
 app = typer.Typer()
 
@@ -30,19 +19,11 @@ _TOOLS_LISTED = 8
 
 
 @app.command("tune")
+@source_flags("report", "subject", "catalog", "gold", "examples", "memory", "ranker", "retriever", "trust")
 def tune_command(
+    sources: "Sources",
     apply: Annotated[bool, typer.Option("--apply", help="Accept the proposed edits, as one step.")] = False,
     k: KOption = None,
-    report: ReportOption = None,
-    subject: SubjectOption = None,
-    catalog: CatalogOption = None,
-    gold: GoldOption = None,
-    examples: ExamplesOption = None,
-    memory: MemoryOption = None,
-    ranker: RankerOption = None,
-    retriever: RetrieverOption = None,
-    workspace: WorkspaceOption = None,
-    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Search weights and examples on the tuning part of gold; print the held-out effect."""
@@ -50,18 +31,7 @@ def tune_command(
     from sotu_tui.operations.fixing.tune import tune
     from sotu_tui.workspace.overlay import accept
 
-    opened = open_from_options(
-        workspace,
-        report=report,
-        catalog=catalog,
-        gold=gold,
-        examples=examples,
-        memory=memory,
-        ranker=ranker,
-        trust=trust,
-        retriever=retriever,
-        subject=chosen_subject(subject, memory),
-    )
+    opened = open_sources(sources)
     whatif = open_whatif(opened, k, follows_report=False)
     with progress("Tuning") as advance:
         tuned = tune(whatif, seed=opened.settings.evaluation.seed, progress=advance)
@@ -81,9 +51,6 @@ def tune_command(
 
 
 def _print_tuned(tuned: "Tuned") -> None:
-    from collections import Counter
-
-    from sotu_tui.cli.fix_text import print_parts
     from sotu_tui.operations.fixing.edits import describe
 
     if tuned.edits:

@@ -122,6 +122,8 @@ def _with_saved_gold(files: SubjectFiles, state_dirs: tuple[Path, ...], subject:
 
 
 def _choose_ranker(settings: Settings, sources: Sources, recorded: _Recorded) -> Settings:
+    if sources.run and (sources.ranker or sources.retriever):
+        raise InputError("--run is a ranking already made", mend="Leave out --ranker and --retriever")
     if sources.ranker and sources.retriever:
         raise InputError("--ranker and --retriever both say what ranks", mend="Give one of them")
     chosen = sources if sources.ranker or sources.retriever else recorded
