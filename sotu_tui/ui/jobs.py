@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
+from sotu_tui.files.writing import lock_timeout
 
 _PROGRESS_SECONDS = 0.1
 _SLOW_WRITE_SECONDS = 0.4
@@ -79,7 +80,7 @@ class Write:
 
 
 class Writes:
-    """Writes run one at a time, in the order asked. None is ever cancelled."""
+    """Writes run one at a time, in the order asked. None is cancelled, and none gives up on a lock."""
 
     def __init__(self, post: Post) -> None:
         self.pending: list[Write] = []
@@ -120,6 +121,7 @@ class Writes:
         timer.start()
         if previous:
             previous.ended.wait()
+        lock_timeout.set(-1)
         outcome = None
         try:
             outcome = write.work()

@@ -10,8 +10,7 @@ from sotu_tui.evaluation.report import Report
 from sotu_tui.operations.triage.latest import LatestReports
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.pane import Pane
-from sotu_tui.ui.watching import ranking_files
-from sotu_tui.workspace.assembly import is_built_in
+from sotu_tui.workspace.pool import ranking_files
 from sotu_tui.workspace.workspace import Workspace
 
 
@@ -56,8 +55,7 @@ class ReportPane(Pane):
 
         def run(progress: Progress) -> Report:
             report = reports.evaluate(workspace, subject, last, progress, **changes)
-            if not is_built_in(workspace, subject):
-                retrievers.close()  # its code may have been mended, so replays start it anew too
+            retrievers.restart(subject)  # the user's own may have been changed, so replays start it anew too
             return report
 
         def evaluated(report: Report) -> None:
