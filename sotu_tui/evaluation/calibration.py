@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from msgspec import convert
 from numpy.typing import NDArray
 
 from sotu_tui.evaluation.metrics import Values
 from sotu_tui.evaluation.outcomes import Outcome
 from sotu_tui.evaluation.split import stable_hash
+from sotu_tui.evaluation.summary import Reliability
 from sotu_tui.retrievers.confidence import Calibration, Logistic, Term, features_of
 
 MIN_QUERIES = 20
@@ -45,20 +47,18 @@ class Calibrator:
         answerable, first_is_right = self._fit(self._has_first)
         return Calibration(answerable, first_is_right, threshold, retriever, len(self._has_first))
 
-    def summary(self) -> dict[str, Any]:
-        """A report's `calibration`."""
-        confidences = self.confidences
-        if confidences is None:
+    def summary(self) -> Reliability:
+        if self.confidences is None:
             note = f"Calibration needs at least {MIN_QUERIES} queries."
-            return {"brier": None, "ece": None, "reliability": [], "trade_off": [], "note": note}
+            return Reliability(brier=None, ece=None, reliability=[], trade_off=[], note=note)
         accuracy = float(self._is_right.mean())
         thresholds = dict.fromkeys(map(self.threshold_for, WRONG_FLAG_SHARES))
-        return {
-            **score_confidence(confidences, self._is_right),
+        figures = score_confidence(self.confidences, self._is_right) | {
             "constant_brier": round(accuracy * (1 - accuracy), 6),
             "folds": FOLDS,
             "trade_off": [self.effect_of(threshold) for threshold in thresholds],
         }
+        return convert(figures, Reliability)
 
     def threshold_for(self, wrong_flags: float) -> float:
         """The highest threshold that flags at most this share of the real queries, empty offers aside."""

@@ -1,113 +1,121 @@
 """One query's row in a report."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
+
+from msgspec import Struct, structs, to_builtins
 
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.gold import GoldQuery
-from sotu_tui.evaluation.outcomes import Placement
+from sotu_tui.evaluation.outcomes import Placement, Rank
+from sotu_tui.evaluation.summary import Count, Share
+from sotu_tui.retrievers.base import Turn
 
 RETURNED_TOP = 5
 
+# The fields that a case and a gold query have in common.
+_OF_GOLD = (
+    *("id", "query", "no_match", "history", "intent", "complexity", "category", "difficulty", "hard_case"),
+    *("required_capability", "source", "require_all_primary"),
+)
+_OF_FAILURE = (
+    *("id", "query", "expected", "returned_top", "wrong_top", "reason", "category", "difficulty"),
+    *("hard_case", "top_score", "score_gap", "cause"),
+)
 
-@dataclass(frozen=True, slots=True)
-class Case:
-    """What was recorded for a gold query. All but `per_k` is as it stood at the report's focus K."""
 
-    gold: GoldQuery
-    placement: Placement  # it reaches below the cut where the retriever was asked for more
-    returned_top: tuple[str, ...]
-    failed: bool
-    missing: tuple[str, ...] = ()  # of a failure, the primaries that were not offered
+class ReportCase(Struct, kw_only=True, dict=True):
+    """A gold query and its result, which but for `per_k` is as it stood at the report's focus K.
+
+    The fields are the file's row, so a report's cases are decoded in one step; the rest is made on use.
+    """
+
+    id: str
+    query: str
+    no_match: bool = False
+    history: tuple[Turn, ...] = ()
+    intent: str = ""
+    complexity: Literal["simple", "medium", "complex"] = "medium"
+    category: str = ""
+    difficulty: str = ""
+    hard_case: str = ""
+    required_capability: str = ""
+    source: str = ""
+    expected: tuple[str, ...]
+    require_all_primary: bool = False
+    ranks: dict[str, Rank | None]  # they reach below the cut where the retriever was asked for more
+    acceptable_ranks: dict[str, Rank | None] = {}
+    returned: Count
+    returned_top: tuple[str, ...] = ()
     top_score: float | None = None
     score_gap: float | None = None
-    confidence: float | None = None
+    confidence: Share | None = None
     low_confidence: bool = False
-    schema_tokens: int | None = None
+    schema_tokens: Count | None = None
+    failed: bool
     cause: Cause | None = None
     reason: str = ""  # the cause, in one sentence
     error: str | None = None
     held_out: bool = False
     leaked: bool = False
-    per_k: Mapping[int, Placement] | None = None  # where the retriever was asked again at each K
+    per_k: dict[int, Placement] | None = None  # where the retriever was asked again at each K
+    grades: dict[str, float] | None = None  # where the gold file grades its labels
+    missing: tuple[str, ...] = ()  # of a failure, the primaries that were not offered; not stored
+
+    @classmethod
+    def of(cls, gold: GoldQuery, placement: Placement, **result: Any) -> "ReportCase":
+        case = cls(
+            **{name: getattr(gold, name) for name in _OF_GOLD},
+            expected=gold.primary,
+            ranks={name: placement.ranks.get(name) for name in gold.primary},
+            acceptable_ranks={name: placement.ranks.get(name) for name in gold.acceptable},
+            returned=placement.returned,
+            grades=dict(gold.grades) or None,
+            **result,
+        )
+        case.gold = gold
+        return case
+
+    @cached_property
+    def gold(self) -> GoldQuery:
+        shared = {name: getattr(self, name) for name in _OF_GOLD}
+        grades = tuple(self.grades.items()) if self.grades else ()
+        return GoldQuery(
+            primary=self.expected, acceptable=tuple(self.acceptable_ranks), grades=grades, **shared
+        )
 
     @property
-    def id(self) -> str:
-        return self.gold.id
-
-    @property
-    def query(self) -> str:
-        return self.gold.query
-
-    @property
-    def expected(self) -> tuple[str, ...]:
-        return self.gold.primary
-
-    @property
-    def ranks(self) -> dict[str, int | None]:
-        return {name: self.placement.ranks.get(name) for name in self.gold.primary}
+    def placement(self) -> Placement:
+        ranks = self.ranks | self.acceptable_ranks
+        return Placement({name: rank for name, rank in ranks.items() if rank}, self.returned)
 
     @property
     def wrong_top(self) -> str:
         """The best candidate that is not a primary; empty when there is none."""
-        return next((name for name in self.returned_top if name not in self.gold.primary), "")
+        return next((name for name in self.returned_top if name not in self.expected), "")
 
     def placement_at(self, k: int) -> Placement:
-        return self.per_k.get(k, self.placement) if self.per_k else self.placement
+        return self.per_k[k] if self.per_k and k in self.per_k else self.placement
 
     def to_dict(self) -> dict[str, Any]:
-        gold, ranks = self.gold, self.placement.ranks
-        row = {
-            "id": gold.id,
-            "query": gold.query,
-            "no_match": gold.no_match,
-            "history": [{"role": turn.role, "content": turn.content} for turn in gold.history],
-            "intent": gold.intent,
-            "complexity": gold.complexity,
-            "category": gold.category,
-            "difficulty": gold.difficulty,
-            "hard_case": gold.hard_case,
-            "required_capability": gold.required_capability,
-            "source": gold.source,
-            "expected": list(gold.primary),
-            "require_all_primary": gold.require_all_primary,
-            "ranks": self.ranks,
-            "acceptable_ranks": {name: ranks.get(name) for name in gold.acceptable},
-            "returned": self.placement.returned,
-            "returned_top": list(self.returned_top),
-            "top_score": self.top_score,
-            "score_gap": self.score_gap,
-            "confidence": self.confidence,
-            "low_confidence": self.low_confidence,
-            "schema_tokens": self.schema_tokens,
-            "failed": self.failed,
-            "cause": self.cause and self.cause.value,
-            "reason": self.reason,
-            "error": self.error,
-            "held_out": self.held_out,
-            "leaked": self.leaked,
-        }
+        row = structs.asdict(self)
+        del row["missing"], row["per_k"], row["grades"]
+        row["history"] = [{"role": turn.role, "content": turn.content} for turn in self.history]
+        row["ranks"], row["acceptable_ranks"] = dict(self.ranks), dict(self.acceptable_ranks)
         if self.per_k:
-            row["per_k"] = {
-                str(k): {"ranks": dict(placement.ranks), "returned": placement.returned}
-                for k, placement in self.per_k.items()
-            }
-        return row
+            row["per_k"] = to_builtins(self.per_k, str_keys=True)
+        if self.grades:
+            row["grades"] = dict(self.grades)
+        return self._plain(row)
 
     def to_failure_dict(self) -> dict[str, Any]:
         """A row of `failures_at_15`."""
-        return {
-            "id": self.id,
-            "query": self.query,
-            "expected": list(self.expected),
-            "returned_top": list(self.returned_top),
-            "wrong_top": self.wrong_top,
-            "reason": self.reason,
-            "category": self.gold.category,
-            "difficulty": self.gold.difficulty,
-            "hard_case": self.gold.hard_case,
-            "top_score": self.top_score,
-            "score_gap": self.score_gap,
-            "cause": self.cause and self.cause.value,
-        }
+        return self._plain({name: getattr(self, name) for name in _OF_FAILURE})
+
+    def _plain(self, row: dict[str, Any]) -> dict[str, Any]:
+        row["expected"], row["returned_top"] = list(self.expected), list(self.returned_top)
+        row["cause"] = self.cause and self.cause.value
+        return row
+
+
+Case = ReportCase

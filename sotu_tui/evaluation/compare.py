@@ -7,15 +7,16 @@ from typing import Any, Literal
 import numpy as np
 
 from sotu_tui.errors import InputError
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.evaluation.metrics import Scorer, Values, mean
-from sotu_tui.evaluation.report import Case, Report
+from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, paired_test
 
 DECIDING_METRIC = "retrieval_success_rate"
 
 Side = Literal["a", "b"]
-Pair = tuple[Case, Case]
+Pair = tuple[ReportCase, ReportCase]
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,7 +74,7 @@ def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0
     results = [
         (pair, _succeeds(pair[0], a, k), _succeeds(pair[1], b, k))
         for pair in pairs
-        if is_known and not (pair[0].gold.no_match or pair[1].gold.no_match)
+        if is_known and not (pair[0].no_match or pair[1].no_match)
     ]
     fixed = [pair for pair, before, after in results if after and not before]
     broken = [pair for pair, before, after in results if before and not after]
@@ -82,7 +83,7 @@ def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0
             "No winner: a report from another system has no result for each query, so nothing is tested."
         )
         notes = ["Only the failures that it lists can be counted as fixed or broken."]
-        if a.sections.get("dataset_version") != b.sections.get("dataset_version"):
+        if a.dataset_version != b.dataset_version:
             notes.append("The two name different versions of the gold queries.")
         return Comparison(k, None, verdict, _summary_changes(a, b, k), fixed, broken, len(pairs), seed, notes)
     before, after = _values([old for old, _ in pairs], a, k), _values([new for _, new in pairs], b, k)
@@ -109,7 +110,7 @@ def _shared_k(a: Report, b: Report, wanted: int | None) -> int:
     return wanted or min(shared, key=lambda k: (k != b.focus_k, k != a.focus_k, abs(k - b.focus_k)))
 
 
-def _pair(before: Sequence[Case], after: Sequence[Case]) -> list[Pair]:
+def _pair(before: Sequence[ReportCase], after: Sequence[ReportCase]) -> list[Pair]:
     """By id. Two gold files may both have a `q1`, so the text has to agree too, where there is any."""
     by_id = {case.id: case for case in before}
     found = ((by_id.get(case.id), case) for case in after)
@@ -118,16 +119,16 @@ def _pair(before: Sequence[Case], after: Sequence[Case]) -> list[Pair]:
     ]
 
 
-def _succeeds(case: Case, report: Report, k: int) -> bool:
+def _succeeds(case: ReportCase, report: Report, k: int) -> bool:
     return not report.is_foreign and case.placement_at(k).succeeds(case.gold, k)
 
 
-def _values(cases: Sequence[Case], report: Report, k: int) -> dict[str, Values]:
+def _values(cases: Sequence[ReportCase], report: Report, k: int) -> dict[str, Values]:
     queries = [case.gold for case in cases]
     placements = [case.placement_at(k) for case in cases]
     values = Scorer(queries, placements, [case.low_confidence for case in cases]).at(k)
     if k == report.focus_k:  # a case holds its tokens at that K alone
-        tokens = np.array([None if case.gold.no_match else case.schema_tokens for case in cases], dtype=float)
+        tokens = np.array([None if case.no_match else case.schema_tokens for case in cases], dtype=float)
         values["avg_schema_tokens"] = tokens
         if isinstance(budget := report.settings.get("evaluation", {}).get("context_budget"), int) and budget:
             values["context_share"] = tokens / budget
@@ -137,6 +138,8 @@ def _values(cases: Sequence[Case], report: Report, k: int) -> dict[str, Values]:
 
 def _summary_changes(a: Report, b: Report, k: int) -> dict[str, Change]:
     figures = {name: (a.metric(name, k), b.metric(name, k)) for name in METRICS}
+    if figures["graded_ndcg"] == (None, None):
+        del figures["graded_ndcg"]
     return {name: _untested(old, new) for name, (old, new) in figures.items()}
 
 

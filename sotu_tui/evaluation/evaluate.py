@@ -10,7 +10,8 @@ from sotu_tui.discovery.ranker import ToolRanker
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation import cautions, sections
 from sotu_tui.evaluation.calibration import Calibrator
-from sotu_tui.evaluation.cases import RETURNED_TOP, Case
+from sotu_tui.evaluation.cases import RETURNED_TOP, ReportCase
+from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.diagnosis import Diagnoser
 from sotu_tui.evaluation.experiments.adaptive_k import adaptive_summary, run_adaptive_k
 from sotu_tui.evaluation.gold import GoldSet
@@ -21,6 +22,7 @@ from sotu_tui.evaluation.outcomes import Journal, Outcome, run_queries
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.settings import EXPERIMENTS, EvaluationSettings
 from sotu_tui.evaluation.split import is_held_out
+from sotu_tui.evaluation.summary import Experiments
 from sotu_tui.evaluation.sweep import Sweep
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.retrievers.base import Retriever
@@ -116,12 +118,12 @@ class Evaluation:
         settings, retriever = self._settings, self._retriever
         sweep = Sweep(outcomes, retriever, settings.context_budget)
         calibrator = Calibrator(outcomes, settings.focus)
-        experiments: dict[str, Any] = {}
+        typo = None
         mended: Mapping[str, Mapping[str, str]] = {}
         if "typo" in self._experiments:
             from sotu_tui.evaluation.experiments.typo import run_typo
 
-            experiments["typo"], mended = run_typo(
+            typo, mended = run_typo(
                 retriever,
                 self._catalog,
                 outcomes,
@@ -130,47 +132,40 @@ class Evaluation:
                 settings.seed,
                 progress,
             )
-        if "adaptive-k" in self._experiments:
-            experiments["adaptive-k"] = run_adaptive_k(outcomes, sweep, settings.sweep, settings.focus)
+        ks, focus = settings.sweep, settings.focus
+        adaptive = run_adaptive_k(outcomes, sweep, ks, focus) if "adaptive-k" in self._experiments else None
         cases = self._cases(outcomes, sweep, calibrator, mended, progress)
-        summary = self._sections(outcomes, sweep, cases)
-        summary |= {"calibration": calibrator.summary(), "experiments": experiments}
+        dataset = sections.dataset(self._gold, sweep, retriever.items, self._catalog_version)
         ranker = retriever.label if isinstance(retriever, ToolRanker) else None
         return Report(
-            sections=summary,
+            dataset_version=dataset.dataset_version,
+            tool_catalog_version=dataset.tool_catalog_version,
+            dataset=dataset,
+            baseline_k48=sections.baseline(sweep),
+            legacy_k48=sections.legacy(sweep),
+            by_k={str(k): sweep.row(k) for k in ks},
+            intervals={str(k): sweep.intervals(k) for k in ks},
+            recommended=sections.recommended(sweep, cases, ks, settings.recall_target),
+            adaptive=adaptive_summary(outcomes, sweep, ks),
+            iteration=sections.iteration(sweep, focus),
+            ci_gates=sections.ci_gates(sweep, focus),
+            split={
+                "tuning": sections.part(sweep, [not case.held_out for case in cases], focus),
+                "held_out": sections.part(sweep, [case.held_out for case in cases], focus),
+            },
+            leakage=sections.leakage(sweep, cases, ks, focus),
+            causes={Cause(group.name): len(group.cases) for group in group_failures(cases, "cause")},
+            failed_calls=sum(outcome.error is not None for outcome in outcomes),
+            calibration=calibrator.summary(),
+            experiments=Experiments(typo, adaptive),
             cases=cases,
             focus_k=settings.focus,
             failure_count=sum(case.failed for case in cases),
             subject=self._subject,
             retriever=retriever.label,
             settings={"ranker": ranker, "retriever": None, "evaluation": settings.as_recorded()},
-            warnings=[*self._gold.warnings, *self._warnings(summary["dataset"]["unknown_tools"], outcomes)],
+            warnings=[*self._gold.warnings, *self._warnings(dataset.unknown_tools, outcomes)],
         )
-
-    def _sections(self, outcomes: Sequence[Outcome], sweep: Sweep, cases: Sequence[Case]) -> dict[str, Any]:
-        ks, focus = self._settings.sweep, self._settings.focus
-        versions = {
-            "dataset_version": self._gold.dataset_version,
-            "tool_catalog_version": self._catalog_version,
-        }
-        return versions | {
-            "dataset": sections.dataset(self._gold, sweep, self._retriever.items, versions),
-            "baseline_k48": sections.baseline(sweep),
-            "legacy_k48": sections.legacy(sweep),
-            "by_k": {str(k): sweep.row(k) for k in ks},
-            "intervals": {str(k): sweep.intervals(k) for k in ks},
-            "recommended": sections.recommended(sweep, cases, ks, self._settings.recall_target),
-            "adaptive": adaptive_summary(outcomes, sweep, ks),
-            "iteration": sections.iteration(sweep, focus),
-            "ci_gates": sections.ci_gates(sweep, focus),
-            "split": {
-                "tuning": sections.part(sweep, [not case.held_out for case in cases], focus),
-                "held_out": sections.part(sweep, [case.held_out for case in cases], focus),
-            },
-            "leakage": sections.leakage(sweep, cases, ks, focus),
-            "causes": {group.name: len(group.cases) for group in group_failures(cases, "cause")},
-            "failed_calls": sum(outcome.error is not None for outcome in outcomes),
-        }
 
     def _cases(
         self,
@@ -179,7 +174,7 @@ class Evaluation:
         calibrator: Calibrator,
         mended: Mapping[str, Mapping[str, str]],
         progress: Progress | None,
-    ) -> list[Case]:
+    ) -> list[ReportCase]:
         k, retriever = self._settings.focus, self._retriever
         diagnoser = Diagnoser(retriever, self._gold, k, ask_again=bool(self._run) or not retriever.is_outside)
         unknown = [None] * len(outcomes)
@@ -195,9 +190,9 @@ class Evaluation:
             if failed and progress:
                 progress(len(outcomes), len(outcomes))  # so that it can still be cancelled
             cases.append(
-                Case(
-                    gold=query,
-                    placement=placement,
+                ReportCase.of(
+                    query,
+                    placement,
                     returned_top=tuple(ranking.names[: min(k, RETURNED_TOP)]),
                     failed=failed,
                     missing=tuple(placement.missing(query, k)) if failed else (),

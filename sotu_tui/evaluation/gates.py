@@ -3,8 +3,7 @@
 import operator
 import re
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.compare import DECIDING_METRIC, compare_reports, format_p
@@ -12,6 +11,7 @@ from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.settings import EvaluationSettings
 from sotu_tui.evaluation.statistics import MIN_SAMPLE
+from sotu_tui.evaluation.summary import GateCheck
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.wording import listed
 
@@ -26,22 +26,10 @@ _SIGNS: dict[str, Callable[[float, float], bool]] = {
 }
 _SHORT_NAMES = {"success": DECIDING_METRIC, "retrieval_success": DECIDING_METRIC}
 _WITHOUT_K = ("brier", "ece", "failed_calls")
-_OF_LEAKAGE = ("recall_without_leaked", "held_out_recall")
-_KNOWN = (*METRICS, "legacy_recall", *_OF_LEAKAGE, *_WITHOUT_K)
+_KNOWN = (*METRICS, "legacy_recall", "recall_without_leaked", "held_out_recall", *_WITHOUT_K)
 # Ranking is deterministic, so any fall in what is found is real; order has to fall by more than chance.
 _MUST_NOT_FALL = (DECIDING_METRIC, "recall")
 _MUST_NOT_CLEARLY_FALL = ("mrr", "ndcg")
-
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    gate: str
-    passed: bool
-    value: float | None
-    detail: str
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,29 +40,27 @@ class Gate:
     sign: str
     bound: float
 
-    def check(self, report: Report) -> Check:
+    def check(self, report: Report) -> GateCheck:
         value = self._value(report)
         if value is None:
-            return Check(self.text, False, None, "there is no such figure: no query counts toward it")
+            return GateCheck(self.text, False, None, "there is no such figure: no query counts toward it")
         is_count = self.metric == "failed_calls" or (self.metric in METRICS and METRICS[self.metric].is_count)
         hint = (
             f"; for a percentage, write {self.bound:g}%" if value <= 1 < self.bound and not is_count else ""
         )
-        return Check(self.text, _SIGNS[self.sign](value, self.bound), value, f"it is {value:.6g}{hint}")
+        return GateCheck(self.text, _SIGNS[self.sign](value, self.bound), value, f"it is {value:.6g}{hint}")
 
     def _value(self, report: Report) -> float | None:
-        value: float | None
-        if self.metric == "failed_calls":
-            value = report["failed_calls"]
-        elif self.metric in _WITHOUT_K:
-            value = report["calibration"][self.metric]
-        elif self.metric == "legacy_recall":
-            value = report.by_k[str(self.k)]["per_source_recall"].get("legacy")
-        elif self.metric in _OF_LEAKAGE:
-            value = report["leakage"][f"{self.metric}_by_k"][str(self.k)]
-        else:
-            value = report.metric(self.metric, self.k)
-        return value
+        k, leakage = str(self.k), report.leakage
+        outside_the_sweep = {
+            "failed_calls": report.failed_calls,
+            "brier": report.calibration.brier,
+            "ece": report.calibration.ece,
+            "legacy_recall": report.by_k[k]["per_source_recall"].get("legacy"),
+            "recall_without_leaked": leakage.recall_without_leaked_by_k[k],
+            "held_out_recall": leakage.held_out_recall_by_k[k],
+        }
+        return outside_the_sweep.get(self.metric, report.metric(self.metric, self.k))
 
 
 def parse_gate(text: str, settings: EvaluationSettings, *, path: StrPath | None = None) -> Gate:
@@ -101,14 +87,14 @@ def parse_gate(text: str, settings: EvaluationSettings, *, path: StrPath | None 
     return Gate(plain, metric, k, found["sign"], bound)
 
 
-def check_baseline(report: Report, baseline: Report, settings: EvaluationSettings) -> list[Check]:
+def check_baseline(report: Report, baseline: Report, settings: EvaluationSettings) -> list[GateCheck]:
     comparison = compare_reports(baseline, report, seed=settings.seed)
     checks = []
     for name in (*_MUST_NOT_FALL, *_MUST_NOT_CLEARLY_FALL):
         change, gate = comparison.metrics[name], f"{name}@{comparison.k} against the baseline"
         if change.change is None:
             if name == DECIDING_METRIC:
-                checks.append(Check(gate, False, change.b, "one of the reports has no such figure"))
+                checks.append(GateCheck(gate, False, change.b, "one of the reports has no such figure"))
             continue
         detail = f"{change.a:.4f} → {change.b:.4f}"
         # Another system's report rounds its figures to four places.
@@ -120,6 +106,6 @@ def check_baseline(report: Report, baseline: Report, settings: EvaluationSetting
             detail += f", {len(comparison.fixed):,} fixed and {len(comparison.broken):,} broken"
             if comparison.broken:
                 detail += f" ({listed([case.id for _, case in comparison.broken], 5)})"
-        checks.append(Check(gate, not has_fallen, change.b, detail))
+        checks.append(GateCheck(gate, not has_fallen, change.b, detail))
     report.warnings += [f"Against the baseline (A): {note}" for note in comparison.notes]
     return checks

@@ -2,22 +2,21 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Role = Literal["catalog", "gold", "examples", "overlay", "memory", "run", "settings", "calibration"]
+InputRole = Literal["catalog", "gold", "examples", "overlay", "memory", "run", "settings", "calibration"]
 
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    role: Role
+    role: InputRole
     path: Path  # absolute here; a report's file holds it relative to itself
     sha256: str | None  # None for a file that was not there, such as an overlay before the first edit
 
     @classmethod
-    def of(cls, role: Role, path: Path) -> "Input":
+    def of(cls, role: InputRole, path: Path) -> "Input":
         return cls(role, path.resolve(), file_digest(path))
 
     @property
@@ -30,11 +29,6 @@ class Input:
         except ValueError:  # on another drive
             path = self.path
         return {"role": self.role, "path": path.as_posix(), "sha256": self.sha256}
-
-
-def stale_inputs(inputs: Iterable[Input]) -> list[Input]:
-    """Those that have changed, appeared or gone."""
-    return [recorded for recorded in inputs if recorded.is_stale]
 
 
 def file_digest(path: Path) -> str | None:

@@ -23,6 +23,7 @@ METRICS = {
     "mrr": Metric("MRR"),
     "precision": Metric("Precision"),
     "ndcg": Metric("nDCG"),
+    "graded_ndcg": Metric("Graded nDCG"),
     "low_confidence_share": Metric("Match flagged low", higher_is_better=False),
     "no_match_success": Metric("No-match flagged"),
     "no_match_false_positive": Metric("No-match offered", higher_is_better=False),

@@ -1,5 +1,6 @@
 """Each query's metrics at a K, as arrays. NaN marks a query that a metric does not cover."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -37,6 +38,8 @@ class Scorer:
         self._is_match = np.array([not query.no_match for query in queries], dtype=bool)
         self._first_rank = np.full(len(queries), np.inf)
         np.minimum.at(self._first_rank, self._owner[self._is_primary], self._rank[self._is_primary])
+        is_graded = any(query.grades for query in queries)
+        self._graded = list(zip(queries, placements, strict=True)) if is_graded else []
 
     def at(self, k: int) -> dict[str, Values]:
         within = self._rank <= k
@@ -45,6 +48,7 @@ class Scorer:
         offered = np.minimum(self._returned, k)
         gains = np.where(self._is_primary, PRIMARY_GAIN, ACCEPTABLE_GAIN) / np.log2(self._rank + 1)
         match, no_match = self._is_match, ~self._is_match
+        graded = [_graded_ndcg(query, placement, k) for query, placement in self._graded]
         return {
             "recall": _over(match, has_any),
             "coverage": _over(match, found / np.maximum(self._primaries, 1)),
@@ -53,6 +57,7 @@ class Scorer:
             "mrr": _over(match, has_any / self._first_rank),
             "precision": _over(match, self._sum(within) / np.maximum(offered, 1)),
             "ndcg": _over(match, self._sum(gains * within) / np.maximum(self._ideal_gain(k), 1)),
+            **({"graded_ndcg": np.array(graded)} if graded else {}),
             "low_confidence_share": _over(match, self._flagged),
             "no_match_success": _over(no_match, self._flagged),
             "no_match_false_positive": _over(no_match, offered > 0),
@@ -69,6 +74,17 @@ class Scorer:
         primary = discounts[np.minimum(self._primaries, depth)]
         labelled = discounts[np.minimum(self._labels, depth)]
         return PRIMARY_GAIN * primary + ACCEPTABLE_GAIN * (labelled - primary)
+
+
+def _graded_ndcg(query: GoldQuery, placement: Placement, k: int) -> float:
+    """trec_eval's ndcg_cut: a grade is its own gain, and a judged query with nothing relevant scores 0."""
+    if not query.grades:
+        return math.nan
+    gains = {name: grade for name, grade in query.grades if grade > 0}
+    best = sorted(gains.values(), reverse=True)[:k]
+    ideal = sum(gain / math.log2(rank + 1) for rank, gain in enumerate(best, start=1))
+    found = (gains.get(name, 0) / math.log2(rank + 1) for name, rank in placement.ranks.items() if rank <= k)
+    return sum(found) / ideal if ideal else 0.0
 
 
 def covered(values: Values) -> Values:

@@ -4,21 +4,27 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Protocol
+from typing import Annotated, Protocol
+
+from msgspec import Meta
 
 from sotu_tui.basics import Progress
 from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.evaluation.settings import MAX_K
+from sotu_tui.evaluation.summary import Count
 from sotu_tui.retrievers.base import Ranking, Request, Retriever
 
 _PROGRESS_STEPS = 200
+
+Rank = Annotated[int, Meta(ge=1, le=MAX_K)]
 
 
 @dataclass(frozen=True, slots=True)
 class Placement:
     """Where one ranking put a query's labelled names, which is all that the metrics read of it."""
 
-    ranks: Mapping[str, int]  # from 1; a name that was not returned is left out
-    returned: int
+    ranks: Mapping[str, Rank]  # from 1; a name that was not returned is left out
+    returned: Count
 
     def missing(self, query: GoldQuery, k: int) -> list[str]:
         """The primaries that are not in the top K."""
@@ -28,6 +34,13 @@ class Placement:
         """Every primary where all are required, else any. Never true of a no-match query."""
         missing = len(self.missing(query, k))
         return missing < len(query.primary) and not (missing and query.require_all_primary)
+
+    def deciding_rank(self, query: GoldQuery) -> int | None:
+        """The rank that decides success: of the first primary, or of the last where all are required."""
+        ranks = [self.ranks[name] for name in query.primary if name in self.ranks]
+        if query.require_all_primary:
+            return max(ranks) if ranks and len(ranks) == len(query.primary) else None
+        return min(ranks, default=None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,12 +70,7 @@ class Outcome:
         return Placement({name: names.index(name) + 1 for name in labels if name in names}, len(names))
 
     def rank(self, k: int) -> int | None:
-        """The rank that decides success: of the first primary, or of the last where all are required."""
-        found = self.placement(k).ranks
-        ranks = [found[name] for name in self.query.primary if name in found]
-        if self.query.require_all_primary:
-            return max(ranks) if ranks and len(ranks) == len(self.query.primary) else None
-        return min(ranks, default=None)
+        return self.placement(k).deciding_rank(self.query)
 
     def succeeds(self, k: int) -> bool:
         return self.placement(k).succeeds(self.query, k)

@@ -1,22 +1,36 @@
-"""An evaluation's result: ours, or one that another system wrote in the same shape."""
+"""An evaluation's result, and its file: ours, or one that another system wrote in the same shape."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+import codecs
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Raw, structs
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.cases import Case
-from sotu_tui.evaluation.inputs import Input, stale_inputs
-from sotu_tui.files.decoding import StrPath, decode
-from sotu_tui.files.documents import check_format_version, dump_json, parse_json, read_document
+from sotu_tui.evaluation.cases import Case, ReportCase
+from sotu_tui.evaluation.inputs import Input, InputRole
+from sotu_tui.evaluation.metric_names import METRICS
+from sotu_tui.evaluation.outcomes import Rank
+from sotu_tui.evaluation.settings import MAX_K
+from sotu_tui.evaluation.summary import Summary
+from sotu_tui.files.decoding import StrPath, decode, read_unpacked
+from sotu_tui.files.documents import check_format_version, dump_json, parse_document, parse_json
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
+from sotu_tui.search.collector import collector_paused
 from sotu_tui.subjects import Subject
 
-__all__ = ["FORMAT_VERSION", "Case", "Input", "Report", "is_report", "load_report", "relocated"]
+__all__ = ["Case", "Report", "is_report", "load_report", "read_header", "relocated"]
 
 FORMAT_VERSION = 1
+
+_K = re.compile(r"[1-9][0-9]{0,6}")
 
 
 class ByK(dict[str, dict[str, Any]]):
@@ -28,22 +42,29 @@ class ByK(dict[str, dict[str, Any]]):
         raise KeyError(f"K={k} was not evaluated; these were: {', '.join(self)}")
 
 
-@dataclass(repr=False)
-class Report:
-    """`report.by_k[15]["recall"]`, `report.failures`, `report["recommended"]`, `report.save(path)`."""
+class _Stored(Summary, kw_only=True):
+    """What is read from a file of ours. Its list of failures only repeats the cases."""
 
-    sections: dict[str, Any]  # every key of the file that has no field here: by_k, dataset, calibration…
-    cases: list[Case]  # every query; of a foreign report, the failures that it lists
-    focus_k: int
-    failure_count: int
     subject: Subject = Subject.TOOLS
     retriever: str = ""  # its label
+    focus_k: Rank
     # For replay, `ranker` names the built-in ranker that was used, or else `retriever` the outside one.
-    settings: dict[str, Any] = field(default_factory=dict)
-    inputs: list[Input] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
-    is_foreign: bool = False
+    settings: dict[str, Any] = msgspec.field(default_factory=dict)
+    warnings: list[str] = msgspec.field(default_factory=list)
+    cases: list[ReportCase]  # every query; of a foreign report, the failures that it lists
+
+
+class Report(_Stored, kw_only=True, dict=True):
+    """`report.by_k[15]["recall"]`, `report.failures`, `report["recommended"]`, `report.save(path)`."""
+
+    failure_count: int
+    inputs: list[Input] = msgspec.field(default_factory=list)
     path: Path | None = None
+    is_foreign: bool = False
+    written: dict[str, Any] | None = None  # a file's sections, to give back with no key added or lost
+
+    def __post_init__(self) -> None:
+        self.by_k = ByK(sorted(self.by_k.items(), key=lambda entry: int(entry[0])))
 
     def __repr__(self) -> str:
         recall = self.metric("recall")
@@ -51,29 +72,29 @@ class Report:
         return f"<Report: recall@{self.focus_k} {shown}, {self.failure_count} failures>"
 
     def __getitem__(self, key: str) -> Any:
-        return self.sections[key] if key in self.sections else self.to_dict()[key]
-
-    @property
-    def by_k(self) -> ByK:
-        return ByK(sorted(self.sections["by_k"].items(), key=lambda entry: int(entry[0])))
+        sections = self._sections()
+        return sections[key] if key in sections else self.to_dict()[key]
 
     @property
     def ks(self) -> list[int]:
-        return sorted(map(int, self.sections["by_k"]))
+        return [int(k) for k in self.by_k]
 
     def metric(self, name: str, k: int | None = None) -> float | None:
         """At the focus K unless another is named; None where the report has no such figure."""
-        value = self.sections["by_k"].get(str(k or self.focus_k), {}).get(name)
+        value = self.by_k.get(str(k or self.focus_k), {}).get(name)
         return value if isinstance(value, int | float) else None
+
+    @property
+    def recall_interval(self) -> list[float] | None:
+        return self.intervals.get(str(self.focus_k), {}).get("recall")
 
     @property
     def passed(self) -> bool:
         """False when a gate that was checked failed."""
-        gates = self.sections.get("gates")
-        return not isinstance(gates, dict) or bool(gates.get("passed", True))
+        return self.gates is None or self.gates.passed
 
     @cached_property
-    def failures(self) -> list[Case]:
+    def failures(self) -> list[ReportCase]:
         return [case for case in self.cases if case.failed]
 
     @property
@@ -84,11 +105,9 @@ class Report:
             return None
         return f"The report lists {listed:,} of its {self.failure_count:,} failures."
 
-    def paths(self, role: str) -> list[Path]:
-        return [recorded.path for recorded in self.inputs if recorded.role == role]
-
     def stale_inputs(self) -> list[Input]:
-        return stale_inputs(self.inputs)
+        """Those that have changed, appeared or gone."""
+        return [recorded for recorded in self.inputs if recorded.is_stale]
 
     def stale_note(self) -> str | None:
         """Says so when the report is older than its inputs."""
@@ -104,9 +123,8 @@ class Report:
 
     def save(self, path: StrPath) -> None:
         """A report on memory quotes queries about a person, so only its owner can read it."""
-        write_atomic(
-            path, self.to_bytes(Path(path).resolve().parent), Role.REPORT, private=self.subject.is_private
-        )
+        content = self.to_bytes(Path(path).resolve().parent)
+        write_atomic(path, content, Role.REPORT, private=self.subject.is_private)
         self.path = Path(path)
 
     def to_bytes(self, folder: Path) -> bytes:
@@ -115,13 +133,13 @@ class Report:
 
     def _to_dict(self, folder: Path) -> dict[str, Any]:
         if self.is_foreign:
-            return dict(self.sections)
+            return dict(self._sections())
         return {
             "format_version": FORMAT_VERSION,
-            "subject": self.subject,
+            "subject": self.subject.value,
             "retriever": self.retriever,
             "focus_k": self.focus_k,
-            **self.sections,
+            **self._sections(),
             "settings": self.settings,
             "inputs": [recorded.to_dict(folder) for recorded in self.inputs],
             "warnings": self.warnings,
@@ -130,21 +148,117 @@ class Report:
             "cases": [case.to_dict() for case in self.cases],
         }
 
-
-def load_report(path: StrPath) -> Report:
-    from sotu_tui.evaluation.report_reader import read_fields
-
-    data = read_document(path).value
-    if isinstance(data, dict):
-        check_format_version(data, FORMAT_VERSION, path=path)
-    if not is_report(data):
-        mend = "Name a file that 'sotu eval --out' wrote. A catalog goes after --catalog, gold after --gold"
-        raise InputError("This is not an evaluation report: it has no 'by_k'", path=path, mend=mend)
-    return Report(**read_fields(data, Path(path)), path=Path(path))
+    def _sections(self) -> dict[str, Any]:
+        if self.written is not None:
+            return self.written
+        sections = ((name, getattr(self, name)) for name in Summary.__struct_fields__)
+        return {name: msgspec.to_builtins(section) for name, section in sections if section is not None}
 
 
 def is_report(data: Any) -> bool:
     return isinstance(data, dict) and any(key == "by_k" or key.startswith("failures_at_") for key in data)
+
+
+def read_header(path: StrPath) -> dict[str, Any]:
+    """Every key but the cases and failures, unchecked: a quick way to see what a report was made from."""
+    return _header(_json_of(path)[1], path)
+
+
+def load_report(path: StrPath) -> Report:
+    content, keys = _json_of(path)
+    header, path = _header(keys, path), Path(path)
+    check_format_version(header, FORMAT_VERSION, path=path)
+    if not is_report(keys):
+        mend = "Name a file that 'sotu eval --out' wrote. A catalog goes after --catalog, gold after --gold"
+        raise InputError("This is not an evaluation report: it has no 'by_k'", path=path, mend=mend)
+    _check_sweep(header.get("by_k", {}), path)
+    with collector_paused():
+        if "format_version" in keys and "cases" in keys:
+            return _read_ours(content, header, path)
+        from sotu_tui.evaluation.foreign import foreign_fields
+
+        data = parse_json(content.decode(), path=path)
+        return Report(**foreign_fields(data, path), path=path, is_foreign=True, written=data)
+
+
+def _json_of(path: StrPath) -> tuple[bytes, dict[str, Raw]]:
+    """The file as plain UTF-8 JSON, and where each key's value lies in it. Ours needs no conversion."""
+    content = read_unpacked(path)
+    try:
+        for _ in codecs.iterdecode(iter(partial(io.BytesIO(content).read, 1 << 20), b""), "utf-8"):
+            pass  # values that are skipped are not checked, and the whole text would be large
+        return content, msgspec.json.decode(content, type=dict[str, Raw])
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
+        if not (text := decode(content, path=path)).strip():
+            raise InputError("The file is empty", path=path, mend="Check that it was saved in full") from None
+        data = parse_document(text, path=path).value
+    content = dump_json(data if isinstance(data, dict) else {})
+    return content, msgspec.json.decode(content, type=dict[str, Raw])
+
+
+def _header(keys: dict[str, Raw], path: StrPath) -> dict[str, Any]:
+    wanted = (key for key in keys if key != "cases" and not key.startswith("failures_at_"))
+    return {key: parse_json(bytes(keys[key]).decode(), path=path) for key in wanted}
+
+
+@contextmanager
+def _naming_the_field(path: Path, field: str = "") -> Iterator[None]:
+    try:
+        yield
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).rpartition(" - at `$") if " - at `$" in str(error) else (error, "", "")
+        field = f"{field}{place.rstrip('`')}".lstrip(".")
+        raise InputError(
+            f"The report is damaged. {str(problem)[:120]}",
+            path=path,
+            field=field or None,
+            mend="Evaluate again",
+        ) from None
+
+
+def _check_sweep(by_k: Any, path: Path) -> None:
+    with _naming_the_field(path, "by_k"):
+        msgspec.convert(by_k, dict[str, dict[str, Any]])
+    for k, metrics in by_k.items():
+        if not _K.fullmatch(k) or int(k) > MAX_K:
+            problem = "This should be the metrics at a K, a whole number"
+            raise InputError(problem, path=path, field=f"by_k.{k}", mend="Evaluate again")
+        for name, value in metrics.items():
+            with _naming_the_field(path, f"by_k.{k}.{name}"):
+                if name.startswith("per_") and name.endswith("_recall"):
+                    msgspec.convert(value, dict[str, float | None])
+                elif name in METRICS:
+                    msgspec.convert(value, float | None)
+
+
+class _StoredInput(msgspec.Struct):
+    role: InputRole
+    path: Annotated[str, Meta(pattern=r"^[^\x00]+$")]
+    sha256: str | None = None
+
+
+def _read_ours(content: bytes, header: dict[str, Any], path: Path) -> Report:
+    with _naming_the_field(path):
+        stored = msgspec.json.decode(content, type=_Stored, strict=False)
+    with _naming_the_field(path, "inputs"):
+        inputs = msgspec.convert(header.pop("inputs", []), list[_StoredInput])
+    with _naming_the_field(path, "settings.evaluation"):
+        msgspec.convert(stored.settings.get("evaluation", {}), dict)
+    if str(stored.focus_k) not in stored.by_k:
+        raise InputError("This K is not in by_k", path=path, field="focus_k", mend="Evaluate again")
+    if len({case.id for case in stored.cases}) < len(stored.cases):
+        raise InputError("Two cases have one id", path=path, field="cases", mend="Evaluate again")
+    k, failures = stored.focus_k, [case for case in stored.cases if case.failed]
+    for case in failures:
+        case.missing = tuple(name for name in case.expected if (case.ranks.get(name) or k + 1) > k)
+    folder = path.resolve().parent
+    return Report(
+        **structs.asdict(stored),
+        failure_count=len(failures),
+        inputs=[Input(row.role, (folder / row.path).resolve(), row.sha256) for row in inputs],
+        path=path,
+        written=header,
+    )
 
 
 def relocated(content: bytes, old_folder: Path, new_folder: Path) -> bytes:

@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.gold import ITERATIONS, GoldQuery, GoldSet
 from sotu_tui.evaluation.statistics import MIN_SAMPLE
+from sotu_tui.evaluation.summary import Dataset, Leakage, Recommendation
 from sotu_tui.evaluation.sweep import Sweep
 from sotu_tui.retrievers.base import Item
 
@@ -21,42 +22,38 @@ AUTONOMOUS_K = 128
 _GATE_MARGIN = 0.02
 
 
-def dataset(
-    gold: GoldSet, sweep: Sweep, items: Mapping[str, Item] | None, versions: dict[str, Any]
-) -> dict[str, Any]:
+def dataset(gold: GoldSet, sweep: Sweep, items: Mapping[str, Item] | None, catalog_version: str) -> Dataset:
     queries, known = gold.queries, items or {}
     named = {name for query in queries for name in query.primary}
     covered = named if items is None else {name for name in named if name in items}
     capabilities = {query.required_capability for query in queries}
     capabilities |= {known[name].capability for name in covered if name in known}
     matches = sum(not query.no_match for query in queries)
-    return versions | {
-        "queries": len(queries),
-        "match_queries": matches,
-        "no_match_queries": len(queries) - matches,
-        "tools": None if items is None else len(items),
-        "tools_covered": len(covered),
-        "unknown_tools": unknown_labels(gold, items),
-        "capabilities_covered": len(capabilities - {""}),
-        "categories": sorted({query.category for query in queries} - {""}),
-        "write_queries": sum(query.intent == "write" for query in queries),
-        "destructive_queries": sum(query.intent == "delete" for query in queries),
-        "report_queries": sum(_is_about(query, "report") for query in queries),
-        "memory_queries": sum(_is_about(query, "memory") for query in queries),
-        "hard_queries": sum(query.difficulty in ("hard", "ambiguous") for query in queries),
-        "legacy_queries": sum(query.source == "legacy" for query in queries),
-        "multi_tool_queries": sum(query.require_all_primary and not query.no_match for query in queries),
-        "slices": sweep.slice_sizes(),
-    }
+    labels = named | {name for query in queries for name in query.acceptable}
+    return Dataset(
+        dataset_version=gold.dataset_version,
+        tool_catalog_version=catalog_version,
+        queries=len(queries),
+        match_queries=matches,
+        no_match_queries=len(queries) - matches,
+        tools=None if items is None else len(items),
+        tools_covered=len(covered),
+        unknown_tools=[] if items is None else sorted(name for name in labels if name not in items),
+        capabilities_covered=len(capabilities - {""}),
+        categories=sorted({query.category for query in queries} - {""}),
+        write_queries=sum(query.intent == "write" for query in queries),
+        destructive_queries=sum(query.intent == "delete" for query in queries),
+        report_queries=sum(_is_about(query, "report") for query in queries),
+        memory_queries=sum(_is_about(query, "memory") for query in queries),
+        hard_queries=sum(query.difficulty in ("hard", "ambiguous") for query in queries),
+        legacy_queries=sum(query.source == "legacy" for query in queries),
+        multi_tool_queries=sum(query.require_all_primary and not query.no_match for query in queries),
+        slices=sweep.slice_sizes(),
+    )
 
 
 def _is_about(query: GoldQuery, word: str) -> bool:
     return word in f"{query.category} {query.required_capability}".casefold()
-
-
-def unknown_labels(gold: GoldSet, items: Mapping[str, Item] | None) -> list[str]:
-    labels = {name for query in gold for name in query.primary + query.acceptable}
-    return [] if items is None else sorted(name for name in labels if name not in items)
 
 
 def baseline(sweep: Sweep) -> dict[str, Any]:
@@ -76,36 +73,32 @@ def part(sweep: Sweep, among: Sequence[bool], k: int) -> dict[str, Any]:
     return {"queries": int(mask.sum())} | {name: sweep.mean(name, k, mask) for name in names}
 
 
-def leakage(sweep: Sweep, cases: Sequence[Case], ks: Sequence[int], focus_k: int) -> dict[str, Any]:
+def leakage(sweep: Sweep, cases: Sequence[ReportCase], ks: Sequence[int], focus_k: int) -> Leakage:
     """Edits come from failures, so dropping the leaked ones flatters recall. Held-out recall is fair."""
     unseen, fair = np.array([not case.leaked for case in cases]), _fair(cases)
-    return {
-        "leaked_queries": sum(case.leaked for case in cases),
-        "recall_without_leaked": sweep.mean("recall", focus_k, unseen),
-        "recall_without_leaked_by_k": {str(k): sweep.mean("recall", k, unseen) for k in ks},
-        "held_out_recall": sweep.mean("recall", focus_k, fair),
-        "held_out_recall_by_k": {str(k): sweep.mean("recall", k, fair) for k in ks},
-    }
+    return Leakage(
+        leaked_queries=sum(case.leaked for case in cases),
+        recall_without_leaked=sweep.mean("recall", focus_k, unseen),
+        recall_without_leaked_by_k={str(k): sweep.mean("recall", k, unseen) for k in ks},
+        held_out_recall=sweep.mean("recall", focus_k, fair),
+        held_out_recall_by_k={str(k): sweep.mean("recall", k, fair) for k in ks},
+    )
 
 
-def _fair(cases: Sequence[Case]) -> NDArray[np.bool_]:
+def _fair(cases: Sequence[ReportCase]) -> NDArray[np.bool_]:
     return np.array([case.held_out and not case.leaked for case in cases])
 
 
-def recommended(sweep: Sweep, cases: Sequence[Case], ks: Sequence[int], target: float) -> dict[str, Any]:
+def recommended(
+    sweep: Sweep, cases: Sequence[ReportCase], ks: Sequence[int], target: float
+) -> Recommendation:
     decision, k, note = _decide(sweep, cases, ks, target)
-    return {
-        "decision": decision,
-        "recommended_analyzer_k": k,
-        **{f"recall_at_{k}": sweep.mean("recall", k) for k in (10, 15, TIGHT_K, ANALYZER_K)},
-        "note": note,
-        "keep_autonomous_k": AUTONOMOUS_K,
-        "recall_target": target,
-    }
+    at_10, at_15, at_20, at_48 = (sweep.mean("recall", k) for k in (10, 15, TIGHT_K, ANALYZER_K))
+    return Recommendation(decision, k, at_10, at_15, at_20, at_48, note, AUTONOMOUS_K, target)
 
 
 def _decide(
-    sweep: Sweep, cases: Sequence[Case], ks: Sequence[int], target: float
+    sweep: Sweep, cases: Sequence[ReportCase], ks: Sequence[int], target: float
 ) -> tuple[str | None, int, str]:
     matches = int(sweep.is_match.sum())
     if matches < MIN_SAMPLE:
@@ -130,7 +123,7 @@ def _decide(
     return "C", ANALYZER_K, f"Keep today's K: {found}, well short of {target:g}.{unsure}"
 
 
-def _leak_doubt(sweep: Sweep, cases: Sequence[Case], k: int, needed: float) -> str:
+def _leak_doubt(sweep: Sweep, cases: Sequence[ReportCase], k: int, needed: float) -> str:
     """For a recall that reaches what is needed only with the leaked queries, and not on held-out ones."""
     found = sweep.values(k)["recall"] * [not case.leaked for case in cases]
     fair = sweep.mean("recall", k, _fair(cases))

@@ -14,10 +14,11 @@ from sotu_tui.errors import InputError
 from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.evaluate import Evaluation
 from sotu_tui.evaluation.gates import check_baseline, parse_gate
-from sotu_tui.evaluation.inputs import Input, Role, file_digest
+from sotu_tui.evaluation.inputs import Input, InputRole, file_digest
 from sotu_tui.evaluation.outcomes import Outcome
 from sotu_tui.evaluation.report import Report, load_report
 from sotu_tui.evaluation.settings import EvaluationSettings
+from sotu_tui.evaluation.summary import Gates
 from sotu_tui.evaluation.trec_export import write_qrels, write_run
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.fixing.edits import origin_texts
@@ -59,10 +60,7 @@ def run_evaluation(
     report, outcomes = _evaluate(workspace, subject, options, settings, inputs, progress)
     checks = [gate.check(report) for gate in gates]
     checks += check_baseline(report, baseline, settings) if baseline else []
-    report.sections["gates"] = {
-        "passed": all(check.passed for check in checks),
-        "checks": [check.to_dict() for check in checks],
-    }
+    report.gates = Gates(all(check.passed for check in checks), checks)
     for warning in report.warnings:
         workspace.notify(warning)
     if options.export_qrels:
@@ -83,7 +81,7 @@ def record_inputs(workspace: Workspace, subject: Subject) -> list[Input]:
     is_tools, is_built_in = subject == "tools", assembly.is_built_in(workspace, subject)
     settings_path = workspace.settings_path
     calibration = assembly.calibration_path(workspace, subject)
-    named: list[tuple[Role, Path | None]] = [
+    named: list[tuple[InputRole, Path | None]] = [
         *(("catalog", path) for path in workspace.catalog_paths if is_tools),
         ("examples", workspace.examples_path if is_tools else None),
         ("memory", None if is_tools else workspace.memory_path),

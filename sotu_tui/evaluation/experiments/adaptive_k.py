@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from msgspec.structs import asdict
 
 from sotu_tui.evaluation.metrics import Values, mean
 from sotu_tui.evaluation.outcomes import Outcome
+from sotu_tui.evaluation.summary import AdaptiveExperiment, AdaptiveResult, AdaptiveRule
 from sotu_tui.evaluation.sweep import Sweep
 
 SCORE_SHARES = (0.8, 0.65, 0.5, 0.35, 0.2)
@@ -15,27 +17,29 @@ DEFAULT_SCORE_SHARE = 0.5
 LARGEST_K = 48
 
 
-def adaptive_summary(outcomes: Sequence[Outcome], sweep: Sweep, ks: Sequence[int]) -> dict[str, Any]:
+def adaptive_summary(outcomes: Sequence[Outcome], sweep: Sweep, ks: Sequence[int]) -> AdaptiveResult:
     """A report's `adaptive`: the default rule's figures."""
     return _Rules(outcomes, sweep, ks).measure(DEFAULT_SCORE_SHARE)
 
 
 def run_adaptive_k(
     outcomes: Sequence[Outcome], sweep: Sweep, ks: Sequence[int], focus_k: int
-) -> dict[str, Any]:
+) -> AdaptiveExperiment:
     """Each rule beside fixed K: the focus K, and a fixed K of the same mean, read off the sweep."""
     rules = _Rules(outcomes, sweep, ks)
     success = [sweep.mean("retrieval_success_rate", k) or 0.0 for k in ks]
-    rows = [rules.measure(share) for share in SCORE_SHARES]
-    for row in rows:
-        same_cost = None if row["avg_k"] is None else round(float(np.interp(row["avg_k"], ks, success)), 6)
-        row["fixed_success_at_same_k"] = same_cost
+    rows = []
+    for result in map(rules.measure, SCORE_SHARES):
+        same_cost = None if result.avg_k is None else round(float(np.interp(result.avg_k, ks, success)), 6)
+        rows.append(AdaptiveRule(**asdict(result), fixed_success_at_same_k=same_cost))
     fixed = {
         "k": focus_k,
         "retrieval_success": sweep.mean("retrieval_success_rate", focus_k),
         "avg_schema_tokens": sweep.mean("avg_schema_tokens", focus_k),
     }
-    return rows[SCORE_SHARES.index(DEFAULT_SCORE_SHARE)] | {"fixed": fixed, "rules": rows}
+    return AdaptiveExperiment(
+        **asdict(rows[SCORE_SHARES.index(DEFAULT_SCORE_SHARE)]), fixed=fixed, rules=rows
+    )
 
 
 class _Rules:
@@ -47,19 +51,19 @@ class _Rules:
         rows = [_next_shares(outcome, self._ks) for outcome in outcomes if not outcome.query.no_match]
         self._next_shares = np.array(rows).reshape(len(rows), len(self._ks))
 
-    def measure(self, share: float) -> dict[str, Any]:
+    def measure(self, share: float) -> AdaptiveResult:
         is_enough = self._next_shares < share
         is_enough[:, -1] = True
         choices = is_enough.argmax(axis=1)
         chosen = np.array(self._ks)[choices]
-        return {
-            "queries": len(choices),
-            "retrieval_success": mean(self._at_chosen("retrieval_success_rate", choices)),
-            "avg_k": mean(chosen.astype(np.float64)),
-            "k_histogram": {str(k): count for k, count in sorted(Counter(chosen.tolist()).items())},
-            "avg_schema_tokens": mean(self._at_chosen("avg_schema_tokens", choices)),
-            "score_share": share,
-        }
+        return AdaptiveResult(
+            queries=len(choices),
+            retrieval_success=mean(self._at_chosen("retrieval_success_rate", choices)),
+            avg_k=mean(chosen.astype(np.float64)),
+            k_histogram={str(k): count for k, count in sorted(Counter(chosen.tolist()).items())},
+            avg_schema_tokens=mean(self._at_chosen("avg_schema_tokens", choices)),
+            score_share=share,
+        )
 
     def _at_chosen(self, metric: str, choices: Any) -> Values:
         table = np.array([self._sweep.values(k)[metric][self._sweep.is_match] for k in self._ks])

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -15,6 +14,7 @@ from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import Outcome, run_queries
+from sotu_tui.evaluation.summary import Correction, TypoEffect, TypoExperiment
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.search.analysis import Role, Token, terms, tokenize
 
@@ -68,7 +68,7 @@ def run_typo(
     inject: float,
     seed: int,
     progress: Progress | None,
-) -> tuple[dict[str, Any], dict[str, dict[str, str]]]:
+) -> tuple[TypoExperiment, dict[str, dict[str, str]]]:
     """The experiment's results, and by id the corrections that turned a real failure into a success.
 
     `inject` is the share of queries to misspell first; the experiment's baseline is then the misspelled set.
@@ -88,25 +88,14 @@ def run_typo(
     pairs = list(zip(before, after, strict=True))
     typo_cases = [pair for pair in pairs if pair[0].query.id in injected or _is_typo_case(pair[0].query)]
     rows = [
-        {
-            "id": old.query.id,
-            "query": old.query.query,
-            "corrected": new.query.query,
-            "corrections": corrected[old.query.id][1],
-            "effect": _effect(old, new, k),
-        }
+        Correction(old.query.id, old.query.query, *corrected[old.query.id], _effect(old, new, k))
         for old, new in pairs
         if old.query.id in changed
     ]
-    summary = {
-        "k": k,
-        "seed": seed,
-        "injected": len(injected),
-        "recall_before_injection": _recall(clean, k) if injected else None,
-        "overall": _gains(pairs, k),
-        "typo_cases": _gains(typo_cases, k),
-        "corrections": rows,
-    }
+    uninjected = _recall(clean, k) if injected else None
+    summary = TypoExperiment(
+        k, seed, len(injected), uninjected, _gains(pairs, k), _gains(typo_cases, k), rows
+    )
     mended = {
         old.query.id: corrected[old.query.id][1]
         for old, new in pairs
@@ -170,15 +159,10 @@ def _with_texts(
     return [again.get(outcome.query.id, outcome) for outcome in outcomes]
 
 
-def _gains(pairs: Sequence[tuple[Outcome, Outcome]], k: int) -> dict[str, Any]:
+def _gains(pairs: Sequence[tuple[Outcome, Outcome]], k: int) -> TypoEffect:
     effects = Counter(_effect(old, new, k) for old, new in pairs)
-    return {
-        "queries": len(pairs),
-        "baseline_recall": _recall([old for old, _ in pairs], k),
-        "corrected_recall": _recall([new for _, new in pairs], k),
-        "gained": effects["gained"],
-        "lost": effects["lost"],
-    }
+    before, after = _recall([old for old, _ in pairs], k), _recall([new for _, new in pairs], k)
+    return TypoEffect(len(pairs), before, after, gained=effects["gained"], lost=effects["lost"])
 
 
 def _effect(old: Outcome, new: Outcome, k: int) -> str:

@@ -111,6 +111,6 @@ def _options_like(workspace: Workspace, subject: Subject, last: Report | None) -
     return EvaluationOptions(
         k=own.ks if own and workspace.root is None else None,
         focus_k=last.focus_k if last and not has_newer_focus else None,
-        experiments=("typo",) if own and (own.sections.get("experiments") or {}).get("typo") else (),
+        experiments=("typo",) if own and own.experiments.typo else (),
         save=stored is None or (not stored.is_foreign and _is_of_named_files(stored, workspace, subject)),
     )

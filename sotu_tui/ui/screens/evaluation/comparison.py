@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from rich.text import Text
 from textual.containers import Container
 
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.compare import Change, Comparison, Pair, format_p
 from sotu_tui.evaluation.metric_names import METRICS
-from sotu_tui.evaluation.report import Case
 from sotu_tui.ui.grid import grid
 from sotu_tui.ui.text import Piece, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
@@ -53,13 +53,8 @@ class ComparisonView(Container):
         )
 
 
-def _rank(case: Case) -> str:
-    """Of the expected item that decides success."""
-    ranks = [case.ranks.get(name) for name in case.expected]
-    found = [rank for rank in ranks if rank]
-    if not found or (case.gold.require_all_primary and len(found) < len(ranks)):
-        return "none"
-    return str(max(found) if case.gold.require_all_primary else min(found))
+def _rank(case: ReportCase) -> str:
+    return str(case.placement.deciding_rank(case.gold) or "none")
 
 
 def _metric_lines(comparison: Comparison, width: int) -> Iterator[Piece]:

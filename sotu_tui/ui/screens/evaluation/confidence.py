@@ -4,10 +4,10 @@ from rich.text import Text
 from textual.containers import Container
 
 from sotu_tui.evaluation.calibration import MIN_QUERIES
-from sotu_tui.evaluation.figures import Threshold
 from sotu_tui.evaluation.metric_names import figure, percent
+from sotu_tui.evaluation.report import Report
+from sotu_tui.evaluation.summary import Threshold
 from sotu_tui.ui.screens.evaluation.chart import Chart, Plot, Point
-from sotu_tui.ui.screens.evaluation.loaded import Loaded
 from sotu_tui.ui.text import bar, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
 
@@ -20,11 +20,11 @@ class ConfidenceView(Container):
         self.main = LineList("Thresholds", _row, header=_header, classes="listing")
         super().__init__(self.chart, self.main, id="confidence-view", classes="view")
 
-    def show(self, loaded: Loaded, in_force: float | None) -> None:
-        found = loaded.figures.calibration
+    def show(self, report: Report, in_force: float | None) -> None:
+        found = report.calibration
         state = "not calibrated yet" if in_force is None else f"in force: {in_force:g}"
         self.main.label(note=(state, "muted" if in_force is None else "accent"))
-        if found is None:
+        if not found.reliability:
             self.chart.label(note="", caption="")
             self.chart.show(
                 None, empty=f"Confidence is learned from {MIN_QUERIES} or more gold queries that sotu ranked."

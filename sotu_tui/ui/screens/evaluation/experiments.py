@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterator
 from rich.text import Text
 from textual.containers import Container
 
-from sotu_tui.evaluation.figures import AdaptiveRule, Correction, TypoExperiment
-from sotu_tui.evaluation.metric_names import METRICS, figure
+from sotu_tui.evaluation.report import Report
+from sotu_tui.evaluation.summary import Correction, TypoExperiment
+from sotu_tui.evaluation.tables import TYPO_COLUMNS, adaptive_rows, typo_rows
 from sotu_tui.files.wording import counted
 from sotu_tui.ui.grid import grid
-from sotu_tui.ui.screens.evaluation.loaded import Loaded
 from sotu_tui.ui.text import Piece, fit, heading, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
@@ -23,10 +23,9 @@ class ExperimentsView(Container):
         self.main = LineList("Corrections", _row, classes="listing", empty="Each corrected query shows here.")
         super().__init__(self.results, self.main, classes="view")
 
-    def show(self, loaded: Loaded, key_of: Callable[[str], str] | None) -> None:
+    def show(self, report: Report, key_of: Callable[[str], str] | None) -> None:
         """Without `key_of`, there is nothing to run an experiment on."""
-        typo, rules = loaded.figures.typo, loaded.figures.adaptive_rules
-
+        typo = report.experiments.typo
         typo_hint = adaptive_hint = "It needs gold queries, and a catalog to rank."
         if key_of:
             typo_hint = f"Run it with {key_of('typo')}, or {key_of('inject_typos')} to add typos first."
@@ -40,17 +39,15 @@ class ExperimentsView(Container):
                 yield (typo_hint, "muted")
             yield ""
             yield heading("Adaptive K: cut where the scores fall away", width)
-            if rules:
-                yield from _adaptive_lines(rules, loaded, width)
+            if report.experiments.adaptive_k:
+                columns = ["Keep down to", "Mean K", "Success", "Fixed, same K", "Tokens"]
+                yield from grid(columns, adaptive_rows(report, "{:.0%} of top score"), width, "right")
             else:
                 yield (adaptive_hint, "muted")
 
         self.results.label(caption=("measured only: no ranking changes", "muted"))
         self.results.show(lines, keep_scroll=True)
-        order = {effect: place for place, effect in enumerate(_EFFECTS)}
-        corrections = sorted(
-            typo.corrections if typo else (), key=lambda row: order.get(row.effect, len(order))
-        )
+        corrections = typo.losses_first if typo else []
         self.main.label(note=counted(len(corrections), "query", "queries") if typo else "")
         self.main.show(corrections)
 
@@ -63,38 +60,10 @@ def _row(row: Correction, width: int) -> Text:
 
 def _typo_lines(typo: TypoExperiment, width: int) -> Iterator[Piece]:
     rows: list[list[Piece]] = [
-        [
-            name,
-            f"{part.queries:,}",
-            figure(part.baseline_recall),
-            (figure(part.corrected_recall), "strong"),
-            (f"{part.gained:,}", "good" if part.gained else ""),
-            (f"{part.lost:,}", "bad" if part.lost else ""),
-        ]
-        for name, part in (("all", typo.overall), ("typo cases", typo.typo_cases))
+        [*plain, (corrected, "strong"), (gained, "good" * (gained != "0")), (lost, "bad" * (lost != "0"))]
+        for *plain, corrected, gained, lost in typo_rows(typo)
     ]
-    yield from grid(
-        [f"Recall@{typo.k}", "Queries", "Baseline", "Corrected", "Gained", "Lost"], rows, width, "right"
-    )
+    yield from grid([f"Recall@{typo.k}", *TYPO_COLUMNS], rows, width, "right")
     if typo.injected:
-        yield (
-            f"{counted(typo.injected, 'query was', 'queries were')} misspelled first, on purpose.",
-            "muted",
-        )
-
-
-def _adaptive_lines(rules: list[AdaptiveRule], loaded: Loaded, width: int) -> Iterator[Piece]:
-    report, tokens = loaded.report, METRICS["avg_schema_tokens"].format
-    rows = [
-        [
-            "adaptive" if rule.score_share is None else f"{rule.score_share:.0%} of top score",
-            "–" if rule.avg_k is None else f"{rule.avg_k:.1f}",
-            figure(rule.retrieval_success),
-            figure(rule.fixed_success_at_same_k),
-            tokens(rule.avg_schema_tokens),
-        ]
-        for rule in rules
-    ]
-    success, cost = report.metric("retrieval_success_rate"), report.metric("avg_schema_tokens")
-    rows.append(["fixed K", str(report.focus_k), figure(success), "–", tokens(cost)])
-    yield from grid(["Keep down to", "Mean K", "Success", "Fixed, same K", "Tokens"], rows, width, "right")
+        misspelled = counted(typo.injected, "query was", "queries were")
+        yield (f"{misspelled} misspelled first, on purpose.", "muted")

@@ -10,6 +10,7 @@ from textual.app import ComposeResult
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.compare import Comparison, compare_reports
+from sotu_tui.evaluation.report import Report
 from sotu_tui.operations.triage.latest import can_evaluate
 from sotu_tui.retrievers.rankers import ranker_names
 from sotu_tui.ui.dialogs import Choice, Pick
@@ -19,7 +20,6 @@ from sotu_tui.ui.screens.evaluation.comparison import ComparisonView
 from sotu_tui.ui.screens.evaluation.confidence import ConfidenceView
 from sotu_tui.ui.screens.evaluation.experiments import ExperimentsView
 from sotu_tui.ui.screens.evaluation.headline import headline, provenance
-from sotu_tui.ui.screens.evaluation.loaded import Loaded
 from sotu_tui.ui.screens.evaluation.sweep import SweepView
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, fit, joined, line
@@ -39,7 +39,7 @@ class EvaluationPane(ReportPane):
 
     def __init__(self) -> None:
         super().__init__()
-        self.loaded: Loaded | None = None
+        self.report: Report | None = None
         self.baseline: Path | None = None  # the user's choice; otherwise the report before this one
         self.headline = TextPanel(boxed=False, focusable=False, id="headline")
         self.tabs = TextPanel(boxed=False, focusable=False, id="views")
@@ -62,12 +62,12 @@ class EvaluationPane(ReportPane):
     def reload(self) -> None:
         workspace, subject, reports = self.workspace, self.subject, self.reports
 
-        def load(progress: Progress) -> Loaded | None:
+        def load(progress: Progress) -> tuple[Report | None, str | None]:
             report = reports.get(workspace, subject, progress)
-            return Loaded.of(report) if report else None
+            return report, report.stale_note() if report else None
 
         def failed(error: InputError) -> None:
-            if self.loaded:
+            if self.report:
                 self.complain(f"{error} The last good state stays.")
             self._show_nothing(str(error))
 
@@ -94,12 +94,12 @@ class EvaluationPane(ReportPane):
         for slot in ("load", "evaluate", "compare"):
             self.cancel_work(slot)
         self.subject = self.other_subject
-        self.loaded = self.baseline = None
+        self.report = self.baseline = None
         self._show_view(self.view_index)
         self.reload()
 
     def can_next_view(self) -> bool:
-        return self.loaded is not None
+        return self.report is not None
 
     can_previous_view = can_next_view
 
@@ -129,7 +129,7 @@ class EvaluationPane(ReportPane):
         self.sweep.draw_chart()
 
     def can_focus_k(self) -> bool:
-        focus = self.loaded.report.focus_k if self.loaded else None
+        focus = self.report.focus_k if self.report else None
         return (
             self.current is self.sweep.main
             and self.sweep.main.selected not in (None, focus)
@@ -151,10 +151,8 @@ class EvaluationPane(ReportPane):
 
     def action_open_query(self) -> None:
         wanted = self._selected_id()
-        if self.loaded and (
-            case := next((case for case in self.loaded.report.cases if case.id == wanted), None)
-        ):
-            k, gold = self.loaded.report.focus_k, case.gold
+        if self.report and (case := next((case for case in self.report.cases if case.id == wanted), None)):
+            k, gold = self.report.focus_k, case.gold
             self.go(OpenQuery(self.subject, gold.query, gold.history, gold.mode, k, gold.primary))
 
     def can_baseline(self) -> bool:
@@ -192,18 +190,18 @@ class EvaluationPane(ReportPane):
 
     def _experiment(self, name: str, **changes: Any) -> None:
         """The one that is already on show is run again too, so that both stay."""
-        figures = self.loaded.figures if self.loaded else None
-        shown = {"typo": figures and figures.typo, "adaptive-k": figures and figures.adaptive_rules}
+        done = self.report and self.report.experiments
+        shown = {"typo": done and done.typo, "adaptive-k": done and done.adaptive_k}
         self._evaluate(experiments=[each for each in shown if each == name or shown[each]], **changes)
 
     def _evaluate(self, ranker: str | None = None, **changes: Any) -> None:
         workspace = with_ranker(self.workspace, self.subject, ranker) if ranker else self.workspace
-        self.evaluate(workspace, self.loaded.report if self.loaded else None, **changes)
+        self.evaluate(workspace, self.report, **changes)
 
     def _compare(self, chosen: Path | None = None) -> None:
-        if self.loaded is None:
+        if self.report is None:
             return
-        report, seed = self.loaded.report, self.workspace.settings.evaluation.seed
+        report, seed = self.report, self.workspace.settings.evaluation.seed
         unsaved = self.reports.earlier(self.workspace, self.subject)
         kept = None if unsaved else next(iter(baselines(self.workspace, self.subject)), None)
         path = chosen or self.baseline or kept
@@ -234,20 +232,21 @@ class EvaluationPane(ReportPane):
         correction = self.experiments.main.selected
         return correction.id if self.current is self.experiments.main and correction else None
 
-    def _show(self, loaded: Loaded | None) -> None:
-        self.loaded = loaded
-        if loaded is None:
+    def _show(self, loaded: tuple[Report | None, str | None]) -> None:
+        report, stale_note = loaded
+        self.report = report
+        if report is None:
             self._show_nothing()
             self._show_view(self.view_index)
             return
         if "failures" not in self.workbench.panes and self.subject == self.workspace.subject:
-            self.workbench.badges["failures"] = f"{loaded.report.failure_count:,}"
-        self.headline.show(list(headline(loaded, self.key_of("run") if self.can_run() else None)))
-        self.sweep.show(loaded)
-        self.experiments.show(loaded, self.key_of if self.can_run() else None)
+            self.workbench.badges["failures"] = f"{report.failure_count:,}"
+        self.headline.show(list(headline(report, stale_note, self.key_of("run") if self.can_run() else None)))
+        self.sweep.show(report)
+        self.experiments.show(report, self.key_of if self.can_run() else None)
         self._show_view(self.view_index)
         calibration = open_calibration(self.workspace, self.subject)
-        self.confidence.show(loaded, calibration.threshold if calibration else None)
+        self.confidence.show(report, calibration.threshold if calibration else None)
 
     def _show_nothing(self, problem: str = "") -> None:
         if self.can_run():
@@ -262,7 +261,7 @@ class EvaluationPane(ReportPane):
 
     def _show_view(self, index: int) -> None:
         self.view_index = int(index) % len(_VIEWS)
-        view = self.views[self.view_index] if self.loaded else None
+        view = self.views[self.view_index] if self.report else None
         is_new = not (view or self.nothing).display
         for each in self.views:
             each.display = each is view
@@ -284,4 +283,4 @@ class EvaluationPane(ReportPane):
         ]
         tabs = joined(names, "   ")
         room = width - tabs.cell_len - 2
-        return line(tabs, "  ", fit(provenance(self.loaded, room) if self.loaded else "", room, "right"))
+        return line(tabs, "  ", fit(provenance(self.report, room) if self.report else "", room, "right"))

@@ -3,11 +3,12 @@
 from rich.text import Text
 from textual.containers import Container
 
-from sotu_tui.evaluation.figures import Slice, slices_at
-from sotu_tui.evaluation.metric_names import METRICS, figure, percent
+from sotu_tui.evaluation.gold import SLICES
+from sotu_tui.evaluation.metric_names import METRICS, figure
+from sotu_tui.evaluation.report import Report
+from sotu_tui.evaluation.tables import Slice, measured, sweep_cell, weakest_first
 from sotu_tui.ui.screens.evaluation.chart import Chart, Plot, Point
-from sotu_tui.ui.screens.evaluation.loaded import Loaded
-from sotu_tui.ui.text import Piece, bar, fit, line
+from sotu_tui.ui.text import bar, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.side_by_side import SideBySide
 
@@ -19,6 +20,7 @@ _COLUMNS = {
     "mrr": 4,
     "precision": 6,
     "ndcg": 3,
+    "graded_ndcg": 3,
     "avg_schema_tokens": 1,
     "context_share": 5,
     "avg_total_schema_tokens": 8,
@@ -28,7 +30,7 @@ _K_WIDTH = 6
 
 class SweepView(Container):
     def __init__(self) -> None:
-        self.loaded: Loaded | None = None
+        self.report = Report(focus_k=1, cases=[], failure_count=0)
         self.by_tokens = True
         self.chart = Chart("Recall")
         self.main = LineList(
@@ -39,30 +41,27 @@ class SweepView(Container):
 
     @property
     def has_tokens(self) -> bool:
-        report = self.loaded and self.loaded.report
-        return bool(report and report.ks and all(report.metric("avg_schema_tokens", k) for k in report.ks))
+        return bool(self.report.ks) and all(
+            self.report.metric("avg_schema_tokens", k) for k in self.report.ks
+        )
 
-    def show(self, loaded: Loaded) -> None:
-        ks, kept = loaded.report.ks, self.main.selected
-        wanted = kept if kept in ks else loaded.report.focus_k
-        self.loaded = loaded
-        self.main.label(caption=(f"▸ failures are listed at K={loaded.report.focus_k}", "muted"))
+    def show(self, report: Report) -> None:
+        ks, kept = report.ks, self.main.selected
+        wanted = kept if kept in ks else report.focus_k
+        self.report = report
+        self.main.label(caption=(f"▸ failures are listed at K={report.focus_k}", "muted"))
         self.main.show(ks, index=ks.index(wanted) if wanted in ks else 0, empty="The report has no sweep.")
 
     def _k_selected(self, k: int | None) -> None:
-        if self.loaded is None:
-            return
-        slices = slices_at(self.loaded.report, self.loaded.figures.dataset, k) if k else []
+        slices = [row for name in SLICES for row in weakest_first(self.report, name, k)] if k else []
         starts = {row.name: index for index, row in reversed(list(enumerate(slices)))}
         self.slices.label("Slices", note=f"Recall@{k} · queries" if slices else "")
         self.slices.show(slices, separators={index: name.replace("_", " ") for name, index in starts.items()})
         self.draw_chart()
 
     def draw_chart(self) -> None:
-        if self.loaded is None:
-            return
-        report, advice = self.loaded.report, self.loaded.figures.recommended
-        by_tokens, target = self.by_tokens and self.has_tokens, advice.recall_target if advice else 0.95
+        report = self.report
+        by_tokens, target = self.by_tokens and self.has_tokens, report.recommended.recall_target
         points = [
             Point(
                 report.metric("avg_schema_tokens", k) or 0 if by_tokens else k,
@@ -80,10 +79,7 @@ class SweepView(Container):
         self.chart.show(Plot(points, "{:,.0f}".format, lambda _: target), empty="There is no recall to draw.")
 
     def _columns(self, width: int) -> list[tuple[str, int]]:
-        report = self.loaded.report if self.loaded else None
-        known = [
-            name for name in _COLUMNS if report and any(report.metric(name, k) is not None for k in report.ks)
-        ]
+        known = [name for name in _COLUMNS if measured(self.report, name)]
         sizes: dict[str, int] = {}
         for name in sorted(known, key=_COLUMNS.__getitem__):
             size = max(len(METRICS[name].label), 7 if METRICS[name].is_count else 5) + 2
@@ -96,16 +92,9 @@ class SweepView(Container):
         return line(fit("K", _K_WIDTH, "right"), *labels)
 
     def _k_row(self, k: int, width: int) -> Text:
-        assert self.loaded is not None
-        report = self.loaded.report
-        cells: list[Piece] = [
-            ("▸" if k == report.focus_k else " ", "accent"),
-            fit((str(k), "strong"), _K_WIDTH - 1, "right"),
-        ]
-        for name, size in self._columns(width):
-            shown = percent if name == "context_share" else METRICS[name].format
-            cells.append(fit(shown(report.metric(name, k)), size, "right"))
-        return line(*cells)
+        cells = (fit(sweep_cell(self.report, name, k), size, "right") for name, size in self._columns(width))
+        mark = ("▸" if k == self.report.focus_k else " ", "accent")
+        return line(mark, fit((str(k), "strong"), _K_WIDTH - 1, "right"), *cells)
 
 
 def _slice_row(row: Slice, width: int) -> Text:
