@@ -7,14 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sotu_tui.cli.options import (
-    CatalogOption,
-    ExamplesOption,
-    GoldOption,
-    JsonOption,
-    WorkspaceOption,
-    open_from_options,
-)
+from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options, open_sources, source_flags
 from sotu_tui.cli.output import print_json, say, table, warn
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
@@ -23,6 +16,7 @@ from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.discovery.lint import Findings
+    from sotu_tui.workspace.workspace import Sources
 
 app = typer.Typer(name="catalog", help="List, lint and import tool catalogs.", no_args_is_help=True)
 
@@ -32,17 +26,13 @@ _SUMMARY_CHARACTERS = 70
 
 
 @app.command("list")
-def list_tools(
-    catalog: CatalogOption = None,
-    examples: ExamplesOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@source_flags("catalog", "examples")
+def list_tools(sources: "Sources", as_json: JsonOption = False) -> None:
     """List the tools. With --json: the merged catalog with your accepted edits, ready to ship."""
     from sotu_tui.discovery.items import schema_tokens
     from sotu_tui.workspace.assembly import open_catalog
 
-    merged = open_catalog(open_from_options(workspace, catalog=catalog, examples=examples))
+    merged = open_catalog(open_sources(sources))
     if as_json:
         return print_json(merged.to_dict())
     rows = [
@@ -62,17 +52,13 @@ def list_tools(
 
 
 @app.command("lint")
-def lint_tools(
-    catalog: CatalogOption = None,
-    gold: GoldOption = None,
-    workspace: WorkspaceOption = None,
-    as_json: JsonOption = False,
-) -> None:
+@source_flags("catalog", "gold")
+def lint_tools(sources: "Sources", as_json: JsonOption = False) -> None:
     """Name tools with no description or no gold query, near-duplicates, and the costliest schemas."""
     from sotu_tui.discovery.lint import lint
     from sotu_tui.workspace.assembly import open_catalog, open_gold
 
-    opened = open_from_options(workspace, catalog=catalog, gold=gold)
+    opened = open_sources(sources)
     merged = open_catalog(opened)
     covered = None
     if opened.gold_path(Subject.TOOLS):

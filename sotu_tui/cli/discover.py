@@ -4,16 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from sotu_tui.cli.options import (
-    CatalogOption,
-    ExamplesOption,
-    JsonOption,
-    RankerOption,
-    RetrieverOption,
-    TrustOption,
-    WorkspaceOption,
-    open_from_options,
-)
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.visible import visible
@@ -24,6 +15,7 @@ if TYPE_CHECKING:
     from sotu_tui.discovery.offer import DiscoveryOffer
     from sotu_tui.retrievers.base import Explanation, Retriever
     from sotu_tui.search.breakdown import Part
+    from sotu_tui.workspace.workspace import Sources
 
 app = typer.Typer()
 
@@ -37,7 +29,9 @@ def _names_option(flag: str, text: str) -> Any:
 
 
 @app.command()
+@source_flags("catalog", "examples", "ranker", "retriever", "trust")
 def discover(
+    sources: "Sources",
     query: Annotated[str, typer.Argument(help="What the user asked the agent.")],
     k: Annotated[
         int | None,
@@ -63,12 +57,6 @@ def discover(
         list[str] | None, _names_option("--force", "Offer this tool whatever it scores.")
     ] = None,
     permit: Annotated[list[str] | None, _names_option("--permit", "Offer only the tools named so.")] = None,
-    catalog: CatalogOption = None,
-    examples: ExamplesOption = None,
-    ranker: RankerOption = None,
-    retriever: RetrieverOption = None,
-    trust: TrustOption = False,
-    workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Rank the tools for a query, with the parts of each score."""
@@ -81,9 +69,7 @@ def discover(
 
     request = Request(query, default_k(mode) if k is None else k, mode, as_turns(history or ()))
     check_request(request)
-    opened = open_from_options(
-        workspace, catalog=catalog, examples=examples, ranker=ranker, retriever=retriever, trust=trust
-    )
+    opened = open_sources(sources)
     with open_retriever(opened) as ranking_system:
         offer = make_offer(_prepared(ranking_system, permit, prefer, force), request)
         if offer.ranking.error:

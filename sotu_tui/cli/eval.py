@@ -6,24 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sotu_tui.cli.options import (
-    CatalogOption,
-    ExamplesOption,
-    GoldOption,
-    JsonOption,
-    RankerOption,
-    RetrieverOption,
-    TrustOption,
-    WorkspaceOption,
-    open_from_options,
-)
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress
 from sotu_tui.errors import InputError
 from sotu_tui.operations.evaluation_options import EvaluationOptions
-from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
-    from sotu_tui.workspace.workspace import Workspace
+    from sotu_tui.workspace.workspace import Sources, Workspace
 
 app = typer.Typer()
 
@@ -35,10 +24,6 @@ FocusOption = Annotated[
     typer.Option(
         "--focus-k", metavar="K", min=1, help="List failures at this K. Default: the nearest to 15."
     ),
-]
-OutOption = Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Where to write the report.")]
-RunOption = Annotated[
-    Path | None, typer.Option("--run", metavar="FILE", help="Score a saved run: TREC or JSON Lines.")
 ]
 GateOption = Annotated[
     list[str] | None,
@@ -55,16 +40,11 @@ FreshOption = Annotated[bool, typer.Option("--fresh", help="Do not resume an int
 
 
 @app.command("eval")
+@source_flags("gold", "catalog", "examples", "ranker", "retriever", "run", "out", "trust")
 def evaluate(
-    gold: GoldOption = None,
-    catalog: CatalogOption = None,
-    examples: ExamplesOption = None,
-    ranker: RankerOption = None,
-    retriever: RetrieverOption = None,
-    run: RunOption = None,
+    sources: "Sources",
     k: SweepOption = None,
     focus_k: FocusOption = None,
-    out: OutOption = None,
     gate: GateOption = None,
     baseline: BaselineOption = None,
     experiment: ExperimentOption = None,
@@ -82,13 +62,9 @@ def evaluate(
     export_run: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write the rankings as a TREC run.")
     ] = None,
-    workspace: WorkspaceOption = None,
-    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """Score the ranking of gold queries at each K, and diagnose the failures."""
-    if run and (ranker or retriever):
-        raise InputError("--run is a ranking already made", mend="Leave out --ranker and --retriever")
     if not 0 <= inject_typos <= 1:
         raise InputError("This should be a share from 0 to 1", field="--inject-typos", mend="Try 0.3")
     options = EvaluationOptions(
@@ -103,23 +79,10 @@ def evaluate(
         export_qrels=export_qrels,
         export_run=export_run,
     )
-    opened = open_from_options(
-        workspace,
-        catalog=catalog,
-        gold=gold,
-        examples=examples,
-        out=out,
-        run=run,
-        ranker=ranker,
-        retriever=retriever,
-        trust=trust,
-    )
-    run_and_print(opened, Subject.TOOLS, options, as_json=as_json)
+    run_and_print(open_sources(sources), options, as_json=as_json)
 
 
-def run_and_print(
-    workspace: "Workspace", subject: Subject, options: EvaluationOptions, *, as_json: bool
-) -> None:
+def run_and_print(workspace: "Workspace", options: EvaluationOptions, *, as_json: bool) -> None:
     """Evaluate, print the report, and exit with status 1 if a gate failed."""
     from sotu_tui.cli.report_text import print_gates, print_report
     from sotu_tui.operations.evaluating import run_evaluation
@@ -127,9 +90,9 @@ def run_and_print(
     from sotu_tui.workspace.assembly import is_built_in
 
     # Our rankers make many objects and no cycles; a long run of HTTP calls does need the collector.
-    with collector_paused() if is_built_in(workspace, subject) else nullcontext():
+    with collector_paused() if is_built_in(workspace, workspace.subject) else nullcontext():
         with progress("Evaluating") as advance:
-            report = run_evaluation(workspace, subject, options, progress=advance)
+            report = run_evaluation(workspace, workspace.subject, options, progress=advance)
         if as_json:
             print_json(report.to_dict())
         else:

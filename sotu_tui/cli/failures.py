@@ -1,34 +1,27 @@
 """`sotu failures`: list, read, mark and export the failures of a report."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from sotu_tui.cli.options import (
-    CatalogOption,
-    GoldOption,
-    JsonOption,
-    MemoryOption,
-    SubjectOption,
-    TrustOption,
-    WorkspaceOption,
-    chosen_subject,
-    open_from_options,
-)
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say
 from sotu_tui.errors import InputError
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.cases import Case
     from sotu_tui.operations.triage.casebook import Casebook, CaseFilter
-    from sotu_tui.workspace.workspace import Workspace
+    from sotu_tui.workspace.workspace import Sources, Workspace
 
 app = typer.Typer()
 
 
 @app.command("failures")
+@source_flags("subject", "catalog", "gold", "memory", "trust")
 def failures(
+    sources: "Sources",
     report: Annotated[Path | None, typer.Argument(help="A report. Default: the workspace's latest.")] = None,
     cause: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only this cause, such as alias_gap.")
@@ -64,12 +57,6 @@ def failures(
     add: Annotated[
         str | None, typer.Option(metavar="QUERY", help="Save a new gold case, with --label.")
     ] = None,
-    subject: SubjectOption = None,
-    catalog: CatalogOption = None,
-    gold: GoldOption = None,
-    memory: MemoryOption = None,
-    workspace: WorkspaceOption = None,
-    trust: TrustOption = False,
     as_json: JsonOption = False,
 ) -> None:
     """List a report's failures, largest group first; read, mark or relabel one; export them."""
@@ -78,15 +65,7 @@ def failures(
 
     _check_flags(case=case, add=add, label=label, marks=mark is not None or note is not None, export=export)
     wanted = _parse_filter(cause, slice_, status, text)
-    opened = open_from_options(
-        workspace,
-        report=report,
-        catalog=catalog,
-        gold=gold,
-        memory=memory,
-        trust=trust,
-        subject=chosen_subject(subject, memory),
-    )
+    opened = open_sources(replace(sources, report=report))
     if add is not None:
         _add_case(opened, add, label or [], as_json=as_json)
         return

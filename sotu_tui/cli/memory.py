@@ -12,6 +12,7 @@ from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, warn
 from sotu_tui.errors import InputError
 from sotu_tui.operations.evaluation_options import EvaluationOptions
+from sotu_tui.retrievers.rankers import MemoryRankerName
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 app = typer.Typer(name="memory", help="Search, keep and evaluate a career memory.", no_args_is_help=True)
 
 RankerOption = Annotated[
-    Literal["lexical", "hybrid"] | None, typer.Option("--ranker", help="The built-in ranker to use.")
+    MemoryRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")
 ]
 
 
@@ -41,12 +42,12 @@ def search(
     """Retrieve evidence, each piece with its reason and its score part by part."""
     from sotu_tui.cli.memory_text import print_findings
     from sotu_tui.operations.memory_search import search_memory
-    from sotu_tui.workspace.assembly import is_built_in, open_retriever
+    from sotu_tui.workspace.assembly import capabilities, open_retriever
     from sotu_tui.workspace.memory import open_workspace_memory
 
     query = memory_items.text_argument(query)
     opened = open_sources(sources)
-    if why and is_built_in(opened, Subject.MEMORY):
+    if why and capabilities(opened, Subject.MEMORY).explain:
         open_workspace_memory(opened, must_exist=True).require(why)
     filters = memory_items.filters_of(kind, tag, source)
     if opened.memory_path and (kind or tag or source):
@@ -83,8 +84,7 @@ def evaluate(
         per_k=per_k,
         fresh=fresh,
     )
-    opened = open_sources(sources)
-    evaluation.run_and_print(opened, Subject.MEMORY, options, as_json=as_json)
+    evaluation.run_and_print(open_sources(sources), options, as_json=as_json)
 
 
 @app.command()

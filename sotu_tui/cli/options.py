@@ -4,11 +4,12 @@ import inspect
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from sotu_tui.cli.output import warn
+from sotu_tui.retrievers.rankers import ToolRankerName
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
@@ -33,10 +34,7 @@ ExamplesOption = Annotated[
     ),
 ]
 MemoryOption = Annotated[Path | None, typer.Option("--memory", metavar="FILE", help="A memory file.")]
-RankerOption = Annotated[
-    Literal["score-first", "core-first", "hybrid"] | None,
-    typer.Option("--ranker", help="The built-in ranker to use."),
-]
+RankerOption = Annotated[ToolRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")]
 RetrieverOption = Annotated[
     str | None,
     typer.Option("--retriever", metavar="SPEC", help="Your own: python:FILE:FUNCTION, cmd:PROGRAM or a URL."),
@@ -108,42 +106,8 @@ def open_sources(sources: "Sources", notify: Callable[[str], None] = warn) -> "W
     return open_workspace(sources, notify=notify)
 
 
-def chosen_subject(subject: Subject | None, memory: Path | None) -> Subject:
-    return subject or Subject.implied(names_memory=bool(memory))
-
-
-def open_from_options(
-    workspace: Path | None,
-    *,
-    catalog: list[Path] | None = None,
-    gold: Path | None = None,
-    examples: Path | None = None,
-    memory: Path | None = None,
-    report: Path | None = None,
-    out: Path | None = None,
-    run: Path | None = None,
-    ranker: str | None = None,
-    retriever: str | None = None,
-    trust: bool = False,
-    subject: Subject = Subject.TOOLS,
-    notify: Callable[[str], None] = warn,
-) -> "Workspace":
-    """The workspace that a command's flags name, its notices going to standard error by default."""
-    from sotu_tui.workspace.locate import open_workspace
+def open_from_options(workspace: Path | None, **named: Any) -> "Workspace":
+    """For a command with too few flags to need `source_flags`. The keywords are those of `Sources`."""
     from sotu_tui.workspace.workspace import Sources
 
-    sources = Sources(
-        workspace=workspace,
-        catalogs=tuple(catalog or ()),
-        gold=gold,
-        examples=examples,
-        memory=memory,
-        report=report,
-        out=out,
-        run=run,
-        ranker=ranker,
-        retriever=retriever,
-        trust=trust,
-        subject=subject,
-    )
-    return open_workspace(sources, notify=notify)
+    return open_sources(Sources(workspace, **named))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options
+from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_sources
 from sotu_tui.cli.output import print_json, say, warn
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
@@ -26,13 +26,12 @@ def trust(
 ) -> None:
     """Approve the commands, code and URLs that a workspace or a report names."""
     from sotu_tui.workspace import trust as approvals
-    from sotu_tui.workspace.settings import SETTINGS_FILE
     from sotu_tui.workspace.trust_actions import named_actions
+    from sotu_tui.workspace.workspace import Sources
 
     if yes and revoke:
         raise InputError("--yes approves and --revoke withdraws", mend="Give one of them")
-    is_report = path is not None and not path.is_dir() and path.name != SETTINGS_FILE
-    opened = open_from_options(workspace, report=path) if is_report else open_from_options(path or workspace)
+    opened = open_sources(Sources(workspace).with_path(path))
     actions = named_actions(opened)
     can_ask = not as_json and sys.stdin.isatty()
     if revoke:

@@ -1,8 +1,8 @@
 """A workspace: the settings in force, and where each file is."""
 
 import shlex
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import cast
 
@@ -40,9 +40,16 @@ class Sources:
             (self.catalogs, self.gold, self.examples, self.memory, self.report, self.run, self.retriever)
         )
 
+    def with_path(self, path: Path | None) -> "Sources":
+        """With a command's PATH argument, which is a workspace or else a report."""
+        if path is None:
+            return self
+        is_workspace = path.is_dir() or path.name == SETTINGS_FILE
+        return replace(self, workspace=path) if is_workspace else replace(self, report=path)
+
     def command(self, words: str) -> str:
         """`sotu WORDS`, with the flags that bring a follow-up command to the same files."""
-        named: dict[str, Sequence[object]] = {
+        named: dict[str, Iterable[object]] = {
             "workspace": [self.workspace],
             "report": [self.report],
             "catalog": self.catalogs,
@@ -50,7 +57,7 @@ class Sources:
             "examples": [self.examples],
             "memory": [self.memory],
             "ranker": [self.ranker],
-            "subject": [self.subject if self.subject != ("memory" if self.memory else "tools") else None],
+            "subject": {self.subject} - {Subject.implied(names_memory=bool(self.memory))},
         }
         flags = (f" --{flag} {shlex.quote(str(value))}" for flag in named for value in named[flag] if value)
         return f"sotu {words}{''.join(flags)}"
