@@ -27,6 +27,7 @@ class Subject(StrEnum):
     has_schemas: bool  # its items have input schemas, whose tokens a report counts
     uses_stored_gates: bool  # the gates and baseline under [evaluation] are meant for it
     eval_command: str
+    failures_title: str
     screen: str  # where its queries are tried
 
     TOOLS = (
@@ -51,6 +52,7 @@ class Subject(StrEnum):
             "has_schemas": True,
             "uses_stored_gates": True,
             "eval_command": "sotu eval",
+            "failures_title": "Failures",
             "screen": "discover",
         },
     )
@@ -76,6 +78,7 @@ class Subject(StrEnum):
             "has_schemas": False,
             "uses_stored_gates": False,
             "eval_command": "sotu memory eval",
+            "failures_title": "Memory failures",
             "screen": "memory",
         },
     )

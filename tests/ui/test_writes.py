@@ -3,6 +3,7 @@
 import threading
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import append_line, locked
 from sotu_tui.ui.jobs import Write, Writes
 from tests.support.workbench import small_workspace, workbench
@@ -16,9 +17,13 @@ async def test_writes_wait_for_a_lock_in_order_while_keys_work(tmp_path):
     log, done = tmp_path / "log.txt", []
     async with workbench(small_workspace(tmp_path)) as user:
         with locked(log):
-            user.pane.write("the first line", lambda: append_line(log, b"1\n"), lambda _: done.append(1))
+            user.pane.write(
+                "the first line", lambda: append_line(log, b"1\n", Role.MEMORY), lambda _: done.append(1)
+            )
             user.pane.write("a number", lambda: 2, done.append)
-            user.pane.write("the last line", lambda: append_line(log, b"3\n"), lambda _: done.append(3))
+            user.pane.write(
+                "the last line", lambda: append_line(log, b"3\n", Role.MEMORY), lambda _: done.append(3)
+            )
             await user.until(
                 lambda: user.app.jobs.writes.waiting == "Waiting to save the first line and 2 more"
             )
