@@ -26,7 +26,7 @@ def main(data: Path) -> None:
         effect = calibrator.effect_of(calibrator.threshold_for(WRONG_FLAGS))
         summary = calibrator.summary()
         shares = [f"{effect[key]:.1%}" for key in ("no_match_caught", "real_flagged")]
-        rows.append([ranker, *shares, f"{summary['ece']:.3f}", f"{summary['brier']:.3f}"])
+        rows.append([ranker, *shares, f"{summary.ece:.3f}", f"{summary.brier:.3f}"])
     print_table(
         "Confidence on ToolE, with examples",
         ("Ranker", "No-match caught", "Real flagged", "ECE", "Brier"),

@@ -4,6 +4,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from msgspec import to_builtins
+
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.calibration import MIN_QUERIES, Calibrator
@@ -40,7 +42,7 @@ class CalibrationRun:
             "queries": self.queries,
             "no_match_queries": self.no_match_queries,
             "leaked_left_out": self.leaked_left_out,
-            **self.calibrator.summary(),
+            **to_builtins(self.calibrator.summary()),
             **self.calibrator.effect_of(threshold),
         }
 

@@ -52,7 +52,8 @@ def test_a_replaced_report_is_kept_with_its_inputs_in_reach(tmp_path, monkeypatc
         run(workspace, k=[k])
     kept = [load_report(path) for path in reports.earlier_reports(workspace, Subject.TOOLS)]
     assert [report.ks for report in kept] == [[3], [2]]
-    assert (kept[0].paths("gold"), kept[0].stale_note()) == ([tmp_path / "gold.json"], None)
+    gold = [recorded.path for recorded in kept[0].inputs if recorded.role == "gold"]
+    assert (gold, kept[0].stale_note()) == ([tmp_path / "gold.json"], None)
 
 
 def test_an_accepted_edit_makes_the_report_stale_and_its_query_leaked(tmp_path):

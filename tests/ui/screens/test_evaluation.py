@@ -112,13 +112,13 @@ async def test_with_no_report_file_both_screens_show_one_unsaved_report(tmp_path
     (tmp_path / "sotu.toml").unlink()
     named = {"catalogs": (tmp_path / "tools.json",), "gold": tmp_path / "gold.json"}
     async with workbench(screen="evaluation", size=(80, 24), **named) as user:
-        evaluation, first = user.pane, user.pane.loaded.report
+        evaluation, first = user.pane, user.pane.report
         assert "not saved" in user.screen and f"Failures {first.failure_count}" in user.screen
         await user.press("f3")
         failures = user.pane
         assert failures.book.report is first
         await user.press("enter", "y", "r", "f4", "2")
-        assert evaluation.loaded.report is failures.book.report is not first
+        assert evaluation.report is failures.book.report is not first
         assert f"{first.failure_count - failures.book.report.failure_count} fixed" in user.screen
         await user.press("1", "up", "enter", "f3")
         assert "Failures at K=12" in user.screen
