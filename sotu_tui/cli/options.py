@@ -101,9 +101,13 @@ def source_flags(*names: str, about: Subject | None = None, **own: object) -> Ca
 
 def open_sources(sources: "Sources", notify: Callable[[str], None] = warn) -> "Workspace":
     """The workspace that a command's flags name, its notices going to standard error by default."""
+    from sotu_tui.files.guard import install
+    from sotu_tui.workspace.guarding import WorkspaceGuard
     from sotu_tui.workspace.locate import open_workspace
 
-    return open_workspace(sources, notify=notify)
+    opened = open_workspace(sources, notify=notify)
+    install(WorkspaceGuard(lambda: opened))
+    return opened
 
 
 def open_from_options(workspace: Path | None, **named: Any) -> "Workspace":

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import check_format_version
+from sotu_tui.files.guard import check_write
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.runs.schema import APPLICATION_ID, SCHEMA, SCHEMA_VERSION
@@ -96,6 +97,7 @@ class Database:
     def _connect(self, *, write: bool) -> sqlite3.Connection:
         if write and not self.is_writable:
             raise InputError(_READ_ONLY[0], path=self.path, mend=_READ_ONLY[1])
+        guard = check_write(self.path, Role.RUN_STORE) if write else None
         if not self._exists():
             if not write:
                 return _empty_store()
@@ -109,7 +111,8 @@ class Database:
         except BaseException:
             connection.close()
             raise
-        if write:
+        if guard:
+            guard.announce(self.path, Role.RUN_STORE)
             with suppress(PermissionError):
                 self.path.chmod(0o600)  # SQLite gives the WAL and its index this same mode
         return connection

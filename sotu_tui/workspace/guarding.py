@@ -53,7 +53,8 @@ class WorkspaceGuard(Guard):
         target = real_path(path).parent if role is Role.ARCHIVE and not path.is_symlink() else real_path(path)
         named_by = path if path.is_symlink() else workspace.sources.report or workspace.settings_path or path
         summary = f"write {role.noun} to {target}, outside the workspace"
-        require_trust(workspace, Action(summary, named_by, workspace.root or named_by.parent))
+        action = Action(summary, named_by, workspace.root or named_by.parent)
+        require_trust(workspace, action, mend="To approve it, do it again and type yes")
 
     def announce(self, path: Path, role: Role) -> None:
         if not is_inside(workspace := self._current(), path):

@@ -38,23 +38,23 @@ class Action:
 
 
 class ApprovalNeeded(InputError):
-    def __init__(self, action: Action, command: str, *, has_changed: bool) -> None:
+    def __init__(self, action: Action, mend: str, *, has_changed: bool) -> None:
         self.action = action
         self.has_changed = has_changed
         state = "has changed since you approved it" if has_changed else "you have not approved"
         super().__init__(
             f"This file asks to {action.summary}, which {state}",
             path=action.named_by,
-            mend=f"To approve it, run: {command} (in CI, pass --trust)",
+            mend=mend,
         )
 
 
-def require_trust(workspace: Workspace, what: Action | None) -> None:
+def require_trust(workspace: Workspace, what: Action | None, *, mend: str | None = None) -> None:
     """Call it just before acting. None stands for what the user typed, which needs no approval."""
     if what is None or workspace.sources.trust or is_approved(what):
         return
     has_changed = any(_is_version_of(entry, what) for entry in _read())
-    raise ApprovalNeeded(what, _trust_command(workspace), has_changed=has_changed)
+    raise ApprovalNeeded(what, mend or _how_to_approve(workspace), has_changed=has_changed)
 
 
 def is_approved(action: Action) -> bool:
@@ -123,8 +123,9 @@ def _content_digest(script: Path) -> str | None:
     return None
 
 
-def _trust_command(workspace: Workspace) -> str:
+def _how_to_approve(workspace: Workspace) -> str:
     from shlex import quote
 
     named = workspace.sources.report or workspace.sources.workspace
-    return f"sotu trust {quote(str(named))}" if named else "sotu trust"
+    command = f"sotu trust {quote(str(named))}" if named else "sotu trust"
+    return f"To approve it, run: {command} (in CI, pass --trust)"

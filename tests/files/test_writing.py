@@ -63,3 +63,15 @@ def test_a_torn_last_line_does_not_swallow_the_next(tmp_path):
     path.write_bytes(b'{"torn')
     append_line(path, b"{}", Role.MEMORY)
     assert path.read_bytes() == b'{"torn\n{}\n'
+
+
+@pytest.mark.parametrize("write", [write_atomic, append_line])
+def test_what_a_killed_writer_left_goes_at_the_next_write(tmp_path, write):
+    path, not_ours = tmp_path / "memory[1].jsonl", tmp_path / ".memory[1].jsonl.backup.tmp"
+    not_ours.touch()
+    killed = COUNT_UP.replace("for _", "import os; Path.replace = lambda *_: os._exit(9)\nfor _")
+    path.write_text("0")
+    assert subprocess.run([sys.executable, "-c", killed, path]).returncode == 9
+    assert len(list(tmp_path.glob(".*.tmp"))) == 2
+    write(path, b"1", Role.MEMORY)
+    assert set(tmp_path.iterdir()) == {path, not_ours}

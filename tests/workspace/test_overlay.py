@@ -1,8 +1,10 @@
+import threading
 from pathlib import Path
 
 import pytest
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.writing import write_atomic
 from sotu_tui.workspace.assembly import effective_settings
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.overlay import Edit, accept, read_edits, undo
@@ -75,3 +77,20 @@ def test_an_overlay_can_change_no_setting_but_a_weight(workspace):
     workspace.overlay_path.write_text('[[edit]]\nkind = "weight"\ntarget = "retriever.timeout"\nvalue = 1')
     with pytest.raises(InputError, match=r"edit\[0\]: A weight's name starts with"):
         effective_settings(workspace)
+
+
+@pytest.mark.parametrize("change", [undo, lambda workspace: accept(workspace, [weight("phrase", 3)])])
+def test_an_edit_accepted_while_another_writer_is_at_work_is_not_lost(workspace, monkeypatch, change):
+    accept(workspace, [weight("name", 7)])
+    rival = threading.Thread(target=accept, args=(workspace, [weight("name", 9)]))
+
+    def write_late(*arguments):
+        if rival.ident is None:
+            rival.start()
+            rival.join(timeout=1)  # it ends in time only if nothing holds it back
+        write_atomic(*arguments)
+
+    monkeypatch.setattr("sotu_tui.workspace.overlay.write_atomic", write_late)
+    change(workspace)
+    rival.join()
+    assert read_edits(workspace.overlay_path)[-1].value == 9
