@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from sotu_tui.career.memory import open_memory
     from sotu_tui.discovery.offer import discover_tools
     from sotu_tui.discovery.readers.loading import load_catalog
     from sotu_tui.errors import InputError
     from sotu_tui.evaluation.evaluate import evaluate
     from sotu_tui.evaluation.gold_reader import load_gold
-    from sotu_tui.memory.career import open_memory
 
 __all__ = ["InputError", "discover_tools", "evaluate", "load_catalog", "load_gold", "open_memory"]
 
@@ -19,7 +19,7 @@ _HOMES = {
     "evaluate": "evaluation.evaluate",
     "load_catalog": "discovery.readers.loading",
     "load_gold": "evaluation.gold_reader",
-    "open_memory": "memory.career",
+    "open_memory": "career.memory",
 }
 
 

@@ -15,8 +15,8 @@ import ir_measures
 from evals.benchmarks.common import print_table, run
 from evals.benchmarks.peers import Bm25s
 from sotu_tui import load_gold, open_memory
+from sotu_tui.career.memory import CareerMemory
 from sotu_tui.errors import InputError
-from sotu_tui.memory.career import CareerMemory
 from sotu_tui.memory.items import KINDS
 
 T = TypeVar("T")

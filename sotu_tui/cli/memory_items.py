@@ -12,7 +12,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
-    from sotu_tui.memory.career import CareerMemory
+    from sotu_tui.career.memory import CareerMemory
     from sotu_tui.memory.collection import Filters
     from sotu_tui.workspace.workspace import Sources
 

@@ -31,11 +31,11 @@ from sotu_tui.retrievers.saved_run import SavedRun
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
-    from sotu_tui.memory.career import CareerMemory
+    from sotu_tui.memory.memory import Memory
 
 
 def evaluate(
-    system: "Catalog | CareerMemory | Retriever | Callable[..., Any]",
+    system: "Catalog | Memory | Retriever | Callable[..., Any]",
     gold: GoldSet | StrPath | Iterable[Mapping[str, Any]],
     *,
     k: int | Iterable[int] | None = None,
@@ -56,16 +56,16 @@ def evaluate(
         return evaluation.report(evaluation.run(progress), progress)
 
 
-def _as_retriever(system: "Catalog | CareerMemory | Callable[..., Any]") -> Retriever:
+def _as_retriever(system: "Catalog | Memory | Callable[..., Any]") -> Retriever:
     if isinstance(system, Catalog):
         return ToolRanker(system)
     if callable(system):
         from sotu_tui.retrievers.function import FunctionRetriever
 
         return FunctionRetriever(system)
-    from sotu_tui.memory.career import CareerMemory
+    from sotu_tui.memory.memory import Memory
 
-    if isinstance(system, CareerMemory):
+    if isinstance(system, Memory):
         return system.ranker()
     mend = "Pass a function, or what load_catalog() or open_memory() returns"
     raise InputError(f"This is a {type(system).__name__}, not a catalog or a retriever", mend=mend)

@@ -5,9 +5,9 @@ from dataclasses import replace
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.book import LabelBook
 from sotu_tui.feedback.labels import EVIDENCE_TASK, Label, Rating, safe_query
-from sotu_tui.memory.career import CareerMemory
 from sotu_tui.memory.feedback import EvidenceFeedback
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.memory.memory import Memory
 from sotu_tui.privacy.redaction import safe_id
 from sotu_tui.runs.records import timestamp
 
@@ -16,7 +16,7 @@ _Change = tuple[Label, Label, str]  # before, after, and what history calls it
 
 
 class EvidenceLabels:
-    def __init__(self, memory: CareerMemory) -> None:
+    def __init__(self, memory: Memory) -> None:
         self.memory = memory
         self._removed: dict[str, list[MemoryItem]] = {}  # whole, for undo: the store has only an excerpt
         self._indexed: tuple[MemoryItem, ...] = ()

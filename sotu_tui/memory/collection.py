@@ -11,8 +11,8 @@ import numpy as np
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import did_you_mean
+from sotu_tui.memory.boosts import ItemFeatures
 from sotu_tui.memory.items import MemoryItem
-from sotu_tui.memory.standing import Traits
 from sotu_tui.retrievers.base import Item
 from sotu_tui.search.arrays import Flags, Ints
 from sotu_tui.search.collector import collector_paused
@@ -21,7 +21,7 @@ from sotu_tui.search.scoring import Scorer
 from sotu_tui.search.settings import SemanticSettings
 
 if TYPE_CHECKING:
-    from sotu_tui.memory.meaning import Meaning
+    from sotu_tui.memory.similarity import PassageSimilarity
 
 _TITLE, _CONTENT, _TAGS = Field("title", 0.5), Field("content", 0.5), Field("tags", 0.3)
 
@@ -75,29 +75,30 @@ class Collection:
         }
         with collector_paused():
             self.index = Index(texts, len(self.items))
-            self.traits = Traits(self.items)
+            self.features = ItemFeatures(self.items)
         self.scorer = lru_cache(maxsize=2)(self._scorer)
-        self._meanings: dict[SemanticSettings, Meaning] = {}
+        self._similarities: dict[SemanticSettings, PassageSimilarity] = {}
         self._embedding = threading.Lock()
         self.allowed = lru_cache(maxsize=4)(self._allowed)
 
     @cached_property
     def positions_by_kind(self) -> dict[str, Ints]:
         return {
-            kind: (self.traits.kinds == code).nonzero()[0] for code, kind in enumerate(self.traits.kind_names)
+            kind: (self.features.kinds == code).nonzero()[0]
+            for code, kind in enumerate(self.features.kind_names)
         }
 
     @cached_property
     def as_retriever_items(self) -> dict[str, Item]:
         return as_retriever_items(self.items)
 
-    def meaning(self, settings: SemanticSettings, progress: Progress | None) -> "Meaning":
-        from sotu_tui.memory.meaning import Meaning
+    def similarity(self, settings: SemanticSettings, progress: Progress | None) -> "PassageSimilarity":
+        from sotu_tui.memory.similarity import PassageSimilarity
 
         with self._embedding:
-            if settings not in self._meanings:
-                self._meanings[settings] = Meaning(self.items, settings, progress)
-            return self._meanings[settings]
+            if settings not in self._similarities:
+                self._similarities[settings] = PassageSimilarity(self.items, settings, progress)
+            return self._similarities[settings]
 
     def _scorer(self, content: float, title: float, tags: float, phrase: float) -> Scorer:
         return Scorer(self.index, {"title": title, "content": content, "tags": tags}, phrase=phrase)

@@ -1,4 +1,4 @@
-"""Evidence ranking: the match of an item's words, times its standing, cut by the limits for each kind."""
+"""Evidence ranking: the match of an item's words, times its boosts, cut by the limits for each kind."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -10,11 +10,11 @@ import numpy as np
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.memory.boosts import RatingBoosts
 from sotu_tui.memory.collection import NO_FILTERS, Collection, Filters
 from sotu_tui.memory.evidence import Evidence, Findings, LeftOut
 from sotu_tui.memory.feedback import EvidenceFeedback
 from sotu_tui.memory.settings import MemorySettings
-from sotu_tui.memory.standing import Votes
 from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
 from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.search.arrays import Floats, rank_of, top_positions
@@ -24,12 +24,12 @@ from sotu_tui.search.semantic.models import require_semantic_extra
 from sotu_tui.search.settings import SemanticSettings
 
 if TYPE_CHECKING:
-    from sotu_tui.memory.meaning import Meaning
+    from sotu_tui.memory.similarity import PassageSimilarity
 
-# A query's best match is scaled to near this, which leaves room under 1 for what its standing adds.
+# A query's best match is scaled to near this, which leaves room under 1 for what boosts add.
 _BEST_MATCH = 0.8
 _HALF_MATCH = 1.5  # a BM25 score that is scaled to half of that: one common word
-_LEAST_STANDING = 0.05  # penalties sink an item, and never hide it
+_LEAST_MULTIPLIER = 0.05  # penalties sink an item, and never hide it
 _LOW_COVERAGE = 0.2
 _MOST_LEFT_OUT = 20
 _SPARE = 32
@@ -55,21 +55,21 @@ class MemoryRanker(Retriever):
         self.can = RANKERS[settings.ranker].can
         self.collection = collection
         self.scorer = collection.scorer(weights.keyword, weights.title, weights.tag, weights.phrase)
-        self.shares = collection.traits.shares(settings, now)
-        self.votes = Votes(ratings, collection.positions, weights)
+        self.shares = collection.features.shares(settings, now)
+        self.rating_boosts = RatingBoosts(ratings, collection.positions, weights)
         self.unrated: Floats = sum(self.shares.values(), np.ones(len(collection.items)))
-        self.standing = np.maximum(self.unrated + self.votes.for_any_query, _LEAST_STANDING)
+        self.multipliers = np.maximum(self.unrated + self.rating_boosts.for_any_query, _LEAST_MULTIPLIER)
         self._limits: dict[str, int] = {kind: most for kind, most in settings.limits if most}
 
     @property
     def items(self) -> Mapping[str, Item]:  # type: ignore[override]
         return self.collection.as_retriever_items
 
-    def prepare(self, progress: Progress | None = None) -> "Meaning | None":
+    def prepare(self, progress: Progress | None = None) -> "PassageSimilarity | None":
         """Embed the items, if this ranker needs that; otherwise the first query does."""
         if not self._uses_models:
             return None
-        return self.collection.meaning(self._semantic or SemanticSettings(), progress)
+        return self.collection.similarity(self._semantic or SemanticSettings(), progress)
 
     def find(self, query: str, k: int, filters: Filters = NO_FILTERS) -> Findings:
         """The evidence, and the items that would have been among it but for the limits."""
@@ -167,16 +167,16 @@ class _Scored:
         self._ranker, self._query = ranker, query
         self.match = ranker.scorer.match(parse_query(query))
         self._matches = self.match.scores
-        meaning = ranker.prepare() if self.match.terms else None
-        self._meant = (
-            meaning.add_to(self._matches, query, self.match.worth, ranker.weights) if meaning else None
+        similarity = ranker.prepare() if self.match.terms else None
+        self._semantic_parts = (
+            similarity.add_to(self._matches, query, self.match.worth, ranker.weights) if similarity else None
         )
         self._scale = _BEST_MATCH / (self._matches.max(initial=0.0) + _HALF_MATCH)
-        self._own_votes = ranker.votes.for_query(query)
-        self.scores: Floats = self._matches * ranker.standing
-        for position, share in self._own_votes.items():
-            standing = max(ranker.unrated.item(position) + share, _LEAST_STANDING)
-            self.scores[position] = self._matches[position] * standing
+        self._query_boosts = ranker.rating_boosts.for_query(query)
+        self.scores: Floats = self._matches * ranker.multipliers
+        for position, share in self._query_boosts.items():
+            multiplier = max(ranker.unrated.item(position) + share, _LEAST_MULTIPLIER)
+            self.scores[position] = self._matches[position] * multiplier
         if filters != NO_FILTERS:
             self.scores *= ranker.collection.allowed(filters)
 
@@ -189,10 +189,15 @@ class _Scored:
 
     def parts(self, position: int) -> list[Part]:
         scale = float(self._scale)
-        found = [*self.match.parts(position), *(self._meant(position) if self._meant else ())]
+        found = [
+            *self.match.parts(position),
+            *(self._semantic_parts(position) if self._semantic_parts else ()),
+        ]
         parts = [Part(part.signal, part.value * scale, part.field, part.term) for part in found]
         shares = {name: values.item(position) for name, values in self._ranker.shares.items()}
-        shares["feedback"] = self._own_votes.get(position, self._ranker.votes.for_any_query.item(position))
+        shares["feedback"] = self._query_boosts.get(
+            position, self._ranker.rating_boosts.for_any_query.item(position)
+        )
         matched = self._matches.item(position) * scale
         parts += [Part(name, share * matched) for name, share in shares.items() if abs(share) > 1e-12]
         clamped = self.relevance(position) - sum(part.value for part in parts)

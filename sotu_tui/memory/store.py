@@ -77,7 +77,7 @@ class MemoryStore:
     @contextmanager
     def changing(self) -> Iterator[None]:
         """Hold the file, freshly read. Decide what to write inside this, and write it with `commit`."""
-        with self.guard, locked(self.path, private=True):
+        with locked(self.path, private=True), self.guard:  # so searches go on while it waits
             self.refresh()
             if not self._file.is_json_lines:
                 mend = "Copy it into a memory with 'sotu memory import', and change that"

@@ -66,9 +66,9 @@ def _checked_files(
     folder: Path, catalogs: Sequence[Path], gold: Path | None, memory: Path | None
 ) -> dict[str, str | list[str]]:
     """Each file is read now, so that a wrong one is refused before anything is written."""
+    from sotu_tui.career.memory import open_memory
     from sotu_tui.discovery.readers.loading import load_catalog
     from sotu_tui.evaluation.gold_reader import load_gold
-    from sotu_tui.memory.career import open_memory
 
     files: dict[str, str | list[str]] = {}
     if catalogs:

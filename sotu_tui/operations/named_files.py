@@ -29,7 +29,7 @@ def check_named_files(sources: Sources, *, thoroughly: bool) -> None:
 
         load_report(sources.report)
     if sources.memory and due(sources.memory):
-        from sotu_tui.memory.career import open_memory
+        from sotu_tui.career.memory import open_memory
 
         read_bytes(sources.memory)  # the store takes a missing file for a new one
         open_memory(sources.memory)

@@ -4,8 +4,8 @@ import threading
 from functools import lru_cache
 from pathlib import Path
 
+from sotu_tui.career.memory import CareerMemory
 from sotu_tui.errors import InputError
-from sotu_tui.memory.career import CareerMemory
 from sotu_tui.memory.ranker import MemoryRanker
 from sotu_tui.workspace.settings import Settings
 from sotu_tui.workspace.workspace import Workspace

@@ -1,10 +1,10 @@
 import pytest
 
 from sotu_tui.basics import utc_now
+from sotu_tui.career.memory import open_memory
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.queue import QueueFilter
 from sotu_tui.files.bundled import bundled_path
-from sotu_tui.memory.career import open_memory
 from sotu_tui.operations.review.session import Review
 from sotu_tui.operations.review.store import open_run_store
 from sotu_tui.subjects import Subject

@@ -3,7 +3,7 @@
 import json
 from datetime import UTC, datetime
 
-from sotu_tui.memory.career import CareerMemory
+from sotu_tui.career.memory import CareerMemory
 from sotu_tui.memory.settings import MemorySettings
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)

@@ -5,10 +5,10 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from sotu_tui.basics import Progress
+from sotu_tui.career.memory import CareerMemory
 from sotu_tui.career.profile import consolidate, write_profile
 from sotu_tui.files.decoding import read_text
 from sotu_tui.files.wording import counted, shortened
-from sotu_tui.memory.career import CareerMemory
 from sotu_tui.memory.items import KINDS, MemoryItem
 from sotu_tui.operations.memory_search import NOT_IN_FILE
 from sotu_tui.subjects import Subject

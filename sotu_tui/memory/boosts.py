@@ -31,7 +31,7 @@ _PLATITUDES = frozenset(
 )
 
 
-class Traits:
+class ItemFeatures:
     """One value an item for each thing that a weight acts on."""
 
     def __init__(self, items: Sequence[MemoryItem]) -> None:
@@ -58,7 +58,7 @@ class Traits:
         }
 
 
-class Votes:
+class RatingBoosts:
     """Ratings count in full for the query that they were given for, and half for any other."""
 
     def __init__(

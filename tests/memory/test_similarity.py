@@ -20,7 +20,7 @@ class BrevityReranker:
 
 def test_similarity_and_reranking_are_parts_that_show_their_passage(tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "sotu_tui.memory.meaning.open_models",
+        "sotu_tui.memory.similarity.open_models",
         lambda settings: Models(settings, TopicEncoder(), BrevityReranker()),
     )
     long = "I like gardens and long walks. " * 12 + "My salary should be 9,000."

@@ -1,18 +1,14 @@
-"""A career memory: one file, searched and changed as a whole."""
+"""An agent's memory: one file, searched and changed as a whole."""
 
 import uuid
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from sotu_tui.basics import utc_now
-from sotu_tui.career.identity import Opportunities
-from sotu_tui.career.profile import PROFILE_FILE
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.files.decoding import StrPath
-from sotu_tui.files.models import validate
 from sotu_tui.memory.collection import Collection, Filters
 from sotu_tui.memory.evidence import Evidence
 from sotu_tui.memory.feedback import EvidenceFeedback, new_rating, query_key, with_verdict
@@ -26,22 +22,13 @@ from sotu_tui.search.settings import SemanticSettings
 _EDITABLE = frozenset({"kind", "title", "content", "source", "source_id", "tags", "confidence"})
 
 
-def open_memory(path: StrPath, settings: Mapping[str, Any] | None = None) -> "CareerMemory":
-    """Open a memory file. One that does not exist is empty, and the first change creates it.
-
-    `settings` takes the keys of `[memory]` in `sotu.toml`: `{"weights": {"recency": 0}}`.
-    """
-    return CareerMemory(Path(path), validate(MemorySettings, settings or {}, field="settings"))
-
-
-class CareerMemory:
+class Memory:
     """Safe to share between threads, and between processes: each call sees what others have written."""
 
     def __init__(
         self, path: Path, settings: MemorySettings | None = None, clock: Callable[[], datetime] = utc_now
     ) -> None:
         self.path = path
-        self.profile_path = path.parent / PROFILE_FILE
         self.settings = settings or MemorySettings()
         self.clock = clock
         self.store = MemoryStore(path)
@@ -106,7 +93,7 @@ class CareerMemory:
         tags: Iterable[str] = (),
         confidence: float = 1.0,
     ) -> MemoryItem:
-        """Record an item. A job that is already known is updated instead, and returned."""
+        """Record an item, and return it as it was stored."""
         now = self.clock()
         item = MemoryItem(
             _new_id(), kind, title, content, source, source_id, _several(source_refs), "", confidence,
@@ -114,10 +101,13 @@ class CareerMemory:
         )  # fmt: skip
         item = _checked(replace(item, kind=checked_kind(kind)))
         with self.store.changing():
-            if item.kind == "opportunity":
-                item = Opportunities(self.store.searchable).capture(item, now)
+            item = self._merged(item, now)
             self.store.commit([item])
             return self.store.by_id[item.id]
+
+    def _merged(self, item: MemoryItem, now: datetime) -> MemoryItem:
+        """What to store for a new item. A subclass that knows duplicates gives the old one, updated."""
+        return item
 
     def edit(self, memory_id: str, **changes: Any) -> MemoryItem:
         """Change some of `kind`, `title`, `content`, `source`, `source_id`, `tags` and `confidence`."""

@@ -16,7 +16,7 @@ from sotu_tui.search.settings import SemanticSettings
 _SIMILARITY_SCALE = 6.0
 
 
-class Meaning:
+class PassageSimilarity:
     """A memory often holds several facts, so each passage is embedded alone and the nearest one counts."""
 
     def __init__(
