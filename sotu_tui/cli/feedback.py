@@ -68,7 +68,7 @@ def show(
     """Show a label, what it is about, and its history."""
     review = _open(workspace, memory)
     found = review.find(label)
-    case = review.case(found.run_id, found)
+    case = review.details(found.run_id, found)
     if as_json:
         print_json(case.to_dict())
     else:

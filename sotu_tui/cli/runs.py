@@ -8,7 +8,7 @@ from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options
 from sotu_tui.cli.output import print_json, say, table
 
 if TYPE_CHECKING:
-    from sotu_tui.feedback.case import Case
+    from sotu_tui.feedback.details import LabelDetails
 
 app = typer.Typer(name="runs", help="List, show and purge the traces of AI task runs.", no_args_is_help=True)
 
@@ -69,7 +69,7 @@ def show(
 
     review = Review(open_from_options(workspace))
     record = review.store.find(run)
-    case = review.case(record.run_id, None)
+    case = review.details(record.run_id, None)
     if as_json:
         print_json(record.to_dict() | {"labels": [label.to_dict() for label in case.other_labels]})
     else:
@@ -108,7 +108,7 @@ def say_if_cut(shown: int, total: int) -> None:
         say(f"Showing {shown:,} of {total:,}; --limit shows more.", style="dim")
 
 
-def say_case(case: "Case") -> None:
+def say_case(case: "LabelDetails") -> None:
     from sotu_tui.feedback.wording import describe_case
 
     for line in describe_case(case):

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from sotu_tui.errors import InputError
 from sotu_tui.feedback.labels import STATUSES, Label
 from sotu_tui.runs.database import Database
 
 SECOND_LOOK = "second_look"
 UNLABELLED = "unlabelled"
 QUEUE_STATUSES = (SECOND_LOOK, UNLABELLED, *STATUSES)
-PAGE = 100
+_PAGE = 500
 
 _LABELS = """
 SELECT id FROM labels
@@ -64,12 +65,11 @@ class Entry:
 class Queue:
     """The order is fixed when the queue opens, so that a row stays put when it is labelled.
 
-    Only row ids are held: a label's, or a run's negated. Their contents come from SQL, a page at a time.
+    Only row ids are held: a label's, or a run's negated. Their contents are read from SQL on request.
     """
 
     def __init__(self, database: Database, wanted: QueueFilter, *, with_unlabelled: bool = True) -> None:
         self._database = database
-        self._pages: dict[int, list[Entry | None]] = {}
         self._labelled_here: dict[int, str] = {}
         wants_runs = wanted.status == UNLABELLED or (with_unlabelled and not wanted.status)
         sections = {
@@ -92,29 +92,36 @@ class Queue:
     def __len__(self) -> int:
         return len(self.keys)
 
-    def entry(self, position: int) -> Entry | None:
-        """None when the row has been purged since the queue opened."""
-        page, offset = divmod(position, PAGE)
-        if page not in self._pages:
-            self._pages[page] = self._load(self.keys[page * PAGE : (page + 1) * PAGE])
-        return self._pages[page][offset]
+    def read(self, start: int, stop: int) -> dict[int, Entry | None]:
+        """The rows between two positions, by key. One that was purged since the queue opened is None."""
+        keys, found = self.keys[start:stop], {}
+        with self._database.reading() as connection:
+            for page in range(0, len(keys), _PAGE):
+                found |= self._load(connection, keys[page : page + _PAGE])
+        return {key: found.get(key) for key in keys}
 
     def entries(self, limit: int | None = None) -> list[Entry]:
-        with self._database.reading():
-            return [entry for position in range(len(self))[:limit] if (entry := self.entry(position))]
+        return [entry for entry in self.read(0, limit or len(self)).values() if entry]
+
+    def require(self, position: int) -> Entry:
+        if entry := self.read(position, position + 1)[self.keys[position]]:
+            return entry
+        raise InputError("This has been purged since the queue was opened")
+
+    def label(self, position: int) -> Label:
+        if label := self.require(position).label:
+            return label
+        raise InputError("This run has no label yet")
 
     def position_of(self, feedback_id: str | None, run_id: str | None = None) -> int | None:
         """Where a label stands, or else its run."""
-        keys = [key for key, attached in self._labelled_here.items() if attached == feedback_id]
+        keys = [key for key, attached in list(self._labelled_here.items()) if attached == feedback_id]
         with self._database.reading() as connection:
             query = (
                 "SELECT id FROM labels WHERE feedback_id = ? UNION ALL SELECT -id FROM runs WHERE run_id = ?"
             )
             keys += [row[0] for row in connection.execute(query, [feedback_id, run_id])]
         return next((self.keys.index(key) for key in keys if key in self.keys), None)
-
-    def forget_contents(self) -> None:
-        self._pages.clear()
 
     def attach(self, position: int, feedback_id: str) -> None:
         """Show on a run's row the label just given to it.
@@ -123,21 +130,17 @@ class Queue:
         """
         self._labelled_here[self.keys[position]] = feedback_id
 
-    def _load(self, keys: list[int]) -> list[Entry | None]:
+    def _load(self, connection: sqlite3.Connection, keys: list[int]) -> dict[int, Entry]:
         columns = "id, run_id, task_id, provider_used, created_at, coalesce(unsupported_claims, 0)"
         attached = {self._labelled_here[key]: key for key in keys if key in self._labelled_here}
-        with self._database.reading() as connection:
-            runs = _select(
-                connection, f"SELECT {columns} FROM runs WHERE id", [-key for key in keys if key < 0]
-            )
-            labels = _select(connection, "SELECT * FROM labels WHERE id", [key for key in keys if key > 0])
-            own = _select(
-                connection, "SELECT * FROM labels WHERE status != 'deleted' AND feedback_id", [*attached]
-            )
+        runs = _select(connection, f"SELECT {columns} FROM runs WHERE id", [-key for key in keys if key < 0])
+        labels = _select(connection, "SELECT * FROM labels WHERE id", [key for key in keys if key > 0])
+        own = _select(
+            connection, "SELECT * FROM labels WHERE status != 'deleted' AND feedback_id", [*attached]
+        )
         found = {-row["id"]: Entry(*row[1:]) for row in runs}
         found |= {row["id"]: _labelled(row) for row in labels}
-        found |= {attached[row["feedback_id"]]: _labelled(row) for row in own}
-        return [found.get(key) for key in keys]
+        return found | {attached[row["feedback_id"]]: _labelled(row) for row in own}
 
 
 def count_by_status(database: Database) -> dict[str, int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from sotu_tui.feedback.case import Case, CitedItem
+from sotu_tui.feedback.details import CitedItem, LabelDetails
 from sotu_tui.feedback.history import spelled
 from sotu_tui.feedback.labels import SECOND_LOOKS, Label
 from sotu_tui.files.wording import counted
@@ -23,7 +23,7 @@ class Line:
     indent: int = 0
 
 
-def describe_case(case: Case) -> Iterator[Line]:
+def describe_case(case: LabelDetails) -> Iterator[Line]:
     """What decides a label comes first, for a small screen; history and the trace come last."""
     label = case.label
     if label:

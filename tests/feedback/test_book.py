@@ -110,4 +110,4 @@ def test_pages_join_up_and_a_purged_row_reads_as_gone(tmp_path):
     queue = Queue(store.database, QueueFilter())
     store.purge(older_than_days=228)
     assert [entry.run_id for entry in queue.entries()] == [f"run-{n}" for n in range(229)]
-    assert queue.entry(229) is None
+    assert list(queue.read(229, 230).values()) == [None]

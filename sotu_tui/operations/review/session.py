@@ -9,7 +9,7 @@ from typing import Any
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.book import LabelBook
-from sotu_tui.feedback.case import Case, CitedItem
+from sotu_tui.feedback.details import CitedItem, LabelDetails
 from sotu_tui.feedback.evidence import EvidenceLabels
 from sotu_tui.feedback.exchange import ExportFormat, Imported, export_bytes, import_file
 from sotu_tui.feedback.history import Step
@@ -60,7 +60,7 @@ class Review:
         self._mirror()
         return self.book.find(typed_id)
 
-    def case(self, run_id: str | None, label: Label | None) -> Case:
+    def details(self, run_id: str | None, label: Label | None) -> LabelDetails:
         with self.store.database.reading():
             run = self.store.get(run_id) if run_id else None
             on_target = self.book.on_target(label.target if label else run_id or "")
@@ -70,7 +70,7 @@ class Review:
         }
         if label and label.memory_id:
             ids[label.memory_id] = self._real_memory_id(label)
-        return Case(
+        return LabelDetails(
             label=label,
             run=run,
             other_labels=[one for one in on_target if not label or one.feedback_id != label.feedback_id],
@@ -80,9 +80,7 @@ class Review:
 
     def judge(self, queue: Queue, position: int, **verdict: Any) -> Step | None:
         """Set part of the label on a line of the queue, making the label if there is none."""
-        entry = queue.entry(position)
-        if entry is None:
-            raise InputError("This has been purged since the queue was opened")
+        entry = queue.require(position)
         if entry.label:
             return self._took(self.book.amend(entry.label.feedback_id, **verdict))
         step = self.book.add(self.store.find(entry.run_id or ""), **verdict)
@@ -97,6 +95,8 @@ class Review:
 
     def undo(self) -> Step:
         """Take back this person's last step, and return it. One that cannot be taken back is dropped."""
+        if not self.steps:
+            raise InputError("There is no step left to take back")
         step = self.steps.pop()
         self.book.undo(step)
         return step

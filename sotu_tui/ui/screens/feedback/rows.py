@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from sotu_tui.feedback.case import Case
+from sotu_tui.feedback.details import LabelDetails
 from sotu_tui.feedback.history import spelled
 from sotu_tui.feedback.queue import SECOND_LOOK, UNLABELLED, Entry
 from sotu_tui.feedback.wording import Line, Tone, describe_case
@@ -70,17 +70,18 @@ def tally(counts: Mapping[str, int]) -> Text:
     )
 
 
-def case_title(entry: Entry) -> str:
-    return " · ".join(filter(None, [spelled(entry.task_id), entry.provider]))
+def case_title(entry: Entry | None) -> str:
+    return " · ".join(filter(None, [spelled(entry.task_id), entry.provider])) if entry else "Case"
 
 
-def case_note(case: Case) -> str:
-    scenario = f"scenario {case.run.scenario}" if case.run and case.run.scenario else ""
-    return " · ".join(filter(None, [scenario, case.run.created_at[:10] if case.run else ""]))
+def case_note(details: LabelDetails | None) -> str:
+    if details is None or (run := details.run) is None:
+        return ""
+    return f"scenario {run.scenario} · " * bool(run.scenario) + run.created_at[:10]
 
 
-def case_lines(case: Case) -> list[Text]:
-    return [_drawn(one) for one in describe_case(case)]
+def case_lines(details: LabelDetails | None) -> list[Text]:
+    return [_drawn(one) for one in describe_case(details)] if details else []
 
 
 def _drawn(one: Line) -> Text:

@@ -34,7 +34,7 @@ async def test_fifty_keys_are_fifty_labels_and_a_restart_finds_them(tmp_path, bo
     assert ratings(book) == {f"run-{n}": names[key] for n, key in enumerate(keys)}
     async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
         assert "10 unlabelled · ✓ 50 done" in user.screen
-        assert user.pane.view.ids == (None, "run-51")
+        assert user.pane.model.ids == (None, "run-51")
 
 
 async def test_one_key_can_rate_and_decide_and_the_summary_counts_the_undecided(tmp_path, book):
@@ -70,7 +70,7 @@ async def test_undo_goes_back_step_by_step(tmp_path, book):
         assert ratings(book) == {"run-0": "not_useful"}
         for expected in ("useful", "partial", None):
             await user.press("z")
-            assert (ratings(book).get("run-1"), user.pane.view.ids[1]) == (expected, "run-1")
+            assert (ratings(book).get("run-1"), user.pane.model.ids[1]) == (expected, "run-1")
         await user.press("z")
         assert (ratings(book), "undo" in user.footer) == ({}, False)
 

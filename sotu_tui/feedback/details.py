@@ -19,7 +19,7 @@ class CitedItem:
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class LabelDetails:
     label: Label | None
     run: RunRecord | None  # None for evidence, and for a run that was purged or never imported
     other_labels: list[Label]
