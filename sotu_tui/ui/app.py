@@ -10,6 +10,7 @@ from textual import events
 
 from sotu_tui.files.guard import install
 from sotu_tui.ui import appearance_dialogs, guide, panel_export
+from sotu_tui.ui.file_watch import FileWatch
 from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.text import line
 from sotu_tui.workspace.guarding import WorkspaceGuard
@@ -17,6 +18,7 @@ from sotu_tui.workspace.workspace import Workspace
 
 # Python's usual 5 ms turns would add up to a visible lag while a thread indexes or evaluates.
 _THREAD_TURN_SECONDS = 0.0005
+_POLL_SECONDS = 1.0
 
 
 class Workbench(Frame, inherit_bindings=False):
@@ -26,9 +28,15 @@ class Workbench(Frame, inherit_bindings=False):
         super().__init__(workspace)
         install(WorkspaceGuard(lambda: self.workspace, asks_first=True))
         self._has_size = False
+        self._files = FileWatch(self)
         self.notices += notices
 
+    def check_files(self) -> None:
+        super().check_files()
+        self._files.check()
+
     def on_ready(self) -> None:
+        self.set_interval(_POLL_SECONDS, self._files.poll)
         gc.enable()  # the command pauses collection while it imports
         if not self.is_headless and sys.platform != "win32":  # so that `kill` gives the terminal back
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, self.call_later, self.action_quit)
@@ -132,7 +140,7 @@ class Workbench(Frame, inherit_bindings=False):
         self.leave_pane()
         if self.workspace.sources.report:
             self.places.screen = ""  # a report opens on its failures, unless work on it was cut short
-        self.places.save(wait=True)
+        self.places.save()
         self.pane = None
         self.exit()
 

@@ -1,5 +1,7 @@
 """The theme, bidi mode and keys in force, following the user's files as they change."""
 
+from pathlib import Path
+
 from sotu_tui.errors import InputError
 from sotu_tui.ui.bidi import BidiMode
 from sotu_tui.ui.painter import Painter
@@ -7,7 +9,10 @@ from sotu_tui.ui.preferences import load_preferences, preferences_path
 from sotu_tui.ui.registry import Registry, load_registry
 from sotu_tui.ui.themes import DEFAULT_THEME, SIXTEEN_COLOUR_THEME, colourless_theme, load_theme, theme_paths
 from sotu_tui.ui.user_files import config_dir
-from sotu_tui.ui.watching import Watcher
+
+
+def appearance_files() -> list[Path]:
+    return [config_dir() / "keys.toml", preferences_path(), *theme_paths().values()]
 
 
 class Appearance:
@@ -18,21 +23,17 @@ class Appearance:
         self.theme = colourless_theme()
         self.painter = Painter(self.theme.roles, "terminal")
         self._default_theme = SIXTEEN_COLOUR_THEME if sixteen_colours else DEFAULT_THEME
-        self._watcher = Watcher()
 
     def use(self, *, theme: str | None = None, bidi: BidiMode | None = None) -> None:
         if theme and not self.no_color:
             self.theme = load_theme(theme)
         self.painter = Painter(self.theme.roles, bidi or self.painter.bidi)
 
-    def refresh(self) -> bool:
-        """Read the files if they changed. What is valid is used, and then the first problem is raised."""
-        keymap = config_dir() / "keys.toml"
-        if not self._watcher.changed([keymap, preferences_path(), *theme_paths().values()]):
-            return False
+    def read(self) -> InputError | None:
+        """Use what is valid in the files, and return the first problem."""
         problems = []
         try:
-            self.registry = load_registry(keymap)
+            self.registry = load_registry(config_dir() / "keys.toml")
         except InputError as error:
             problems.append(error)
         try:
@@ -44,9 +45,7 @@ class Appearance:
             problems.append(error)
             if self.theme.name == colourless_theme().name:
                 self._use_bundled_default()
-        if problems:
-            raise problems[0]
-        return True
+        return next(iter(problems), None)
 
     def _use_bundled_default(self) -> None:
         try:

@@ -21,7 +21,7 @@ def ask_for_theme(app: Frame) -> None:
 
     def keep(name: str) -> None:
         preview(name)
-        save_preference("theme", name)
+        app.write("the theme", lambda: save_preference("theme", name))
 
     choices = [Choice(name, name) for name in theme_paths()]
     app.ask(
@@ -39,7 +39,7 @@ def ask_for_bidi(app: Frame) -> None:
     def keep(mode: BidiMode) -> None:
         app.appearance.bidi_is_undecided = False
         use(mode)
-        save_preference("bidi", mode)
+        app.write("the text direction", lambda: save_preference("bidi", mode))
 
     choices: list[Choice[BidiMode]] = [
         Choice("terminal", "terminal", _SAMPLE),

@@ -1,89 +1,118 @@
-"""Keeps what is shown in step with the files: the user's own, the settings, the screen's, and the counts."""
+"""Keeps what is shown in step with the files. Every look at the disk is made in a thread."""
 
+from collections.abc import Callable
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from dataclasses import replace
+from typing import NamedTuple, TypeVar
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
+from sotu_tui.ui.appearance import appearance_files
+from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.jobs import Job
-from sotu_tui.ui.watching import Watcher
+from sotu_tui.ui.pane import Pane
+from sotu_tui.ui.watching import Stamps, Watcher, stamps
 from sotu_tui.workspace.assembly import open_catalog
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Workspace
 
-if TYPE_CHECKING:
-    from sotu_tui.ui.frame import Frame
+T = TypeVar("T")
 
 
-class Freshness:
-    def __init__(self, app: "Frame") -> None:
-        self._app = app
-        self._settings, self._counts = Watcher(), Watcher()
-        self._settings.changed([app.workspace.settings_path])
+class _Look(NamedTuple):
+    appearance: Stamps
+    settings: Stamps
+    counts: Stamps
+    screen: Stamps
+
+
+class FileWatch:
+    def __init__(self, app: Frame) -> None:
+        self._app, self._workspace = app, app.workspace
+        self._appearance = Watcher(stamps(appearance_files()))
+        self._settings = Watcher(stamps([app.workspace.settings_path]))
+        self._counts = Watcher()
+
+    def poll(self) -> None:
+        if not self._app.jobs.is_busy((self, "look")):  # a slow disk still gets to answer
+            self.check()
 
     def check(self) -> None:
-        """An error on show is withdrawn when a file changes: if it still holds, reading says so again."""
-        bar = self._app.message_bar
-        shown = bar.showing
-        for reload in (self._reload_looks, self._reload_settings, self._reload_pane):
-            try:
-                if reload() and shown and shown.severity == "error" and bar.showing is shown:
-                    bar.clear()
-            except InputError as error:
-                self._app.notify(f"{error} The last good state stays.", severity="error")
-        self.reload_counts()
+        workspace, pane = self._app.workspace, self._app.pane
+        if workspace is not self._workspace:  # the user opened another
+            self._workspace, self._settings, self._counts = workspace, Watcher({}), Watcher()
 
-    def _reload_pane(self) -> bool:
-        return self._app.pane is not None and self._app.pane.reload_if_changed()
-
-    def reload_counts(self) -> None:
-        """The header's counts show before their screens are visited."""
-        app, workspace = self._app, self._app.workspace
-
-        def read(_: object) -> tuple[str, str]:
-            return _tool_count(workspace), "" if "failures" in app.panes else _failure_count(workspace)
-
-        def show(counts: tuple[str, str]) -> None:
-            app.summary = counts[0] or app.summary
-            if counts[1] and "failures" not in app.panes:
-                app.badges["failures"] = counts[1]
-
-        if self._counts.changed([*workspace.catalog_paths, workspace.report_path(workspace.subject)]):
-            app.start(
-                "counts", Job(read, show, lambda error: app.work_failed(error, None, self._counts.forget))
+        def look() -> _Look:
+            return _Look(
+                stamps(appearance_files()),
+                stamps([workspace.settings_path]),
+                stamps([*workspace.catalog_paths, workspace.report_path(workspace.subject)]),
+                stamps(pane.watched() if pane else ()),
             )
 
-    def _reload_looks(self) -> bool:
-        try:
-            changed = self._app.appearance.refresh()
-        except InputError:
-            self._app.repaint()  # the valid files still apply
-            raise
-        if changed:
-            self._app.repaint()
-        return changed
+        self._start("look", look, lambda seen: self._follow(seen, pane))
 
-    def _reload_settings(self) -> bool:
-        app = self._app
-        if not self._settings.changed([app.workspace.settings_path]):
-            return False
-        app.workspace = open_workspace(app.workspace.sources)
-        app.workspace.notify = app.notify_from_thread
-        for watcher in (self._counts, *(pane.watcher for pane in app.panes.values())):
+    def _follow(self, seen: _Look, pane: Pane | None) -> None:
+        """An error on show is withdrawn when a file changes: if it still holds, reading says so again."""
+        app, workspace = self._app, self._workspace
+        shown, has_changed = app.message_bar.showing, False
+        if self._appearance.differs(seen.appearance):
+            has_changed = True
+            self._start("appearance", app.appearance.read, self._repaint)
+        if self._settings.differs(seen.settings):
+            has_changed = True
+            self._start("settings", lambda: _read_again(workspace), self._adopt)
+        if self._counts.differs(seen.counts):
+            has_failures = "failures" in app.panes
+            self._start("counts", lambda: _counts(workspace, has_failures), self._show_counts)
+        if pane and pane is app.pane:
+            has_changed |= pane.reload_if_changed(seen.screen)
+        if has_changed and shown and shown.severity == "error" and app.message_bar.showing is shown:
+            app.message_bar.clear()
+
+    def _start(self, slot: str, read: Callable[[], T], done: Callable[[T], object]) -> None:
+        def failed(error: Exception) -> None:
+            self._app.work_failed(error, self._complain, retry=lambda: self._start(slot, read, done))
+
+        self._app.start((self, slot), Job(lambda _: read(), done, failed))
+
+    def _complain(self, error: InputError) -> None:
+        self._app.notify(f"{error} The last good state stays.", severity="error")
+
+    def _repaint(self, problem: InputError | None) -> None:
+        self._app.repaint()
+        if problem:
+            self._complain(problem)
+
+    def _adopt(self, workspace: Workspace) -> None:
+        self._app.workspace = self._workspace = workspace
+        for watcher in (self._counts, *(pane.watcher for pane in self._app.panes.values())):
             watcher.forget()
-        return True
+        self._app.check_files()
+
+    def _show_counts(self, counts: tuple[str, str]) -> None:
+        app, (tools, failures) = self._app, counts
+        app.summary = tools or app.summary
+        if failures and "failures" not in app.panes:
+            app.badges["failures"] = failures
 
 
-def _tool_count(workspace: Workspace) -> str:
-    with suppress(InputError):  # the screen that needs the file says what is wrong
-        return counted(len(open_catalog(workspace)), "tool")
-    return ""
+def _read_again(workspace: Workspace) -> Workspace:
+    """The same folder, whatever has become of its sotu.toml: only the user changes the workspace."""
+    again = open_workspace(replace(workspace.sources, workspace=workspace.root))
+    if (path := workspace.settings_path) and not path.exists():
+        raise InputError("This file is missing", path=path, mend="Put it back, and it is read again")
+    return replace(again, sources=workspace.sources, is_demo=workspace.is_demo, notify=workspace.notify)
 
 
-def _failure_count(workspace: Workspace) -> str:
+def _counts(workspace: Workspace, has_failures: bool) -> tuple[str, str]:
+    """For the header, before their screens are visited. Those screens say what is wrong with a file."""
+    tools = failures = ""
     with suppress(InputError):
-        if (path := workspace.report_path(workspace.subject)) and path.exists():
+        tools = counted(len(open_catalog(workspace)), "tool")
+    with suppress(InputError):
+        if not has_failures and (path := workspace.report_path(workspace.subject)) and path.exists():
             from sotu_tui.evaluation.report import load_report
 
-            return f"{load_report(path).failure_count:,}"
-    return ""
+            failures = f"{load_report(path).failure_count:,}"
+    return tools, failures

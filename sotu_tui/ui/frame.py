@@ -19,8 +19,7 @@ from sotu_tui.ui.actions import SCREENS
 from sotu_tui.ui.appearance import Appearance
 from sotu_tui.ui.chrome import Footer, FooterState, Header, HeaderState, Message, MessageBar, Tab
 from sotu_tui.ui.dialogs import Choice, Dialog, Pick
-from sotu_tui.ui.file_watch import Freshness
-from sotu_tui.ui.jobs import Job, Jobs
+from sotu_tui.ui.jobs import Job, Jobs, Write
 from sotu_tui.ui.navigation import Destination
 from sotu_tui.ui.painter import Painter
 from sotu_tui.ui.pane import Pane
@@ -32,7 +31,6 @@ from sotu_tui.ui.widgets.text_input import TextInput, is_typed
 from sotu_tui.workspace.pool import RetrieverPool
 from sotu_tui.workspace.workspace import Workspace
 
-_POLL_SECONDS = 1.0
 _SAVE_PLACE_SECONDS = 0.2
 
 
@@ -62,11 +60,8 @@ class Frame(CellDiffApp, inherit_bindings=False):
         self.header, self.footer, self.message_bar = Header(on_click), Footer(on_click), MessageBar()
         self._place_is_due = False
         self._adopt(workspace)
-        self.notices: list[str] = []  # shown as the first message
-        try:
-            self.appearance.refresh()
-        except InputError as error:
-            self.notices.append(str(error))
+        problem = self.appearance.read()
+        self.notices = [str(problem)] if problem else []  # shown as the first message
         self._apply_theme()
 
     @property
@@ -94,7 +89,6 @@ class Frame(CellDiffApp, inherit_bindings=False):
 
     async def on_mount(self) -> None:
         self._event_loop, self._event_context = asyncio.get_running_loop(), copy_context()
-        self.set_interval(_POLL_SECONDS, self.check_files)
         if self.notices:
             self.notify("\n".join(self.notices), severity="warning")
         await self._show_first_screen()
@@ -224,7 +218,7 @@ class Frame(CellDiffApp, inherit_bindings=False):
             self.pane, self.places.screen = pane, name
             if pane.was_stopped:
                 pane.watcher.forget()
-            pane.reload_if_changed()
+            self.check_files()
 
     def go(self, destination: Destination) -> None:
         async def travel() -> None:
@@ -275,6 +269,16 @@ class Frame(CellDiffApp, inherit_bindings=False):
         if job.label:
             self.update_chrome()
 
+    def write(
+        self, what: str, write: Callable[[], object], done: Callable[[], object] = lambda: None
+    ) -> None:
+        """A write of the frame's own, in the same queue as the screens'."""
+
+        def failed(error: Exception) -> None:
+            self.work_failed(error, None, retry=lambda: self.write(what, write, done))
+
+        self.jobs.writes.add(Write(what, write, lambda _: done(), failed))
+
     def work_failed(
         self, error: Exception, failed: Callable[[InputError], object] | None, retry: Callable[[], object]
     ) -> None:
@@ -307,7 +311,9 @@ class Frame(CellDiffApp, inherit_bindings=False):
     # Files.
 
     def check_files(self) -> None:
-        self._freshness.check()
+        """A screen that has read nothing yet starts at once, so that keys typed ahead find it at work."""
+        if self.pane and self.pane.watcher.seen is None:
+            self.pane.reload_if_changed({})
         self.update_chrome()
 
     def leave_pane(self) -> None:
@@ -320,11 +326,11 @@ class Frame(CellDiffApp, inherit_bindings=False):
         self._place_is_due = False
         if self.pane:
             self.places.panes[self.pane.scope] = self.pane.place()
-            self.places.save(wait=False)
+            self.places.save()
 
     async def switch_workspace(self, workspace: Workspace, screen: str) -> None:
         self.leave_pane()
-        self.places.save(wait=True)
+        self.places.save()
         self.jobs.cancel_all()
         self.retrievers.close()
         old, self.panes, self.pane = self.panes, {}, None
@@ -345,13 +351,11 @@ class Frame(CellDiffApp, inherit_bindings=False):
         wanted = [self.places.screen, "failures" if sources.report else fallback]
         name = next((name for name in wanted if name in SCREENS), "discover")
         await self.perform(lambda: self.show_pane(name))
-        self._freshness.reload_counts()
 
     def _adopt(self, workspace: Workspace) -> None:
         workspace.notify = self.notify_from_thread
         self.workspace, self._label = workspace, workspace.label
         self.places = Places(workspace)
-        self._freshness = Freshness(self)
 
     def _apply_theme(self) -> None:
         theme = self.appearance.theme.for_textual()

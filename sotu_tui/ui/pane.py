@@ -15,7 +15,7 @@ from sotu_tui.ui.dialogs import Dialog, DialogStack
 from sotu_tui.ui.host import Host
 from sotu_tui.ui.jobs import Job, Jobs, Write
 from sotu_tui.ui.navigation import Destination
-from sotu_tui.ui.watching import Watcher
+from sotu_tui.ui.watching import Stamps, Watcher
 from sotu_tui.ui.widgets.panel import Panel, Surface
 from sotu_tui.ui.widgets.side_by_side import SideBySide
 from sotu_tui.ui.widgets.text_input import TextInput
@@ -185,13 +185,13 @@ class Pane(Host):
     def files_changed(self, *, reload: bool = True) -> None:
         """Call after a write. With `reload=False` this screen has already shown the change itself."""
         if not reload:
-            self.watcher.changed(self.watched())
-        self.workbench.call_next(self.workbench.check_files)
+            self.watcher = Watcher({})
+        self.workbench.check_files()
 
     # What the frame calls.
 
-    def reload_if_changed(self) -> bool:
-        if not self.watcher.changed(self.watched()):
+    def reload_if_changed(self, now: Stamps) -> bool:
+        if not self.watcher.differs(now):
             return False
         self.was_stopped, self._is_reloading = False, True
         try:

@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+from functools import partial
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.roles import Role
@@ -37,8 +38,8 @@ def ask_to_save(app: Frame) -> None:
         path = typed_path(typed)
 
         def write() -> None:
-            write_atomic(path, text, Role.PANEL, private=True)
-            app.notify(f"Saved to {path.resolve()}")
+            saved = partial(app.notify, f"Saved to {path.absolute()}")
+            app.write("the panel", lambda: write_atomic(path, text, Role.PANEL, private=True), saved)
 
         if path.is_file():
             app.ask(Confirm("Replace the file?", [f"{path} exists."], write))

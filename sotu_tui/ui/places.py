@@ -42,14 +42,10 @@ class Places:
         if self.history(name)[:1] != [query]:
             self._typed.setdefault(name, []).append(query)
 
-    def save(self, *, wait: bool) -> None:
-        """Without `wait` a thread writes, since a slow disk must not hold up typing."""
+    def save(self) -> None:
+        """A thread writes, since a slow disk must not hold up typing."""
         state = (self.screen, dict(self.panes), {name: list(typed) for name, typed in self._typed.items()})
-        if wait:
-            self._latest = state
-            self._write()
-            self.finish_writing()
-        elif state != self._latest:
+        if state != self._latest:
             self._latest = state
             self._writers = [writer for writer in self._writers if writer.is_alive()]
             self._writers.append(threading.Thread(target=self._write, daemon=True))

@@ -6,18 +6,24 @@ from pathlib import Path
 from sotu_tui.files.decoding import stamp
 from sotu_tui.workspace.pool import ranking_files
 
-__all__ = ["Watcher", "ranking_files"]
+__all__ = ["Stamps", "Watcher", "ranking_files", "stamps"]
+
+
+Stamps = dict[Path, object]
+
+
+def stamps(paths: Iterable[Path | None]) -> Stamps:
+    return {path: stamp(path) for path in paths if path is not None}
 
 
 class Watcher:
-    def __init__(self) -> None:
-        self._seen: dict[Path, object] | None = None
+    def __init__(self, seen: Stamps | None = None) -> None:
+        self.seen = seen
 
-    def changed(self, paths: Iterable[Path | None]) -> bool:
+    def differs(self, now: Stamps) -> bool:
         """True the first time, and whenever a file differs from the last call. A new path is only noted."""
-        before = self._seen
-        self._seen = {path: stamp(path) for path in paths if path is not None}
-        return before is None or any(before.get(path, state) != state for path, state in self._seen.items())
+        before, self.seen = self.seen, now
+        return before is None or any(before.get(path, state) != state for path, state in now.items())
 
     def forget(self) -> None:
-        self._seen = None
+        self.seen = None

@@ -133,6 +133,37 @@ async def test_files_reload_and_an_invalid_one_leaves_the_last_good_state(folder
         assert "K 3" in user.screen and "focus_k" in user.messages[-1]
 
 
+async def test_the_workspace_stays_while_its_settings_file_is_away(folder, monkeypatch):
+    small_workspace(folder, "[evaluation]\nfocus_k = 3")
+    monkeypatch.chdir(folder)
+    async with workbench() as user:
+        (folder / "sotu.toml").rename(folder / "away")
+        await user.notice_files()
+        assert "sotu.toml" in user.messages[-1] and "missing" in user.messages[-1]
+        await user.type("pets")
+        assert "list_cats" in user.screen and "K 3" in user.screen
+        small_workspace(folder, "[evaluation]\nfocus_k = 4")
+        await user.notice_files()
+        assert "K 4" in user.screen and "missing" not in user.screen
+        assert user.app.workspace.root == folder and not user.app.workspace.is_demo
+
+
+async def test_keys_work_while_the_disk_does_not_answer(folder, monkeypatch):
+    answers, is_asked = threading.Event(), threading.Event()
+
+    def slow_stamp(path):
+        assert threading.current_thread() is not threading.main_thread()
+        is_asked.set()
+        answers.wait()
+
+    async with workbench(folder) as user:
+        monkeypatch.setattr("sotu_tui.ui.watching.stamp", slow_stamp)
+        await user.until(is_asked.is_set)
+        await user.press("f3", "f2", "f1", wait=False)
+        assert "Help" in user.screen
+        answers.set()
+
+
 async def test_history_outlives_the_workbench_and_two_workbenches_keep_both(folder):
     async with workbench(folder) as first:
         await first.type("first query")
