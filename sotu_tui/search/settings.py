@@ -4,12 +4,12 @@ from pydantic import Field
 
 from sotu_tui.files.models import SettingsModel
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
 
 class SemanticSettings(SettingsModel):
     model: str = Field(
-        default="Xenova/all-MiniLM-L6-v2",
-        min_length=1,
-        description="An ONNX embedding model: hub id or folder",
+        default=DEFAULT_MODEL, min_length=1, description="An ONNX embedding model: hub id or folder"
     )
     reranker: str | None = Field(default=None, description="An ONNX cross-encoder: hub id or folder")
     rerank_top: int = Field(default=20, ge=1, le=200, description="How many results the reranker reads")

@@ -13,15 +13,15 @@ TOPICS = (
     ("python", "django", "flask"),
 )
 
-_FLOAT, _INT64, _INTS = 1, 7, 7
+_FLOAT, _INT64, _INTS, _EXTERNAL = 1, 7, 7, 1
 
 
-def tiny_model(folder: Path, topics=TOPICS) -> str:
+def tiny_model(folder: Path, topics=TOPICS, weights_file=None) -> str:
     """An embedding model with one dimension for each topic. Returns what to set `model` to."""
     words = [word for topic in topics for word in topic]
     table = np.zeros((len(words) + 1, len(topics)))
     table[1:] = np.eye(len(topics)).repeat([len(topic) for topic in topics], axis=0)
-    return _write(folder, words, table, [_node("Gather", ["table", "input_ids"], "output")])
+    return _write(folder, words, table, [_node("Gather", ["table", "input_ids"], "output")], weights_file)
 
 
 def tiny_reranker(folder: Path, logits: dict[str, float]) -> str:
@@ -34,10 +34,13 @@ def tiny_reranker(folder: Path, logits: dict[str, float]) -> str:
     return _write(folder, list(logits), np.array([0.0, *logits.values()]), nodes)
 
 
-def _write(folder, words, table, nodes):
-    tensor = _message(
-        *((1, size) for size in table.shape), (2, _FLOAT), (8, "table"), (9, table.astype("<f4").tobytes())
-    )
+def _write(folder, words, table, nodes, weights_file=None):
+    folder.mkdir(parents=True, exist_ok=True)
+    data = [(9, table.astype("<f4").tobytes())]
+    if weights_file:
+        (folder / weights_file).write_bytes(data[0][1])
+        data = [(13, _message((1, "location"), (2, weights_file))), (14, _EXTERNAL)]
+    tensor = _message(*((1, size) for size in table.shape), (2, _FLOAT), (8, "table"), *data)
     graph = _message(
         *((1, node) for node in nodes),
         (2, "tiny"),
@@ -53,7 +56,6 @@ def _write(folder, words, table, nodes):
         "pre_tokenizer": {"type": "Whitespace"},
         "model": {"type": "WordLevel", "vocab": vocabulary, "unk_token": "[UNK]"},
     }
-    folder.mkdir(parents=True, exist_ok=True)
     (folder / "model.onnx").write_bytes(_message((1, 7), (7, graph), (8, _message((2, 11)))))
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer))
     return str(folder)

@@ -9,19 +9,22 @@ import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.documents import read_document
 from sotu_tui.search.arrays import Floats
 from sotu_tui.search.semantic.model_files import find_model
+from sotu_tui.search.semantic.pooling import pool, read_pooling
 from sotu_tui.search.semantic.scripts import Scripts
 
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 16 * _MOST_TOKENS
 _FATAL_ERRORS_ONLY = 4
 _LEAST_LEGIBLE = 0.5
+_POOLED_OUTPUT = "sentence_embedding"  # of an export that includes the pooling, and any layer after it
 
 
 class _OnnxModel:
     """Texts run one at a time: in a batch, a quantised model's output would depend on the other texts."""
+
+    _outputs: list[str] | None = None  # None for all, of which the first is used
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -51,10 +54,11 @@ class _OnnxModel:
             "input_ids": tokens.ids,
             "attention_mask": tokens.attention_mask,
             "token_type_ids": tokens.type_ids,
+            "position_ids": range(len(tokens.ids)),
         }
         feed = {name: np.array([values], np.int64) for name, values in known.items() if name in self._inputs}
         try:
-            return self._session.run(None, feed)[0][0]
+            return self._session.run(self._outputs, feed)[0][0]
         except Exception as error:
             raise self._unusable(error) from None
 
@@ -67,10 +71,16 @@ class _OnnxModel:
 
 
 class OnnxEncoder(_OnnxModel):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._pooling = read_pooling(self._files.pooling)
+        if any(output.name == _POOLED_OUTPUT for output in self._session.get_outputs()):
+            self._outputs = [_POOLED_OUTPUT]
+
     @cached_property
     def fingerprint(self) -> str:
-        digest = hashlib.sha256(f"legible {_MOST_TOKENS} {self._pools_first_token}".encode())
-        for path in (self._files.graph, self._files.tokenizer):
+        digest = hashlib.sha256(f"legible {_MOST_TOKENS} {self._pooling} {self._outputs}".encode())
+        for path in (self._files.graph, *self._files.weights, self._files.tokenizer):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()
@@ -79,16 +89,11 @@ class OnnxEncoder(_OnnxModel):
         text, legible_share = self._scripts.legible(text)
         output = self._run(text)
         if output.ndim == 2:  # a vector for each token
-            output = output[0] if self._pools_first_token else output.mean(axis=0)
+            output = pool(output, self._pooling)
         if output.ndim != 1 or len(output) < 2:
             raise self._unusable("it gives no embedding")
         vector: Floats = (output / (np.linalg.norm(output) or 1) * legible_share).astype(np.float32)
         return vector
-
-    @cached_property
-    def _pools_first_token(self) -> bool:
-        pooling = self._files.pooling and read_document(self._files.pooling).value
-        return isinstance(pooling, dict) and bool(pooling.get("pooling_mode_cls_token"))
 
 
 class OnnxReranker(_OnnxModel):

@@ -78,10 +78,10 @@ def test_a_model_that_cannot_be_used_gets_a_clear_message(tmp_path):
 
 
 def test_the_hub_is_asked_only_for_a_model_not_yet_downloaded(tmp_path, monkeypatch):
-    def offline(repository):
+    def offline(repository, revision):
         raise ConnectionError("no route")
 
-    def cached(repository, file):
+    def cached(repository, file, revision):
         return str(tmp_path / file) if repository == "owner/known" and (tmp_path / file).exists() else None
 
     tiny_model(tmp_path)
