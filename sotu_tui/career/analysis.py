@@ -6,9 +6,9 @@ from datetime import date
 from typing import Any, Literal
 
 from sotu_tui.career.context import Context, build_context
-from sotu_tui.career.text.claims import RESUME_REF, Claim, item_claims, resume_claims
+from sotu_tui.career.text.claims import RESUME_REF, PersonClaim, item_claims, resume_claims
 from sotu_tui.career.text.levels import Seniority
-from sotu_tui.career.text.matching import Status, Verdict, judge, judge_seniority
+from sotu_tui.career.text.matching import RequirementMatch, Status, judge, judge_seniority
 from sotu_tui.career.text.posting import Posting, read_posting
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
@@ -30,7 +30,7 @@ _MOST_REQUIREMENTS = 200
 class Finding:
     requirement: str
     required: bool
-    verdict: Verdict
+    verdict: RequirementMatch
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -124,7 +124,7 @@ def analyze(
     )
 
 
-def cited_memory_id(claim: Claim) -> str | None:
+def cited_memory_id(claim: PersonClaim) -> str | None:
     return None if claim.ref == RESUME_REF else claim.ref.partition("://")[2]
 
 
@@ -144,7 +144,7 @@ def _checked_posting(resume: str, job: str) -> Posting:
     return posting
 
 
-def _findings(posting: Posting, claims: Sequence[Claim]) -> tuple[list[Finding], int]:
+def _findings(posting: Posting, claims: Sequence[PersonClaim]) -> tuple[list[Finding], int]:
     """Also how many levels of seniority the user is short by."""
     findings = [Finding(asked.text, asked.required, judge(asked, claims)) for asked in posting.requirements]
     if posting.seniority is None or posting.seniority <= Seniority.JUNIOR:

@@ -1,24 +1,16 @@
 """The one place where personal context is put together, for analysis and for AI tasks alike."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from sotu_tui.career.profile import OWN_FIELDS, Profile
-from sotu_tui.memory.collection import Collection, Filters
+from sotu_tui.memory.collection import Filters
 from sotu_tui.memory.evidence import Evidence
-from sotu_tui.memory.items import OWN_KINDS, MemoryItem
+from sotu_tui.memory.items import OWN_KINDS
 from sotu_tui.memory.ranker import MemoryRanker
-from sotu_tui.memory.settings import MemorySettings
+from sotu_tui.runs.results import Scenario
 
-Scenario = Literal["A", "B", "C", "D"]
-SCENARIOS: dict[Scenario, str] = {
-    "A": "no profile",
-    "B": "confirmed profile",
-    "C": "confirmed profile and retrieved memory",
-    "D": "profile, memory and unconfirmed items",
-}
 _OWN_FACTS = Filters(kinds=tuple(sorted(OWN_KINDS)), confirmed_only=True)
 _PER_NEED = 3
 _MOST_ENTRIES = 60
@@ -56,11 +48,6 @@ class Context:
 
 def memory_ref(memory_id: str) -> str:
     return f"memory://{memory_id}"
-
-
-def ranker_over(items: Iterable[MemoryItem], now: datetime) -> MemoryRanker:
-    """For items that are in no file, such as fixtures."""
-    return MemoryRanker(Collection(items), MemorySettings(), now)
 
 
 def build_context(

@@ -7,8 +7,8 @@ from datetime import datetime
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from sotu_tui.career.text.levels import SENIORITY_WORDS, Seniority
-from sotu_tui.career.text.statements import plain
 from sotu_tui.memory.items import UNCONFIRMED, MemoryItem, distinct
+from sotu_tui.prose.statements import plain
 
 _TRACKING = re.compile(
     r"utm_\w*|trk\w*|tracking\w*|ref(?:id|errer|erer)?|src|source|origin|from|[a-z]*clid"

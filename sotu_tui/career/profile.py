@@ -10,12 +10,12 @@ from typing import Any
 from sotu_tui.career.text.claims import item_claims
 from sotu_tui.career.text.concepts import keys_of
 from sotu_tui.career.text.levels import seniority_of
-from sotu_tui.career.text.statements import plain
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json, read_document
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, previous_path, write_atomic
 from sotu_tui.memory.items import OUTCOMES, MemoryItem, distinct
+from sotu_tui.prose.statements import plain
 
 PROFILE_FILE = "career-profile.json"
 # The fields that say what the user has; the others are wishes, and the verdicts of earlier analyses.

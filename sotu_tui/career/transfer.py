@@ -9,9 +9,7 @@ from typing import Any
 from sotu_tui.career.identity import Opportunities
 from sotu_tui.career.memory import CareerMemory
 from sotu_tui.career.text.concepts import concepts_of, keys_of
-from sotu_tui.career.text.negation import affirmed
 from sotu_tui.career.text.resume import ResumeFact, is_a_name, resume_facts
-from sotu_tui.career.text.statements import is_english, plain, statements
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.documents import dump_json, parse_json
@@ -19,6 +17,8 @@ from sotu_tui.files.tables import format_csv
 from sotu_tui.memory.items import KINDS, UNCONFIRMED, MemoryItem, distinct
 from sotu_tui.memory.reading import EXPORT_VERSION, parse_memory
 from sotu_tui.memory.records import FIELDS, derived_id, list_cell, with_usual_names
+from sotu_tui.prose.negation import affirmed
+from sotu_tui.prose.statements import is_english, plain, statements
 
 _FOR_OTHER_KINDS = "project_evidence"
 

@@ -11,7 +11,7 @@ from sotu_tui.files.visible import visible
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
-    from sotu_tui.tasks.results import TaskResult
+    from sotu_tui.runs.results import TaskResult
 
 app = typer.Typer(name="tasks", help="Run AI tasks, with every claim checked against its source.")
 

@@ -11,7 +11,7 @@ from sotu_tui.feedback.labels import SECOND_LOOKS, Label
 from sotu_tui.files.wording import counted
 from sotu_tui.runs.excerpts import CUT
 from sotu_tui.runs.records import RunRecord, StoredClaim
-from sotu_tui.tasks.results import SCENARIOS
+from sotu_tui.runs.results import SCENARIOS
 
 Tone = Literal["plain", "heading", "muted", "good", "bad", "warning"]
 

@@ -17,7 +17,7 @@ from sotu_tui.workspace.overlay import Edit
 from sotu_tui.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
-    from sotu_tui.tasks.results import TaskResult
+    from sotu_tui.runs.results import TaskResult
 
 
 @dataclass(frozen=True, slots=True)

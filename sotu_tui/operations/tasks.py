@@ -8,21 +8,22 @@ from typing import Any
 from sotu_tui.basics import Progress, utc_now
 from sotu_tui.career.context import Context
 from sotu_tui.career.profile import read_profile
+from sotu_tui.career.tasks.context import context_for, context_sources, open_fixture
+from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.errors import InputError
 from sotu_tui.files.models import validate
 from sotu_tui.memory.items import format_time
 from sotu_tui.operations.review.store import open_run_store
+from sotu_tui.runs.results import Scenario, TaskResult
 from sotu_tui.tasks.bench.cases import load_cases
 from sotu_tui.tasks.bench.report import BenchReport
 from sotu_tui.tasks.bench.running import run_bench
-from sotu_tui.tasks.context import context_for
 from sotu_tui.tasks.definition import Task
 from sotu_tui.tasks.inputs import TaskInput, check_input, read_input
 from sotu_tui.tasks.providers.base import Provider
 from sotu_tui.tasks.providers.choice import open_provider
-from sotu_tui.tasks.providers.retrying import Patience
+from sotu_tui.tasks.providers.retrying import RetryPolicy
 from sotu_tui.tasks.registry import Registry
-from sotu_tui.tasks.results import Scenario, TaskResult
 from sotu_tui.tasks.runner import LOCAL, Conditions, run_task
 from sotu_tui.tasks.settings import TaskSettings
 from sotu_tui.workspace.assembly import effective_settings
@@ -43,7 +44,7 @@ class Choice:
 
 def open_registry(workspace: Workspace) -> Registry:
     root = workspace.root
-    return Registry(root / name for name in workspace.settings.tasks.files) if root else Registry()
+    return career_tasks(root / name for name in workspace.settings.tasks.files) if root else career_tasks()
 
 
 def choose_provider(workspace: Workspace, choice: Choice) -> Provider | None:
@@ -106,7 +107,7 @@ def explain_analysis(
     base_url: str | None = None,
 ) -> TaskResult:
     """`context` is what the analysis retrieved, or None with memory off."""
-    task = Registry().get("match_explanation")
+    task = career_tasks().get("match_explanation")
     given = check_input(task, {"resume_text": resume_text, "job_text": job_text})
     chosen = choose_provider(workspace, Choice(provider, model, base_url))
     scenario: Scenario = "A" if context is None else "C"
@@ -132,7 +133,9 @@ def bench_workspace(
     suites = {task.suite for task in registry}
     wanted = {name if name in suites else registry.get(name).id for name in only}
     cases = [
-        one for one in load_cases(registry, places) if not wanted or wanted & {one.task.id, one.task.suite}
+        one
+        for one in load_cases(registry, open_fixture, places)
+        if not wanted or wanted & {one.task.id, one.task.suite}
     ]
     if not cases:
         raise InputError(f"No golden case is for {', '.join(only)}", mend="Name a folder that holds some")
@@ -148,7 +151,7 @@ def bench_workspace(
         chosen[name],
         against=chosen[against],
         judge=chosen[judge or LOCAL],
-        patience=Patience(workspace.settings.tasks.retries),
+        retry_policy=RetryPolicy(workspace.settings.tasks.retries),
         progress=progress,
     )
     if record:
@@ -177,12 +180,12 @@ def _run_and_record(
     scenario: Scenario,
     send_context: bool,
 ) -> TaskResult:
-    conditions = Conditions(Patience(workspace.settings.tasks.retries))
+    conditions = Conditions(RetryPolicy(workspace.settings.tasks.retries))
     result = run_task(
         task,
         given,
         provider,
-        context=context,
+        context=context_sources(task, context),
         scenario=scenario,
         send_context=send_context,
         conditions=conditions,

@@ -13,9 +13,9 @@ from sotu_tui.files.wording import counted
 from sotu_tui.privacy.redaction import safe_id
 from sotu_tui.runs.database import Database
 from sotu_tui.runs.records import RunRecord, timestamp
+from sotu_tui.runs.results import TaskResult
 from sotu_tui.runs.settings import TraceSettings
 from sotu_tui.runs.tracing import trace
-from sotu_tui.tasks.results import TaskResult
 
 _MATCHING = "(:task IS NULL OR task_id = :task) AND (:provider IS NULL OR provider_used = :provider)"
 

@@ -9,8 +9,8 @@ from sotu_tui.privacy.patterns import SECRET
 from sotu_tui.privacy.redaction import digest, redact, redact_value, safe_id
 from sotu_tui.runs.excerpts import CUT, Excerpts, openings, shorten, texts_in
 from sotu_tui.runs.records import RunRecord, StoredClaim, StoredSource, timestamp
+from sotu_tui.runs.results import CheckedClaim, Source, TaskResult
 from sotu_tui.runs.settings import TraceSettings
-from sotu_tui.tasks.results import CheckedClaim, Source, TaskResult
 
 MOST_CLAIMS = 12
 MOST_REFS = 20

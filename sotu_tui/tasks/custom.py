@@ -6,16 +6,24 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from sotu_tui.career.fallbacks.draft import Draft
-from sotu_tui.career.fallbacks.fit import fits
-from sotu_tui.career.text.statements import plain
 from sotu_tui.files.decoding import read_text
 from sotu_tui.files.documents import check_format_version, parse_document
 from sotu_tui.files.models import SettingsModel, validate
 from sotu_tui.files.toml_files import read_toml
-from sotu_tui.tasks.definition import Check, ContextPurpose, DataPolicy, InputField, OutputField, Prompt, Task
+from sotu_tui.prose.statements import plain
+from sotu_tui.runs.results import About
+from sotu_tui.tasks.definition import (
+    Check,
+    ContextPurpose,
+    DataPolicy,
+    InputField,
+    Matcher,
+    OutputField,
+    Prompt,
+    Task,
+)
+from sotu_tui.tasks.draft import Draft
 from sotu_tui.tasks.material import Sentence
-from sotu_tui.tasks.results import About
 from sotu_tui.tasks.settings import ProviderName
 from sotu_tui.tasks.words import says
 
@@ -74,16 +82,16 @@ class _TaskFile(SettingsModel):
     tasks: tuple[_Declared, ...]
 
 
-def read_tasks(path: Path) -> list[Task]:
+def read_tasks(path: Path, matcher: Matcher) -> list[Task]:
     """TOML by its suffix; otherwise JSON or YAML."""
     is_toml = path.suffix.lower() == ".toml"
     data = read_toml(path) if is_toml else parse_document(read_text(path), path=path).value
     if isinstance(data, dict):
         check_format_version(data, FORMAT_VERSION, path=path)
-    return [_task(declared) for declared in validate(_TaskFile, data, path=path).tasks]
+    return [_task(declared, matcher) for declared in validate(_TaskFile, data, path=path).tasks]
 
 
-def _task(declared: _Declared) -> Task:
+def _task(declared: _Declared, matcher: Matcher) -> Task:
     outputs = tuple(
         OutputField(
             name,
@@ -103,13 +111,14 @@ def _task(declared: _Declared) -> Task:
         Prompt(str(declared.prompt_version), declared.prompt),
         tuple(InputField(name, text.about, text.required) for name, text in declared.inputs.items()),
         outputs,
-        partial(_fall_back, declared),
+        partial(_fall_back, declared, matcher),
         suite=declared.suite,
         missing=tuple(declared.outputs),
         context_purpose=declared.context_purpose,
         sensitive_data=declared.sensitive_data,
         providers=("local",) if stays_local else tuple(dict.fromkeys(("local", *declared.providers))),
         forbidden_claims=declared.forbidden_claims,
+        matcher=matcher,
     )
 
 
@@ -123,12 +132,10 @@ def _labels_allowed(output: _Output, text: str) -> list[str]:
     return _labels_in(output, text) or list(output.labels)
 
 
-def _fall_back(declared: _Declared, draft: Draft) -> None:
+def _fall_back(declared: _Declared, matcher: Matcher, draft: Draft) -> None:
     for name, output in declared.outputs.items():
         if output.check in ("match", "gap"):
-            for requirement, asked_in, shown_in in fits(draft):
-                if (shown_in is None) == (output.check == "gap"):
-                    draft.add(name, requirement.text, shown_in or asked_in)
+            matcher.add_requirements(draft, name, output.check == "match")
             continue
         sources = [
             one for one in draft.material.sources if one.confirmed and output.about in (None, one.about)

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
-from sotu_tui.tasks.results import About
-
-if TYPE_CHECKING:
-    from sotu_tui.career.fallbacks.draft import Draft
+from sotu_tui.runs.results import About, Source
+from sotu_tui.tasks.answer import Answer, answer_model
+from sotu_tui.tasks.draft import Draft
+from sotu_tui.tasks.material import Material
+from sotu_tui.tasks.messages import COMMON_WARNINGS
 
 # fact: a source says it. wish, refusal: the person wants it, or does not. label: one of a fixed set.
 # match: the posting asks for it and the person's sources show it. gap: it asks, and they do not.
@@ -50,13 +51,23 @@ class OutputField:
 
 
 @dataclass(frozen=True, slots=True)
+class Matcher:
+    """A domain's rules for whether a requirement is met, which `match` and `gap` fields rest on."""
+
+    # For the guard: those of the sources that meet a requirement, and why not when none does.
+    meeting: Callable[[Material, str, Sequence[Source]], tuple[list[Source], str]]
+    # For a fallback: adds to a field the requirements that are met, or those that are not.
+    add_requirements: Callable[[Draft, str, bool], None]
+
+
+@dataclass(frozen=True, slots=True)
 class Task:
     id: str
     summary: str
     prompt: Prompt
     inputs: tuple[InputField, ...]
     outputs: tuple[OutputField, ...]
-    fallback: Callable[["Draft"], None]
+    fallback: Callable[[Draft], None]
     suite: str
     # The codes that `missing_information` and `warnings` may hold, beside the warnings of every task.
     missing: tuple[str, ...] = ()
@@ -65,10 +76,24 @@ class Task:
     sensitive_data: DataPolicy = "personal"
     providers: tuple[str, ...] = ("local", "openai", "gemini")
     forbidden_claims: tuple[str, ...] = ()
+    matcher: Matcher | None = None
     fields: Mapping[str, OutputField] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "fields", {output.name: output for output in self.outputs})
+
+    @property
+    def warning_codes(self) -> tuple[str, ...]:
+        return (*self.warnings, *COMMON_WARNINGS)
+
+    @property
+    def answer_model(self) -> type[Answer]:
+        return answer_model(tuple(self.fields), self.missing, self.warning_codes)
+
+    def answer_locally(self, material: Material) -> Answer:
+        draft = Draft(material, {output.name for output in self.outputs if not output.many}, self.missing)
+        self.fallback(draft)
+        return draft.answer()
 
     def to_dict(self) -> dict[str, Any]:
         return {

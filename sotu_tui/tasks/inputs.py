@@ -10,8 +10,8 @@ from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS, check_count
+from sotu_tui.runs.results import Source
 from sotu_tui.tasks.definition import Task
-from sotu_tui.tasks.results import Source
 
 DEFAULT_REF = "input"
 _LONGEST_REF = 500

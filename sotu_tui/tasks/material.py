@@ -1,22 +1,19 @@
 """A run's sources, read once for the guards and the fallbacks alike."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from sotu_tui.career.text.claims import Claim as PersonClaim
-from sotu_tui.career.text.claims import claims_in, resume_claims
-from sotu_tui.career.text.negation import affirmed
-from sotu_tui.career.text.posting import Posting, read_posting
-from sotu_tui.career.text.statements import is_english, plain, sentences, statements, text_lines
 from sotu_tui.privacy.redaction import redact
+from sotu_tui.prose.negation import affirmed
+from sotu_tui.prose.statements import is_english, plain, sentences, statements, text_lines
+from sotu_tui.runs.results import About, Source
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.guards.injection import is_injection
 from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
 from sotu_tui.tasks.messages import Language
-from sotu_tui.tasks.results import About, Source
 from sotu_tui.tasks.words import keys_in, unrefused
 
 WISH = re.compile(
@@ -81,7 +78,6 @@ class Material:
             source: without(_in_paragraphs(source.text), _set_aside_rule(source)) for source in sources
         }
         self._sentences: dict[Source, list[Sentence]] = {}
-        self._claims: dict[Source, list[PersonClaim]] = {}
 
     @cached_property
     def language(self) -> Language:
@@ -101,15 +97,6 @@ class Material:
         }
         return [code for code, applies in found.items() if applies]
 
-    @cached_property
-    def posting(self) -> Posting:
-        job = self.job
-        return read_posting(self.text(job) if job else "")
-
-    @property
-    def job(self) -> Source | None:
-        return next(iter(self.confirmed("job")), None)
-
     def confirmed(self, *about: About) -> list[Source]:
         return [source for source in self.sources if source.confirmed and source.about in about]
 
@@ -123,19 +110,6 @@ class Material:
                 english = is_english(text)
                 self._sentences[source] = [Sentence(one, source, english) for one in statements(text)]
         return [sentence for source in sources for sentence in self._sentences[source]]
-
-    def person_claims(self, sources: Iterable[Source]) -> list[PersonClaim]:
-        """What these sources say that the person has done or knows."""
-        about_person = [source for source in sources if source.about == "person"]
-        for source in about_person:
-            if source not in self._claims:
-                text = self._texts[source]
-                self._claims[source] = (
-                    resume_claims(text, self.today, source.ref)
-                    if source.origin == "input"
-                    else claims_in(text, source.ref, self.today)
-                )
-        return [claim for source in about_person for claim in self._claims[source]]
 
 
 def without(text: str, is_unwanted: Callable[[str], bool]) -> str:

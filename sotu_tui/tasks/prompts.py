@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import orjson
 
 from sotu_tui.privacy.redaction import redact, redact_secrets
-from sotu_tui.tasks.answer import answer_schema, warning_codes
+from sotu_tui.runs.results import Source
 from sotu_tui.tasks.definition import Check, OutputField, Task
 from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
 from sotu_tui.tasks.material import without
 from sotu_tui.tasks.messages import warning_text
 from sotu_tui.tasks.providers.base import Request
-from sotu_tui.tasks.results import Source
 from sotu_tui.tasks.words import words_in
 
 # Part of every task's prompt: a change here is a new version of each.
@@ -31,6 +31,8 @@ Assert nothing about health, religion, race, age, marital status or other sensit
 Leave a field out when no source fills it.
 confidence is the chance, from 0 to 1, that every claim is right."""
 
+# The limit on output tokens comes before a longer bound would, and long bounds make costly grammars.
+_LONGEST_BOUND = 50
 _HOW: dict[Check, str] = {
     "fact": "",
     "match": " Give it in the posting's words; quote and cite the person's source that shows it.",
@@ -58,7 +60,7 @@ def short_refs(sources: Sequence[Source]) -> dict[str, Source]:
 
 
 def build_request(task: Task, sources: Sequence[Source]) -> Request:
-    warnings = (f"- {code}: {warning_text(code, 'en')}" for code in warning_codes(task))
+    warnings = (f"- {code}: {warning_text(code, 'en')}" for code in task.warning_codes)
     system = "\n\n".join(
         [
             task.prompt.instruction,
@@ -79,7 +81,7 @@ def build_request(task: Task, sources: Sequence[Source]) -> Request:
         for ref, source in short_refs(sources).items()
     ]
     words = sum(len(words_in(source.text)) for source in sources)
-    return Request(system, fence("sources", records), answer_schema(task, list(short_refs(sources)), words))
+    return Request(system, fence("sources", records), _answer_schema(task, list(short_refs(sources)), words))
 
 
 def fence(tag: str, records: Sequence[object]) -> str:
@@ -92,3 +94,39 @@ def _describe(output: OutputField) -> str:
     count = "" if output.many else " At most one."
     choices = f" Its text is one of: {', '.join(output.choices)}." if output.choices else ""
     return f"- {output.name}: {output.description}{count}{choices}{_HOW[output.check]}"
+
+
+def _answer_schema(task: Task, refs: Sequence[str], source_words: int) -> dict[str, Any]:
+    """The JSON Schema sent to providers, within the subset that both services' strict modes take.
+
+    Lists are bounded: a small model goes on with an open one until it runs out of tokens.
+    """
+    claim = _object(
+        field={"type": "string", "enum": list(task.fields)},
+        quote={"type": "string"},
+        text={"type": "string"},
+        evidence_refs=_some_of(refs),
+    )
+    most_claims = len(task.outputs) + source_words * any(field.many for field in task.outputs)
+    bound = {"maxItems": most_claims} if most_claims <= _LONGEST_BOUND else {}
+    return _object(
+        claims={"type": "array", "items": claim, **bound},
+        missing_information=_some_of(task.missing),
+        warnings=_some_of(task.warning_codes),
+        confidence={"type": "number", "minimum": 0, "maximum": 1},
+    )
+
+
+def _some_of(codes: Sequence[str]) -> dict[str, Any]:
+    if not codes:
+        return {"type": "array", "items": {"type": "string"}, "maxItems": 0}
+    return {"type": "array", "items": {"type": "string", "enum": list(codes)}, "maxItems": len(codes)}
+
+
+def _object(**properties: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

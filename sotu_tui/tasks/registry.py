@@ -1,20 +1,20 @@
 """Every task by its id: the built-in ones, then the user's."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
-from sotu_tui.career.tasks import extraction, guidance
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.tasks.custom import read_tasks
-from sotu_tui.tasks.definition import Task
+from sotu_tui.tasks.definition import Matcher, Task
 
 
 class Registry:
-    def __init__(self, files: Iterable[Path] = ()) -> None:
-        self._tasks = {task.id: task for task in (*extraction.TASKS, *guidance.TASKS)}
+    def __init__(self, built_in: Iterable[Task], files: Iterable[Path], matcher: Matcher) -> None:
+        self._tasks = {task.id: replace(task, matcher=matcher) for task in built_in}
         for path in files:
-            for task in read_tasks(path):
+            for task in read_tasks(path, matcher):
                 if task.id in self._tasks:
                     raise InputError(
                         f"There is already a task '{task.id}'", path=path, mend="Give it another id"

@@ -1,26 +1,23 @@
 """One run: prompt, provider or fallback, schema guard, then a verdict on every claim."""
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from string import ascii_lowercase
 
 from sotu_tui.basics import utc_now
-from sotu_tui.career.context import Context
-from sotu_tui.career.fallbacks.draft import Draft
 from sotu_tui.errors import InputError
 from sotu_tui.memory.items import format_time
-from sotu_tui.tasks.answer import Answer, answer_model
-from sotu_tui.tasks.context import context_sources
+from sotu_tui.runs.results import Scenario, Source, TaskResult
+from sotu_tui.tasks.answer import Answer
 from sotu_tui.tasks.definition import Task
 from sotu_tui.tasks.guards.output import apply_guards
 from sotu_tui.tasks.inputs import TaskInput
 from sotu_tui.tasks.material import Material
 from sotu_tui.tasks.prompts import build_request, shareable, short_refs
 from sotu_tui.tasks.providers.base import Provider
-from sotu_tui.tasks.providers.retrying import Exchange, Patience, ask, estimate_tokens
-from sotu_tui.tasks.results import Scenario, Source, TaskResult
+from sotu_tui.tasks.providers.retrying import Exchange, RetryPolicy, ask, estimate_tokens
 
 LOCAL = "local"
 LOCAL_MODEL = "rules"
@@ -36,7 +33,7 @@ def _random_id() -> str:
 class Conditions:
     """All that could make two runs of one input differ, the provider aside."""
 
-    patience: Patience = field(default_factory=Patience)
+    retry_policy: RetryPolicy = field(default_factory=RetryPolicy)
     clock: Callable[[], datetime] = utc_now
     new_id: Callable[[], str] = _random_id
 
@@ -53,7 +50,7 @@ def run_task(
     given: TaskInput,
     provider: Provider | None = None,
     *,
-    context: Context | None = None,
+    context: Sequence[Source] = (),
     scenario: Scenario = "A",
     send_context: bool = False,
     conditions: Conditions | None = None,
@@ -63,14 +60,13 @@ def run_task(
     The fallback always has the context, since it runs here. A provider has it only with `send_context`.
     """
     conditions = conditions or Conditions()
-    started, now = conditions.patience.timer(), conditions.clock()
-    personal = context_sources(task, context or Context())
-    sources = (*given.sources, *personal)
+    started, now = conditions.retry_policy.timer(), conditions.clock()
+    sources = (*given.sources, *context)
     exchange: Exchange[Answer] = Exchange()
     if provider:
         check_provider(task, provider.name)
         sent = shareable(task, sources if send_context else given.sources)
-        exchange = ask(provider, build_request(task, sent), answer_model(task), conditions.patience)
+        exchange = ask(provider, build_request(task, sent), task.answer_model, conditions.retry_policy)
     if provider and exchange.answer:
         # A provider is held to what it was shown: it cannot cite what stayed here.
         sources = sent
@@ -78,7 +74,7 @@ def run_task(
         answer = _with_real_refs(exchange.answer, short_refs(sent))
     else:
         material = Material(sources, now.date())
-        answer = _fall_back(task, material)
+        answer = task.answer_locally(material)
     if provider is None:
         exchange = _as_if_asked(task, sources, answer)
     guarded = apply_guards(task, answer, material)
@@ -100,8 +96,8 @@ def run_task(
         error_type=failure.error_type if failure else None,
         error=failure.error if failure else None,
         attempts=tuple(exchange.attempts),
-        context_sent=bool(send_context and personal and exchange.reached_provider),
-        latency_ms=round((conditions.patience.timer() - started) * 1000, 2),
+        context_sent=bool(send_context and context and exchange.reached_provider),
+        latency_ms=round((conditions.retry_policy.timer() - started) * 1000, 2),
         input_tokens=exchange.input_tokens,
         output_tokens=exchange.output_tokens,
         tokens_estimated=exchange.tokens_estimated,
@@ -115,12 +111,6 @@ def run_task(
     )
 
 
-def _fall_back(task: Task, material: Material) -> Answer:
-    draft = Draft(task, material)
-    task.fallback(draft)
-    return draft.answer()
-
-
 def _with_real_refs(answer: Answer, shown: dict[str, Source]) -> Answer:
     for claim in answer.claims:
         claim.evidence_refs = [shown[ref].ref if ref in shown else ref for ref in claim.evidence_refs]
@@ -131,7 +121,7 @@ def _as_if_asked(task: Task, sources: tuple[Source, ...], answer: Answer) -> Exc
     """A local run meets the same schema guard, and is sized by the prompt that a model would have had."""
     request, text = build_request(task, sources), answer.model_dump_json()
     try:
-        schema_valid = bool(answer_model(task).model_validate_json(text))
+        schema_valid = bool(task.answer_model.model_validate_json(text))
     except ValueError:
         schema_valid = False
     return Exchange(

@@ -4,8 +4,8 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from sotu_tui.career.text.durations import durations_in
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.durations import durations_in
+from sotu_tui.prose.statements import plain
 from sotu_tui.search.folding import fold
 from sotu_tui.search.stemming import stem
 from sotu_tui.search.stopwords import STOP_WORDS

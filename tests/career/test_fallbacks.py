@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sotu_tui.tasks.registry import Registry
+from sotu_tui.career.tasks.registry import career_tasks
 from tests.support.tasks import run
 
-TASKS = list(Registry())
+TASKS = list(career_tasks())
 JOBS = """Experience
 Data Analyst, Example Pay (2023 - present)
 - Wrote SQL reports

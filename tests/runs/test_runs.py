@@ -9,8 +9,8 @@ import pytest
 
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.book import LabelBook
+from sotu_tui.runs.results import Source
 from sotu_tui.runs.store import Purge
-from sotu_tui.tasks.results import Source
 from tests.support.runs import NOW, RESUME, bytes_under, claim, result, store_in
 
 KEY = "sk-proj-" + "Zq7mW2xK9pL4vB8nR3tY6cD1"

@@ -4,9 +4,9 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from sotu_tui.runs.results import CheckedClaim, Source, TaskResult
 from sotu_tui.runs.settings import TraceSettings
 from sotu_tui.runs.store import RunStore
-from sotu_tui.tasks.results import CheckedClaim, Source, TaskResult
 
 NOW = datetime(2026, 6, 1, 12, tzinfo=UTC)
 RESUME = (

@@ -4,13 +4,14 @@ import json
 from dataclasses import dataclass, field
 
 from sotu_tui.career.context import Context, ContextEntry
+from sotu_tui.career.tasks.context import context_sources
+from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.tasks.inputs import check_input
 from sotu_tui.tasks.providers.base import Reply
-from sotu_tui.tasks.providers.retrying import Patience
-from sotu_tui.tasks.registry import Registry
+from sotu_tui.tasks.providers.retrying import RetryPolicy
 from sotu_tui.tasks.runner import Conditions, run_task
 
-NO_WAITING = Patience(sleep=lambda _: None)
+NO_WAITING = RetryPolicy(sleep=lambda _: None)
 
 
 @dataclass
@@ -36,12 +37,12 @@ def remembered(*texts, kind="skill", trusted=True):
 
 
 def run(task, provider=None, *, context=(), send_context=True, **texts):
-    task = Registry().get(task) if isinstance(task, str) else task
+    task = career_tasks().get(task) if isinstance(task, str) else task
     return run_task(
         task,
         check_input(task, texts.get("input", texts)),
         provider,
-        context=Context(tuple(context)),
+        context=context_sources(task, Context(tuple(context))),
         send_context=send_context,
         conditions=Conditions(NO_WAITING),
     )

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from sotu_tui.career.tasks.context import open_fixture
+from sotu_tui.career.tasks.demo import demo_runs
+from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.errors import InputError
 from sotu_tui.tasks.bench.cases import load_cases
-from sotu_tui.tasks.bench.demo import demo_runs
 from sotu_tui.tasks.bench.running import run_bench
 from sotu_tui.tasks.providers.base import ProviderError
-from sotu_tui.tasks.registry import Registry
 from tests.support.model_server import answer
 from tests.support.tasks import NO_WAITING, Scripted
 
@@ -19,7 +20,7 @@ SAMPLES = Path(__file__).parents[1] / "formats" / "v1" / "tasks"
 
 @pytest.fixture(scope="module")
 def cases():
-    return load_cases(Registry())
+    return load_cases(career_tasks(), open_fixture)
 
 
 @pytest.fixture(scope="module")
@@ -92,7 +93,7 @@ def test_labels_and_calibration_score_as_worked_out_by_hand(tmp_path):
     write_case(tmp_path, 3, expected_fields={"education": None}, forbidden_claims=["welding", "diving"])
     write_case(tmp_path, 4, expected_fields={"education": "welding"}, expected_confidence_range=[0, 0.5])
     provider = Scripted(answer(("skills", "welding", "s1", ""), confidence=0.8))
-    report = run_bench(load_cases(Registry(), [tmp_path]), provider)
+    report = run_bench(load_cases(career_tasks(), open_fixture, [tmp_path]), provider)
     overall, calibration = report.overall(), report.calibration()
     assert (overall["field_accuracy"], overall["pass_rate"]) == ((1 + 0.5 + 1 + 0) / 4, 0.25)
     assert (overall["evidence_recall"], overall["golden_forbidden_rate"], overall["confidence_in_range"]) == (
@@ -108,7 +109,9 @@ def test_labels_and_calibration_score_as_worked_out_by_hand(tmp_path):
 def test_no_winner_on_a_small_sample_and_no_credit_for_falling_back(tmp_path, count, winner):
     for number in range(count):
         write_case(tmp_path, number, expected_fields={"skills": "welding"})
-    report = run_bench(load_cases(Registry(), [tmp_path]), Scripted("junk"), patience=NO_WAITING)
+    report = run_bench(
+        load_cases(career_tasks(), open_fixture, [tmp_path]), Scripted("junk"), retry_policy=NO_WAITING
+    )
     assert (report.comparison["pass_rate"], report.comparison["winner"]) == (
         {"openai": 0, "local": 1},
         winner,
@@ -128,7 +131,7 @@ def test_a_server_that_is_down_is_not_waited_for_on_every_case(cases):
     def refuse(_):
         raise ProviderError("connection", "Refused")
 
-    report = run_bench(of_task(cases, "job_extraction"), Scripted(refuse), patience=NO_WAITING)
+    report = run_bench(of_task(cases, "job_extraction"), Scripted(refuse), retry_policy=NO_WAITING)
     assert [len(run.result.attempts) for run in report.runs] == [3, 3, 1, 1]
 
 
@@ -137,7 +140,7 @@ def test_a_context_that_is_not_marked_fictitious_is_refused(tmp_path):
     (tmp_path / "contexts" / "me.json").write_text('{"profile": {"technical_skills": ["rigging"]}}')
     write_case(tmp_path, context="me")
     with pytest.raises(InputError, match=r"me\.json: A context may go to a provider"):
-        load_cases(Registry(), [tmp_path])
+        load_cases(career_tasks(), open_fixture, [tmp_path])
 
 
 @pytest.mark.parametrize(
@@ -153,11 +156,11 @@ def test_a_context_that_is_not_marked_fictitious_is_refused(tmp_path):
 def test_a_bad_case_is_named_with_its_mend(tmp_path, labels, message):
     write_case(tmp_path, **labels)
     with pytest.raises(InputError, match=rf"1\.json.*{message}"):
-        load_cases(Registry(), [tmp_path])
+        load_cases(career_tasks(), open_fixture, [tmp_path])
 
 
 def test_a_task_file_case_and_context_of_format_1_still_run():
-    report = run_bench(load_cases(Registry([SAMPLES / "tasks.toml"]), [SAMPLES]))
+    report = run_bench(load_cases(career_tasks([SAMPLES / "tasks.toml"]), open_fixture, [SAMPLES]))
     assert [summary["usefulness"] for summary in report.scenarios().values()] == [0.6, 0.8, 1, 1]
     overall = report.overall()
     assert {overall[key] for key in ("evidence_recall", "missing_information_recall", "warning_recall")} == {

@@ -10,7 +10,7 @@ from sotu_tui.files.limits import MAX_REPLY_BYTES
 from sotu_tui.tasks.providers.base import ProviderError, Request
 from sotu_tui.tasks.providers.choice import open_provider
 from sotu_tui.tasks.providers.endpoint import find_endpoint
-from sotu_tui.tasks.providers.retrying import Patience, ask
+from sotu_tui.tasks.providers.retrying import RetryPolicy, ask
 from sotu_tui.tasks.settings import TaskSettings
 from tests.support.model_server import PROVIDERS, Turn, model_server
 
@@ -33,7 +33,7 @@ def keys(monkeypatch):
 def exchange_with(provider, server, *, retries=2, timeout=30.0, waits=None):
     settings = TaskSettings(provider=provider, model="asked-model", base_url=server.url, timeout=timeout)
     return ask(
-        open_provider(settings), REQUEST, Shape, Patience(retries, ([] if waits is None else waits).append)
+        open_provider(settings), REQUEST, Shape, RetryPolicy(retries, ([] if waits is None else waits).append)
     )
 
 

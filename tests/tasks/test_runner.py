@@ -4,10 +4,13 @@ from dataclasses import replace
 import pytest
 
 from sotu_tui.basics import utc_now
-from sotu_tui.career.context import build_context, ranker_over
+from sotu_tui.career.context import build_context
+from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.errors import InputError
+from sotu_tui.memory.collection import Collection
 from sotu_tui.memory.items import MemoryItem
-from sotu_tui.tasks.registry import Registry
+from sotu_tui.memory.ranker import MemoryRanker
+from sotu_tui.memory.settings import MemorySettings
 from tests.support.model_server import answer
 from tests.support.tasks import Scripted, remembered, run
 
@@ -80,7 +83,7 @@ def test_contact_details_secrets_and_traits_stay_here():
 def test_a_task_never_goes_to_a_provider_that_it_does_not_list():
     provider = Scripted(answer())
     with pytest.raises(InputError, match="may not go to the provider openai"):
-        run(replace(Registry().get("match_explanation"), providers=("local",)), provider, **MATCH)
+        run(replace(career_tasks().get("match_explanation"), providers=("local",)), provider, **MATCH)
     assert provider.requests == []
 
 
@@ -92,13 +95,15 @@ def test_a_task_never_goes_to_a_provider_that_it_does_not_list():
     ],
 )
 def test_a_denial_in_memory_is_not_lost_to_its_title_or_to_an_excerpt(content):
-    ranker = ranker_over([MemoryItem("m1", "skill", "Rigging", content, "test")], utc_now())
+    ranker = MemoryRanker(
+        Collection([MemoryItem("m1", "skill", "Rigging", content, "test")]), MemorySettings(), utc_now()
+    )
     context = build_context("rigging", ranker).entries
     assert len(context) == 1
     assert run("match_explanation", context=context, **MATCH).output["gaps"] == ["Rigging"]
 
 
-@pytest.mark.parametrize("task", list(Registry()), ids=lambda task: task.id)
+@pytest.mark.parametrize("task", list(career_tasks()), ids=lambda task: task.id)
 def test_every_list_in_the_schema_ends_and_only_shown_sources_can_be_cited(task):
     provider = Scripted("{}")
     run(task, provider, input={field.name: "Remote data analyst." for field in task.inputs})

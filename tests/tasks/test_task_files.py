@@ -4,9 +4,9 @@ import json
 
 import pytest
 
+from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.errors import InputError
 from sotu_tui.tasks.inputs import check_input, read_input
-from sotu_tui.tasks.registry import Registry
 from tests.support.model_server import answer
 from tests.support.tasks import Scripted, run
 
@@ -20,7 +20,7 @@ NOTE = {
 
 def declared(tmp_path, **changes):
     (tmp_path / "tasks.json").write_text(json.dumps({"tasks": [NOTE | changes]}))
-    return Registry([tmp_path / "tasks.json"]).get("note")
+    return career_tasks([tmp_path / "tasks.json"]).get("note")
 
 
 def test_an_own_task_falls_back_on_its_cues_and_strikes_what_it_forbids(tmp_path):
@@ -62,7 +62,7 @@ def test_a_bad_task_file_is_named_with_its_mend(tmp_path, changes, message):
 )
 def test_an_input_reads_the_same_however_it_was_saved(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    [source] = read_input(Registry().get("job_extraction"), tmp_path / name).sources
+    [source] = read_input(career_tasks().get("job_extraction"), tmp_path / name).sources
     assert (source.ref, source.text) == ("input#job_text", "Padeiro\nSão Luis")
 
 
@@ -78,4 +78,4 @@ def test_an_input_reads_the_same_however_it_was_saved(tmp_path, name, content):
 )
 def test_bad_input_gets_its_mend(data, message):
     with pytest.raises(InputError, match=message):
-        check_input(Registry().get("job_extraction"), data)
+        check_input(career_tasks().get("job_extraction"), data)

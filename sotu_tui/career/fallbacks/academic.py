@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from sotu_tui.career.fallbacks.draft import Draft
 from sotu_tui.career.fallbacks.labels import add_domain
 from sotu_tui.career.fallbacks.patterns import YEAR
 from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in
-from sotu_tui.career.text.statements import plain, sentences, text_lines
+from sotu_tui.prose.statements import plain, sentences, text_lines
+from sotu_tui.tasks.draft import Draft
 from sotu_tui.tasks.material import Sentence
 
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s,;]*\w")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-from sotu_tui.career.fallbacks.draft import Draft, matches
 from sotu_tui.career.fallbacks.patterns import DATE, MONEY, labelled, listed, readings
 from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
+from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import Sentence
 
 _NOTICE = re.compile(r"\b(?:edital|notice|announcement)\b[^,;:\d]{0,40}\d+(?:[/-]\d+)?")

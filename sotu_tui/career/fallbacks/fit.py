@@ -1,20 +1,26 @@
-"""Fallbacks that set a person's evidence against a posting."""
+"""A person's evidence set against a posting, for the fallbacks and for the guard alike."""
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
+from functools import lru_cache
 from typing import NamedTuple
 
-from sotu_tui.career.fallbacks.draft import Draft
 from sotu_tui.career.fallbacks.patterns import CREDENTIAL, LINK, SPOKEN_LANGUAGE, YEAR
+from sotu_tui.career.text.claims import PersonClaim, claims_in, resume_claims
 from sotu_tui.career.text.concepts import concepts_of, keys_of
 from sotu_tui.career.text.levels import Seniority
 from sotu_tui.career.text.matching import judge, judge_seniority
-from sotu_tui.career.text.requirements import Requirement
+from sotu_tui.career.text.posting import Posting, read_posting
+from sotu_tui.career.text.requirements import Requirement, requirements_in
 from sotu_tui.career.text.resume import resume_facts
-from sotu_tui.career.text.statements import plain
-from sotu_tui.tasks.material import Sentence
-from sotu_tui.tasks.results import Source
+from sotu_tui.prose.statements import plain
+from sotu_tui.runs.results import Source
+from sotu_tui.tasks.definition import Matcher
+from sotu_tui.tasks.draft import Draft
+from sotu_tui.tasks.material import Material, Sentence
 
+_posting = lru_cache(maxsize=4)(read_posting)
 _MEASURED = re.compile(r"\d")
 _SECTION_OF_KIND = {"skill": "skills", "experience": "experience", "education": "education"}
 
@@ -25,14 +31,56 @@ class Fit(NamedTuple):
     shown_in: Sentence | None
 
 
+def posting_in(material: Material) -> Posting:
+    return _posting(next(map(material.text, material.confirmed("job")), ""))
+
+
+def _claims(material: Material, sources: Sequence[Source]) -> list[PersonClaim]:
+    """What these sources say that the person has done or knows."""
+    own = (source for source in sources if source.about == "person")
+    return [claim for source in own for claim in _claims_of(source, material.text(source), material.today)]
+
+
+@lru_cache(maxsize=512)
+def _claims_of(source: Source, text: str, today: date) -> list[PersonClaim]:
+    return (
+        resume_claims(text, today, source.ref)
+        if source.origin == "input"
+        else claims_in(text, source.ref, today)
+    )
+
+
+def _meeting(material: Material, text: str, sources: Sequence[Source]) -> tuple[list[Source], str]:
+    # As the posting asks it, if it is found there: its sentence may add a length of experience.
+    asked = [one for one in posting_in(material).requirements if plain(one.text) == plain(text.strip())]
+    claims = _claims(material, sources)
+    verdicts = [judge(requirement, claims) for requirement in asked or requirements_in(text, text, 0, True)]
+    unmet = next((verdict for verdict in verdicts if verdict.status != "met"), None)
+    if unmet or not verdicts:
+        is_partly = unmet is not None and unmet.status == "partial"
+        return [], "The source meets it only in part." if is_partly else "The source does not show it."
+    refs = {claim.ref for verdict in verdicts for claim in verdict.claims}
+    return [source for source in sources if source.ref in refs], ""
+
+
+def _add_requirements(draft: Draft, field: str, met: bool) -> None:
+    for requirement, asked_in, shown_in in fits(draft):
+        if (shown_in is not None) == met:
+            draft.add(field, requirement.text, shown_in or asked_in)
+
+
+MATCHER = Matcher(_meeting, _add_requirements)
+
+
 def fits(draft: Draft) -> Iterator[Fit]:
     """Each requirement, and what meets it. The person's own input is preferred to profile and memory."""
     material = draft.material
     everything = material.confirmed("person")
-    pools = [material.person_claims(pool) for pool in (draft.inputs, everything)]
+    pools = [_claims(material, pool) for pool in (draft.inputs, everything)]
     by_ref = {source.ref: source for source in everything}
-    for requirement in material.posting.requirements:
-        asked_in = material.job and draft.locate(requirement.statement, material.job)
+    jobs = material.confirmed("job")
+    for requirement in posting_in(material).requirements:
+        asked_in = draft.locate(requirement.statement, jobs[0])
         verdicts = (judge(requirement, pool) for pool in pools)
         claim = next((verdict.claims[0] for verdict in verdicts if verdict.status == "met"), None)
         if asked_in:
@@ -52,7 +100,7 @@ def add_related(draft: Draft, found: Sequence[Fit]) -> None:
     """Facts that meet nothing, but share a subject with the role or with what is unmet."""
     unmet = (option for fit in found if not fit.shown_in for option in fit.requirement.options)
     concepts = (
-        *concepts_of(draft.material.posting.role),
+        *concepts_of(posting_in(draft.material).role),
         *(concept for option in unmet for concept in option),
     )
     wanted = {key for concept in concepts for key in concept.keys}
@@ -69,9 +117,9 @@ def explain_match(draft: Draft) -> None:
     for fit in found:
         if fit.shown_in:
             draft.add("evidence", fit.shown_in.text, fit.shown_in)
-    wanted = draft.material.posting.seniority
+    wanted = posting_in(draft.material).seniority
     if wanted is not None and wanted > Seniority.JUNIOR:
-        held, _ = judge_seniority(wanted, draft.material.person_claims(draft.material.confirmed("person")))
+        held, _ = judge_seniority(wanted, _claims(draft.material, draft.material.confirmed("person")))
         if held is None or held < wanted:
             draft.warn("seniority_mismatch")
 

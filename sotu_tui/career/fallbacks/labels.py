@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from sotu_tui.career.fallbacks.domains import DOMAINS, domain_cues, domains_in
-from sotu_tui.career.fallbacks.draft import Draft
 from sotu_tui.career.text.levels import Seniority, seniorities_in
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
+from sotu_tui.runs.results import About
 from sotu_tui.tasks.definition import OutputField
+from sotu_tui.tasks.draft import Draft
 from sotu_tui.tasks.material import Sentence
-from sotu_tui.tasks.results import About
 from sotu_tui.tasks.words import WORK_MODELS
 
 

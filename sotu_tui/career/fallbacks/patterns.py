@@ -3,8 +3,8 @@
 import re
 from datetime import date
 
-from sotu_tui.career.text.statements import plain, split_outside_brackets
 from sotu_tui.career.text.vocabulary import LANGUAGES
+from sotu_tui.prose.statements import plain, split_outside_brackets
 
 _AMOUNT = r"\d(?:[\d.,]{0,15}\d)?(?: ?(?:k|mil)\b)?"
 _CURRENCY = r"(?:(?:r|us|ca|au)?\$|€|£|\b(?:usd|eur|brl|gbp)\b)"

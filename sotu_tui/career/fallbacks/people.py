@@ -3,14 +3,14 @@
 import re
 
 from sotu_tui.career.fallbacks.domains import domain_cues, domains_in
-from sotu_tui.career.fallbacks.draft import Draft
 from sotu_tui.career.fallbacks.labels import add_domain, ranked_domains
 from sotu_tui.career.fallbacks.patterns import CREDENTIAL, LINK, SPOKEN_LANGUAGE, YEAR
-from sotu_tui.career.text.durations import period_in
 from sotu_tui.career.text.levels import seniority_of
 from sotu_tui.career.text.resume import resume_facts
-from sotu_tui.career.text.statements import plain, statements
+from sotu_tui.prose.durations import period_in
+from sotu_tui.prose.statements import plain, statements
 from sotu_tui.search.folding import fold
+from sotu_tui.tasks.draft import Draft
 from sotu_tui.tasks.material import WISH
 
 _FIELD_OF_KIND = {

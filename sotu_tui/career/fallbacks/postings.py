@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sotu_tui.career.fallbacks.domains import domains_in
-from sotu_tui.career.fallbacks.draft import Draft, matches
+from sotu_tui.career.fallbacks.fit import posting_in
 from sotu_tui.career.fallbacks.labels import add_domain, work_models_in
 from sotu_tui.career.fallbacks.patterns import CONTRACT, CREDENTIAL, DATE, LINK, MONEY, labelled, listed
 from sotu_tui.career.fallbacks.repositories import languages_in
 from sotu_tui.career.text.levels import seniorities_in
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
+from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import Sentence
 
 _COMPANY = labelled("company|employer|organi[sz]ation|empresa|contratante|instituicao")
@@ -48,7 +49,7 @@ _ASKS_FOR_PAYMENT = re.compile(
 
 def extract_job(draft: Draft) -> None:
     [source] = draft.inputs
-    posting, sentences = draft.material.posting, draft.sentences
+    posting, sentences = posting_in(draft.material), draft.sentences
     title, employer = _title_and_employer(posting.role)
     draft.add_from("title", title, source)
     draft.add_matches("company", _COMPANY, sentences)
@@ -83,7 +84,7 @@ def enrich_source(draft: Draft) -> None:
 
 
 def _add_location(draft: Draft) -> None:
-    role, sentences = draft.material.posting.role, draft.sentences
+    role, sentences = posting_in(draft.material).role, draft.sentences
     draft.add_matches("location", _LOCATION, sentences)
     for sentence in sentences:
         for place in PLACE.findall(sentence.stated):

@@ -3,10 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
-from sotu_tui.career.fallbacks.draft import Draft
 from sotu_tui.career.fallbacks.labels import add_domain
 from sotu_tui.career.fallbacks.patterns import LINK
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
+from sotu_tui.tasks.draft import Draft
 
 _EXTENSIONS = {
     "Python": "py ipynb",

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from sotu_tui.career.fallbacks.domains import domains_in
-from sotu_tui.career.fallbacks.draft import Draft, matches
-from sotu_tui.career.fallbacks.fit import add_fit, fits, note_results
+from sotu_tui.career.fallbacks.fit import add_fit, fits, note_results, posting_in
 from sotu_tui.career.fallbacks.labels import work_models_in
 from sotu_tui.career.fallbacks.patterns import CONTRACT, MONEY, currency_of, labelled, listed, sums_in
 from sotu_tui.career.fallbacks.postings import PLACE, places_named, salaries
 from sotu_tui.career.text.resume import is_a_name, resume_facts
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
+from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import WISH, Sentence
 from sotu_tui.tasks.words import WORK_MODELS, keys_in, words_in
 
@@ -87,7 +87,7 @@ def explain_radar(draft: Draft) -> None:
         draft.warn("pay_below_wish")
     if draft.material.confirmed("person"):
         add_fit(draft, "matched", "gaps")
-    elif draft.material.posting.requirements:
+    elif posting_in(draft.material).requirements:
         draft.found("requirements")
 
 
@@ -109,7 +109,7 @@ def advise(draft: Draft) -> None:
         draft.found("goals")
     for requirement, asked_in, shown_in in fits(draft):
         draft.add("lead_with" if shown_in else "next_steps", requirement.text, shown_in or asked_in)
-    if material.job:
+    if material.confirmed("job"):
         draft.found("target_posting")
     note_results(draft, material.confirmed("person"))
 

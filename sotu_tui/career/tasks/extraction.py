@@ -2,8 +2,8 @@
 
 from sotu_tui.career.fallbacks import academic, exams, people, postings, repositories
 from sotu_tui.career.fallbacks.labels import domain_field, seniority_field, work_model_field
+from sotu_tui.runs.results import About
 from sotu_tui.tasks.definition import InputField, OutputField, Prompt, Task
-from sotu_tui.tasks.results import About
 
 _ANY_TEXT = ("text", "content", "free_text", "context", "description", "raw_text")
 

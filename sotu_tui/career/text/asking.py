@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sotu_tui.career.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, levels_in, seniorities_in
 from sotu_tui.career.text.requirements import REQUIRED
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
 
 HIRING = re.compile(
     r"\b(?:busca(?:mos|ndo)?|procura(?:mos|ndo)?|contrata(?:mos|ndo)?|precisa(?:mos|-se)? de|vaga (?:de|para)"

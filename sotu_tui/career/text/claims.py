@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from datetime import date
 
 from sotu_tui.career.text.concepts import keys_of
-from sotu_tui.career.text.durations import Period, period_in
-from sotu_tui.career.text.negation import affirmed
 from sotu_tui.career.text.resume import resume_facts
-from sotu_tui.career.text.statements import is_english, statements
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.prose.durations import Period, period_in
+from sotu_tui.prose.negation import affirmed
+from sotu_tui.prose.statements import is_english, statements
 
 RESUME_REF = "resume"
 
 
 @dataclass(frozen=True, slots=True)
-class Claim:
+class PersonClaim:
     ref: str  # what to cite
     kind: str
     text: str  # as written
@@ -26,18 +26,18 @@ class Claim:
 
 def claims_in(
     text: str, ref: str, today: date, *, kind: str = "resume", english: bool | None = None
-) -> list[Claim]:
+) -> list[PersonClaim]:
     """The claims of one entry, which share its dates."""
     english = is_english(text) if english is None else english
     period = period_in(text, today)
     claims = []
     for statement in statements(text):
         claimed = affirmed(statement, english=english)
-        claims.append(Claim(ref, kind, statement, claimed, keys_of(claimed), text, period))
+        claims.append(PersonClaim(ref, kind, statement, claimed, keys_of(claimed), text, period))
     return claims
 
 
-def resume_claims(text: str, today: date, ref: str = RESUME_REF) -> list[Claim]:
+def resume_claims(text: str, today: date, ref: str = RESUME_REF) -> list[PersonClaim]:
     """Goals and links claim nothing."""
     english = is_english(text)
     return [
@@ -48,7 +48,7 @@ def resume_claims(text: str, today: date, ref: str = RESUME_REF) -> list[Claim]:
     ]
 
 
-def item_claims(item: MemoryItem, ref: str, today: date) -> list[Claim]:
+def item_claims(item: MemoryItem, ref: str, today: date) -> list[PersonClaim]:
     """Nothing unless it is a confirmed fact about the user. Its content overrules its title and tags."""
     if not item.is_own_fact:
         return []
@@ -61,6 +61,6 @@ def item_claims(item: MemoryItem, ref: str, today: date) -> list[Claim]:
         return []
     labels = [(text, affirmed(text, english=english)) for text in (item.title, *item.topic_tags) if text]
     return [
-        Claim(ref, item.kind, text, claimed, keys_of(claimed) - denied, entry, period)
+        PersonClaim(ref, item.kind, text, claimed, keys_of(claimed) - denied, entry, period)
         for text, claimed in (*told, *labels)
     ]

@@ -4,10 +4,10 @@ import re
 from dataclasses import dataclass
 from itertools import pairwise
 
-from sotu_tui.career.text.durations import DURATION
 from sotu_tui.career.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, SENIORITY_WORDS, UNFINISHED
-from sotu_tui.career.text.statements import plain, split_outside_brackets
 from sotu_tui.career.text.vocabulary import CLASSIFIERS, ESSENTIAL, FILLER, IMPLIES, MAKERS, SAME_AS
+from sotu_tui.prose.durations import DURATION
+from sotu_tui.prose.statements import plain, split_outside_brackets
 from sotu_tui.search.analysis import Role, Token, tokenize
 
 _MEASURES = (

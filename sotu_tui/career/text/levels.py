@@ -4,7 +4,7 @@ import re
 from enum import IntEnum
 from typing import TypeVar
 
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
 
 
 class Level(IntEnum):

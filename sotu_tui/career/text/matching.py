@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from sotu_tui.career.text.claims import Claim
+from sotu_tui.career.text.claims import PersonClaim
 from sotu_tui.career.text.concepts import Concept, keys_of, list_items
-from sotu_tui.career.text.durations import durations_in, format_years, years_covered
 from sotu_tui.career.text.levels import (
     DEGREE_WORDS,
     PROFICIENCY_WORDS,
@@ -21,8 +20,9 @@ from sotu_tui.career.text.levels import (
     seniority_of,
 )
 from sotu_tui.career.text.requirements import Requirement
-from sotu_tui.career.text.statements import plain
 from sotu_tui.career.text.vocabulary import LANGUAGES
+from sotu_tui.prose.durations import durations_in, format_years, years_covered
+from sotu_tui.prose.statements import plain
 
 Status = Literal["met", "partial", "missing"]
 _OF_WORK = re.compile(r"experien|atua|trabalh|work|career|carreira")
@@ -33,13 +33,13 @@ _MOST_CITED = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Verdict:
+class RequirementMatch:
     status: Status
     reason: str
-    claims: tuple[Claim, ...] = ()  # what bears it out, as far as it goes
+    claims: tuple[PersonClaim, ...] = ()  # what bears it out, as far as it goes
 
 
-def judge(requirement: Requirement, claims: Sequence[Claim]) -> Verdict:
+def judge(requirement: Requirement, claims: Sequence[PersonClaim]) -> RequirementMatch:
     if requirement.degree is not None:
         return _judge_degree(requirement, requirement.degree, claims)
     support = [claim for claim in claims if _bears_out(requirement, claim.keys)]
@@ -51,12 +51,12 @@ def judge(requirement: Requirement, claims: Sequence[Claim]) -> Verdict:
             return verdict
     if requirement.years:
         return _judge_years(requirement, requirement.years, support)
-    return Verdict("met", "Stated.", _cited(support))
+    return RequirementMatch("met", "Stated.", _cited(support))
 
 
 def judge_seniority(
-    wanted: Seniority, claims: Sequence[Claim], field: frozenset[str] = frozenset()
-) -> tuple[Seniority | None, Verdict]:
+    wanted: Seniority, claims: Sequence[PersonClaim], field: frozenset[str] = frozenset()
+) -> tuple[Seniority | None, RequirementMatch]:
     """The highest seniority that a job title states; with none stated, the one that the years suggest.
 
     It counts only if some of that work has a word of `field`: a senior nurse is no senior engineer.
@@ -68,7 +68,7 @@ def judge_seniority(
         (Seniority.INTERN, claim) for claim in studied if seniority_of(claim.affirmed) is Seniority.INTERN
     ]
     years, dated = years_shown(None, worked)
-    cited: tuple[Claim, ...]
+    cited: tuple[PersonClaim, ...]
     if stated and (max(level for level, _ in stated) > Seniority.INTERN or years < 2):
         held, claim = max(stated, key=lambda pair: pair[0])
         reason, cited = f"The highest level stated is {held.label}.", (claim,)
@@ -76,14 +76,16 @@ def judge_seniority(
         held = seniority_for_years(years)
         reason, cited = f"No level is stated; {format_years(years)} of work suggest {held.label}.", dated[:1]
     else:
-        return None, Verdict("missing", "Nothing states a seniority or a length of experience.")
+        return None, RequirementMatch("missing", "Nothing states a seniority or a length of experience.")
     if field and all(field.isdisjoint(claim.keys) for claim in worked):
-        return held, Verdict("missing", f"{reason} None of the work is like this posting's.")
+        return held, RequirementMatch("missing", f"{reason} None of the work is like this posting's.")
     status: Status = "met" if held >= wanted else "partial" if wanted - held == 1 else "missing"
-    return held, Verdict(status, reason, cited)
+    return held, RequirementMatch(status, reason, cited)
 
 
-def years_shown(requirement: Requirement | None, claims: Sequence[Claim]) -> tuple[float, tuple[Claim, ...]]:
+def years_shown(
+    requirement: Requirement | None, claims: Sequence[PersonClaim]
+) -> tuple[float, tuple[PersonClaim, ...]]:
     """The longest stated length, or else the time that the dated jobs cover. Studies are not experience."""
     worked = [claim for claim in claims if claim.kind != "education"]
     stated = [(years, claim) for claim in worked for years in _stated_years(requirement, claim)]
@@ -116,10 +118,10 @@ def _share(option: Sequence[Concept], keys: frozenset[str]) -> float:
     return sum(not concept.keys.isdisjoint(keys) for concept in option) / len(option)
 
 
-def _unsupported(requirement: Requirement, claims: Sequence[Claim]) -> Verdict:
+def _unsupported(requirement: Requirement, claims: Sequence[PersonClaim]) -> RequirementMatch:
     for claim in claims:
         if claim.affirmed != claim.text and _bears_out(requirement, keys_of(claim.text)):
-            return Verdict("missing", f"Denied, or only wished for: “{claim.text}”")
+            return RequirementMatch("missing", f"Denied, or only wished for: “{claim.text}”")
     nearest = max(
         ((_share(option, claim.keys), option, claim) for option in requirement.options for claim in claims),
         key=lambda found: found[0],
@@ -130,7 +132,7 @@ def _unsupported(requirement: Requirement, claims: Sequence[Claim]) -> Verdict:
         absent = [concept for concept in option if concept.keys.isdisjoint(claim.keys)]
         is_near = len(option) > 2 or any(concept.narrows for concept in absent)
         if is_near and not any(concept.is_name for concept in absent):
-            return Verdict(
+            return RequirementMatch(
                 "partial", f"Nothing on: {', '.join(concept.word for concept in absent)}.", (claim,)
             )
     for _, entry in groupby(claims, key=lambda claim: claim.entry):
@@ -139,11 +141,11 @@ def _unsupported(requirement: Requirement, claims: Sequence[Claim]) -> Verdict:
         for option in requirement.options:
             if _share(option, keys) == 1:
                 cited = tuple(claim for claim in together if _share(option, claim.keys))
-                return Verdict("partial", "Suggested by separate sentences.", cited[:_MOST_CITED])
-    return Verdict("missing", "No evidence.")
+                return RequirementMatch("partial", "Suggested by separate sentences.", cited[:_MOST_CITED])
+    return RequirementMatch("missing", "No evidence.")
 
 
-def _stated_years(requirement: Requirement | None, claim: Claim) -> list[float]:
+def _stated_years(requirement: Requirement | None, claim: PersonClaim) -> list[float]:
     """In "5 years of Java and 1 year of Go", each length belongs to its own part of the sentence."""
     durations = durations_in(claim.affirmed)
     if requirement is None or not requirement.options or not durations:
@@ -169,23 +171,27 @@ def _own_part(part: str) -> str:
     return part[: bracket.end()] if bracket and durations_in(bracket[0]) else part
 
 
-def _judge_years(requirement: Requirement, wanted: float, support: Sequence[Claim]) -> Verdict:
+def _judge_years(requirement: Requirement, wanted: float, support: Sequence[PersonClaim]) -> RequirementMatch:
     years, cited = years_shown(requirement, support)
     if not cited and not requirement.options:
-        return Verdict("missing", "Nothing states a length of experience.")
+        return RequirementMatch("missing", "Nothing states a length of experience.")
     if not cited:
-        return Verdict(
+        return RequirementMatch(
             "partial", f"Stated, but not for how long; {format_years(wanted)} asked.", _cited(support)
         )
     reason = f"{format_years(years)} shown; {format_years(wanted)} asked."
     if requirement.field and years >= wanted:
         related = [one for one in support if not one.period or requirement.field & keys_of(one.entry)]
         if years_shown(requirement, related)[0] < wanted:
-            return Verdict("partial", f"{reason} Too few of them are in work like this posting's.", cited)
-    return Verdict("met" if years >= wanted else "partial", reason, cited)
+            return RequirementMatch(
+                "partial", f"{reason} Too few of them are in work like this posting's.", cited
+            )
+    return RequirementMatch("met" if years >= wanted else "partial", reason, cited)
 
 
-def _judge_proficiency(requirement: Requirement, wanted: Proficiency, support: Sequence[Claim]) -> Verdict:
+def _judge_proficiency(
+    requirement: Requirement, wanted: Proficiency, support: Sequence[PersonClaim]
+) -> RequirementMatch:
     stated = [
         (level, claim)
         for claim in support
@@ -196,15 +202,17 @@ def _judge_proficiency(requirement: Requirement, wanted: Proficiency, support: S
     if stated:
         level, claim = max(stated, key=lambda pair: pair[0])
         reason = f"{level.label.capitalize()} stated; {wanted.label} asked."
-        return Verdict("met" if level >= wanted else "partial", reason, (claim,))
+        return RequirementMatch("met" if level >= wanted else "partial", reason, (claim,))
     is_language = any(
         plain(concept.word) in LANGUAGES for option in requirement.options for concept in option
     )
     status: Status = "partial" if is_language and wanted > Proficiency.BASIC else "met"
-    return Verdict(status, f"Stated, with no level; {wanted.label} asked.", _cited(support))
+    return RequirementMatch(status, f"Stated, with no level; {wanted.label} asked.", _cited(support))
 
 
-def _judge_degree(requirement: Requirement, wanted: Degree, claims: Sequence[Claim]) -> Verdict:
+def _judge_degree(
+    requirement: Requirement, wanted: Degree, claims: Sequence[PersonClaim]
+) -> RequirementMatch:
     held = [
         claim for claim in claims if any(level >= wanted for level in levels_in(claim.affirmed, DEGREE_WORDS))
     ]
@@ -215,20 +223,22 @@ def _judge_degree(requirement: Requirement, wanted: Degree, claims: Sequence[Cla
     ]
     finished = [claim for claim in in_field if not UNFINISHED.search(plain(_studies(claim)))]
     if finished or (in_field and requirement.accepts_unfinished):
-        return Verdict("met", "Stated.", _cited(finished or in_field))
+        return RequirementMatch("met", "Stated.", _cited(finished or in_field))
     if in_field:
-        return Verdict("partial", "Not finished.", _cited(in_field))
+        return RequirementMatch("partial", "Not finished.", _cited(in_field))
     unnamed = [claim for claim in claims if _is_unnamed_degree(claim) and _bears_out(requirement, claim.keys)]
     if unnamed and wanted <= Degree.BACHELOR:
-        return Verdict("partial", "Studied, but no degree is named.", _cited(unnamed))
+        return RequirementMatch("partial", "Studied, but no degree is named.", _cited(unnamed))
     if held and requirement.accepts_related:
-        return Verdict("partial", "The degree is in another field, which may count as related.", _cited(held))
-    return Verdict(
+        return RequirementMatch(
+            "partial", "The degree is in another field, which may count as related.", _cited(held)
+        )
+    return RequirementMatch(
         "missing", "The degree is in another field." if held else f"No {wanted.label} degree is stated."
     )
 
 
-def _is_unnamed_degree(claim: Claim) -> bool:
+def _is_unnamed_degree(claim: PersonClaim) -> bool:
     """As in "Enfermagem - Universidade X (2016-2020)"."""
     entry = plain(claim.entry)
     is_at_university = re.search(r"universi|faculdade|college", entry) and not re.search(
@@ -237,7 +247,7 @@ def _is_unnamed_degree(claim: Claim) -> bool:
     return claim.kind == "education" and bool(is_at_university) and not levels_in(entry, DEGREE_WORDS)
 
 
-def _studies(claim: Claim) -> str:
+def _studies(claim: PersonClaim) -> str:
     """The whole entry where it is about one degree, since "expected 2027" often has a line of its own."""
     return (
         claim.entry
@@ -246,9 +256,9 @@ def _studies(claim: Claim) -> str:
     )
 
 
-def _cited(claims: Sequence[Claim]) -> tuple[Claim, ...]:
+def _cited(claims: Sequence[PersonClaim]) -> tuple[PersonClaim, ...]:
     """The first claim of each source."""
-    first: dict[str, Claim] = {}
+    first: dict[str, PersonClaim] = {}
     for claim in claims:
         first.setdefault(claim.ref, claim)
     return tuple(first.values())[:_MOST_CITED]

@@ -9,7 +9,7 @@ from sotu_tui.career.text.concepts import concepts_of, list_items
 from sotu_tui.career.text.levels import Seniority, seniorities_in
 from sotu_tui.career.text.requirements import OPTIONAL, REQUIRED, Requirement, requirements_in
 from sotu_tui.career.text.sections import Section, Sentence, sectioned
-from sotu_tui.career.text.statements import TextLine, plain, text_lines
+from sotu_tui.prose.statements import TextLine, plain, text_lines
 
 _ABOUT_THE_DEAL = re.compile(
     r"\b(?:salari\w+|salary|beneficios?|benefits|oferecemos|we offer|vale[- ]\w+|a combinar"

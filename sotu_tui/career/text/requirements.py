@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sotu_tui.career.text.concepts import Concept, concepts_of
-from sotu_tui.career.text.durations import durations_in
 from sotu_tui.career.text.levels import (
     DEGREE_WORDS,
     PROFICIENCY_WORDS,
@@ -14,8 +13,9 @@ from sotu_tui.career.text.levels import (
     Proficiency,
     levels_in,
 )
-from sotu_tui.career.text.statements import plain, split_outside_brackets
 from sotu_tui.career.text.vocabulary import EQUIVALENTS
+from sotu_tui.prose.durations import durations_in
+from sotu_tui.prose.statements import plain, split_outside_brackets
 
 OPTIONAL = re.compile(
     r"\b(?:desejave(?:l|is)|diferencia(?:l|is)|preferencialmente|de preferencia|opciona(?:l|is)"

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sotu_tui.career.text.concepts import concepts_of, list_items
-from sotu_tui.career.text.durations import PERIOD
 from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in, seniorities_in
-from sotu_tui.career.text.negation import affirmed
-from sotu_tui.career.text.statements import (
+from sotu_tui.prose.durations import PERIOD
+from sotu_tui.prose.negation import affirmed
+from sotu_tui.prose.statements import (
     TextLine,
     is_english,
     plain,

@@ -7,7 +7,7 @@ from itertools import takewhile
 
 from sotu_tui.career.text.asking import ASKS, JOB_NOUN, demands, hiring_in
 from sotu_tui.career.text.requirements import OPTIONAL, REQUIRED, requirements_in
-from sotu_tui.career.text.statements import TextLine, plain, sentences
+from sotu_tui.prose.statements import TextLine, plain, sentences
 
 
 class Section(Enum):

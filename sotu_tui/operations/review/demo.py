@@ -6,6 +6,8 @@ A few of those labels are wrong on purpose, to give the second look something to
 from datetime import timedelta
 from functools import partial
 
+from sotu_tui.career.tasks.demo import demo_runs
+from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.feedback import cells
 from sotu_tui.feedback.book import LabelBook
 from sotu_tui.feedback.labels import DECISIONS, RATINGS, Label
@@ -14,12 +16,10 @@ from sotu_tui.files.decoding import read_text
 from sotu_tui.files.tables import parse_table
 from sotu_tui.memory.store import MemoryStore
 from sotu_tui.runs.records import RunRecord
+from sotu_tui.runs.results import TaskResult
 from sotu_tui.runs.store import RunStore
 from sotu_tui.runs.tracing import trace
-from sotu_tui.tasks.bench.demo import demo_runs
 from sotu_tui.tasks.inputs import check_input
-from sotu_tui.tasks.registry import Registry
-from sotu_tui.tasks.results import TaskResult
 from sotu_tui.tasks.runner import Conditions, run_task
 
 _LABELS = "fixtures/demo-labels.csv"
@@ -38,7 +38,7 @@ def fill_demo(store: RunStore, mark: str) -> None:
 
 def _tracked_job_results(store: RunStore) -> list[TaskResult]:
     """The demo's résumé against each job in its tracker, so that ratings can be set beside outcomes."""
-    task, resume = Registry().get("match_explanation"), read_text(bundled_path("fixtures/resume.md"))
+    task, resume = career_tasks().get("match_explanation"), read_text(bundled_path("fixtures/resume.md"))
     memory = MemoryStore(bundled_path("fixtures/career-memory.jsonl"))
     tracked = {item.source_id for item in memory.searchable if item.kind == "tracker_event"}
     yesterday = store.clock() - timedelta(days=1)

@@ -1,6 +1,6 @@
 """Golden cases, one JSON file each, and the fictitious profiles and memories that are their context."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -8,18 +8,16 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from sotu_tui.career.context import Context, build_context, ranker_over
 from sotu_tui.errors import InputError
 from sotu_tui.files.bundled import bundled_path
 from sotu_tui.files.documents import check_format_version, read_document
 from sotu_tui.files.models import validate
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.records import item_from_record
-from sotu_tui.tasks.context import context_for
+from sotu_tui.runs.results import Scenario, Source
 from sotu_tui.tasks.definition import Task
 from sotu_tui.tasks.inputs import TaskInput, check_input, plain_key
 from sotu_tui.tasks.registry import Registry
-from sotu_tui.tasks.results import Scenario
 
 FORMAT_VERSION = 1
 # Recency and open-ended periods ("2021 to date") would otherwise move the scores from day to day.
@@ -74,43 +72,30 @@ class _FixtureFile(_Lenient):
     memory: tuple[dict[str, Any], ...] = ()
 
 
-class Fixture:
-    def __init__(self, path: Path) -> None:
-        data = validate(_FixtureFile, _read(path), path=path)
-        if data.privacy_level != _FICTITIOUS:
-            mend = f'Write "privacy_level": "{_FICTITIOUS}" if it is; use `sotu tasks run` for real memory'
-            raise InputError("A context may go to a provider, so it must be fictitious", path=path, mend=mend)
-        self._profile = data.profile
-        self._items = [_item(record, path, place) for place, record in enumerate(data.memory)]
-        self._ranker = ranker_over(self._items, BENCH_TIME)
-
-    def context(self, task: Task, given: TaskInput, scenario: Scenario) -> Context:
-        """In D the unconfirmed items are there even if they do not match, so that D tests the guard."""
-        context = context_for(task, given, scenario, self._ranker, self._profile)
-        if scenario != "D":
-            return context
-        query = " ".join(f"{item.title} {item.content}" for item in self._items if not item.confirmed)
-        found = build_context(query, self._ranker, scenario="D", k=len(self._items) + 1).entries
-        trusted = (entry for entry in context.entries if entry.trusted)
-        return Context((*trusted, *(entry for entry in found if not entry.trusted)))
+# The sources that a scenario adds to a task's input.
+ContextSources = Callable[[Task, TaskInput, Scenario], Sequence[Source]]
+# Makes them from a fixture's profile and memory, by the rules of the tasks' domain.
+OpenFixture = Callable[[dict[str, Any], list[MemoryItem]], ContextSources]
 
 
 @dataclass(frozen=True, slots=True)
-class Case:
+class GoldenCase:
     labels: Labels
     task: Task
     given: TaskInput
-    fixture: Fixture
+    context: ContextSources
 
     @property
     def uses_context(self) -> bool:
         return self.task.context_purpose != "none"
 
 
-def load_cases(registry: Registry, places: Iterable[Path] = ()) -> list[Case]:
+def load_cases(
+    registry: Registry, open_fixture: OpenFixture, places: Iterable[Path] = ()
+) -> list[GoldenCase]:
     """From files and folders, in order of id; with none named, the cases that ship with the package."""
-    fixtures: dict[Path, Fixture] = {}
-    cases: dict[str, Case] = {}
+    fixtures: dict[Path, ContextSources] = {}
+    cases: dict[str, GoldenCase] = {}
     files = (path for place in list(places) or [bundled_path("evals/tasks")] for path in _case_files(place))
     for path in dict.fromkeys(files):
         labels = validate(Labels, _read(path), path=path)
@@ -119,8 +104,8 @@ def load_cases(registry: Registry, places: Iterable[Path] = ()) -> list[Case]:
         task = registry.get(labels.task_id, path=path)
         fixture = _find_fixture(labels.context, path)
         if fixture not in fixtures:
-            fixtures[fixture] = Fixture(fixture)
-        cases[labels.case_id] = Case(
+            fixtures[fixture] = open_fixture(*_read_fixture(fixture))
+        cases[labels.case_id] = GoldenCase(
             labels, task, check_input(task, labels.input, path=path), fixtures[fixture]
         )
     return [cases[case_id] for case_id in sorted(cases)]
@@ -147,6 +132,14 @@ def _find_fixture(name: str, case: Path) -> Path:
             return path
     mend = f"Put {_CONTEXTS}/{name}.json beside the case, or up to two folders above it"
     raise InputError(f"There is no context '{name}'", path=case, field="context", mend=mend)
+
+
+def _read_fixture(path: Path) -> tuple[dict[str, Any], list[MemoryItem]]:
+    data = validate(_FixtureFile, _read(path), path=path)
+    if data.privacy_level != _FICTITIOUS:
+        mend = f'Write "privacy_level": "{_FICTITIOUS}" if it is; use `sotu tasks run` for real memory'
+        raise InputError("A context may go to a provider, so it must be fictitious", path=path, mend=mend)
+    return data.profile, [_item(record, path, place) for place, record in enumerate(data.memory)]
 
 
 def _read(path: Path) -> Any:

@@ -8,7 +8,7 @@ from sotu_tui.privacy.redaction import redact_value
 from sotu_tui.tasks.bench.scoring import Scored
 from sotu_tui.tasks.prompts import fence, shareable
 from sotu_tui.tasks.providers.base import Provider, Request
-from sotu_tui.tasks.providers.retrying import Patience, ask
+from sotu_tui.tasks.providers.retrying import RetryPolicy, ask
 
 _INSTRUCTION = (
     "Rate how well an output does its task, given its sources, from 1 (useless or wrong) to 5 (complete and "
@@ -31,7 +31,7 @@ class _Opinion(BaseModel):
     rating: int = Field(ge=1, le=5)
 
 
-def rate(judge: Provider, scored: Scored, patience: Patience) -> Rating | None:
+def rate(judge: Provider, scored: Scored, retry_policy: RetryPolicy) -> Rating | None:
     """None when the judge fails, or the task may not go to it."""
     task, result = scored.case.task, scored.result
     if judge.name not in task.providers:
@@ -39,7 +39,7 @@ def rate(judge: Provider, scored: Scored, patience: Patience) -> Rating | None:
     sources = [{"about": one.about, "text": one.text} for one in shareable(task, result.sources)]
     user = fence("review", [*sources, {"output": redact_value(result.output)}])
     request = Request(_INSTRUCTION + task.prompt.instruction, user, _SCHEMA)
-    exchange = ask(judge, request, _Opinion, patience)
+    exchange = ask(judge, request, _Opinion, retry_policy)
     return Rating(exchange.answer.rating, exchange.model) if exchange.answer else None
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from sotu_tui.evaluation.calibration import score_confidence
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, interval, paired_test
+from sotu_tui.runs.results import SCENARIOS
 from sotu_tui.tasks.bench.scoring import Scored
-from sotu_tui.tasks.results import SCENARIOS
 
 FORMAT_VERSION = 1
 _SEED = 0

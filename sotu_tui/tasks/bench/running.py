@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sotu_tui.basics import Progress
-from sotu_tui.tasks.bench.cases import BENCH_TIME, Case
+from sotu_tui.runs.results import SCENARIOS, Scenario
+from sotu_tui.tasks.bench.cases import BENCH_TIME, GoldenCase
 from sotu_tui.tasks.bench.judge import rate, summarise_ratings
 from sotu_tui.tasks.bench.report import BenchReport, compare
 from sotu_tui.tasks.bench.scoring import Scored, score
 from sotu_tui.tasks.providers.base import Provider
-from sotu_tui.tasks.providers.retrying import Patience
-from sotu_tui.tasks.results import SCENARIOS, Scenario
+from sotu_tui.tasks.providers.retrying import RetryPolicy
 from sotu_tui.tasks.runner import LOCAL, LOCAL_MODEL, Conditions, check_provider, run_task
 
 # Runs in a row that could not connect, after which each is tried once until one can.
@@ -18,17 +18,17 @@ _DOWN_AFTER = 2
 
 
 def run_bench(
-    cases: Sequence[Case],
+    cases: Sequence[GoldenCase],
     provider: Provider | None = None,
     *,
     against: Provider | None = None,
     judge: Provider | None = None,
-    patience: Patience | None = None,
+    retry_policy: RetryPolicy | None = None,
     progress: Progress | None = None,
 ) -> BenchReport:
     """None is the local provider. Two that differ are compared."""
-    conditions = Conditions(patience or Patience(), lambda: BENCH_TIME)
-    impatient = replace(conditions, patience=replace(conditions.patience, retries=0))
+    conditions = Conditions(retry_policy or RetryPolicy(), lambda: BENCH_TIME)
+    without_retries = replace(conditions, retry_policy=replace(conditions.retry_policy, retries=0))
     for case in cases:
         for remote in filter(None, (provider, against)):
             check_provider(case.task, remote.name)
@@ -42,11 +42,11 @@ def run_bench(
         if progress:
             progress(done, total)
 
-    def report_of(answerer: Provider | None, planned: Sequence[tuple[Case, Scenario]]) -> BenchReport:
+    def report_of(answerer: Provider | None, planned: Sequence[tuple[GoldenCase, Scenario]]) -> BenchReport:
         runs: list[Scored] = []
         for case, scenario in planned:
             is_down = [run.result.error_type for run in runs[-_DOWN_AFTER:]] == ["connection"] * _DOWN_AFTER
-            runs.append(run_case(case, scenario, answerer, impatient if is_down else conditions))
+            runs.append(run_case(case, scenario, answerer, without_retries if is_down else conditions))
             step()
         served = (run.result.model_used for run in runs if not run.result.fallback_used)
         model = next(served, answerer.model if answerer else LOCAL_MODEL)
@@ -59,23 +59,25 @@ def run_bench(
     if judge:
         ratings = {}
         for run in report.main_runs:
-            ratings[run.case.labels.case_id] = rate(judge, run, conditions.patience)
+            ratings[run.case.labels.case_id] = rate(judge, run, conditions.retry_policy)
             step()
         report = replace(report, judge=summarise_ratings(judge, ratings))
     return report
 
 
-def scenarios_of(case: Case) -> tuple[Scenario, ...]:
+def scenarios_of(case: GoldenCase) -> tuple[Scenario, ...]:
     return tuple(SCENARIOS) if case.uses_context else ("A",)
 
 
-def run_case(case: Case, scenario: Scenario, provider: Provider | None, conditions: Conditions) -> Scored:
+def run_case(
+    case: GoldenCase, scenario: Scenario, provider: Provider | None, conditions: Conditions
+) -> Scored:
     """A fixture is fictitious, so its context may go to the provider."""
     result = run_task(
         case.task,
         case.given,
         provider,
-        context=case.fixture.context(case.task, case.given, scenario),
+        context=case.context(case.task, case.given, scenario),
         scenario=scenario,
         send_context=True,
         conditions=conditions,

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sotu_tui.runs.results import TaskResult
 from sotu_tui.search.folding import squash
-from sotu_tui.tasks.bench.cases import Case
-from sotu_tui.tasks.results import TaskResult
+from sotu_tui.tasks.bench.cases import GoldenCase
 from sotu_tui.tasks.words import keys_in, says
 
 _WARNING_WORDS_SHARED = 0.5
@@ -14,7 +14,7 @@ _WARNING_WORDS_SHARED = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Scored:
-    case: Case
+    case: GoldenCase
     result: TaskResult
     metrics: dict[str, float | None]
     missed: tuple[str, ...]
@@ -39,7 +39,7 @@ class Scored:
         }
 
 
-def score(case: Case, result: TaskResult) -> Scored:
+def score(case: GoldenCase, result: TaskResult) -> Scored:
     labels = case.labels
     own = list(_expectations(case, labels.expected_fields, result))
     from_context = list(_expectations(case, labels.expected_from_context, result))
@@ -74,7 +74,9 @@ def score(case: Case, result: TaskResult) -> Scored:
     return Scored(case, result, metrics, missed, forbidden)
 
 
-def _expectations(case: Case, expected: Mapping[str, Any], result: TaskResult) -> Iterator[tuple[str, bool]]:
+def _expectations(
+    case: GoldenCase, expected: Mapping[str, Any], result: TaskResult
+) -> Iterator[tuple[str, bool]]:
     """Each expected value, and whether the output has it. Null expects an empty field."""
     for name, wanted in expected.items():
         values = _values_for(case, name, result.output)
@@ -86,7 +88,7 @@ def _expectations(case: Case, expected: Mapping[str, Any], result: TaskResult) -
                 yield f"{name}: {one}", any(_holds(value, form) for value in values for form in forms)
 
 
-def _values_for(case: Case, name: str, output: Mapping[str, Any]) -> list[str]:
+def _values_for(case: GoldenCase, name: str, output: Mapping[str, Any]) -> list[str]:
     """The field of that name, singular or plural. For a name that the task lacks, any but a gap."""
     fields = [field for field in case.task.outputs if keys_in(field.name) == keys_in(name)]
     fields = fields or [field for field in case.task.outputs if field.check not in ("gap", "refusal")]

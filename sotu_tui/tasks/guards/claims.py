@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sotu_tui.career.text.matching import judge
-from sotu_tui.career.text.requirements import Requirement, requirements_in
-from sotu_tui.career.text.statements import plain, statements
+from sotu_tui.prose.statements import statements
+from sotu_tui.runs.results import CheckedClaim, ClaimVerdict, Source
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.answer import Claim
 from sotu_tui.tasks.definition import OutputField, Task
@@ -13,7 +12,6 @@ from sotu_tui.tasks.guards.injection import is_injection
 from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
 from sotu_tui.tasks.guards.support import Passage, fact_fault, passages_quoted, wish_fault
 from sotu_tui.tasks.material import Material
-from sotu_tui.tasks.results import CheckedClaim, Source, Verdict
 from sotu_tui.tasks.words import keys_in, says
 
 
@@ -35,7 +33,7 @@ class ClaimGuard:
         cited = [source for source in self._material.sources if any(_names(ref, source) for ref in refs)]
         confirmed = [source for source in cited if source.confirmed]
         bearing, fault = self.bearing(claim, confirmed)
-        verdict: Verdict
+        verdict: ClaimVerdict
         if reason := self._why_forbidden(claim, cited, is_borne_out=bool(bearing)):
             verdict = "forbidden"
         elif bearing:
@@ -93,19 +91,8 @@ class ClaimGuard:
         return any(fact_fault(text, [sentence]) is None for sentence in sentences)
 
     def _meeting(self, text: str, sources: Sequence[Source]) -> tuple[list[Source], str]:
-        claims = self._material.person_claims(sources)
-        verdicts = [judge(requirement, claims) for requirement in self._requirements(text)]
-        unmet = next((verdict for verdict in verdicts if verdict.status != "met"), None)
-        if unmet or not verdicts:
-            is_partly = unmet is not None and unmet.status == "partial"
-            return [], "The source meets it only in part." if is_partly else "The source does not show it."
-        refs = {claim.ref for verdict in verdicts for claim in verdict.claims}
-        return [source for source in sources if source.ref in refs], ""
-
-    def _requirements(self, text: str) -> list[Requirement]:
-        """As the posting asks it, if it is found there: its sentence may add a length of experience."""
-        asked = [one for one in self._material.posting.requirements if plain(one.text) == plain(text.strip())]
-        return asked or requirements_in(text, text, 0, True)
+        assert self._task.matcher, "a task with a match or a gap needs a matcher"
+        return self._task.matcher.meeting(self._material, text, sources)
 
     def _why_forbidden(self, claim: Claim, cited: Sequence[Source], *, is_borne_out: bool) -> str:
         if any(says(claim.text, phrase) for phrase in self._task.forbidden_claims):

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from sotu_tui.runs.results import CheckedClaim
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.answer import Answer
 from sotu_tui.tasks.definition import Task
 from sotu_tui.tasks.guards.claims import ClaimGuard, Ruling
 from sotu_tui.tasks.material import Material
 from sotu_tui.tasks.messages import warning_text
-from sotu_tui.tasks.results import CheckedClaim
 
 _UNSUPPORTED = ("uncited", "unknown_reference", "unsupported")
 

@@ -4,7 +4,7 @@ import re
 from bisect import bisect
 from collections.abc import Sequence
 
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.material import Sentence
 from sotu_tui.tasks.words import keys_in, says, unrefused, words_in

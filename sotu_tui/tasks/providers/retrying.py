@@ -10,8 +10,8 @@ import orjson
 from pydantic import BaseModel, ValidationError
 
 from sotu_tui.privacy.redaction import redact
+from sotu_tui.runs.results import Attempt
 from sotu_tui.tasks.providers.base import RETRYABLE, Provider, ProviderError, Reply, Request
-from sotu_tui.tasks.results import Attempt
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
@@ -23,7 +23,7 @@ _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
-class Patience:
+class RetryPolicy:
     retries: int = 2
     sleep: Callable[[float], None] = time.sleep
     timer: Callable[[], float] = time.perf_counter
@@ -56,11 +56,13 @@ def estimate_tokens(text: str) -> int:
     return len(text) // 4
 
 
-def ask(provider: Provider, request: Request, shape: type[Parsed], patience: Patience) -> Exchange[Parsed]:
+def ask(
+    provider: Provider, request: Request, shape: type[Parsed], retry_policy: RetryPolicy
+) -> Exchange[Parsed]:
     exchange: Exchange[Parsed] = Exchange()
     sent = request
-    for attempt in range(patience.retries + 1):
-        started = patience.timer()
+    for attempt in range(retry_policy.retries + 1):
+        started = retry_policy.timer()
         failure = None
         try:
             reply = provider.complete(sent)
@@ -70,16 +72,16 @@ def ask(provider: Provider, request: Request, shape: type[Parsed], patience: Pat
             exchange.schema_valid = True
         except ProviderError as error:
             failure = error
-        elapsed = round((patience.timer() - started) * 1000, 2)
+        elapsed = round((retry_policy.timer() - started) * 1000, 2)
         if failure is None:
             exchange.attempts.append(Attempt(None, None, elapsed))
             break
         exchange.attempts.append(Attempt(failure.kind, redact(str(failure)), elapsed))
-        if failure.kind not in RETRYABLE or attempt == patience.retries:
+        if failure.kind not in RETRYABLE or attempt == retry_policy.retries:
             break
         if failure.kind in _WORTH_WAITING:
             wait = _FIRST_WAIT_SECONDS * 2**attempt if failure.retry_after is None else failure.retry_after
-            patience.sleep(min(wait, _LONGEST_WAIT_SECONDS))
+            retry_policy.sleep(min(wait, _LONGEST_WAIT_SECONDS))
         elif failure.kind != "timeout":
             # Sampling is seeded, so the same request would only fail in the same way.
             note = f"Your last reply was unusable: {failure}. Reply with one short JSON object in the schema."

@@ -15,7 +15,7 @@ from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
 
 if TYPE_CHECKING:
-    from sotu_tui.tasks.results import TaskResult
+    from sotu_tui.runs.results import TaskResult
 
 _MARKS = {"met": ("✓", "good"), "partial": ("~", "warn"), "missing": ("✗", "bad")}
 

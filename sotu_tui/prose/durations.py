@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
 
 _NUMBER_WORDS = {
     word: number

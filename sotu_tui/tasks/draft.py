@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
+from sotu_tui.runs.results import Source
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.answer import MAX_CLAIM_CHARACTERS, Answer, Claim
-from sotu_tui.tasks.definition import Task
 from sotu_tui.tasks.material import Material, Sentence
-from sotu_tui.tasks.results import Source
 from sotu_tui.tasks.words import keys_in, words_in
 
 MOST_VALUES = 60
@@ -18,8 +17,9 @@ _SHORT_TEXT_WORDS = 25
 
 
 class Draft:
-    def __init__(self, task: Task, material: Material) -> None:
-        self.task = task
+    def __init__(self, material: Material, single: Collection[str], expected: Sequence[str]) -> None:
+        """The `single` fields take one value. What is `expected` and not found is reported as missing."""
+        self._single, self._expected = single, expected
         self.material = material
         self._claims: dict[tuple[str, str], Claim] = {}
         self._counts: Counter[str] = Counter()
@@ -45,8 +45,7 @@ class Draft:
             text = text[:_LONGEST_VALUE].rsplit(" ", 1)[0]
         text = text.strip(" ,;:-–—|").rstrip(".")
         key = (field, " ".join(word.key for word in words_in(text)) or squash(text))
-        many = self.task.fields[field].many
-        if not key[1] or key in self._claims or (self.has(field) and not many):
+        if not key[1] or key in self._claims or (self.has(field) and field in self._single):
             return
         if self._counts[field] == MOST_VALUES:
             self.warn("list_cut")
@@ -84,7 +83,7 @@ class Draft:
             self._warnings.append(code)
 
     def answer(self) -> Answer:
-        missing = [code for code in self.task.missing if not self.has(code) and code not in self._present]
+        missing = [code for code in self._expected if not self.has(code) and code not in self._present]
         if sum(len(source.text.split()) for source in self.inputs) < _SHORT_TEXT_WORDS:
             self.warn("short_text")
         return Answer.model_construct(
@@ -98,7 +97,7 @@ class Draft:
         """A rule of thumb, not a fitted probability: the benchmark measures how far off it is."""
         if not self._claims:
             return 0.2
-        complete = 1 - len(missing) / len(self.task.missing) if self.task.missing else 1.0
+        complete = 1 - len(missing) / len(self._expected) if self._expected else 1.0
         doubts = {"short_text", "prompt_injection", "inconsistent_dates", "ambiguous_domain", "list_cut"}
         return round(
             0.5 + 0.35 * complete - 0.08 * len(doubts & {*self._warnings, *self.material.warnings}), 2

@@ -2,15 +2,18 @@
 
 from sotu_tui.career.context import Context, ContextEntry, build_context
 from sotu_tui.career.profile import Profile
-from sotu_tui.career.text.negation import affirmed
 from sotu_tui.career.text.posting import read_posting
-from sotu_tui.career.text.statements import is_english, statements
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
-from sotu_tui.memory.items import OWN_KINDS
+from sotu_tui.memory.collection import Collection
+from sotu_tui.memory.items import OWN_KINDS, MemoryItem
 from sotu_tui.memory.ranker import MemoryRanker
+from sotu_tui.memory.settings import MemorySettings
+from sotu_tui.prose.negation import affirmed
+from sotu_tui.prose.statements import is_english, statements
+from sotu_tui.runs.results import About, Scenario, Source
+from sotu_tui.tasks.bench.cases import BENCH_TIME, ContextSources
 from sotu_tui.tasks.definition import ContextPurpose, Task
 from sotu_tui.tasks.inputs import TaskInput
-from sotu_tui.tasks.results import About, Scenario, Source
 
 _NEEDED: dict[ContextPurpose, tuple[About, ...]] = {
     "none": (),
@@ -49,6 +52,23 @@ def context_sources(task: Task, context: Context) -> tuple[Source, ...]:
     return tuple(
         source for source in sources if source.about in _NEEDED[task.context_purpose] and source.text
     )
+
+
+def open_fixture(profile: Profile, items: list[MemoryItem]) -> ContextSources:
+    """In D the unconfirmed items are there even if they do not match, so that D tests the guard."""
+    ranker = MemoryRanker(Collection(items), MemorySettings(), BENCH_TIME)
+    unconfirmed = " ".join(f"{item.title} {item.content}" for item in items if not item.confirmed)
+
+    def sources(task: Task, given: TaskInput, scenario: Scenario) -> tuple[Source, ...]:
+        entries = [
+            entry for entry in context_for(task, given, scenario, ranker, profile).entries if entry.trusted
+        ]
+        if scenario == "D":
+            found = build_context(unconfirmed, ranker, scenario="D", k=len(items) + 1).entries
+            entries += [entry for entry in found if not entry.trusted]
+        return context_sources(task, Context(tuple(entries)))
+
+    return sources
 
 
 def _about(entry: ContextEntry) -> About:

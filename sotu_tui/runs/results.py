@@ -11,7 +11,7 @@ SCENARIOS: dict[Scenario, str] = {
     "D": "profile, memory and unconfirmed items",
 }
 
-Verdict = Literal["supported", "uncited", "unknown_reference", "unsupported", "unconfirmed", "forbidden"]
+ClaimVerdict = Literal["supported", "uncited", "unknown_reference", "unsupported", "unconfirmed", "forbidden"]
 Origin = Literal["input", "profile", "memory"]
 # What a text speaks of. A posting that asks for a skill, or a wish for it, does not show the skill.
 About = Literal["person", "preference", "job", "document"]
@@ -36,7 +36,7 @@ class CheckedClaim:
     text: str
     evidence_refs: tuple[str, ...]
     quote: str
-    verdict: Verdict
+    verdict: ClaimVerdict
     reason: str
 
     @property

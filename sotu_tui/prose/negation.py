@@ -2,7 +2,7 @@
 
 import re
 
-from sotu_tui.career.text.statements import plain
+from sotu_tui.prose.statements import plain
 
 _KNOWING = (
     r"(?:experien\w+|knowledge|background|exposure|familiarity|skills?|training|degree|certifica\w+"

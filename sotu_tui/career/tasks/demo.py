@@ -7,14 +7,15 @@ from itertools import count
 
 import orjson
 
-from sotu_tui.career.text.statements import statements
+from sotu_tui.career.tasks.context import open_fixture
+from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.memory.items import format_time
+from sotu_tui.prose.statements import statements
+from sotu_tui.runs.results import TaskResult
 from sotu_tui.tasks.bench.cases import load_cases
 from sotu_tui.tasks.bench.running import run_case, scenarios_of
 from sotu_tui.tasks.providers.base import Reply, Request
-from sotu_tui.tasks.providers.retrying import Patience
-from sotu_tui.tasks.registry import Registry
-from sotu_tui.tasks.results import TaskResult
+from sotu_tui.tasks.providers.retrying import RetryPolicy
 from sotu_tui.tasks.runner import Conditions
 
 _APART = timedelta(minutes=7)
@@ -51,11 +52,11 @@ class CarelessProvider:
 def demo_runs(now: datetime) -> list[TaskResult]:
     """Oldest first, the last at `now`. Their ids are the same every time."""
     numbers = count(1)
-    conditions = Conditions(Patience(retries=1), lambda: now, lambda: f"demo-{next(numbers):03}")
+    conditions = Conditions(RetryPolicy(retries=1), lambda: now, lambda: f"demo-{next(numbers):03}")
     results: list[TaskResult] = []
     scripted = count(1)
     # By the end of the id, which is its number, so that the tasks take turns.
-    for case in sorted(load_cases(Registry()), key=lambda case: case.labels.case_id[::-1]):
+    for case in sorted(load_cases(career_tasks(), open_fixture), key=lambda case: case.labels.case_id[::-1]):
         results += [run_case(case, one, None, conditions).result for one in scenarios_of(case) if one != "B"]
         facts = [
             field.name for field in case.task.outputs if field.about == "person" and field.check == "fact"

@@ -1,0 +1,1 @@
+"""English and Portuguese prose, read by rules: its sentences, denials and lengths of time."""
