@@ -12,7 +12,7 @@ from sotu_tui.errors import InputError
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.cases import Case
-    from sotu_tui.operations.triage.casebook import Casebook, CaseFilter
+    from sotu_tui.operations.triage.casebook import Casebook
     from sotu_tui.workspace.workspace import Sources, Workspace
 
 app = typer.Typer()
@@ -61,10 +61,11 @@ def failures(
 ) -> None:
     """List a report's failures, largest group first; read, mark or relabel one; export them."""
     from sotu_tui.cli.failures_text import print_groups
+    from sotu_tui.operations.triage.casebook import CaseFilter
     from sotu_tui.operations.triage.export import export_failures
 
     _check_flags(case=case, add=add, label=label, marks=mark is not None or note is not None, export=export)
-    wanted = _parse_filter(cause, slice_, status, text)
+    wanted = CaseFilter.parse(cause, slice_, status, text)
     opened = open_sources(replace(sources, report=report))
     if add is not None:
         _add_case(opened, add, label or [], as_json=as_json)
@@ -96,18 +97,6 @@ def _check_flags(
         raise InputError("--mark, --note and --label change one case", mend="Name it with --case ID")
 
 
-def _parse_filter(cause: str | None, slice_: str | None, status: str | None, text: str) -> "CaseFilter":
-    from sotu_tui.operations.triage.casebook import CaseFilter, parse_cause, parse_slice
-    from sotu_tui.operations.triage.marks import parse_status
-
-    return CaseFilter(
-        cause=None if cause is None else parse_cause(cause),
-        slice=None if slice_ is None else parse_slice(*slice_.partition("=")[::2]),
-        status=None if status is None else parse_status(status),
-        text=text,
-    )
-
-
 def _open_book(workspace: "Workspace") -> "Casebook":
     """Files that are named without a report are evaluated now, and nothing is saved."""
     from sotu_tui.operations.triage.casebook import open_casebook, open_report
@@ -121,10 +110,8 @@ def _open_book(workspace: "Workspace") -> "Casebook":
             made = run_evaluation(workspace, subject, EvaluationOptions(save=False), progress=advance)
         return open_casebook(workspace, made)
     if (report := open_report(workspace, subject)) is None:
-        command = "sotu eval" if subject == "tools" else "sotu memory eval"
-        raise InputError(
-            "There is no report yet", path=workspace.report_path(subject), mend=f"Run '{command}'"
-        )
+        mend = f"Run '{subject.eval_command}'"
+        raise InputError("There is no report yet", path=workspace.report_path(subject), mend=mend)
     return open_casebook(workspace, report)
 
 
@@ -154,9 +141,10 @@ def _change_case(
     as_json: bool,
 ) -> None:
     from sotu_tui.operations.labels.known import check_labels
-    from sotu_tui.operations.triage.marks import parse_status
+    from sotu_tui.operations.triage.casebook import parse_member
+    from sotu_tui.operations.triage.marks import Status
 
-    new_status = None if status is None else parse_status(status)
+    new_status = None if status is None else parse_member(status, Status, "status")
     expected, messages = book.query_now(case).primary, []
     if labels:
         check_labels(book.workspace, book.subject, labels)

@@ -4,7 +4,14 @@ from sotu_tui.cli.output import say, table
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import listed, shortened
-from sotu_tui.operations.triage.casebook import Casebook, CaseFilter, Grouping, arrange, group_title
+from sotu_tui.operations.triage.casebook import (
+    Casebook,
+    CaseFilter,
+    Grouping,
+    arrange,
+    group_title,
+    ranks_text,
+)
 from sotu_tui.operations.triage.marks import Status
 from sotu_tui.operations.triage.replay import Replay, where_from
 
@@ -36,11 +43,10 @@ def print_case(book: Casebook, case: Case, replayed: Replay | None) -> None:
     say(
         f"{visible(case.id)} · {mark.status.label} · {part}{' · leaked' if case.leaked else ''}", style="bold"
     )
-    ranks = ", ".join(f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
     lines = [
         *((f"Earlier ({turn.role})", turn.content) for turn in query.history),
         ("Query", query.query),
-        ("Expected", ranks or "no match"),
+        ("Expected", ranks_text(case) or "no match"),
         ("Labels now", ", ".join(query.primary) or "no match" if query.primary != case.expected else ""),
         ("Returned", ", ".join(case.returned_top) or "nothing"),
         ("Recorded", f"{case.cause.label}: {case.reason}" if case.cause else "it passed"),

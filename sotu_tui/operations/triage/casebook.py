@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self, TypeVar
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.cases import Case
@@ -17,7 +17,7 @@ from sotu_tui.evaluation.report import Report
 from sotu_tui.files.decoding import stamp
 from sotu_tui.files.tables import fold_name
 from sotu_tui.operations.labels.saving import Saved, correct_labels
-from sotu_tui.operations.triage.marks import Mark, Marks, Status, mark_case, read_marks, triage_path
+from sotu_tui.operations.triage.marks import Mark, Marks, Status, mark_cases, read_marks, triage_path
 from sotu_tui.operations.triage.recorded import as_recorded
 from sotu_tui.search.folding import fold
 from sotu_tui.subjects import Subject
@@ -26,9 +26,10 @@ from sotu_tui.workspace.workspace import Workspace
 
 Grouping = Literal["cause", "tool", "pair", "none"]
 SLICE_NAMES = (*SLICES, "tool", "part")
+Member = TypeVar("Member", Cause, Status)
 
 _UNMARKED = Mark()
-_TEXT_MENDS = (
+_FIXED_BY_TEXT = (
     Cause.CORE_CROWDING,
     Cause.ALIAS_GAP,
     Cause.SIMILAR_TOOL,
@@ -44,6 +45,15 @@ class CaseFilter:
     slice: tuple[str, str] | None = None  # one of `SLICE_NAMES`, and its value
     status: Status | None = None
     text: str = ""  # every word must be in the id, query, tool names or note
+
+    @classmethod
+    def parse(cls, cause: str | None, slice_: str | None, status: str | None, text: str | None) -> Self:
+        return cls(
+            None if cause is None else parse_member(cause, Cause, "cause"),
+            None if slice_ is None else parse_slice(*slice_.partition("=")[::2]),
+            None if status is None else parse_member(status, Status, "status"),
+            text or "",
+        )
 
     @property
     def conditions(self) -> list[str]:
@@ -89,9 +99,9 @@ class Casebook:
         return self.marks.get((case.id, case.query), _UNMARKED)
 
     def mark(self, case: Case, *, status: Status | None = None, note: str | None = None) -> Mark:
-        mark = mark_case(self.workspace, self.subject, case.id, case.query, status=status, note=note)
-        self.marks = read_marks(triage_path(self.workspace, self.subject))
-        return mark
+        keys = [(case.id, case.query)]
+        self.marks = mark_cases(self.workspace, self.subject, keys, status=status, note=note)
+        return self.mark_of(case)
 
     def relabel(self, case: Case, names: Sequence[str]) -> Saved:
         """Correct the case in the gold file. With no names it becomes a no-match query."""
@@ -210,8 +220,8 @@ def group_title(group: Group, by: Grouping) -> str:
 
 
 def is_promising(case: Case) -> bool:
-    """Whether its own words are likely to mend it, which makes it a good case to start with."""
-    return case.cause in _TEXT_MENDS and not (case.held_out or case.leaked or case.gold.history)
+    """Whether its own words are likely to fix it, which makes it a good case to start with."""
+    return case.cause in _FIXED_BY_TEXT and not (case.held_out or case.leaked or case.gold.history)
 
 
 def slice_counts(cases: Iterable[Case]) -> list[tuple[tuple[str, str], int]]:
@@ -222,13 +232,17 @@ def slice_counts(cases: Iterable[Case]) -> list[tuple[tuple[str, str], int]]:
     return sorted(counts.items(), key=lambda entry: (SLICE_NAMES.index(entry[0][0]), -entry[1], entry[0]))
 
 
-def parse_cause(text: str) -> Cause:
-    for cause in Cause:
-        if fold_name(text) in (fold_name(cause), fold_name(cause.label)):
-            return cause
-    raise InputError(
-        f"'{text}' is not a cause", mend=did_you_mean(text, Cause) or f"Use one of: {', '.join(Cause)}"
-    )
+def ranks_text(case: Case) -> str:
+    return ", ".join(f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
+
+
+def parse_member(text: str, members: type[Member], noun: str) -> Member:
+    """A cause or a status, by its name or its label."""
+    for member in members:
+        if fold_name(text) in (fold_name(member), fold_name(member.label)):
+            return member
+    mend = did_you_mean(text, members) or f"Use one of: {', '.join(members)}"
+    raise InputError(f"'{text}' is not a {noun}", mend=mend)
 
 
 def parse_slice(name: str, value: str) -> tuple[str, str]:

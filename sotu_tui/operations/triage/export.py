@@ -11,8 +11,14 @@ from sotu_tui.files.roles import Role
 from sotu_tui.files.tables import format_csv
 from sotu_tui.files.visible import visible
 from sotu_tui.files.writing import write_atomic
-from sotu_tui.operations.triage.casebook import Casebook, CaseFilter, Grouping, arrange, group_title
-from sotu_tui.operations.triage.marks import triage_path
+from sotu_tui.operations.triage.casebook import (
+    Casebook,
+    CaseFilter,
+    Grouping,
+    arrange,
+    group_title,
+    ranks_text,
+)
 
 _CSV_COLUMNS = (
     *("id", "query", "expected", "ranks", "wrong_top", "returned_top", "cause", "reason", "status", "note"),
@@ -34,22 +40,8 @@ def export_failures(book: Casebook, wanted: CaseFilter, by: Grouping, path: Path
         content = format_csv([_CSV_COLUMNS, *rows]).encode("utf-8-sig")  # Excel needs the mark
     else:
         raise InputError("The ending names no format", path=path, mend="End it in .md, .json or .csv")
-    _check_not_an_input(book, path)
     write_atomic(path, content, Role.FAILURES, private=book.subject.is_private)
     return len(cases)
-
-
-def _check_not_an_input(book: Casebook, path: Path) -> None:
-    workspace = book.workspace
-    inputs = [
-        *(file for files in workspace.files.values() for file in (files.gold, files.report, files.run)),
-        *(*workspace.catalog_paths, workspace.examples_path, workspace.memory_path),
-        *(book.report.path, triage_path(workspace, book.subject)),
-    ]
-    if path.resolve() in {file.resolve() for file in inputs if file}:
-        raise InputError(
-            "The workspace reads this file, so it is not overwritten", path=path, mend="Name another"
-        )
 
 
 def _cell(value: object) -> object:
@@ -78,8 +70,7 @@ def _markdown(book: Casebook, wanted: CaseFilter, by: Grouping) -> Iterator[str]
 
 def _markdown_row(book: Casebook, case: Case) -> str:
     mark = book.mark_of(case)
-    expected = ", ".join(f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
-    cells = (case.id, case.query, expected, case.wrong_top, case.reason, mark.status.label, mark.note)
+    cells = (case.id, case.query, ranks_text(case), case.wrong_top, case.reason, mark.status.label, mark.note)
     return f"| {' | '.join(map(_escaped, cells))} |"
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sotu_tui.evaluation.report import Report
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import is_built_in
+from sotu_tui.workspace.assembly import capabilities
 from sotu_tui.workspace.locate import open_workspace, with_ranker
 from sotu_tui.workspace.settings import read_settings
 from sotu_tui.workspace.workspace import Workspace
@@ -16,15 +16,12 @@ def as_recorded(workspace: Workspace, report: Report) -> Workspace:
     if report.is_foreign or report.path is None or sources.ranker or sources.retriever:
         return workspace
     if settings_changed(report):
-        if not (
-            sources.report and settings_path and settings_path.exists() and is_built_in(workspace, subject)
-        ):
-            return workspace
-        stored = read_settings(settings_path)
-        chosen = (stored.discovery if subject == "tools" else stored.memory).ranker
-        return (
-            workspace if chosen == ranked_by(workspace, subject) else with_ranker(workspace, subject, chosen)
-        )
+        can_choose = sources.report and capabilities(workspace, subject).take_edits
+        if can_choose and settings_path and settings_path.exists():
+            chosen = read_settings(settings_path).ranker_settings(subject).ranker
+            if chosen != ranked_by(workspace, subject):
+                return with_ranker(workspace, subject, chosen)
+        return workspace
     recorded = report.settings.get("retriever") or report.settings.get("ranker")
     if sources.report or recorded == ranked_by(workspace, subject):
         return workspace
@@ -38,5 +35,4 @@ def settings_changed(report: Report) -> bool:
 
 
 def ranked_by(workspace: Workspace, subject: Subject) -> str:
-    section = workspace.settings.discovery if subject == "tools" else workspace.settings.memory
-    return workspace.retriever_settings(subject).spec or section.ranker
+    return workspace.retriever_settings(subject).spec or workspace.ranker_settings(subject).ranker

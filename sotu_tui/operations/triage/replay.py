@@ -14,7 +14,7 @@ from sotu_tui.operations.triage.casebook import Casebook
 from sotu_tui.retrievers.base import Explanation, Retriever
 from sotu_tui.search.analysis import written_forms
 from sotu_tui.search.breakdown import Part
-from sotu_tui.workspace.assembly import open_catalog
+from sotu_tui.workspace.assembly import catalog_of
 
 _MOST_EXPECTED = 5
 _OFFERED_SHOWN = 5
@@ -110,8 +110,8 @@ class Replay:
 def replay(book: Casebook, case: Case, retriever: Retriever) -> Replay:
     """With the labels that the gold file gives the case today."""
     query, k = book.query_now(case), book.report.focus_k
-    has_catalog = book.subject == "tools" and book.workspace.catalog_paths
-    tools = open_catalog(book.workspace).by_name if has_catalog else {}
+    catalog = catalog_of(book.workspace, book.subject)
+    tools = catalog.by_name if catalog else {}
     (outcome,) = run_queries(retriever, [query], [k])
     ranking, request = outcome.ranking(k), request_for(query, k)
     diagnoser = Diagnoser(retriever, book.worded_as(query), k, ask_again=True)

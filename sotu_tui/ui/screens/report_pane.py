@@ -29,6 +29,11 @@ class ReportPane(Pane):
     def other_subject(self) -> Subject:
         return self.subject.other
 
+    @property
+    def is_in_front(self) -> bool:
+        """Whether finished work may open a dialog without interrupting the user."""
+        return self.display and not self.workbench.dialogs
+
     def restore(self, place: Mapping[str, Any]) -> None:
         workspace, stored = self.workspace, place.get("subject")
         if workspace.sources.report:

@@ -10,7 +10,7 @@ from sotu_tui.evaluation.causes import Cause
 from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.triage.casebook import CaseFilter, arrange, open_casebook, open_report, parse_slice
 from sotu_tui.operations.triage.export import export_failures
-from sotu_tui.operations.triage.marks import Mark, Status, mark_case, read_marks, triage_path
+from sotu_tui.operations.triage.marks import Mark, Status, mark_cases, read_marks, triage_path
 from sotu_tui.subjects import Subject
 from tests.support.fixing import FAILURES, make_workspace, row
 
@@ -36,7 +36,7 @@ def test_marks_outlive_a_rerun_and_a_second_writer(tmp_path):
     with ThreadPoolExecutor(4) as pool:
         list(
             pool.map(
-                lambda n: mark_case(workspace, Subject.TOOLS, str(n), "q", status=Status.FIXED), range(8)
+                lambda n: mark_cases(workspace, Subject.TOOLS, [(str(n), "q")], status=Status.FIXED), range(8)
             )
         )
     run_evaluation(workspace)
@@ -54,7 +54,7 @@ def test_a_triage_file_that_cannot_be_read_is_never_overwritten(tmp_path, conten
     path.parent.mkdir()
     path.write_text(content)
     with pytest.raises(InputError, match=r"triage\.json"):
-        mark_case(workspace, Subject.TOOLS, "a", "q", status=Status.FIXED)
+        mark_cases(workspace, Subject.TOOLS, [("a", "q")], status=Status.FIXED)
     assert path.read_text() == content
 
 

@@ -7,6 +7,7 @@ from rich.text import Text
 
 from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.gold import SLICES, GoldQuery
+from sotu_tui.operations.triage.casebook import ranks_text
 from sotu_tui.operations.triage.marks import Mark
 from sotu_tui.operations.triage.replay import Contender, Replay
 from sotu_tui.search.analysis import matching_spans, terms
@@ -21,16 +22,9 @@ _TURNS_SHOWN = 4
 
 
 def case_lines(
-    case: Case,
-    query: GoldQuery,
-    mark: Mark,
-    replayed: Replay | None,
-    why_not: str,
-    width: int,
-    *,
-    tight: bool,
+    case: Case, query: GoldQuery, mark: Mark, replayed: Replay | str, width: int, *, tight: bool
 ) -> Iterator[Piece]:
-    """`why_not` says why there is no replay. `tight` is for few rows: no blank line, and a cut query."""
+    """`replayed` may say why there is no replay. `tight` is for few rows: no blank line, and a cut query."""
     gap: Sequence[str] = () if tight else ("",)
     asked = prose(_shortened(query.query) or "(the report has no text for this query)", "strong")
     turns = [
@@ -45,8 +39,8 @@ def case_lines(
     if mark.note:
         yield line(("Note:  ", "info"), mark.note)
     yield from gap
-    if replayed is None:
-        yield line((why_not, "muted"))
+    if isinstance(replayed, str):
+        yield line((replayed, "muted"))
         yield from gap
         yield from _recorded(case, query, width)
     else:
@@ -102,8 +96,7 @@ def _field(name: str, value: Piece, width: int) -> Iterator[Text]:
 
 def _recorded(case: Case, query: GoldQuery, width: int) -> Iterator[Piece]:
     field = partial(_field, width=width)
-    expected = (f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
-    yield from field("expected", (_shortened(", ".join(expected)), "accent"))
+    yield from field("expected", (_shortened(ranks_text(case)), "accent"))
     if query.primary != case.expected:
         yield from field("now", (_shortened(", ".join(query.primary)) or "no match", "accent"))
     yield from field("returned", ", ".join(case.returned_top) or ("nothing", "warn"))

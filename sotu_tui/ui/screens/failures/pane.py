@@ -1,7 +1,7 @@
-"""The Failures screen: the list of cases, and the selected one replayed."""
+"""The Failures screen: it passes input to its model, and draws it."""
 
-from bisect import bisect_right
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,29 +11,26 @@ from textual.containers import Container, Vertical
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import Case
-from sotu_tui.evaluation.gold import GoldQuery
-from sotu_tui.evaluation.report import Report
-from sotu_tui.operations.triage.casebook import (
-    Casebook,
-    CaseFilter,
-    arrange,
-    group_title,
-    is_promising,
-    parse_slice,
-)
+from sotu_tui.files.decoding import stamp
+from sotu_tui.operations.triage.casebook import CaseFilter, parse_slice
+from sotu_tui.operations.triage.latest import can_evaluate
 from sotu_tui.operations.triage.marks import Mark, triage_path
+from sotu_tui.retrievers.rankers import ranker_names
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import Destination, OpenFailures, OpenQuery
-from sotu_tui.ui.screens.failures.case_panel import CasePanel
-from sotu_tui.ui.screens.failures.filtering import GROUPING_LABELS, Filtering
-from sotu_tui.ui.screens.failures.fixing import Fixing
-from sotu_tui.ui.screens.failures.marking import Marking
-from sotu_tui.ui.screens.failures.reading import Reading
+from sotu_tui.ui.screens.failures.model import FailuresModel
+from sotu_tui.ui.screens.failures.panels import CasePanel, FixList, PreviewDialog
+from sotu_tui.ui.screens.failures.questions import Questions
 from sotu_tui.ui.screens.failures.rows import SIGNS_LEGEND, case_row, usual_name_width
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
+from sotu_tui.ui.widgets.text_input import TextInput
+from sotu_tui.ui.widgets.text_panel import TextPanel
+
+_GROUPINGS = {"cause": "by cause", "tool": "by expected", "pair": "by confused pair", "none": "in order"}
+_PROGRESS_SECONDS = 0.4
 
 
 class FailuresPane(ReportPane):
@@ -43,185 +40,224 @@ class FailuresPane(ReportPane):
 
     def __init__(self) -> None:
         super().__init__()
-        self.cases: LineList[Case] = LineList(
-            "Failures", self._row, on_select=self._selected, empty="Reading the failures…", id="cases"
+        model = self.model = FailuresModel(self, lambda *whose: self.workbench.retrievers.get(*whose))
+        self.notice = TextPanel(boxed=False, focusable=False, id="notice")
+        self.cases: LineList[Case] = LineList("Failures", self._row, on_select=self._moved, id="cases")
+        self.box = TextInput(
+            "Filter",
+            placeholder="words of the query, id, tool or note",
+            on_change=lambda text: model.set_filter(replace(model.filter, text=text)),
+            on_submit=lambda _: self.action_leave_search(),
+            drives=self.cases,
+            id="search",
         )
-        self.detail = CasePanel(self)
-        self.reading, self.filtering = Reading(self), Filtering(self)
-        self.fixing, self.marking = Fixing(self), Marking(self)
-        self._group_starts: list[int] = []
+        self.notice.display = self.box.display = False
+        self.detail, self.fix_list = CasePanel(model), FixList(model.fixes, self.key_of)
+        self._questions = Questions(model, self)
+        self._preview: PreviewDialog | None = None
         self._name_width = 0
-        self._awaited_id: str | None = None  # the case to go to once the list is there
-        self._shown: tuple[Casebook | None, Case | None] = (None, None)
-
-    @property
-    def book(self) -> Casebook | None:
-        return self.reading.book
-
-    @property
-    def selected_query(self) -> GoldQuery | None:
-        case = self.cases.selected
-        return self.book.query_now(case) if self.book and case else None
 
     def compose(self) -> ComposeResult:
-        yield self.reading.notice
+        yield self.notice
         with Container(id="columns"):
-            yield Vertical(self.filtering.box, self.cases, id="browser")
-            yield Vertical(self.detail, self.fixing.list, id="work")
+            yield Vertical(self.box, self.cases, id="browser")
+            yield Vertical(self.detail, self.fix_list, id="work")
+
+    def on_mount(self) -> None:
+        self.set_interval(_PROGRESS_SECONDS, self.model.fixes.show_progress)
 
     def owners(self) -> list[tuple[str, object]]:
         owners = super().owners()
         after = owners.index((self.scope, self)) + 1
-        helpers = (self.marking, self.filtering, self.fixing, self.reading)
-        return [*owners[:after], *((self.scope, helper) for helper in helpers), *owners[after:]]
+        return [*owners[:after], (self.scope, self.model), (self.scope, self._questions), *owners[after:]]
 
     def focus_panel(self, panel: Panel) -> None:
-        self.filtering.show_box(panel is self.filtering.box)
+        """The box takes rows only while the user types; the list's frame names the filter in force."""
+        self.box.display = panel is self.box
+        self.set_class(panel is self.box, "-searching")
         super().focus_panel(panel)
 
-    def layout_changed(self) -> None:
-        self.reading.show_notice()
-
     def place(self) -> dict[str, Any]:
-        case = self.cases.selected
-        return self.filtering.place() | {
-            "subject": self.subject,
-            "case": self._awaited_id or (case and case.id),
-        }
+        return self.model.place()
 
     def restore(self, place: Mapping[str, Any]) -> None:
         super().restore(place)
-        if place.get("subject") == self.subject:
-            self._awaited_id = place["case"] if isinstance(place.get("case"), str) else None
-            self.filtering.restore(place)
+        self.model.restore(self.subject, place)
 
     def watched(self) -> Iterable[Path | None]:
         return [*self.measured_files(), triage_path(self.workspace, self.subject)]
 
     def reload(self) -> None:
-        self.reading.read()
+        version = self.workspace.settings, [path and stamp(path) for path in self.measured_files()]
+        self.model.read(self.reports, self.subject, version)
 
     def report_changed(self) -> None:
         super().report_changed()
-        self.reading.forget_version()
-        self.detail.forget_refusal()
+        self.model.version, self.model.refusal = None, ""
+
+    def files_written(self) -> None:
+        """At once, so that a key typed ahead waits for the new measurements."""
+        self.model.version = None
+        self.reload()
+        self.files_changed(reload=False)
 
     def arrive(self, destination: Destination) -> None:
         if isinstance(destination, OpenFailures):
-            self.switch_to(destination.subject)
-            self.filtering.set(CaseFilter(slice=destination.slice and parse_slice(*destination.slice)))
-            self._awaited_id = destination.case_id
+            self._switch_to(destination.subject)
+            wanted = CaseFilter(slice=destination.slice and parse_slice(*destination.slice))
+            self.model.set_filter(wanted, destination.case_id)
             self.cases.focus()
-            self.list_cases(from_top=True)
 
-    def switch_to(self, subject: Subject) -> None:
+    def _switch_to(self, subject: Subject) -> None:
         if subject != self.subject:
             self.subject = subject
-            self.filtering.set(CaseFilter())
-            self.reading.start_over()
+            self.cancel_work("evaluate")
+            self.reload()
 
-    def list_cases(self, *, from_top: bool = False) -> None:
-        """Filter and group again. The cursor stays on its case, or goes to the one that took its place."""
-        book, wanted, by = self.book, self.filtering.wanted, self.filtering.grouping
-        if book is None:
-            self._group_starts = []
-            self.cases.show((), empty=self.reading.empty_state())
-            return
-        cases: list[Case] = []
-        separators: dict[int, Piece] = {}
-        for group in arrange(book.select(wanted), by):
-            if by != "none":
-                separators[len(cases)] = line(f"{len(group.cases):,}  ", (group_title(group, by), "heading"))
-            cases += group.cases
-        self._group_starts, self._name_width = list(separators), usual_name_width(cases)
-        index = self._index_in(cases, from_top)
-        conditions = [*wanted.conditions, *([f"“{wanted.text}”"] if wanted.text else [])]
-        clear = line("  ", (self.key_of("clear"), "key"), " clears")
-        legend = SIGNS_LEGEND if cases else ""
-        self.cases.label(
-            caption=line(joined((text, "accent") for text in conditions), clear) if conditions else legend
-        )
-        self.cases.show(cases, index=index, separators=separators, empty=self._why_empty(book.report))
+    # Keys.
 
     def action_subject(self) -> None:
-        self.switch_to(self.other_subject)
-
-    def can_next(self) -> bool:
-        return bool(self.cases.items) or self.reading.is_under_way
-
-    can_previous = can_next
-
-    def action_next(self) -> None:
-        self.reading.once_read(lambda: self.cases.move(1))
-
-    def action_previous(self) -> None:
-        self.reading.once_read(lambda: self.cases.move(-1))
-
-    def can_next_group(self) -> bool:
-        return len(self._group_starts) > 1 or self.reading.is_under_way
-
-    can_previous_group = can_next_group
-
-    def action_next_group(self) -> None:
-        self.reading.once_read(lambda: self._step_group(1))
-
-    def action_previous_group(self) -> None:
-        self.reading.once_read(lambda: self._step_group(-1))
+        self._switch_to(self.subject.other)
 
     def can_discover(self) -> bool:
-        return self.can_next()
+        return self.model.can_next()
 
     def action_discover(self) -> None:
-        self.reading.once_read(self._open_query)
+        self.model.once_read(self._open_query)
 
     def _open_query(self) -> None:
-        if self.book and (query := self.selected_query):
+        if self.model.book and (query := self.model.query):
             if not query.query:
                 raise InputError("The report has no text for this query")
-            k = self.book.report.focus_k
+            k = self.model.book.report.focus_k
             self.go(OpenQuery(self.subject, query.query, query.history, query.mode, k, query.primary))
 
-    def _step_group(self, step: int) -> None:
-        starts, index = self._group_starts, self.cases.index
-        if starts and self.cases.items:
-            group = bisect_right(starts, index) if step > 0 else bisect_right(starts, index - 1) - 1
-            self.cases.select(starts[group % len(starts)])
+    def can_search(self) -> bool:
+        return self.model.can_group()
 
-    def _index_in(self, cases: list[Case], from_top: bool) -> int:
-        selected = None if from_top else self.cases.selected
-        awaited, self._awaited_id = self._awaited_id, None
-        places = [at for at, case in enumerate(cases) if case.id == (awaited or (selected and selected.id))]
-        if places:
-            return min(places, key=lambda at: abs(at - self.cases.index))
-        if selected is not None:
-            return self.cases.index
-        is_first_look = (
-            self._shown[0] is None and self.fixing.is_possible and self.filtering.grouping != "none"
+    def action_search(self) -> None:
+        self.focus_panel(self.box)
+
+    def can_leave_search(self) -> bool:
+        return self.current is self.box
+
+    def action_leave_search(self) -> None:
+        self.cases.focus()
+
+    def can_clear(self) -> bool:
+        return self.model.filter != CaseFilter() and not self.typing
+
+    def action_clear(self) -> None:
+        self.model.clear_filter()
+
+    def can_preview(self) -> bool:
+        return not self.typing and bool(
+            self.fix_list.items or self.model.fixes.is_coming or self.model.is_reading
         )
-        return next((at for at, case in enumerate(cases) if is_promising(case)), 0) if is_first_look else 0
 
-    def _why_empty(self, report: Report) -> str:
-        if report.failures:
+    def action_preview(self) -> None:
+        self.model.once_read(lambda: self.model.fixes.preview_proposal(self.fix_list.index))
+
+    def can_tune(self) -> bool:
+        return self.model.book is not None
+
+    def action_tune(self) -> None:
+        self.model.fixes.tune()
+
+    def can_rerun(self) -> bool:
+        return self.model.book is not None or not self.model.is_reading
+
+    def action_rerun(self) -> None:
+        book = self.model.book
+        self.evaluate(book.workspace if book else self.workspace, book.report if book else None)
+
+    def _moved(self, _: Case | None) -> None:
+        if self.cases.index != self.model.index:
+            self.model.select(self.cases.index)
+
+    # Drawing.
+
+    def draw(self) -> None:
+        model, book, preview = self.model, self.model.book, self.model.fixes.preview
+        self.set_badge(f"{book.report.failure_count:,}" if book else "")
+        self.set_class(bool(model.fixes.obstacle), "-unfixable")
+        if self.box.value != model.filter.text:
+            self.box.set_value(model.filter.text, notify=False)
+        self._draw_notice()
+        self._draw_cases()
+        self.detail.draw()
+        self.fix_list.draw(self.subject.edit_kinds)
+        if preview and self._preview is None:
+            self._preview = PreviewDialog(model.fixes, (book and book.measuring_note) or "")
+            self.ask(self._preview)
+        if preview and self._preview:
+            self._preview.draw(preview)
+        elif self._preview:
+            self.workbench.close_dialog(self._preview)
+            self._preview = None
+
+    def layout_changed(self) -> None:
+        self._draw_notice()
+
+    def _draw_notice(self) -> None:
+        book, pieces = self.model.book, []
+        if book and book.report.sample_note:
+            pieces.append(line((book.report.sample_note, "warn")))
+        if count := sum(self.model.passing.values()):
+            pieces.append(line((f"✓ {count:,} now {'passes' if count == 1 else 'pass'}.", "good")))
+        if book and book.stale_note:
+            stale = "The report is older than its inputs." if self.narrow else book.stale_note
+            pieces.append(line((stale, "warn"), " ", (self.key_of("rerun"), "key"), " reruns."))
+        self.notice.display = bool(pieces)
+        if pieces:
+            self.notice.show([joined(pieces, " ")])
+
+    def _draw_cases(self) -> None:
+        model, cases = self.model, self.cases
+        if cases.items is not model.cases:
+            self._name_width = usual_name_width(model.cases)
+            groups = {at: line(f"{size:,}  ", (name, "heading")) for at, (name, size) in model.groups.items()}
+            cases.show(model.cases, index=model.index, separators=groups)
+        elif cases.index != model.index:
+            cases.select(model.index)
+        cases.empty = "" if model.cases else self._why_empty()
+        title = self.subject.failures_title
+        if model.book:
+            ranker = model.book.report.settings.get("ranker")
+            title += f" at K={model.book.report.focus_k}"
+            title += f", {ranker}" if ranker in ranker_names(self.subject)[1:] else ""  # not the default
+        position = f"{model.index + 1:,} of {len(model.cases):,} · {_GROUPINGS[model.grouping]}"
+        caption: Piece = SIGNS_LEGEND if model.cases else ""
+        if conditions := [
+            *model.filter.conditions,
+            *([f"“{model.filter.text}”"] if model.filter.text else []),
+        ]:
+            clear = line("  ", (self.key_of("clear"), "key"), " clears")
+            caption = line(joined((text, "accent") for text in conditions), clear)
+        cases.label(title, position if model.cases else "", caption=caption)
+        cases.redraw()
+
+    def _why_empty(self) -> str | list[Piece]:
+        book, problem, subject = self.model.book, self.model.problem, self.subject
+        if book and book.report.failures:
             return f"No failure passes this filter. {self.key_of('clear')} clears it."
-        return report.sample_note or f"No gold query fails at K={report.focus_k}."
+        if book:
+            return book.report.sample_note or f"No gold query fails at K={book.report.focus_k}."
+        if self.model.is_reading or self.is_working("evaluate"):
+            return "Reading the failures…"
+        if can_evaluate(self.workspace, subject):
+            return [
+                problem or "There is no report yet.",
+                f"{self.key_of('rerun')} evaluates the gold queries.",
+            ]
+        if problem:
+            return problem
+        if self.workspace.gold_path(subject):
+            needed = f"--{subject.source_role} FILE or --retriever SPEC"
+            return f"There are gold queries and nothing to rank them. Start sotu with {needed}."
+        opening = f"open a gold file or report with {self.key_of('open', 'app')}"
+        return ["Failures come from gold queries.", f"Save some in {subject.screen.title()}, or {opening}."]
 
     def _row(self, case: Case, width: int) -> Text:
-        mark = self.book.mark_of(case) if self.book else Mark()
-        return case_row(case, mark, self.reading.passing.get(case.id, False), self._name_width, width)
-
-    def _selected(self, case: Case | None) -> None:
-        book, count = self.book, len(self.cases.items)
-        title = "Memory failures" if self.subject == "memory" else "Failures"
-        position = f"{self.cases.index + 1:,} of {count:,} · {GROUPING_LABELS[self.filtering.grouping]}"
-        if book:
-            ranker = book.report.settings.get("ranker")
-            title += (
-                f" at K={book.report.focus_k}{f', {ranker}' if ranker in ('core-first', 'hybrid') else ''}"
-            )
-        self.cases.label(title, position if count else "")
-        if book is self._shown[0] and case is self._shown[1]:
-            self.detail.draw(keep_scroll=True)
-            return
-        self._shown = (book, case)
-        self.detail.follow(case)
-        self.fixing.propose()
+        mark = self.model.book.mark_of(case) if self.model.book else Mark()
+        return case_row(case, mark, self.model.passing.get(case.id, False), self._name_width, width)

@@ -53,11 +53,16 @@ def _missed(case: Case) -> str:
     return (case.missing or case.expected or ("",))[0]
 
 
+def sign(move: Move) -> Piece:
+    return ("✓ ", "good") if move.passes_after else ("✗ ", "bad")
+
+
 def move_row(move: Move, width: int) -> Text:
-    sign = ("✓", "good") if move.passes_after else ("✗", "bad")
     name = fit((move.query.primary[0], "muted"), min(20, width // 5))
     ranks = fit(move.ranks_text, _RANKS_WIDTH - 1)
-    return fit(line(sign, " ", ranks, fit(move.part, 10), name, "  ", move.query.query[:_LONGEST_ROW]), width)
+    return fit(
+        line(sign(move), ranks, fit(move.part, 10), name, "  ", move.query.query[:_LONGEST_ROW]), width
+    )
 
 
 def _tally_text(tally: Tally) -> Text:
@@ -71,7 +76,7 @@ def proposal_header(width: int) -> Text:
 
 def proposal_row(proposal: Proposal, width: int) -> Text:
     move, effect, edit = proposal.move, proposal.effect, proposal.edits[0]
-    ranks = line(("✓ ", "good") if move.passes_after else ("✗ ", "bad"), move.ranks_text)
+    ranks = line(sign(move), move.ranks_text)
     tallies: list[Piece] = [("…", "muted")] * 2
     if effect:
         tallies = [_tally_text(tally) for tally in (effect.tuning, effect.held_out_without_leaked)]

@@ -8,7 +8,7 @@ import pytest
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.operations.fixing import whatif
 from sotu_tui.operations.triage.latest import LatestReports
-from sotu_tui.operations.triage.marks import Status, mark_case
+from sotu_tui.operations.triage.marks import Status, mark_cases
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenFailures
 from sotu_tui.workspace.overlay import read_edits
@@ -126,7 +126,7 @@ async def test_steps_and_a_preview_typed_while_the_report_loads_are_not_lost(tmp
         release.set()
         await user.settle()
         assert selected(user) == "r2" and "What if" in user.screen
-        assert not user.pane.book.marks  # a case that nobody has seen is not marked
+        assert not user.pane.model.book.marks  # a case that nobody has seen is not marked
 
         release.clear()
         await user.press("y", "j", "a", *"rack", wait=False)
@@ -157,7 +157,7 @@ async def test_filters_marks_and_place_outlive_a_rerun_and_a_restart(tmp_path):
         await user.press("ctrl+q")
     async with workbench(tmp_path) as user:
         assert all(text in user.screen for text in ("2 of 3", "category sales", "won't fix", "too vague"))
-        mark_case(workspace, Subject.TOOLS, "r1", GOLD[0]["query"], status=Status.FIXED)
+        mark_cases(workspace, Subject.TOOLS, [("r1", GOLD[0]["query"])], status=Status.FIXED)
         await user.notice_files()
         await user.press("u")
         await user.type("open")
