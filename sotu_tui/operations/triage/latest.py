@@ -15,7 +15,7 @@ from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.triage.casebook import open_report
 from sotu_tui.operations.triage.recorded import settings_changed
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import can_rank, is_built_in
+from sotu_tui.workspace.assembly import can_rank, capabilities
 from sotu_tui.workspace.workspace import Workspace
 
 _WAIT_SECONDS = 0.1
@@ -33,14 +33,15 @@ class LatestReports:
 
     def __init__(self) -> None:
         self._evaluated: dict[Subject, _Evaluated] = {}
-        self._turns = {subject: threading.RLock() for subject in Subject}
+        self._locks = {subject: threading.RLock() for subject in Subject}
 
     def get(self, workspace: Workspace, subject: Subject, progress: Progress) -> Report | None:
         """With none, the built-in ranker is evaluated at once. A user's own is called only on request."""
-        with self._turn(subject, progress):
-            evaluated = self._standing(workspace, subject)
+        with self._locked(subject, progress):
+            evaluated = self._unreplaced(workspace, subject)
             report = evaluated.report if evaluated else _stored_report(workspace, subject)
-            if report is None and can_evaluate(workspace, subject) and is_built_in(workspace, subject):
+            is_ours = capabilities(workspace, subject).take_edits
+            if report is None and is_ours and can_evaluate(workspace, subject):
                 report = self.evaluate(workspace, subject, None, progress, save=False)
         if report and report.subject != subject:
             raise InputError(f"This report is about {report.subject}, not {subject}", path=report.path)
@@ -50,7 +51,7 @@ class LatestReports:
         self, workspace: Workspace, subject: Subject, last: Report | None, progress: Progress, **changes: Any
     ) -> Report:
         """As `last` was, but for the `changes` to its options."""
-        with self._turn(subject, progress):
+        with self._locked(subject, progress):
             options = replace(_options_like(workspace, subject, last), **changes)
             report = run_evaluation(workspace, subject, options, progress=progress)
             earlier = None if report.path and last and last.path else last
@@ -59,19 +60,19 @@ class LatestReports:
 
     def earlier(self, workspace: Workspace, subject: Subject) -> Report | None:
         """The report before the latest, where it is not among the kept files."""
-        evaluated = self._standing(workspace, subject)
+        evaluated = self._unreplaced(workspace, subject)
         return evaluated.earlier if evaluated else None
 
     @contextmanager
-    def _turn(self, subject: Subject, progress: Progress) -> Iterator[None]:
-        while not self._turns[subject].acquire(timeout=_WAIT_SECONDS):
+    def _locked(self, subject: Subject, progress: Progress) -> Iterator[None]:
+        while not self._locks[subject].acquire(timeout=_WAIT_SECONDS):
             progress(0, 1)  # another caller is evaluating; this one may be cancelled meanwhile
         try:
             yield
         finally:
-            self._turns[subject].release()
+            self._locks[subject].release()
 
-    def _standing(self, workspace: Workspace, subject: Subject) -> _Evaluated | None:
+    def _unreplaced(self, workspace: Workspace, subject: Subject) -> _Evaluated | None:
         found = self._evaluated.get(subject)
         return found if found and found.file_version == _file_version(workspace, subject) else None
 
@@ -95,9 +96,8 @@ def _is_of_named_files(report: Report, workspace: Workspace, subject: Subject) -
     sources = workspace.sources
     if sources.report or subject != sources.subject:
         return True
-    named = {path.resolve() for path in (sources.gold, sources.examples, *sources.catalogs) if path}
-    if subject == "memory" and sources.memory:
-        named.add(sources.memory.resolve())
+    memory = sources.memory if sources.memory in workspace.source_paths(subject) else None
+    named = {path.resolve() for path in (sources.gold, sources.examples, memory, *sources.catalogs) if path}
     ranks_alike = sources.ranker in (None, report.settings.get("ranker"))
     ranks_alike &= sources.retriever in (None, report.settings.get("retriever"))
     return ranks_alike and named <= {recorded.path for recorded in report.inputs}

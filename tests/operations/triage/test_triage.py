@@ -7,11 +7,13 @@ import pytest
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.causes import Cause
+from sotu_tui.files.guard import install
 from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.triage.casebook import CaseFilter, arrange, open_casebook, open_report, parse_slice
 from sotu_tui.operations.triage.export import export_failures
 from sotu_tui.operations.triage.marks import Mark, Status, mark_cases, read_marks, triage_path
 from sotu_tui.subjects import Subject
+from sotu_tui.workspace.guarding import WorkspaceGuard
 from tests.support.fixing import FAILURES, make_workspace, row
 
 
@@ -98,6 +100,7 @@ def test_exports_keep_a_query_as_text(tmp_path):
 @pytest.mark.parametrize("name", ["gold.json", "tools.json", "latest.json", "out.xlsx"])
 def test_an_export_never_replaces_an_input_or_guesses_a_format(tmp_path, name):
     book, path = book_of(make_workspace(tmp_path)), tmp_path / name
+    install(WorkspaceGuard(lambda: book.workspace))
     before = path.exists() and path.read_bytes()
     with pytest.raises(InputError):
         export_failures(book, CaseFilter(), "cause", path)

@@ -82,7 +82,7 @@ class FixesModel:
     def show_progress(self) -> None:
         if self.proposer and self.proposals and self._view.is_working("measure"):
             known = self.proposer.whatif.known_effect
-            ranked = [replace(proposal, effect=known(proposal.edits)) for proposal in self.proposals.ranked]
+            ranked = tuple(replace(each, effect=known(each.edits)) for each in self.proposals.ranked)
             self.proposals = replace(self.proposals, ranked=ranked)
             self._view.draw()
 
