@@ -24,6 +24,7 @@ class Subject(StrEnum):
     saved_gold_file: str  # in the state folder, as is the next
     triage_file: str
     edit_kinds: tuple[str, ...]
+    withholds_by_score: bool  # a withheld item lost to others of its kind, so a weight may bring it back
     has_schemas: bool  # its items have input schemas, whose tokens a report counts
     uses_stored_gates: bool  # the gates and baseline under [evaluation] are meant for it
     eval_command: str
@@ -49,6 +50,7 @@ class Subject(StrEnum):
             "saved_gold_file": "gold.json",
             "triage_file": "triage.json",
             "edit_kinds": ("alias", "example", "weight"),
+            "withholds_by_score": False,
             "has_schemas": True,
             "uses_stored_gates": True,
             "eval_command": "sotu eval",
@@ -75,6 +77,7 @@ class Subject(StrEnum):
             "saved_gold_file": "memory-gold.json",
             "triage_file": "memory-triage.json",
             "edit_kinds": ("weight",),
+            "withholds_by_score": True,
             "has_schemas": False,
             "uses_stored_gates": False,
             "eval_command": "sotu memory eval",

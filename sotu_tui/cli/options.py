@@ -27,18 +27,7 @@ CatalogOption = Annotated[
     list[Path] | None, typer.Option("--catalog", metavar="FILE", help="A tool catalog. Repeat it to merge.")
 ]
 GoldOption = Annotated[Path | None, typer.Option("--gold", metavar="FILE", help="The gold queries.")]
-ExamplesOption = Annotated[
-    Path | None,
-    typer.Option(
-        "--examples", metavar="FILE", help="A gold file whose queries become their tools' examples."
-    ),
-]
 MemoryOption = Annotated[Path | None, typer.Option("--memory", metavar="FILE", help="A memory file.")]
-RankerOption = Annotated[ToolRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")]
-RetrieverOption = Annotated[
-    str | None,
-    typer.Option("--retriever", metavar="SPEC", help="Your own: python:FILE:FUNCTION, cmd:PROGRAM or a URL."),
-]
 SubjectOption = Annotated[
     Subject | None,
     typer.Option(help="What is retrieved. Default: the report's subject; with --memory, memory; else tools."),
@@ -55,10 +44,20 @@ _SOURCE_FLAGS: dict[str, object] = {
     "subject": SubjectOption,
     "catalog": CatalogOption,
     "gold": GoldOption,
-    "examples": ExamplesOption,
+    "examples": Annotated[
+        Path | None,
+        typer.Option(
+            "--examples", metavar="FILE", help="A gold file whose queries become their tools' examples."
+        ),
+    ],
     "memory": MemoryOption,
-    "ranker": RankerOption,
-    "retriever": RetrieverOption,
+    "ranker": Annotated[ToolRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")],
+    "retriever": Annotated[
+        str | None,
+        typer.Option(
+            "--retriever", metavar="SPEC", help="Your own: python:FILE:FUNCTION, cmd:PROGRAM or a URL."
+        ),
+    ],
     "run": Annotated[
         Path | None, typer.Option("--run", metavar="FILE", help="Score a saved run: TREC or JSON Lines.")
     ],

@@ -3,21 +3,29 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Protocol, runtime_checkable
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.memory.collection import NO_FILTERS, Filters
 from sotu_tui.memory.evidence import Evidence, Findings, LeftOut, Why
 from sotu_tui.memory.items import UNCONFIRMED, MemoryItem
-from sotu_tui.memory.ranker import MemoryRanker
 from sotu_tui.retrievers.base import Absence, Explanation, Request, Retriever
-from sotu_tui.retrievers.confidence import CalibratedRetriever
 from sotu_tui.search.analysis import terms
 from sotu_tui.search.breakdown import Part
 from sotu_tui.workspace.memory import open_workspace_memory
 from sotu_tui.workspace.workspace import Workspace
 
 NOT_IN_FILE = "not in file"  # the kind given to a bare id; no kind that is read has a space
+
+
+@runtime_checkable
+class FindsEvidence(Protocol):
+    """A retriever that applies filters as it ranks, and says what its limits left out."""
+
+    def find(self, query: str, k: int, filters: Filters) -> Findings: ...
+
+    def explain(self, request: Request, name: str, filters: Filters = NO_FILTERS) -> Explanation: ...
 
 
 def search_memory(
@@ -31,12 +39,10 @@ def search_memory(
     progress: Progress | None = None,
 ) -> Findings:
     """`why` names items to explain, wherever they rank."""
-    if isinstance(retriever, CalibratedRetriever):
-        retriever = retriever.inner
     request = Request(query, k)
     known = open_workspace_memory(workspace).store.by_id if workspace.memory_path else {}
-    if isinstance(retriever, MemoryRanker):
-        retriever.prepare(progress)
+    retriever.prepare(progress)
+    if isinstance(retriever, FindsEvidence):
         findings, outside = retriever.find(query, k, filters), None
         explain: Callable[[str], Explanation] = partial(retriever.explain, request, filters=filters)
     else:

@@ -5,34 +5,37 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
-from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.evaluation.cautions import nearest_name
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
-from sotu_tui.memory.settings import MemoryWeights
+from sotu_tui.files.wording import counted
+from sotu_tui.operations.labels.known import check_label
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import can_rank, effective_settings, is_built_in, open_catalog
+from sotu_tui.workspace.assembly import can_rank, capabilities, effective_settings, open_catalog
 from sotu_tui.workspace.overlay import Edit, apply_weights
+from sotu_tui.workspace.settings import Settings
 from sotu_tui.workspace.workspace import Workspace
 
 TextKind = Literal["alias", "example"]
+_PLURALS = {"alias": "aliases"}
 
 
 def obstacle(workspace: Workspace, subject: Subject, kind: str = "weight") -> str | None:
     """Why no edit of this kind can change a ranking here, if none can."""
-    if workspace.files[subject].run:
+    can = capabilities(workspace, subject)
+    if not can.rank_new_queries:
         return "These rankings come from a saved run, which no edit here can change."
-    if not is_built_in(workspace, subject):
+    if not can.take_edits:
         return (
             "Your own retriever ranks here, and it reads none of sotu's aliases, examples or weights. "
             "Change it, then run again."
         )
     if not can_rank(workspace, subject):
-        missing, flag = ("catalog", "--catalog") if subject == "tools" else ("memory file", "--memory")
-        return f"There is no {missing} to try a fix on. Name one with {flag} FILE."
-    if subject == "memory" and kind != "weight":
-        return "A memory has no aliases or examples. Change a weight, or edit the item itself."
+        return (
+            f"There is no {subject.source_noun} to try a fix on. Name one with --{subject.source_role} FILE."
+        )
+    if kind not in subject.edit_kinds:
+        return f"A {subject.noun} has no aliases or examples. Change a weight, or edit the item itself."
     return None
 
 
@@ -43,12 +46,11 @@ def require_editable(workspace: Workspace, subject: Subject, kind: str = "weight
 
 def current_weights(workspace: Workspace, subject: Subject) -> dict[str, float]:
     """By short name, with accepted edits applied."""
-    settings = effective_settings(workspace)
-    return (settings.discovery if subject == "tools" else settings.memory).weights.model_dump()
+    return effective_settings(workspace).ranker_settings(subject).weights.model_dump()
 
 
 def weight_meanings(subject: Subject) -> dict[str, str]:
-    model = DiscoveryWeights if subject == "tools" else MemoryWeights
+    model = type(Settings().ranker_settings(subject).weights)
     return {name: field.description or "" for name, field in model.model_fields.items()}
 
 
@@ -57,14 +59,11 @@ def text_edit(
 ) -> Edit:
     require_editable(workspace, subject, kind)
     catalog, text = open_catalog(workspace), text.strip()
-    if tool not in catalog:
-        hint = nearest_name(tool, catalog.items)
-        raise InputError(f"No tool is named '{tool}'", mend=hint or "Correct the label, or name another tool")
+    check_label(subject, tool, catalog.items, mend="Correct the label, or name another tool")
     if not 0 < len(text) <= MAX_QUERY_CHARACTERS:
         raise InputError(f"An {kind} needs from 1 to {MAX_QUERY_CHARACTERS:,} characters of text")
-    if comparable(text) in map(
-        comparable, catalog[tool].aliases if kind == "alias" else catalog[tool].examples
-    ):
+    present = catalog[tool].aliases if kind == "alias" else catalog[tool].examples
+    if comparable(text) in map(comparable, present):
         raise InputError(f"{tool} has that {kind} already")
     return edit_from(origin, kind, tool, text)
 
@@ -74,10 +73,8 @@ def weight_edit(
 ) -> Edit:
     """`name` is a weight's short name, or its dotted one."""
     require_editable(workspace, subject)
-    weights, name = (
-        current_weights(workspace, subject),
-        name.strip().removeprefix(f"{subject.weights_section}."),
-    )
+    weights = current_weights(workspace, subject)
+    name = name.strip().removeprefix(f"{subject.weights_section}.")
     if name not in weights:
         mend = did_you_mean(name, weights) or f"Use one of: {', '.join(weights)}"
         raise InputError(f"[{subject.weights_section}] has no weight '{name[:60]}'", mend=mend)
@@ -132,10 +129,7 @@ def describe(edits: Sequence[Edit]) -> str:
     """One edit in full; several, by their counts."""
     if len(edits) != 1:
         counts = Counter(edit.kind for edit in edits)
-        plurals = {"alias": "aliases", "example": "examples", "weight": "weights"}
-        return ", ".join(
-            f"{count:,} {plurals[kind] if count > 1 else kind}" for kind, count in counts.items()
-        )
+        return ", ".join(counted(count, kind, _PLURALS.get(kind, "")) for kind, count in counts.items())
     (edit,) = edits
     if edit.kind == "weight":
         return f"weight {edit.target.rpartition('.')[2]} = {edit.value:g}"

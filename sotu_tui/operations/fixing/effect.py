@@ -1,23 +1,23 @@
 """What edits do to gold queries: on the part they were drawn from, and on the parts they never saw."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.workspace.overlay import Edit
 
 
-class Verdict(NamedTuple):
+class QueryResult(NamedTuple):
     found: bool  # a primary is in the top K, which is what recall counts
     passes: bool  # every primary where all are required, else as `found`
 
 
-class Pair(NamedTuple):
+class BeforeAfter(NamedTuple):
     """One gold query without the edits, and with them."""
 
-    before: Verdict
-    after: Verdict
+    before: QueryResult
+    after: QueryResult
     held_out: bool
     leaked: bool
 
@@ -31,7 +31,7 @@ class Tally:
     recall_after: float | None
 
     @classmethod
-    def of(cls, pairs: Iterable[Pair]) -> "Tally":
+    def of(cls, pairs: Iterable[BeforeAfter]) -> "Tally":
         kept = list(pairs)
         return cls(
             queries=len(kept),
@@ -58,14 +58,7 @@ class Tally:
         return f"{self.recall_before:.3f} → {self.recall_after:.3f} ({self.recall_change:+z.3f})"
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "queries": self.queries,
-            "fixed": self.fixed,
-            "broken": self.broken,
-            "recall_before": self.recall_before,
-            "recall_after": self.recall_after,
-            "recall_change": self.recall_change,
-        }
+        return asdict(self) | {"recall_change": self.recall_change}
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,12 +18,12 @@ from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.files.wording import listed
 from sotu_tui.operations.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
 from sotu_tui.operations.fixing.effect import Effect, Move
-from sotu_tui.operations.fixing.whatif import WhatIf, offset, standing, verdicts
+from sotu_tui.operations.fixing.whatif import WhatIf, deciding_rank, progress_within, verdicts
 from sotu_tui.search.analysis import Role, Token, analyze_chunk, terms, tokenize
 from sotu_tui.search.query import parse_query
 from sotu_tui.workspace.overlay import Edit
 
-# No added word and no weight mends these; the cause's own advice does.
+# No added word and no weight fixes these; the cause's own advice does.
 _BEYOND_EDITS = (Cause.UNKNOWN_NAME, Cause.LABEL_PROBLEM, Cause.CALL_FAILED, Cause.NOT_RETURNED)
 
 _ALIASES_TRIED = 8
@@ -71,6 +71,7 @@ class Proposals:
 class Proposer:
     def __init__(self, whatif: WhatIf) -> None:
         self.whatif = whatif
+        self._takes_words = "alias" in whatif.subject.edit_kinds
 
     def draft(self, query: GoldQuery) -> Proposals:
         """The proposals, each with the query's new rank but not yet with its effect on the others."""
@@ -79,8 +80,7 @@ class Proposer:
         if diagnosis is None:
             return Proposals(query, None, note="This case passes, so there is nothing to fix.")
         cause = diagnosis.cause
-        # A tool is withheld whatever it scores; a memory, only while others of its kind score higher.
-        if cause in _BEYOND_EDITS or (cause is Cause.WITHHELD and whatif.subject == "tools"):
+        if cause in _BEYOND_EDITS or (cause is Cause.WITHHELD and not whatif.subject.withholds_by_score):
             advice = cause.advice_for(whatif.subject)
             return Proposals(query, cause, note=f"No alias, example or weight mends this. {advice}.")
         # Even another query's words would be chosen for what they do to this one.
@@ -100,14 +100,16 @@ class Proposer:
         if not drafted.is_unmeasured:
             return drafted
         total = size * (1 + len(drafted.ranked) + is_crowded)
-        whatif.baseline(offset(progress, 0, total))
+        whatif.baseline(progress_within(progress, 0, total))
         measured = [
-            replace(proposal, effect=whatif.effect(proposal.edits, offset(progress, size * place, total)))
+            replace(
+                proposal, effect=whatif.effect(proposal.edits, progress_within(progress, size * place, total))
+            )
             for place, proposal in enumerate(drafted.ranked, start=1)
         ]
         note = drafted.note
         if is_crowded:
-            effect = whatif.effect_of_ranker("score-first", offset(progress, total - size, total))
+            effect = whatif.effect_of_ranker("score-first", progress_within(progress, total - size, total))
             note = (
                 f"The score-first ranker would fix {len(effect.fixed):,} and break {len(effect.broken):,}: "
                 f'set ranker = "score-first" under [discovery]. {note}'
@@ -117,7 +119,7 @@ class Proposer:
     def _from_query(self, query: GoldQuery, cause: Cause) -> list[tuple[Edit, ...]]:
         drafts = self._weights(query)
         # The words of a bare "do it" say nothing of the tool.
-        if self.whatif.subject == "tools" and cause is not Cause.AMBIGUOUS:
+        if self._takes_words and cause is not Cause.AMBIGUOUS:
             tools = self.whatif.tools_to_lift(query)
             drafts += self._aliases(query, tools)
             if self.whatif.teachable_tools(query):
@@ -131,10 +133,10 @@ class Proposer:
         if is_held_out(query):
             siblings = [other for other in whatif.tuning if not set(other.primary).isdisjoint(query.primary)]
             results = zip(siblings, verdicts(whatif.current, siblings, whatif.k), strict=True)
-            if failing := [other.id for other, verdict in results if not verdict.passes]:
+            if failing := [other.id for other, result in results if not result.passes]:
                 return f"{_HELD_OUT} Fix the tuning queries that miss the same answer: {listed(failing, 2)}."
             return f"{_HELD_OUT} An edit of your own counts it as leaked."
-        if whatif.subject == "memory" and cause in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO):
+        if not self._takes_words and cause in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO):
             return (
                 "No weight can lift an item that shares no word with the query. Add the words to its tags "
                 "(open the case in Memory, and edit the item), or rank by meaning with the hybrid ranker."
@@ -152,18 +154,20 @@ class Proposer:
             term for other in whatif.tuning if tool in other.primary for term in set(terms(other.query))
         )
 
-        def telling(phrase: Sequence[Token]) -> float:
+        def worth(phrase: Sequence[Token]) -> float:
             new = [token.term for token in phrase if token.term not in matched]
-            return sum(own[term] ** 2 / (self._spread[term] + 2) for term in new) / math.pow(len(phrase), 0.8)
+            return sum(own[term] ** 2 / (self._queries_with_term[term] + 2) for term in new) / math.pow(
+                len(phrase), 0.8
+            )
 
-        phrases = [phrase for phrase in _phrases(query.query) if telling(phrase)]
+        phrases = [phrase for phrase in _phrases(query.query) if worth(phrase)]
         kept: list[tuple[Edit, ...]] = []
         nearly: list[tuple[int, Edit]] = []
         used: set[str] = set()
-        for phrase in sorted(phrases, key=lambda phrase: -telling(phrase))[:_ALIASES_TRIED]:
+        for phrase in sorted(phrases, key=lambda phrase: -worth(phrase))[:_ALIASES_TRIED]:
             if len(kept) < _MOST_OF_A_KIND and used.isdisjoint(token.term for token in phrase):
                 edit = edit_from(query, "alias", tool, _as_written(query.query, phrase))
-                rank, passes = standing(whatif.retriever([edit]), query, whatif.k)
+                rank, passes = deciding_rank(whatif.retriever([edit]), query, whatif.k)
                 if passes:
                     kept.append((edit,))
                     used.update(token.term for token in phrase if token.term not in matched)
@@ -176,14 +180,17 @@ class Proposer:
         whatif = self.whatif
         weights = current_weights(whatif.workspace, whatif.subject)
         found: list[tuple[Edit, ...]] = []
-        names = self._weights_at_work(query) if whatif.subject == "tools" else weights
+        # Where a weight is the only kind of edit, every one is tried and more are offered.
+        names, most = (
+            (self._weights_at_work(query), 1) if self._takes_words else (weights, 2 * _MOST_OF_A_KIND)
+        )
         for name in names:
             for factor in _WEIGHT_FACTORS:
                 edit = scaled_weight(whatif.workspace, whatif.subject, name, weights[name] * factor, query)
-                if edit and standing(whatif.retriever([edit]), query, whatif.k)[1]:
+                if edit and deciding_rank(whatif.retriever([edit]), query, whatif.k)[1]:
                     found.append((edit,))
                     break
-            if len(found) == (1 if whatif.subject == "tools" else 2 * _MOST_OF_A_KIND):
+            if len(found) == most:
                 break
         return found
 
@@ -200,15 +207,14 @@ class Proposer:
         return sorted(difference, key=lambda name: (-abs(difference[name]), name))[:_WEIGHTS_TRIED]
 
     @cached_property
-    def _spread(self) -> Counter[str]:
-        """How many tuning queries use each term."""
+    def _queries_with_term(self) -> Counter[str]:
         return Counter(term for query in self.whatif.tuning for term in set(terms(query.query)))
 
 
 def _phrases(text: str) -> list[tuple[Token, ...]]:
     """Single words and neighbouring pairs, but no numbers and no words that only frame a request."""
-    telling = {term.term for term in parse_query(text).terms if term.weight >= 1}
-    words = [token for token in tokenize(text) if token.role is Role.WORD and token.term in telling]
+    informative = {term.term for term in parse_query(text).terms if term.weight >= 1}
+    words = [token for token in tokenize(text) if token.role is Role.WORD and token.term in informative]
     pairs = [pair for pair in pairwise(words) if not text[pair[0].end : pair[1].start].strip(" -\u200c")]
     return [*pairs, *((word,) for word in words)]
 

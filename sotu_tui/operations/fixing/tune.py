@@ -15,7 +15,7 @@ from sotu_tui.evaluation.split import stable_hash
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, PairedTest, paired_test
 from sotu_tui.operations.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
 from sotu_tui.operations.fixing.effect import Effect
-from sotu_tui.operations.fixing.whatif import WhatIf, offset, verdicts
+from sotu_tui.operations.fixing.whatif import WhatIf, progress_within, verdicts
 from sotu_tui.search.arrays import Floats
 from sotu_tui.workspace.overlay import Edit
 
@@ -78,7 +78,8 @@ def tune(whatif: WhatIf, *, seed: int = 0, progress: Progress | None = None) -> 
         )
 
     tuning = sorted(whatif.tuning, key=lambda query: (stable_hash(query), query.id))
-    donors = [query for query in tuning if stable_hash(query) // 100 % 2] if whatif.subject == "tools" else []
+    takes_examples = "example" in whatif.subject.edit_kinds
+    donors = [query for query in tuning if takes_examples and stable_hash(query) // 100 % 2]
     lent = _examples(whatif, donors, (), stage(0))
     taught = {edit.query for edit in lent}
     donor_ids = {query.id for query in donors}
@@ -98,15 +99,15 @@ def tune(whatif: WhatIf, *, seed: int = 0, progress: Progress | None = None) -> 
 def _examples(
     whatif: WhatIf, queries: Sequence[GoldQuery], weights: Sequence[Edit], progress: Progress | None
 ) -> list[Edit]:
-    """Failing queries, made examples of their tool. In rounds, since one example mends its kin too."""
+    """Failing queries, made examples of their tool. In rounds, since one example fixes similar ones too."""
     waiting = [query for query in queries if whatif.teachable_tools(query) and not whatif.has_leaked(query)]
     edits: list[Edit] = []
     taught: set[str] = set()
     for round_number in range(_ROUNDS):
-        report = offset(progress, round_number * len(queries), _ROUNDS * len(queries))
+        report = progress_within(progress, round_number * len(queries), _ROUNDS * len(queries))
         retriever = whatif.retriever([*weights, *edits])
         results = verdicts(retriever, waiting, whatif.k, report)
-        failing = [query for query, verdict in zip(waiting, results, strict=True) if not verdict.passes]
+        failing = [query for query, result in zip(waiting, results, strict=True) if not result.passes]
         for query in failing[:: max(1, _ROUNDS - 1 - round_number)]:
             if comparable(query.query) not in taught:
                 taught.add(comparable(query.query))

@@ -12,17 +12,17 @@ from sotu_tui.evaluation.outcomes import request_for, run_queries
 from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.operations.fixing.edits import origin_texts, require_editable
-from sotu_tui.operations.fixing.effect import Effect, Move, Pair, Tally, Verdict
+from sotu_tui.operations.fixing.effect import BeforeAfter, Effect, Move, QueryResult, Tally
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import open_catalog, open_retriever
+from sotu_tui.workspace.assembly import catalog_of, open_retriever
 from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.overlay import Edit, read_edits
 from sotu_tui.workspace.workspace import Workspace
 
 _MOST_EFFECTS_KEPT = 256
 _LONGEST_EXAMPLE = 1000
-_QUERIES_AT_ONCE = 500  # only their verdicts are kept, so memory does not grow with the gold set
+_QUERIES_AT_ONCE = 500  # only their results are kept, so memory does not grow with the gold set
 
 
 class WhatIf:
@@ -33,7 +33,7 @@ class WhatIf:
         self.workspace, self.subject, self.k = workspace, subject, k
         self.queries = [query for query in gold if not query.no_match]
         self._held_out = [is_held_out(query) for query in self.queries]
-        self._baseline: list[Verdict] = []
+        self._baseline: list[QueryResult] = []
         self._baseline_lock = threading.Lock()
         self._effects: dict[tuple[Edit, ...] | str, Effect] = {}
 
@@ -69,36 +69,38 @@ class WhatIf:
     def effect_of_ranker(self, ranker: str, progress: Progress | None = None) -> Effect:
         """What another built-in tool ranker would do. That is a setting, so no edit can make it."""
         if ranker not in self._effects:
-            self._effects[ranker] = self._measure(
-                (), with_ranker(self.workspace, self.subject, ranker), progress
-            )
+            changed = with_ranker(self.workspace, self.subject, ranker)
+            self._effects[ranker] = self._measure((), changed, progress)
         return self._effects[ranker]
 
-    def baseline(self, progress: Progress | None = None) -> list[Verdict]:
-        """Each query's verdict with no further edit. Work that is cancelled goes on from where it stopped."""
+    def baseline(self, progress: Progress | None = None) -> list[QueryResult]:
+        """Each query's result with no further edit. Work that is cancelled goes on from where it stopped."""
         with self._baseline_lock:
             total = len(self.queries)
             while (done := len(self._baseline)) < total:
                 batch = self.queries[done : done + _QUERIES_AT_ONCE]
-                self._baseline += verdicts(self.current, batch, self.k, offset(progress, done, total))
+                self._baseline += verdicts(
+                    self.current, batch, self.k, progress_within(progress, done, total)
+                )
         return self._baseline
 
     def tools_to_lift(self, query: GoldQuery) -> list[str]:
         """Every missing primary where all are required, else the one that came nearest."""
         request, known = request_for(query, self.k), self.current.items or {}
         offered = self.current.rank(request).names
-        wanted = [name for name in query.primary if name in known and name not in offered] or list(
-            query.primary
+        missing = [name for name in query.primary if name in known and name not in offered]
+        wanted = sorted(
+            missing or query.primary,
+            key=lambda name: self.current.explain(request, name).rank or float("inf"),
         )
-        wanted.sort(key=lambda name: self.current.explain(request, name).rank or float("inf"))
         return wanted if query.require_all_primary else wanted[:1]
 
     def teachable_tools(self, query: GoldQuery) -> list[str]:
         """The primaries that the query could be an example of: none unless it makes sense by itself."""
         stands_alone = not query.history and dangling_reference(query.query) is None
-        if self.subject != "tools" or not stands_alone or not 0 < len(query.query) <= _LONGEST_EXAMPLE:
-            return []
         catalog = self._catalog
+        if catalog is None or not stands_alone or not 0 < len(query.query) <= _LONGEST_EXAMPLE:
+            return []
         is_read_only = query.mode == "analyzer"
         return [
             name
@@ -114,11 +116,11 @@ class WhatIf:
     ) -> Effect:
         total = len(self.queries)
         waiting = total if len(self._baseline) < total else 0
-        before = self.baseline(offset(progress, 0, waiting + total))
+        before = self.baseline(progress_within(progress, 0, waiting + total))
         trial, seen = self.retriever(edits, workspace), self._seen_with(edits)
-        after = verdicts(trial, self.queries, self.k, offset(progress, waiting, waiting + total))
+        after = verdicts(trial, self.queries, self.k, progress_within(progress, waiting, waiting + total))
         leaked = [text in seen for text in self._texts]
-        pairs = list(map(Pair, before, after, self._held_out, leaked))
+        pairs = list(map(BeforeAfter, before, after, self._held_out, leaked))
         moves = [
             self._move(query, trial, seen)
             for query, pair in zip(self.queries, pairs, strict=True)
@@ -137,16 +139,16 @@ class WhatIf:
         )
 
     def _move(self, query: GoldQuery, trial: Retriever, seen: set[str]) -> Move:
-        rank_before, passes_before = standing(self.current, query, self.k)
-        rank_after, passes_after = standing(trial, query, self.k)
+        rank_before, passes_before = deciding_rank(self.current, query, self.k)
+        rank_after, passes_after = deciding_rank(trial, query, self.k)
         leaked = comparable(query.query) in seen
         return Move(
             query, rank_before, rank_after, passes_before, passes_after, is_held_out(query), leaked, self.k
         )
 
     @cached_property
-    def _catalog(self) -> Catalog:
-        return open_catalog(self.workspace)
+    def _catalog(self) -> Catalog | None:
+        return catalog_of(self.workspace, self.subject)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -155,13 +157,11 @@ class WhatIf:
     @cached_property
     def _seen(self) -> set[str]:
         """The catalog's aliases and examples, and the queries that accepted edits came from."""
-        texts = catalog_texts(self._catalog) if self.subject == "tools" else []
+        texts = [] if self._catalog is None else catalog_texts(self._catalog)
         return {*map(comparable, texts), *self._texts_of(read_edits(self.workspace.overlay_path))} - {""}
 
     def _texts_of(self, edits: Sequence[Edit]) -> set[str]:
-        own = [
-            edit for edit in edits if edit.target.startswith("memory.weights.") == (self.subject == "memory")
-        ]
+        own = [edit for edit in edits if Subject.of_edit(edit.target) is self.subject]
         added = [edit.value for edit in own if isinstance(edit.value, str)]
         return set(map(comparable, [*added, *origin_texts(own, self.queries)])) - {""}
 
@@ -171,18 +171,20 @@ class WhatIf:
 
 def verdicts(
     retriever: Retriever, queries: Sequence[GoldQuery], k: int, progress: Progress | None = None
-) -> list[Verdict]:
+) -> list[QueryResult]:
     found = []
     for start in range(0, len(queries), _QUERIES_AT_ONCE):
         batch = queries[start : start + _QUERIES_AT_ONCE]
-        for outcome in run_queries(retriever, batch, [k], progress=offset(progress, start, len(queries))):
+        for outcome in run_queries(
+            retriever, batch, [k], progress=progress_within(progress, start, len(queries))
+        ):
             placement, query = outcome.placement(k), outcome.query
             has_one = len(placement.missing(query, k)) < len(query.primary)
-            found.append(Verdict(has_one, placement.succeeds(query, k)))
+            found.append(QueryResult(has_one, placement.succeeds(query, k)))
     return found
 
 
-def standing(retriever: Retriever, query: GoldQuery, k: int) -> tuple[int | None, bool]:
+def deciding_rank(retriever: Retriever, query: GoldQuery, k: int) -> tuple[int | None, bool]:
     """The rank that decides the query, also below the cut, and whether it passes."""
     (outcome,) = run_queries(retriever, [query], [k])
     if outcome.succeeds(k):
@@ -195,6 +197,6 @@ def standing(retriever: Retriever, query: GoldQuery, k: int) -> tuple[int | None
     return min(ranked, default=None), False
 
 
-def offset(progress: Progress | None, start: int, total: int) -> Progress | None:
+def progress_within(progress: Progress | None, start: int, total: int) -> Progress | None:
     """Reports one stretch of longer work as part of the whole."""
     return (lambda done, _: progress(start + done, total)) if progress else None
