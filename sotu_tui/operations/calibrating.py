@@ -54,9 +54,10 @@ def run_calibration(
     gold = assembly.open_gold(workspace, subject)
     if not any(query.query for query in gold):
         raise InputError("TREC qrels hold no query text to rank", path=gold.path, mend="Name gold queries")
-    has_catalog = subject == "tools" and workspace.catalog_paths and assembly.is_built_in(workspace, subject)
+    reads_catalog = assembly.capabilities(workspace, subject).take_edits
+    catalog = assembly.catalog_of(workspace, subject) if reads_catalog else None
     # A query that is in the catalog scores as no new one will, and would teach overconfidence.
-    leaked = leaked_ids(gold, catalog_texts(assembly.open_catalog(workspace)) if has_catalog else ())
+    leaked = leaked_ids(gold, () if catalog is None else catalog_texts(catalog))
     queries = [query for query in gold if query.id not in leaked]
     if len(queries) < MIN_QUERIES:
         unseen = " that are not in the catalog" if leaked else ""
@@ -81,7 +82,7 @@ def run_calibration(
             f"The call failed for {len(outcomes) - len(answered):,} of {len(outcomes):,} queries: {failure}"
         )
         if len(answered) < MIN_QUERIES:
-            raise InputError(problem, mend="Mend the retriever, and run again")
+            raise InputError(problem, mend="Fix the retriever, and run again")
         workspace.notify(f"{problem.rstrip('.')}. They are left out.")
     no_match = sum(outcome.query.no_match for outcome in answered)
     return CalibrationRun(
@@ -95,9 +96,6 @@ def save_calibration(workspace: Workspace, run: CalibrationRun, threshold: float
         raise InputError(f"A threshold is a confidence from 0 to 1, not {threshold:g}")
     path = assembly.calibration_path(workspace, run.subject)
     workspace.before_write(path)
-    write_atomic(
-        path,
-        dump_json(run.calibrator.fit(threshold=threshold, retriever=run.retriever).to_dict()),
-        Role.CALIBRATION,
-    )
+    fitted = run.calibrator.fit(threshold=threshold, retriever=run.retriever)
+    write_atomic(path, dump_json(fitted.to_dict()), Role.CALIBRATION, private=run.subject.is_private)
     return path

@@ -10,15 +10,13 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import append_line, locked, write_atomic
+from sotu_tui.operations.named_files import check_named_files
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.demo import DEMO_FILES, copy_demo
 from sotu_tui.workspace.locate import loose_state_dirs
 from sotu_tui.workspace.settings import FORMAT_VERSION, SETTINGS_FILE, Settings
-from sotu_tui.workspace.workspace import LOOSE_OVERLAY, STATE_FOLDER, find_state_file
+from sotu_tui.workspace.workspace import LOOSE_OVERLAY, STATE_FOLDER, Sources, find_state_file
 
-_STATE = [
-    name for each in Subject for name in (each.triage_file, each.saved_gold_file, each.calibration_file)
-]
 _IGNORED = (b"data/", b".sotu/reports/")
 
 
@@ -46,19 +44,22 @@ def init_workspace(
 
 def _bring_along(folder: Path, loose: tuple[Path, ...]) -> list[str]:
     """Copy the edits, marks and cases that were saved for these files while they had no workspace."""
-    targets = {LOOSE_OVERLAY: Settings().files.overlay} | {name: f"{STATE_FOLDER}/{name}" for name in _STATE}
+    state = [(LOOSE_OVERLAY, Settings().files.overlay, False)] + [
+        (name, f"{STATE_FOLDER}/{name}", subject.is_private)
+        for subject in Subject
+        for name in (subject.triage_file, subject.saved_gold_file, subject.calibration_file)
+    ]
     copied = []
-    for name, target in targets.items():
+    for name, target, is_private in state:
         source = find_state_file(loose, name)
         if source.is_file() and not os.path.lexists(folder / target):
-            write_atomic(folder / target, read_bytes(source), Role.ARCHIVE, private="memory" in name)
+            write_atomic(folder / target, read_bytes(source), Role.ARCHIVE, private=is_private)
             copied.append(target)
     return copied
 
 
 def _saved_gold(folder: Path) -> dict[str, str | list[str]]:
-    saved = {subject.gold_setting: subject.saved_gold_file for subject in Subject}
-    names = {setting: f"{STATE_FOLDER}/{name}" for setting, name in saved.items()}
+    names = {subject.gold_setting: f"{STATE_FOLDER}/{subject.saved_gold_file}" for subject in Subject}
     return {setting: name for setting, name in names.items() if (folder / name).is_file()}
 
 
@@ -66,7 +67,6 @@ def _checked_files(
     folder: Path, catalogs: Sequence[Path], gold: Path | None, memory: Path | None
 ) -> dict[str, str | list[str]]:
     """Each file is read now, so that a wrong one is refused before anything is written."""
-    from sotu_tui.career.memory import open_memory
     from sotu_tui.discovery.readers.loading import load_catalog
     from sotu_tui.evaluation.gold_reader import load_gold
 
@@ -76,11 +76,10 @@ def _checked_files(
         names = [_spelled(path, folder) for path in catalogs]
         files["catalog"] = names if len(names) > 1 else names[0]
     if gold:
-        about_memory = load_gold(gold).subject == "memory" or (memory and not catalogs)
-        files["memory_gold" if about_memory else "gold"] = _spelled(gold, folder)
+        subject = load_gold(gold).subject
+        files[(Subject.MEMORY if memory and not catalogs else subject).gold_setting] = _spelled(gold, folder)
     if memory:
-        read_bytes(memory)
-        open_memory(memory)
+        check_named_files(Sources(memory=memory), thoroughly=True)
         files["memory"] = _spelled(memory, folder)
     return files
 

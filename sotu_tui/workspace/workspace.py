@@ -134,15 +134,8 @@ class Workspace:
 
     def source_paths(self, subject: Subject) -> tuple[Path, ...]:
         """The files that hold the subject's items."""
-        return self.paths_in_role(subject.source_role)
-
-    def paths_in_role(self, role: str) -> tuple[Path, ...]:
-        paths = {
-            "catalog": self.catalog_paths,
-            "examples": (self.examples_path,),
-            "memory": (self.memory_path,),
-        }
-        return tuple(filter(None, paths[role]))
+        by_role = {"catalog": self.catalog_paths, "memory": (self.memory_path,)}
+        return tuple(filter(None, by_role[subject.source_role]))
 
     def state_file(self, name: str) -> Path:
         """Where triage, calibration and the like are kept. Call `before_write` before writing it."""
