@@ -1,259 +1,237 @@
-"""The Memory screen."""
+"""The Memory screen: draws its model, and asks the questions that some keys need."""
 
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
-from sotu_tui.career.context import ContextEntry
-from sotu_tui.files.decoding import read_text
-from sotu_tui.memory.collection import NO_FILTERS, Filters
-from sotu_tui.memory.items import MemoryItem
-from sotu_tui.operations.memory_analysis import (
-    Analysed,
-    AnalysisRequest,
-    default_document,
-    run_analysis,
-    save_analysis,
-)
-from sotu_tui.ui.dialogs import Choice, Pick, Prompt
+from sotu_tui.files.wording import counted
+from sotu_tui.memory.items import KINDS, MemoryItem
+from sotu_tui.subjects import Subject
+from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.navigation import Destination, OpenQuery
-from sotu_tui.ui.paths import typed_path
-from sotu_tui.ui.screens.memory.analysis_view import AnalysisView
-from sotu_tui.ui.screens.memory.changing import ChangingPane
+from sotu_tui.ui.pane import Pane
+from sotu_tui.ui.screens.memory.career_model import CareerModel
+from sotu_tui.ui.screens.memory.career_view import CareerView
+from sotu_tui.ui.screens.memory.editing import short_name
+from sotu_tui.ui.screens.memory.model import Answer, MemoryModel
+from sotu_tui.ui.screens.memory.rows import EvidenceRow, detail_lines, roomy_row_text, row_text, terms_line
+from sotu_tui.ui.text import Piece, joined
+from sotu_tui.ui.view_model import Failed, delegate_actions
+from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.side_by_side import SideBySide
+from sotu_tui.ui.widgets.text_input import TextInput
+from sotu_tui.ui.widgets.text_panel import TextPanel
+from sotu_tui.workspace.pool import ranking_files
 
 _COLUMNS_FOR_THREE_PANELS = 140
-_PROVIDERS = {
-    "local": "nothing leaves this machine",
-    "openai": "gets the résumé and the posting",
-    "gemini": "gets the résumé and the posting",
-}
 
 
-class MemoryPane(ChangingPane):
+class MemoryPane(Pane):
     """Which evidence is retrieved, and why? ✓ and ✗ are your ratings for this query, ? marks an unconfirmed
     item, and ▲ ▼ show what the moved weights changed. With no query, every item is listed.
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.analysis = AnalysisView()
-        self.beside = SideBySide(self.why, self.weights.list, id="beside")
+        self.model = model = MemoryModel(self, self._draw)
+        self.career = CareerView(CareerModel(model), self.ask)
+        delegate_actions(self, model, model.editor, self.career.model, self.career)
+        self.why = TextPanel("Why", id="why", empty="The selected evidence shows here, part by part.")
+        self.evidence: LineList[EvidenceRow] = LineList(
+            "Evidence",
+            self._row,
+            on_select=self._explain,
+            on_choose=lambda _: self.why.focus(),
+            id="evidence",
+            empty=model.answer.notice,
+        )
+        self.box = TextInput(
+            "Query",
+            placeholder="Type some words, or paste a whole job posting",
+            on_change=model.set_query,
+            on_submit=lambda _: self.evidence.focus(),
+            drives=self.evidence,
+            history="memory",
+        )
+        self.weights: LineList[str] = LineList("Weights", model.weights.row_text, id="weights")
+        self.beside = SideBySide(self.why, self.weights, id="beside")
         self.beside.needs_columns = _COLUMNS_FOR_THREE_PANELS
         results = Container(self.evidence, self.beside, id="results")
         self.searching = Vertical(self.box, results, id="searching")
+        self._drawn, self._top_score = model.answer, 1.0
 
     def compose(self) -> ComposeResult:
-        yield from (self.searching, self.analysis.container)
+        yield from (self.searching, self.career.container)
 
     def place(self) -> dict[str, Any]:
-        return {
-            "query": self.box.value,
-            "k": self.chosen_k,
-            "filters": [list(self.filters.kinds), list(self.filters.tags), list(self.filters.sources)],
-            "followed": list(self.followed),
-            "selected": self.selected_id,
-        }
+        return self.model.place()
 
     def restore(self, place: Mapping[str, Any]) -> None:
         self.box.set_value(str(place["query"]), notify=False)
-        self.chosen_k = max(1, int(place["k"])) if place["k"] else None
-        kinds, tags, sources = (tuple(map(str, values)) for values in place["filters"])
-        self.filters = Filters(kinds, tags, sources)
-        self.followed = tuple(map(str, place["followed"]))
-        self.wanted_id = place["selected"] and str(place["selected"])
+        self.model.restore(place)
+
+    def watched(self) -> Iterable[Path | None]:
+        return ranking_files(self.workspace, Subject.MEMORY)
+
+    def reload(self) -> None:
+        self.model.reload()
 
     def arrive(self, destination: Destination) -> None:
         if isinstance(destination, OpenQuery):
-            self._show_analysis(False)
-            self.filters, self.followed = NO_FILTERS, destination.expected
-            self.chosen_k = destination.k or self.chosen_k
             self.box.set_value(destination.query, notify=False)
-            self.search(next(iter(self.followed), None))
+            self.model.arrive(destination)
+            self.box.focus()
 
     def focus_panel(self, panel: Panel) -> None:
         super().focus_panel(panel)
         if panel in (self.box, self.evidence):  # on a narrow screen, the breakdown takes its turn again
             self.beside.show_in_turn(self.narrow, self.columns, self.why)
 
-    def can_back(self) -> bool:
-        return self.analysis.container.display and not self.is_working("analyse")
-
-    can_use_memory = can_provider = can_documents = can_back
-
-    def can_record(self) -> bool:
-        return self.can_back() and self.workspace.memory_path is not None
-
-    def can_send_context(self) -> bool:
-        return self.can_back() and bool(self.analysis.analysed and self.analysis.analysed.analysis.use_memory)
-
-    def can_analyse(self) -> bool:
-        return self.searching.display
-
-    can_more = can_fewer = can_analyse
-
-    def can_add(self) -> bool:
-        return self.searching.display and self.workspace.memory_path is not None
-
-    can_ingest = can_profile = can_add
-
-    def can_filter(self) -> bool:
-        return self.searching.display and bool(self.items)
-
-    def can_clear_filters(self) -> bool:
-        return self.searching.display and (self.filters != NO_FILTERS or bool(self.followed))
-
-    def can_why_not(self) -> bool:
-        return self.searching.display and bool(self.shown_query)
-
-    def can_save_gold(self) -> bool:
-        return self.can_why_not() and self.evidence.selected is not None
-
-    def can_edit(self) -> bool:
-        return self.searching.display and self.selected_item is not None
-
-    can_delete = can_edit
-
-    def can_confirm(self) -> bool:
-        return self.can_edit() and not (self.selected_item and self.selected_item.confirmed)
-
-    def can_useful(self) -> bool:
-        return self._to_rate() is not None
-
-    can_not_useful = can_useful
-
-    def can_undo(self) -> bool:
-        return bool(self.undos)
+    def layout_changed(self) -> None:
+        self.evidence.row_height = 3 if self.model.shown_query and not self.narrow else 1
+        self.evidence.redraw()
 
     def can_edit_query(self) -> bool:
-        return self.searching.display and not self.typing
+        return not self.model.is_covered and not self.typing
 
     def can_weights(self) -> bool:
-        return self.searching.display and self.current is not self.weights.list
+        return not self.model.is_covered and self.current is not self.weights
 
     def can_raise(self) -> bool:
-        return self.current is self.weights.list and self.weights.list.selected is not None
+        return self.current is self.weights and self.weights.selected is not None
 
-    can_lower = can_raise
+    def can_useful(self) -> bool:
+        return self._to_rate is not None
 
-    def can_save_weights(self) -> bool:
-        return self.searching.display and bool(self.weights.moved)
-
-    can_reset_weights = can_save_weights
+    can_lower, can_not_useful = can_raise, can_useful
 
     def action_edit_query(self) -> None:
         self.box.focus()
 
     def action_weights(self) -> None:
-        self.weights.list.focus()
+        self.weights.focus()
 
-    def action_raise(self) -> None:
-        self.weights.step(1)
+    def action_raise(self, direction: int = 1) -> None:
+        self.model.step_weight(self.weights.items[self.weights.index], direction)
 
     def action_lower(self) -> None:
-        self.weights.step(-1)
+        self.action_raise(-1)
 
-    def action_reset_weights(self) -> None:
-        self.weights.set({})
-
-    def action_useful(self) -> None:
-        if rated := self._to_rate():
-            self.rate(*rated, useful=True)
+    def action_useful(self, useful: bool = True) -> None:
+        if rated := self._to_rate:
+            self.model.editor.rate(*rated, useful)
 
     def action_not_useful(self) -> None:
-        if rated := self._to_rate():
-            self.rate(*rated, useful=False)
+        self.action_useful(False)
 
-    def action_analyse(self) -> None:
-        resume, job = (default_document(self.workspace, name) for name in ("resume.md", "job.md"))
-        if request := self.analysis.request or (resume and job and self._request(resume, job)):
-            self._analyse(request)
-        else:
-            self.action_documents()
+    def action_save_gold(self) -> None:
+        self.box.remember()
+        self.model.save_gold()
 
-    def action_documents(self) -> None:
-        last = self.analysis.request
-        resume = last.resume if last else default_document(self.workspace, "resume.md")
+    def action_save_weights(self) -> None:
+        self.model.offer_weights(lambda lines, save: self.ask(Confirm("Save these weights?", lines, save)))
 
-        def ask_for_job(typed: str) -> None:
-            chosen = _readable(typed)
+    def action_filter(self) -> None:
+        choices = [
+            Choice((name, value), f"{name[:-1]}: {value}", counted(count, "item"), "on" * is_on)
+            for name, value, count, is_on in self.model.filter_counts()
+        ]
+        hint = "Enter turns one on or off"
+        self.ask(Pick("Filter", choices, lambda choice: self.model.toggle_filter(*choice), hint=hint))
 
-            def analyse(job: str) -> None:
-                self._analyse(self._request(chosen, _readable(job)))
+    def action_why_not(self) -> None:
+        follow, items = self.model.follow, self.model.items
+        choices = [Choice(item.id, item.title[:80] or item.id, f"{item.kind} · {item.id}") for item in items]
+        self.ask(Pick("Why not…", choices, follow, on_other=follow, empty="Type an item's id."))
 
-            self.call_next(
-                self.ask, Prompt("Job posting", analyse, hint="A text or Markdown file.", paths=True)
-            )
+    def action_add(self) -> None:
+        def ask_content(kind: str, title: str) -> None:
+            self.call_next(self._ask_to_save, "Content", partial(self.model.editor.add, kind, title))
 
-        self.ask(
-            Prompt(
-                "Résumé", ask_for_job, value=str(resume or ""), hint="A text or Markdown file.", paths=True
-            )
+        def ask_title(kind: str) -> None:
+            self.ask(Prompt("Title", partial(ask_content, kind), hint='For a job: "Role - Company".'))
+
+        self.ask(Pick("Add an item of kind", [Choice(kind, kind) for kind in KINDS], ask_title))
+
+    def action_edit(self) -> None:
+        if (item := self.model.selected_item) is None:
+            return
+        # The box holds one line, so a line break is written as its sign.
+        values = {
+            "title": item.title,
+            "content": item.content.replace("\n", "↵"),
+            "tags": ", ".join(item.tags),
+        }
+
+        def save(name: str, typed: str, failed: Failed) -> None:
+            self.model.editor.edit(item, name, typed.replace("↵", "\n"), failed)
+
+        def ask(name: str) -> None:
+            self._ask_to_save(name.capitalize(), partial(save, name), values[name])
+
+        self.ask(Pick("Edit", [Choice(name, name, value[:200]) for name, value in values.items()], ask))
+
+    def action_delete(self) -> None:
+        if item := self.model.selected_item:
+            delete = partial(self.model.editor.delete, item)
+            self.ask(Confirm("Delete this item and its ratings?", [short_name(item)], delete))
+
+    def _ask_to_save(self, title: str, save: Callable[[str, Failed], object], value: str = "") -> None:
+        """If the write fails, the prompt comes back with what was typed."""
+
+        def answered(typed: str) -> None:
+            save(typed, lambda _: self._ask_to_save(title, save, typed))
+
+        self.ask(Prompt(title, answered, value=value))
+
+    @property
+    def _to_rate(self) -> tuple[MemoryItem, str] | None:
+        return self.career.to_rate if self.model.is_covered else self.model.to_rate
+
+    def _draw(self) -> None:
+        model, weights = self.model, self.model.weights
+        if self.searching.display == model.is_covered:
+            self.career.container.display, self.searching.display = model.is_covered, not model.is_covered
+            (self.career.list if model.is_covered else self.box).focus()
+        self.career.draw()
+        empty = "" if model.takes_edits else "Your own retriever ranks, so no weight applies."
+        self.weights.show(list(weights.saved), separators=weights.separators, empty=empty)
+        self.weights.label(note=(f"{len(weights.moved)} not saved", "warn") if weights.moved else "")
+        if model.answer is not self._drawn:
+            self._draw_answer(model.answer)
+
+    def _draw_answer(self, answer: Answer) -> None:
+        model, findings, settings = self.model, answer.findings, self.workspace.settings
+        scores = [abs(found.relevance_score or 0) for found in findings.evidence] if findings else []
+        self._drawn, self._top_score = answer, 1.0 if model.takes_edits else max(scores, default=0) or 1.0
+        self.layout_changed()
+        facts: list[Piece] = [f"K {model.k}", (settings.memory_retriever.spec or settings.memory.ranker)[:40]]
+        facts += [f"{answer.milliseconds:,.1f} ms"] if findings else []
+        facts += [("weights moved", "warn")] if model.weights.moved else []
+        self.box.label(note=joined(facts), caption=terms_line(findings) if findings else "")
+        chosen = [*model.filters.kinds, *model.filters.sources, *(f"#{tag}" for tag in model.filters.tags)]
+        shown = len(findings.evidence if findings else answer.rows)
+        self.evidence.label(
+            "Evidence" if findings or answer.notice else "Items",
+            note=f"{shown:,} of {len(model.items):,}" if model.items else "",
+            caption=(f"only {', '.join(chosen)}", "warn") if chosen else "",
+        )
+        self.evidence.show(
+            answer.rows, index=model.index, separators=answer.separators, empty=model.empty_text
         )
 
-    def action_use_memory(self) -> None:
-        if request := self.analysis.request:
-            use_memory = not request.use_memory and self.workspace.memory_path is not None
-            self._analyse(replace(request, use_memory=use_memory, send_context=False))
+    def _row(self, row: EvidenceRow, width: int) -> Text | list[Text]:
+        return (row_text if self.evidence.row_height == 1 else roomy_row_text)(row, width, self._top_score)
 
-    def action_send_context(self) -> None:
-        if request := self.analysis.request:
-            self._analyse(replace(request, send_context=not request.send_context))
-
-    def action_provider(self) -> None:
-        if request := self.analysis.request:
-            memory = ", and the retrieved summary" if request.send_context else ", but no memory"
-            choices = [
-                Choice(name, name, note + memory * (name != "local")) for name, note in _PROVIDERS.items()
-            ]
-            self.ask(Pick("Explain with", choices, lambda name: self._analyse(request, name)))
-
-    def action_record(self) -> None:
-        if self.analysis.request and self.analysis.analysed:
-            item, memory = (
-                save_analysis(self.workspace, self.analysis.request, self.analysis.analysed),
-                self.memory,
-            )
-            self.changed("Recorded the analysis", lambda: memory.delete(*filter(memory.get, [item.id])))
-
-    def action_back(self) -> None:
-        self._show_analysis(False)
-
-    def _request(self, resume: Path, job: Path) -> AnalysisRequest:
-        return AnalysisRequest(resume, job, use_memory=self.workspace.memory_path is not None)
-
-    def _analyse(self, request: AnalysisRequest, provider: str | None = None) -> None:
-        """The request that is kept names no provider, so that only picking one ever calls it."""
-        workspace, edits = self.workspace, self.weights.edits
-
-        def show(analysed: Analysed) -> None:
-            self._show_analysis(True)
-            self.analysis.show(request, analysed)
-
-        asked = replace(request, provider=provider)
-        self.work("analyse", lambda _: run_analysis(workspace, asked, edits), show, label="Analysing")
-
-    def _show_analysis(self, shown: bool) -> None:
-        self.analysis.container.display, self.searching.display = shown, not shown
-        (self.analysis.list if shown else self.box).focus()
-
-    def _to_rate(self) -> tuple[MemoryItem, str] | None:
-        """The item under the cursor, with the query that it is evidence for."""
-        if self.searching.display:
-            item = self.selected_item
-            return (item, self.shown_query) if item and self.shown_query else None
-        entry, analysed = self.analysis.list.selected, self.analysis.analysed
-        if isinstance(entry, ContextEntry) and entry.evidence and analysed:
-            return entry.evidence.item, analysed.analysis.role
-        return None
-
-
-def _readable(typed: str) -> Path:
-    path = typed_path(typed)
-    read_text(path)
-    return path
+    def _explain(self, row: EvidenceRow | None) -> None:
+        self.model.index = self.evidence.index
+        self.why.label(
+            "Item" if row and row.evidence is None else "Why not" if row and row.absence else "Why"
+        )
+        self.why.show(partial(detail_lines, row) if row else [])

@@ -28,7 +28,7 @@ _SHORT_KINDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class EvidenceRow:
     item: MemoryItem
     evidence: Evidence | None = None  # None while browsing, with no query
     absence: str = ""  # why it is not among the evidence
@@ -38,7 +38,7 @@ class Row:
 
 def rows_of(
     findings: Findings, saved_order: Sequence[str] | None, ratings: Mapping[str, bool]
-) -> tuple[list[Row], dict[int, Piece]]:
+) -> tuple[list[EvidenceRow], dict[int, Piece]]:
     """The evidence, what was left out, and the followed items; with the separators between them."""
 
     def climb(evidence: Evidence) -> int | None:
@@ -48,7 +48,8 @@ def rows_of(
         return saved_order.index(name) + 1 - evidence.rank if name in saved_order else None
 
     rows = [
-        Row(found.item, found, "", ratings.get(found.memory_id), climb(found)) for found in findings.evidence
+        EvidenceRow(found.item, found, "", ratings.get(found.memory_id), climb(found))
+        for found in findings.evidence
     ]
     separators: dict[int, Piece] = {}
     followed = [(why.evidence, why.explanation.reason) for why in findings.asked_about]
@@ -58,11 +59,13 @@ def rows_of(
         listed = {row.item.id for row in rows}
         if new := [(evidence, reason) for evidence, reason in group if evidence.memory_id not in listed]:
             separators[len(rows)] = label
-            rows += [Row(found.item, found, reason, ratings.get(found.memory_id)) for found, reason in new]
+            rows += [
+                EvidenceRow(found.item, found, reason, ratings.get(found.memory_id)) for found, reason in new
+            ]
     return rows, separators
 
 
-def row_text(row: Row, width: int, top_score: float) -> Text:
+def row_text(row: EvidenceRow, width: int, top_score: float) -> Text:
     item, evidence = row.item, row.evidence
     kind = line(fit((_SHORT_KINDS.get(item.kind, item.kind), "muted"), 10), " ", _marks(row), "  ")
     title = (item.title or item.content)[: 2 * width]
@@ -72,7 +75,7 @@ def row_text(row: Row, width: int, top_score: float) -> Text:
     return fit(line(_score_text(row, evidence, 6, top_score), kind, shown), width)
 
 
-def roomy_row_text(row: Row, width: int, top_score: float) -> list[Text]:
+def roomy_row_text(row: EvidenceRow, width: int, top_score: float) -> list[Text]:
     """Three lines where there is room: the title, the score with the source, and the words that matched."""
     evidence = row.evidence
     if evidence is None:
@@ -96,7 +99,7 @@ def terms_line(findings: Findings) -> Text:
     return joined(term_pieces(findings.query, findings.terms[:_MOST_TERMS], findings.unmatched_terms), "  ")
 
 
-def detail_lines(row: Row, width: int) -> Iterator[Piece]:
+def detail_lines(row: EvidenceRow, width: int) -> Iterator[Piece]:
     item, evidence = row.item, row.evidence
     matched = evidence.matched_terms if evidence else set()
 
@@ -148,7 +151,7 @@ def _climb_text(climb: int | None) -> Piece:
     return (f"▲{climb}", "good") if climb > 0 else (f"▼{-climb}", "bad") if climb else ""
 
 
-def _score_text(row: Row, evidence: Evidence, bar_width: int, top_score: float) -> Text:
+def _score_text(row: EvidenceRow, evidence: Evidence, bar_width: int, top_score: float) -> Text:
     score, style = evidence.relevance_score, "muted" if row.absence else ""
     return line(
         fit((str(evidence.rank or "–"), "muted"), 2, "right"),
@@ -160,6 +163,6 @@ def _score_text(row: Row, evidence: Evidence, bar_width: int, top_score: float) 
     )
 
 
-def _marks(row: Row) -> Text:
+def _marks(row: EvidenceRow) -> Text:
     rating: Piece = " " if row.useful is None else ("✓", "good") if row.useful else ("✗", "bad")
     return line(rating, " " if row.item.confirmed else ("?", "warn"))

@@ -65,7 +65,7 @@ async def test_a_weight_reorders_at_once_and_is_saved_only_on_request(tmp_path, 
         await user.type("loads")
         assert listed(user) == ["a", "b"]
         await user.press("f8")
-        weights = user.pane.weights.list
+        weights = user.pane.weights
         weights.select(weights.items.index("kind_skill"))
         await user.press("right", "right", "right")
         assert listed(user) == ["b", "a"]
@@ -94,7 +94,7 @@ async def test_filtering_confirming_adding_and_deleting(tmp_path, memory):
             await user.type(answer)
             await user.press("enter")
         assert (memory.items[-1].title, memory.items[-1].content) == ("Rust", "Two years")
-        assert user.pane.selected_item.title == "Rust"
+        assert user.pane.model.selected_item.title == "Rust"
 
 
 async def test_an_analysis_shows_its_evidence_and_both_flags(tmp_path, memory):

@@ -1,6 +1,8 @@
-"""An analysis on screen: the verdict with both privacy flags, the requirements, and the evidence used."""
+"""The career side on screen: an analysis with both privacy flags and its evidence, and the dialogs."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.text import Text
@@ -8,8 +10,13 @@ from textual.containers import Container, Vertical
 
 from sotu_tui.career.analysis import Finding
 from sotu_tui.career.context import ContextEntry
-from sotu_tui.operations.memory_analysis import Analysed, AnalysisRequest
-from sotu_tui.ui.screens.memory.rows import Row, detail_lines
+from sotu_tui.errors import InputError
+from sotu_tui.memory.items import MemoryItem
+from sotu_tui.operations.memory_analysis import Analysed, default_document
+from sotu_tui.ui.dialogs import Choice, Confirm, Dialog, Pick, Prompt
+from sotu_tui.ui.paths import typed_path
+from sotu_tui.ui.screens.memory.career_model import CareerModel
+from sotu_tui.ui.screens.memory.rows import EvidenceRow, detail_lines
 from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
@@ -18,12 +25,17 @@ if TYPE_CHECKING:
     from sotu_tui.runs.results import TaskResult
 
 _MARKS = {"met": ("✓", "good"), "partial": ("~", "warn"), "missing": ("✗", "bad")}
+_PROVIDERS = {
+    "local": "nothing leaves this machine",
+    "openai": "gets the résumé and the posting",
+    "gemini": "gets the résumé and the posting",
+}
 
 
-class AnalysisView:
-    def __init__(self) -> None:
-        self.analysed: Analysed | None = None
-        self.request: AnalysisRequest | None = None
+class CareerView:
+    def __init__(self, model: CareerModel, ask: Callable[[Dialog], object]) -> None:
+        self.model, self._ask = model, ask
+        self._drawn: Analysed | None = None
         self.verdict = TextPanel("Analysis", focusable=False, id="verdict")
         self.list: LineList[Finding | ContextEntry | TaskResult] = LineList(
             "Requirements and evidence",
@@ -38,9 +50,69 @@ class AnalysisView:
         )
         self.container.display = False
 
-    def show(self, request: AnalysisRequest, analysed: Analysed) -> None:
-        self.request, self.analysed = request, analysed
-        analysis = analysed.analysis
+    @property
+    def to_rate(self) -> tuple[MemoryItem, str] | None:
+        entry, analysed = self.list.selected, self.model.analysed
+        if isinstance(entry, ContextEntry) and entry.evidence and analysed:
+            return entry.evidence.item, analysed.analysis.role
+        return None
+
+    def action_analyse(self) -> None:
+        resume, job = (
+            default_document(self.model.screen.workspace, name) for name in ("resume.md", "job.md")
+        )
+        if self.model.request:
+            self.model.analyse(self.model.request)
+        elif resume and job:
+            self.model.compare(resume, job)
+        else:
+            self.action_documents()
+
+    def action_documents(self) -> None:
+        last, hint = self.model.request, "A text or Markdown file."
+        usual = last.resume if last else default_document(self.model.screen.workspace, "resume.md")
+
+        def ask_for_job(typed: str) -> None:
+            compare = partial(self.model.compare, _existing(typed))
+            prompt = Prompt("Job posting", lambda job: compare(_existing(job)), hint=hint, paths=True)
+            self.container.call_next(self._ask, prompt)
+
+        self._ask(Prompt("Résumé", ask_for_job, value=str(usual or ""), hint=hint, paths=True))
+
+    def action_provider(self) -> None:
+        if request := self.model.request:
+            memory = ", and the retrieved summary" if request.send_context else ", but no memory"
+            choices = [
+                Choice(name, name, note + memory * (name != "local")) for name, note in _PROVIDERS.items()
+            ]
+            self._ask(Pick("Explain with", choices, partial(self.model.analyse, request)))
+
+    def action_ingest(self) -> None:
+        hint = "Plain text or Markdown. Its facts stay unconfirmed until you confirm them."
+        self._ask(
+            Prompt(
+                "Résumé to ingest", lambda typed: self.model.ingest(_existing(typed)), hint=hint, paths=True
+            )
+        )
+
+    def action_profile(self) -> None:
+        def confirm(profile: dict[str, object], save: Callable[[], None]) -> None:
+            lines: list[Piece] = [
+                line(
+                    (f"{name.replace('_', ' ')}:  ", "muted"),
+                    "; ".join(value) if isinstance(value, list) else str(value),
+                )
+                for name, value in profile.items()
+            ]
+            self._ask(Confirm("Save this profile?", lines, save))
+
+        self.model.offer_profile(confirm)
+
+    def draw(self) -> None:
+        request, analysed = self.model.request, self.model.analysed
+        if request is None or analysed is None or analysed is self._drawn:
+            return
+        self._drawn, analysis = analysed, analysed.analysis
         cited = analysis.cited_refs
         groups: dict[str, list[Finding] | list[ContextEntry] | list[TaskResult]] = {
             "explanation": [analysed.explanation] if analysed.explanation else [],
@@ -80,6 +152,12 @@ class AnalysisView:
             self.grounds.show(lambda width: _explanation_lines(row, width))
 
 
+def _existing(typed: str) -> Path:
+    if not (path := typed_path(typed)).is_file():
+        raise InputError("No such file", path=path, mend="Check the path")
+    return path
+
+
 def _verdict_lines(analysed: Analysed) -> Iterator[Piece]:
     analysis = analysed.analysis
     facts: list[Piece] = [
@@ -104,7 +182,7 @@ def _entry_lines(entry: ContextEntry, width: int) -> Iterator[Piece]:
     if not entry.is_own_fact:
         yield "Context only: this kind of item is never counted as a skill.", "warn"
     if entry.evidence:
-        yield from detail_lines(Row(entry.evidence.item, entry.evidence), width)
+        yield from detail_lines(EvidenceRow(entry.evidence.item, entry.evidence), width)
 
 
 def _explanation_lines(result: "TaskResult", width: int) -> Iterator[Piece]:
