@@ -87,10 +87,10 @@ def run_and_print(workspace: "Workspace", options: EvaluationOptions, *, as_json
     from sotu_tui.cli.report_text import print_gates, print_report
     from sotu_tui.operations.evaluating import run_evaluation
     from sotu_tui.search.collector import collector_paused
-    from sotu_tui.workspace.assembly import is_built_in
+    from sotu_tui.workspace.assembly import capabilities
 
     # Our rankers make many objects and no cycles; a long run of HTTP calls does need the collector.
-    with collector_paused() if is_built_in(workspace, workspace.subject) else nullcontext():
+    with collector_paused() if capabilities(workspace, workspace.subject).answer_cheaply else nullcontext():
         with progress("Evaluating") as advance:
             report = run_evaluation(workspace, workspace.subject, options, progress=advance)
         if as_json:

@@ -67,7 +67,7 @@ def short_path(path: Path) -> str:
 
 
 def _print_heading(report: Report) -> None:
-    data, noun = report.dataset, "tools" if report.subject == "tools" else "memories"
+    data, noun = report.dataset, report.subject.plural
     parts = [f"{data.queries:,} queries"]
     if data.no_match_queries:
         parts[0] += f" ({data.no_match_queries:,} no-match)"
@@ -103,7 +103,7 @@ def _print_figures(report: Report) -> None:
         )
         if leakage.held_out_recall is not None:
             say("If they were failures, that runs high too: go by the held-out figure.", style="yellow")
-    if report.subject == "tools" and row["avg_total_schema_tokens"] is not None:
+    if report.subject.has_schemas and row["avg_total_schema_tokens"] is not None:
         iterations = report.iteration[f"avg_iterations_at_k{k}"]
         cost = f"{row['avg_total_schema_tokens']:,.0f} tokens"
         say(f"At K={k} a request costs {cost}, over {iterations:.1f} agent iterations.")

@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+from sotu_tui.subjects import Subject
+
 
 class Cause(StrEnum):
     CORE_CROWDING = "core_crowding"
@@ -22,15 +24,12 @@ class Cause(StrEnum):
     def label(self) -> str:
         return _LABELS.get(self, self.value.replace("_", " "))
 
-    @property
-    def advice(self) -> str:
-        return _ADVICE[self]
-
-    def advice_for(self, subject: str) -> str:
-        """A memory has no aliases or examples, so its words are mended in the item itself."""
-        if subject == "memory" and self in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO, Cause.JUST_BELOW_CUT):
+    def advice_for(self, subject: Subject) -> str:
+        """An item that takes no aliases or examples needs the words in its own text."""
+        lacks_words = self in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO, Cause.JUST_BELOW_CUT)
+        if lacks_words and "alias" not in subject.edit_kinds:
             return "Add the user's words to the item's tags or text"
-        return self.advice
+        return _ADVICE[self]
 
 
 _LABELS = {

@@ -4,11 +4,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from sotu_tui.errors import did_you_mean
-from sotu_tui.evaluation.gold import GoldSet
 from sotu_tui.evaluation.outcomes import Outcome
 from sotu_tui.files.wording import listed
-from sotu_tui.retrievers.base import Item
-from sotu_tui.retrievers.saved_run import SavedRun
+from sotu_tui.retrievers.base import Item, Retriever
 from sotu_tui.subjects import Subject
 
 _MOST_NAMES_FOR_A_HINT = 5_000
@@ -19,14 +17,26 @@ def nearest_name(name: str, items: Mapping[str, Item] | None) -> str | None:
     return did_you_mean(name, items) if items and len(items) <= _MOST_NAMES_FOR_A_HINT else None
 
 
-def unknown_expected(names: Sequence[str], items: Mapping[str, Item] | None, subject: Subject) -> str | None:
+def mismatches(
+    outcomes: Sequence[Outcome], retriever: Retriever, subject: Subject, k: int, unknown_labels: Sequence[str]
+) -> list[str]:
+    found = (
+        _unknown_expected(unknown_labels, retriever.items, subject),
+        None if retriever.ranker else _unknown_returned(outcomes, retriever.items, subject, k),
+        _unranked(retriever, outcomes),
+        _failed_calls(outcomes),
+    )
+    return list(filter(None, found))
+
+
+def _unknown_expected(names: Sequence[str], items: Mapping[str, Item] | None, subject: Subject) -> str | None:
     if not names:
         return None
     found = f"The gold queries expect {subject.unknown_items}, which count as misses: {listed(names, 10)}."
     return f"{found} {nearest_name(names[0], items) or ''}".strip()
 
 
-def unknown_returned(
+def _unknown_returned(
     outcomes: Sequence[Outcome], items: Mapping[str, Item] | None, subject: Subject, k: int
 ) -> str | None:
     """With nothing to check the names against, the sign is that none of them is any query's label."""
@@ -43,14 +53,14 @@ def unknown_returned(
     )
 
 
-def unranked(run: SavedRun, gold: GoldSet) -> str | None:
-    absent = [query.id for query in gold if not run.answers(query.id, query.query)]
-    return (
-        f"The run has no ranking for {len(absent):,} of the queries, such as {absent[0]}." if absent else None
-    )
+def _unranked(run: Retriever, outcomes: Sequence[Outcome]) -> str | None:
+    absent = [each.query.id for each in outcomes if not run.answers(each.query.id, each.query.query)]
+    if not absent:
+        return None
+    return f"The run has no ranking for {len(absent):,} of the queries, such as {absent[0]}."
 
 
-def failed_calls(outcomes: Sequence[Outcome]) -> str | None:
+def _failed_calls(outcomes: Sequence[Outcome]) -> str | None:
     errors = Counter(outcome.error for outcome in outcomes if outcome.error is not None)
     if not errors:
         return None

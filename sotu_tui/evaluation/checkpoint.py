@@ -3,12 +3,11 @@
 import hashlib
 import os
 import threading
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+import msgspec
 
 from sotu_tui.files.documents import dump_json
 from sotu_tui.retrievers.base import Ranking, Request
@@ -16,16 +15,11 @@ from sotu_tui.retrievers.base import Ranking, Request
 FORMAT_VERSION = 1
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(defer_build=True)
+class _Heading(msgspec.Struct):
+    """What a line holds besides the fields of its ranking."""
 
     format_version: int
     request: str
-    names: list[str]
-    scores: list[float] | None
-    match_features: Mapping[str, float] | None
-    low_confidence: bool
-    confidence: float | None
 
 
 class Checkpoint:
@@ -38,11 +32,10 @@ class Checkpoint:
         self.written = 0
         with suppress(OSError), path.open("rb") as file:
             for line in file:
-                with suppress(ValidationError):
-                    entry = _Entry.model_validate_json(line)
-                    if entry.format_version == FORMAT_VERSION:
-                        fields = entry.model_dump(exclude={"format_version", "request"})
-                        self._kept[entry.request] = Ranking(**fields)
+                with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                    heading = msgspec.json.decode(line, type=_Heading)
+                    if heading.format_version == FORMAT_VERSION:
+                        self._kept[heading.request] = msgspec.json.decode(line, type=Ranking)
 
     @property
     def resumed(self) -> int:

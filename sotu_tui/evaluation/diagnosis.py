@@ -90,7 +90,7 @@ class Diagnoser:
         """A ranking with room to spare left it out, and it has no word of the query: why rank again?"""
         query, names = outcome.query, outcome.ranking(self._k).names
         is_whole = self._retriever.prefix_stable and 0 < len(names) < max(outcome.rankings)
-        is_plain = not (self._retriever.is_outside or query.history or query.mode == "analyzer")
+        is_plain = self._retriever.can.explain and not (query.history or query.mode == "analyzer")
         return is_whole and is_plain and name not in names and self._shared_words(query, name) == []
 
     def _unknown_label(self, query: GoldQuery, missing: Sequence[str]) -> Diagnosis | None:
@@ -156,7 +156,7 @@ class Diagnoser:
 
     def _no_overlap(self, outcome: Outcome, expected: Explanation) -> Diagnosis | None:
         ranking, name = outcome.ranking(self._k), expected.name
-        if not ranking.names and self._retriever.is_outside:
+        if not ranking.names and not self._retriever.can.explain:
             return Diagnosis(Cause.NOT_RETURNED, "The retriever returned nothing for this query.")
         if not ranking.names and (ranking.match_features or {}).get("coverage"):
             return Diagnosis(Cause.WITHHELD, "The offer was emptied for its low confidence.")
@@ -170,7 +170,7 @@ class Diagnoser:
             shared = "no term with the query"
         elif _has_term(expected.parts) or self._shared_words(outcome.query, name) != []:
             return None
-        elif self._retriever.is_outside:
+        elif not self._retriever.can.explain:
             shared = f"no term ({_OUR_OVERLAP}) with the query"
         else:
             shared = "no whole word with the query"

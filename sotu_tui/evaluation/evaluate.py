@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
-from sotu_tui.discovery.ranker import ToolRanker
+from sotu_tui.discovery.ranker import tool_ranker
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation import cautions, sections
 from sotu_tui.evaluation.calibration import Calibrator
@@ -26,8 +26,6 @@ from sotu_tui.evaluation.summary import Experiments
 from sotu_tui.evaluation.sweep import Sweep
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.retrievers.base import Retriever
-from sotu_tui.retrievers.confidence import CalibratedRetriever
-from sotu_tui.retrievers.saved_run import SavedRun
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
@@ -47,18 +45,24 @@ def evaluate(
 
     `progress` is called with (done, total); raising from it cancels.
     """
+    from sotu_tui.memory.memory import Memory
+
     settings = EvaluationSettings().with_sweep(k, focus_k)
     queries = gold if isinstance(gold, GoldSet) else load_gold(gold)
+    is_memory = isinstance(getattr(system, "__self__", system), Memory)  # its `search` counts too
+    subject = Subject.implied(names_memory=is_memory or queries.subject.is_private)
     with ExitStack() as opened:
         retriever = system if isinstance(system, Retriever) else opened.enter_context(_as_retriever(system))
-        catalog = retriever.catalog if isinstance(retriever, ToolRanker) else None
-        evaluation = Evaluation(retriever, queries, settings, catalog=catalog, experiments=experiments)
+        catalog = getattr(retriever, "catalog", None)
+        evaluation = Evaluation(
+            retriever, queries, settings, subject, catalog=catalog, experiments=experiments
+        )
         return evaluation.report(evaluation.run(progress), progress)
 
 
 def _as_retriever(system: "Catalog | Memory | Callable[..., Any]") -> Retriever:
     if isinstance(system, Catalog):
-        return ToolRanker(system)
+        return tool_ranker(system)
     if callable(system):
         from sotu_tui.retrievers.function import FunctionRetriever
 
@@ -79,8 +83,8 @@ class Evaluation:
         retriever: Retriever,
         gold: GoldSet,
         settings: EvaluationSettings,
+        subject: Subject,
         *,
-        subject: Subject | None = None,
         catalog: Catalog | None = None,
         edited_queries: Iterable[str] = (),
         experiments: Iterable[str] = (),
@@ -90,22 +94,20 @@ class Evaluation:
         self._catalog = catalog
         self._gold = gold
         self._settings = settings
-        self._subject = subject or gold.subject
+        self._subject = subject
         self._catalog_version = (catalog.version if catalog else None) or gold.tool_catalog_version
         self._leaked = leaked_ids(gold, [*catalog_texts(catalog or ()), *edited_queries])
         self._experiments = _known_experiments(experiments) | ({"typo"} if inject_typos else set())
         self._inject_typos = inject_typos
         if not gold.queries:
             raise InputError("There are no gold queries", mend="Add a query and its expected tool")
-        inner = retriever.inner if isinstance(retriever, CalibratedRetriever) else retriever
-        self._run = inner if isinstance(inner, SavedRun) else None
-        if self._run and not any(self._run.answers(query.id, query.query) for query in gold):
+        if not any(retriever.answers(query.id, query.query) for query in gold):
             mend = f"Its query ids must be the gold file's, such as '{gold.queries[0].id}'"
             raise InputError("The saved run ranks none of the gold queries", mend=mend)
-        if not self._run and not any(query.query for query in gold):
+        if retriever.can.rank_new_queries and not any(query.query for query in gold):
             mend = "Score a saved run with --run, or use a gold file that holds the queries"
             raise InputError("TREC qrels hold no query text to rank", path=gold.path, mend=mend)
-        if "typo" in self._experiments and (retriever.items is None or self._run):
+        if "typo" in self._experiments and (retriever.items is None or not retriever.can.rank_new_queries):
             problem = "The typo experiment needs a live retriever, and a catalog for its vocabulary"
             raise InputError(problem, mend="Name one with --catalog, and leave out --run")
 
@@ -136,7 +138,7 @@ class Evaluation:
         adaptive = run_adaptive_k(outcomes, sweep, ks, focus) if "adaptive-k" in self._experiments else None
         cases = self._cases(outcomes, sweep, calibrator, mended, progress)
         dataset = sections.dataset(self._gold, sweep, retriever.items, self._catalog_version)
-        ranker = retriever.label if isinstance(retriever, ToolRanker) else None
+        mismatches = cautions.mismatches(outcomes, retriever, self._subject, focus, dataset.unknown_tools)
         return Report(
             dataset_version=dataset.dataset_version,
             tool_catalog_version=dataset.tool_catalog_version,
@@ -163,8 +165,8 @@ class Evaluation:
             failure_count=sum(case.failed for case in cases),
             subject=self._subject,
             retriever=retriever.label,
-            settings={"ranker": ranker, "retriever": None, "evaluation": settings.as_recorded()},
-            warnings=[*self._gold.warnings, *self._warnings(dataset.unknown_tools, outcomes)],
+            settings={"ranker": retriever.ranker, "retriever": None, "evaluation": settings.as_recorded()},
+            warnings=[*self._gold.warnings, *mismatches],
         )
 
     def _cases(
@@ -176,7 +178,7 @@ class Evaluation:
         progress: Progress | None,
     ) -> list[ReportCase]:
         k, retriever = self._settings.focus, self._retriever
-        diagnoser = Diagnoser(retriever, self._gold, k, ask_again=bool(self._run) or not retriever.is_outside)
+        diagnoser = Diagnoser(retriever, self._gold, k, ask_again=retriever.can.answer_cheaply)
         unknown = [None] * len(outcomes)
         confidences = unknown if calibrator.confidences is None else calibrator.confidences.tolist()
         tokens = unknown if retriever.items is None else sweep.tokens(k).astype(int).tolist()
@@ -210,18 +212,6 @@ class Evaluation:
                 )
             )
         return cases
-
-    def _warnings(self, unknown: Sequence[str], outcomes: Sequence[Outcome]) -> list[str]:
-        items, is_ours = self._retriever.items, not self._retriever.is_outside
-        found = (
-            cautions.unknown_expected(unknown, items, self._subject),
-            None
-            if is_ours
-            else cautions.unknown_returned(outcomes, items, self._subject, self._settings.focus),
-            cautions.unranked(self._run, self._gold) if self._run else None,
-            cautions.failed_calls(outcomes),
-        )
-        return list(filter(None, found))
 
 
 def _known_experiments(names: Iterable[str]) -> set[str]:

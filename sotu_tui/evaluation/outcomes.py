@@ -12,6 +12,7 @@ from sotu_tui.basics import Progress
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.settings import MAX_K
 from sotu_tui.evaluation.summary import Count
+from sotu_tui.privacy.redaction import redact_secrets
 from sotu_tui.retrievers.base import Ranking, Request, Retriever
 
 _PROGRESS_STEPS = 200
@@ -127,7 +128,9 @@ def _ask(retriever: Retriever, request: Request, journal: Journal | None) -> Ran
     if journal and (kept := journal.recall(request)) is not None:
         return kept
     ranking = _distinct(retriever.rank(request), request.k)
-    if journal and ranking.error is None:
+    if ranking.error is not None:
+        return replace(ranking, error=redact_secrets(ranking.error))  # it is printed, and saved in the report
+    if journal:
         journal.keep(request, ranking)
     return ranking
 

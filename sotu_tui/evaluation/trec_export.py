@@ -1,4 +1,7 @@
-"""Gold and rankings as the qrels and run files that trec_eval and ranx read."""
+"""Gold and rankings as the qrels and run files that trec_eval and ranx read.
+
+Both leave out no-match queries, as our means do: ranx takes only files with the same queries.
+"""
 
 from collections.abc import Iterable
 
@@ -12,7 +15,7 @@ from sotu_tui.retrievers.trec import format_run, to_column
 
 
 def write_qrels(path: StrPath, queries: Iterable[GoldQuery], *, private: bool = False) -> None:
-    """The grades are our gains, so that trec_eval's nDCG is ours. No-match queries have no line."""
+    """The grades are our gains, so that trec_eval's nDCG is ours."""
     lines = [
         f"{to_column(query.id)} 0 {to_column(name)} {grade}\n"
         for query in queries
@@ -24,9 +27,5 @@ def write_qrels(path: StrPath, queries: Iterable[GoldQuery], *, private: bool = 
 
 
 def write_run(path: StrPath, outcomes: Iterable[Outcome], k: int, *, private: bool = False) -> None:
-    write_atomic(
-        path,
-        format_run((each.query.id, each.ranking(k)) for each in outcomes),
-        Role.RUN_EXPORT,
-        private=private,
-    )
+    rankings = ((each.query.id, each.ranking(k)) for each in outcomes if not each.query.no_match)
+    write_atomic(path, format_run(rankings), Role.RUN_EXPORT, private=private)

@@ -3,7 +3,7 @@
 import hashlib
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,6 +20,8 @@ from sotu_tui.evaluation.report import Report, load_report
 from sotu_tui.evaluation.settings import EvaluationSettings
 from sotu_tui.evaluation.summary import Gates
 from sotu_tui.evaluation.trec_export import write_qrels, write_run
+from sotu_tui.files.guard import check_write
+from sotu_tui.files.roles import Role
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.fixing.edits import origin_texts
 from sotu_tui.privacy.masking import public_spec
@@ -28,6 +30,7 @@ from sotu_tui.subjects import Subject
 from sotu_tui.workspace import assembly
 from sotu_tui.workspace.overlay import read_edits
 from sotu_tui.workspace.reports import check_can_save, save_report
+from sotu_tui.workspace.settings import with_value
 from sotu_tui.workspace.workspace import Workspace
 
 _CHECKPOINT_SECONDS = 24 * 3600
@@ -43,8 +46,7 @@ def run_evaluation(
     """Evaluate, check the gates, and save the report where the workspace keeps it, if anywhere."""
     options = options or EvaluationOptions()
     settings = workspace.settings.evaluation.with_sweep(options.k, options.focus_k)
-    # The gates of sotu.toml are about tools.
-    stored = settings if subject == "tools" else EvaluationSettings()
+    stored = settings if subject.uses_stored_gates else EvaluationSettings()
     named_by = None if options.gates else workspace.settings_path
     gates = [parse_gate(text, settings, path=named_by) for text in options.gates or stored.gates]
     baseline = _open_baseline(workspace, options.baseline, stored.baseline)
@@ -54,8 +56,10 @@ def run_evaluation(
     out = workspace.report_path(subject) if options.save else None
     if out:
         check_can_save(out)
+    for export, role in ((options.export_qrels, Role.QRELS), (options.export_run, Role.RUN_EXPORT)):
+        if export:
+            check_write(export, role)
     inputs = record_inputs(workspace, subject)
-    _check_exports(options, inputs, out)
 
     report, outcomes = _evaluate(workspace, subject, options, settings, inputs, progress)
     checks = [gate.check(report) for gate in gates]
@@ -78,16 +82,14 @@ def run_evaluation(
 
 def record_inputs(workspace: Workspace, subject: Subject) -> list[Input]:
     """Taken before the files are read, so that a change during the run leaves the report stale."""
-    is_tools, is_built_in = subject == "tools", assembly.is_built_in(workspace, subject)
     settings_path = workspace.settings_path
     calibration = assembly.calibration_path(workspace, subject)
     named: list[tuple[InputRole, Path | None]] = [
-        *(("catalog", path) for path in workspace.catalog_paths if is_tools),
-        ("examples", workspace.examples_path if is_tools else None),
-        ("memory", None if is_tools else workspace.memory_path),
+        *((subject.source_role, path) for path in workspace.source_paths(subject)),
+        ("examples", workspace.examples_path if "example" in subject.edit_kinds else None),
         ("gold", workspace.gold_path(subject)),
         ("run", workspace.files[subject].run),
-        ("overlay", workspace.overlay_path if is_built_in else None),
+        ("overlay", workspace.overlay_path if assembly.capabilities(workspace, subject).take_edits else None),
         ("settings", settings_path if settings_path and settings_path.exists() else None),
         ("calibration", calibration if calibration.exists() else None),
     ]
@@ -103,25 +105,23 @@ def _evaluate(
     progress: Progress | None,
 ) -> tuple[Report, list[Outcome]]:
     gold = assembly.open_gold(workspace, subject)
-    if gold.subject == "memory" and subject == "tools" and assembly.is_built_in(workspace, subject):
-        raise InputError(
-            "These queries expect memories, not tools", path=gold.path, mend="Use 'sotu memory eval'"
-        )
-    has_catalog = subject == "tools" and workspace.catalog_paths
-    edits = [edit for edit in read_edits(workspace.overlay_path) if _is_about(edit.target, subject)]
-    is_built_in = assembly.is_built_in(workspace, subject)
-    if options.per_k and not is_built_in:
-        section = "retriever" if subject == "tools" else "memory_retriever"
-        outside = workspace.retriever_settings(subject).model_copy(update={"per_k": True})
-        workspace = replace(workspace, settings=workspace.settings.model_copy(update={section: outside}))
+    takes_edits = assembly.capabilities(workspace, subject).take_edits
+    # Gold is about tools unless it says otherwise, so only the other mismatch can be told.
+    if takes_edits and gold.subject is not subject and gold.subject.is_private:
+        problem = f"These queries expect {gold.subject.plural}, not {subject.plural}"
+        raise InputError(problem, path=gold.path, mend=f"Use '{gold.subject.eval_command}'")
+    edits = [edit for edit in read_edits(workspace.overlay_path) if Subject.of_edit(edit.target) is subject]
+    if options.per_k:
+        asked_again = with_value(workspace.settings, f"{subject.retriever_section}.per_k", True)
+        workspace = replace(workspace, settings=asked_again)
     with assembly.open_retriever(workspace, subject) as retriever:
         evaluation = Evaluation(
             retriever,
             gold,
             settings,
-            subject=subject,
-            catalog=assembly.open_catalog(workspace) if has_catalog else None,
-            edited_queries=origin_texts(edits, gold) if is_built_in else (),
+            subject,
+            catalog=assembly.catalog_of(workspace, subject),
+            edited_queries=origin_texts(edits, gold) if takes_edits else (),
             experiments=options.experiments,
             inject_typos=options.inject_typos,
         )
@@ -129,21 +129,12 @@ def _evaluate(
             outcomes = evaluation.run(progress, checkpoint)
             report = evaluation.report(outcomes, progress)
     report.inputs = inputs
-    report.settings |= _ranking_settings(workspace, subject)
+    if retriever.ranker:
+        ranked_with = assembly.effective_settings(workspace).ranker_settings(subject)
+        report.settings[subject.section] = ranked_with.model_dump()
+    elif spec := _live_spec(workspace, subject):
+        report.settings["retriever"] = public_spec(spec)
     return report, outcomes
-
-
-def _is_about(edit_target: str, subject: Subject) -> bool:
-    return edit_target.startswith("memory.weights.") == (subject == "memory")
-
-
-def _ranking_settings(workspace: Workspace, subject: Subject) -> dict[str, object]:
-    if not assembly.is_built_in(workspace, subject):
-        spec = _live_spec(workspace, subject)
-        return {"ranker": None, "retriever": spec and public_spec(spec)}
-    settings = assembly.effective_settings(workspace)
-    name, section = ("discovery", settings.discovery) if subject == "tools" else ("memory", settings.memory)
-    return {"ranker": section.ranker, "retriever": None, name: section.model_dump()}
 
 
 def _live_spec(workspace: Workspace, subject: Subject) -> str | None:
@@ -183,24 +174,12 @@ def resumable(
 
 def _forget_old(folder: Path) -> None:
     for path in folder.glob("*.jsonl"):
-        try:
+        with suppress(OSError):
             if time.time() - path.stat().st_mtime > _CHECKPOINT_SECONDS:
                 path.unlink()
-        except OSError:
-            continue
 
 
 def _open_baseline(workspace: Workspace, typed: Path | None, stored: str | None) -> Report | None:
     if typed:
         return load_report(typed)
     return load_report(workspace.root / stored) if workspace.root and stored else None
-
-
-def _check_exports(options: EvaluationOptions, inputs: Sequence[Input], out: Path | None) -> None:
-    taken = {recorded.path: f"the {recorded.role} file" for recorded in inputs}
-    for name, path in (("report", out), ("qrels", options.export_qrels), ("run", options.export_run)):
-        if path is not None:
-            if path.resolve() in taken:
-                problem = f"The {name} would overwrite {taken[path.resolve()]}"
-                raise InputError(problem, path=path, mend="Name another file")
-            taken[path.resolve()] = f"the {name}"

@@ -15,6 +15,8 @@ from sotu_tui.retrievers.base import Ranking
 
 _WHITE_SPACE = re.compile(r"\s")
 _ESCAPED_SPACE = re.compile("|".join(quote(chr(code)) for code in range(0x3001) if chr(code).isspace()))
+# TREC cannot write an empty ranking, and ranx refuses a run that lacks a query. This line stands for one.
+_NO_RESULT = Ranking(["-no-result-"], [0.0])
 _COLUMNS = "Write six columns: query Q0 document rank score tag"
 
 
@@ -27,11 +29,12 @@ def from_column(column: str) -> str:
     return _ESCAPED_SPACE.sub(lambda match: unquote(match[0]), column) if "%" in column else column
 
 
-def format_run(rankings: Iterable[tuple[str, Ranking]], *, tag: str = "sotu") -> str:
+def format_run(rankings: Iterable[tuple[str, Ranking]]) -> str:
     """A run of (query id, ranking) pairs that trec_eval and ranx put in the rankings' own order."""
+    filled = ((query_id, ranking if ranking.names else _NO_RESULT) for query_id, ranking in rankings)
     return "".join(
-        f"{to_column(query_id)} Q0 {to_column(name)} {rank} {score!r} {to_column(tag)}\n"
-        for query_id, ranking in rankings
+        f"{to_column(query_id)} Q0 {to_column(name)} {rank} {score!r} sotu\n"
+        for query_id, ranking in filled
         for rank, (name, score) in enumerate(zip(ranking.names, _falling(ranking), strict=True), start=1)
     )
 
@@ -56,7 +59,8 @@ def parse_run(text: str, *, path: StrPath | None = None) -> dict[str, dict[str, 
         if name in of_query and tag != first_tag:
             problem = f"The file holds two runs, '{first_tag[:40]}' and '{tag[:40]}'"
             raise InputError(problem, path=path, line=number, mend="Keep each in a file of its own")
-        of_query[name] = max(score, of_query.get(name, score))
+        if name not in _NO_RESULT.names:
+            of_query[name] = max(score, of_query.get(name, score))
     return scores
 
 

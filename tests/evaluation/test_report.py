@@ -7,14 +7,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sotu_tui import InputError, evaluate, load_catalog
+from sotu_tui import InputError, evaluate, load_catalog, open_memory
 from sotu_tui.discovery.ranker import tool_ranker
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.compare import compare_reports
 from sotu_tui.evaluation.inputs import Input
 from sotu_tui.evaluation.report import load_report
-from tests.support.evaluation import QUERIES, TOOLS
+from sotu_tui.retrievers.base import Ranking
+from tests.support.evaluation import QUERIES, TOOLS, gold_query, scripted_report
 
 STORED = Path(__file__).parents[1] / "formats" / "v1"
 FOREIGN = {
@@ -124,6 +125,44 @@ def test_a_foreign_report_is_compared_by_its_figures_with_no_winner(tmp_path):
 def test_a_bad_report_gets_a_message(tmp_path, data, message):
     with pytest.raises(InputError, match=message):
         opened(tmp_path, data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_a_report_that_an_editor_saved_again_reads_the_same(tmp_path, encoding):
+    report = evaluate(load_catalog(TOOLS), [{"query": "café stock", "tool": "send_email"}])
+    text = json.dumps(report.to_dict(), indent=1, sort_keys=True, ensure_ascii=False)
+    (tmp_path / "report.json").write_text(text, encoding=encoding, newline="\r\n")
+    assert load_report(tmp_path / "report.json").cases == report.cases
+
+
+def test_a_damaged_case_is_named(tmp_path):
+    data = evaluate(load_catalog(TOOLS), QUERIES).to_dict()
+    data["cases"][2]["returned"] = "many"
+    with pytest.raises(InputError, match=r"cases\[2\].returned"):
+        opened(tmp_path, data)
+
+
+def test_a_foreign_section_is_read_if_it_has_our_shape_and_left_out_if_not(tmp_path):
+    sections = {"dataset": {"queries": 44}, "adaptive": {"avg_k": 11.25}, "leakage": "none", "gates": [1]}
+    report = opened(tmp_path, FOREIGN | sections)
+    assert (report.dataset.queries, report.experiments.adaptive_k.rules[0].avg_k) == (44, 11.25)
+    assert (report.leakage.leaked_queries, report.passed, report["leakage"]) == (0, True, "none")
+
+
+def test_a_report_on_a_memory_is_private_whatever_the_gold_calls_its_labels(tmp_path):
+    memory = open_memory(tmp_path / "notes.jsonl")
+    item = memory.add("project", "Allergy diary", "Tracks reactions to peanuts.")
+    report = evaluate(memory, [{"query": "peanuts", "expected": [item.id]}])
+    report.save(tmp_path / "report.json")
+    assert (report["subject"], report.metric("recall")) == ("memory", 1)
+    assert (tmp_path / "report.json").stat().st_mode & 0o777 == 0o600
+
+
+def test_no_retrievers_error_puts_a_password_in_the_report():
+    failure = Ranking([], error="could not reach postgres://app:tr0ub4dor@db.example/tools")
+    written = json.dumps(scripted_report([(gold_query("stock", "list_stock"), failure)]).to_dict())
+    assert "could not reach" in written
+    assert "tr0ub4dor" not in written
 
 
 def test_the_stored_format_still_opens_whole():

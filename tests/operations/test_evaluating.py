@@ -1,9 +1,11 @@
 import json
+import random
 
 import ir_measures
 import pytest
 
 from sotu_tui import InputError
+from sotu_tui.evaluation.compare import compare_reports
 from sotu_tui.evaluation.report import load_report
 from sotu_tui.operations.calibrating import run_calibration, save_calibration
 from sotu_tui.operations.evaluating import run_evaluation
@@ -76,8 +78,9 @@ def test_only_a_report_is_ever_overwritten(tmp_path, name):
 
 
 def test_an_export_never_overwrites_an_input(tmp_path):
-    with pytest.raises(InputError, match="overwrite the gold file"):
+    with pytest.raises(InputError, match=r"gold.*not overwritten"):
         run(workspace_in(tmp_path), export_qrels=tmp_path / "gold.json")
+    assert json.loads((tmp_path / "gold.json").read_text()) == QUERIES
 
 
 def test_a_regression_does_not_replace_its_own_baseline(tmp_path):
@@ -108,6 +111,44 @@ def test_exports_give_our_figures_to_other_tools_and_to_us(tmp_path):
     again = run(open_workspace(Sources(workspace=tmp_path, gold=qrels, run=ranked)))
     assert 0 < ours.metric("ndcg") < 1
     assert theirs[measure] == pytest.approx(ours.metric("ndcg")) == again.metric("ndcg")
+
+
+def test_exports_name_the_same_queries_even_when_one_got_nothing(tmp_path):
+    queries = [
+        *QUERIES,
+        {"id": "nothing", "query": "zzz", "primary_expected_tools": ["list_stock"]},
+        {"id": "offered", "query": "stock jokes", "no_match": True},
+    ]
+    qrels, ranked = tmp_path / "qrels", tmp_path / "run"
+    ours = run(workspace_in(tmp_path, queries=queries), export_qrels=qrels, export_run=ranked)
+    for path in (qrels, ranked):
+        ids = {line.split()[0] for line in path.read_text().splitlines()}
+        assert ids == {"refund", "stock", "shelf", "nothing"}
+    again = run(open_workspace(Sources(workspace=tmp_path, gold=qrels, run=ranked)))
+    assert again.metric("no_match_false_negative") == ours.metric("no_match_false_negative") == 0.25
+    assert again.warnings == []
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_graded_qrels_get_trec_evals_ndcg_and_keep_it_when_compared(tmp_path, seed):
+    chance, names = random.Random(seed), [f"d{n}" for n in range(14)]
+    qrels, ranked = tmp_path / "qrels", tmp_path / "run"
+    judged = [(q, d, chance.randint(-1, 4) if q else 0) for q in range(20) for d in chance.sample(names, 6)]
+    qrels.write_text("".join(f"q{q} 0 {d} {grade}\n" for q, d, grade in judged))
+    # Many scores tie, and the last query has no ranking.
+    scored = [(q, d, chance.randint(1, 4)) for q in range(19) for d in chance.sample(names, 11)]
+    ranked.write_text("".join(f"q{q} Q0 {d} 1 {score} x\n" for q, d, score in scored))
+
+    report = load_report(run(workspace_in(tmp_path, gold=qrels, run=ranked), k=[1, 3, 10, 20]).path)
+    for k in report.ks:
+        (theirs,) = ir_measures.calc_aggregate(
+            [ir_measures.nDCG @ k],
+            ir_measures.read_trec_qrels(str(qrels)),
+            ir_measures.read_trec_run(str(ranked)),
+        ).values()
+        assert report.metric("graded_ndcg", k) == pytest.approx(theirs) != report.metric("ndcg", k)
+    change = compare_reports(report, report).metrics["graded_ndcg"]
+    assert (change.queries, change.b) == (20, report.metric("graded_ndcg"))
 
 
 def test_a_saved_run_must_rank_some_of_the_gold(tmp_path):

@@ -148,7 +148,7 @@ async def test_a_damaged_report_says_so_on_the_screen(tmp_path):
     make_workspace(tmp_path, evaluated=False)
     (tmp_path / "latest.json").write_text("{")
     async with workbench(tmp_path, screen="evaluation") as user:
-        assert "latest.json" in user.screen
+        assert "latest.json" in "".join(user.screen.replace("│", "").split())  # a long path wraps
         assert "Reading" not in user.screen
 
 

@@ -34,7 +34,7 @@ def provenance(report: Report, width: int) -> Piece:
     """The facts that fit; those that matter least give way."""
     queries = report.dataset.queries
     facts = [
-        *(["memory"] if report.subject == "memory" else []),
+        *([report.subject.value] if report.subject.is_private else []),
         "another system's" if report.is_foreign else report.retriever[:30],
         report.path.name if report.path else "not saved",
         *([counted(queries, "query", "queries")] if queries else []),

@@ -24,7 +24,7 @@ from sotu_tui.ui.screens.evaluation.sweep import SweepView
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, fit, joined, line
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.assembly import is_built_in, open_calibration
+from sotu_tui.workspace.assembly import capabilities, open_calibration
 from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.reports import baselines, describe_baseline, read_report
 
@@ -84,7 +84,7 @@ class EvaluationPane(ReportPane):
         self._evaluate()
 
     def can_ranker(self) -> bool:
-        return self.can_run() and is_built_in(self.workspace, self.subject)
+        return self.can_run() and capabilities(self.workspace, self.subject).take_edits
 
     def action_ranker(self) -> None:
         choices = [Choice(name, name) for name in ranker_names(self.subject)]
@@ -252,7 +252,7 @@ class EvaluationPane(ReportPane):
         if self.can_run():
             step = f"Press {self.key_of('run')} to evaluate the gold queries."
         else:
-            ranked = "--catalog tools.json" if self.subject == "tools" else "--memory memory.jsonl"
+            ranked = f"--{self.subject.source_role} FILE"
             step = (
                 f"Open one with {self.key_of('open', 'app')}, or start with: sotu {ranked} --gold gold.json"
             )
