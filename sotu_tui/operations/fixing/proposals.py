@@ -18,7 +18,7 @@ from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.files.wording import listed
 from sotu_tui.operations.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
 from sotu_tui.operations.fixing.effect import Effect, Move
-from sotu_tui.operations.fixing.whatif import WhatIf, deciding_rank, progress_within, verdicts
+from sotu_tui.operations.fixing.whatif import WhatIf, deciding_rank, progress_within, query_results
 from sotu_tui.search.analysis import Role, Token, analyze_chunk, terms, tokenize
 from sotu_tui.search.query import parse_query
 from sotu_tui.workspace.overlay import Edit
@@ -132,7 +132,7 @@ class Proposer:
         whatif = self.whatif
         if is_held_out(query):
             siblings = [other for other in whatif.tuning if not set(other.primary).isdisjoint(query.primary)]
-            results = zip(siblings, verdicts(whatif.current, siblings, whatif.k), strict=True)
+            results = zip(siblings, query_results(whatif.current, siblings, whatif.k), strict=True)
             if failing := [other.id for other, result in results if not result.passes]:
                 return f"{_HELD_OUT} Fix the tuning queries that miss the same answer: {listed(failing, 2)}."
             return f"{_HELD_OUT} An edit of your own counts it as leaked."

@@ -15,7 +15,7 @@ from sotu_tui.evaluation.split import stable_hash
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, PairedTest, paired_test
 from sotu_tui.operations.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
 from sotu_tui.operations.fixing.effect import Effect
-from sotu_tui.operations.fixing.whatif import WhatIf, progress_within, verdicts
+from sotu_tui.operations.fixing.whatif import WhatIf, progress_within, query_results
 from sotu_tui.search.arrays import Floats
 from sotu_tui.workspace.overlay import Edit
 
@@ -106,7 +106,7 @@ def _examples(
     for round_number in range(_ROUNDS):
         report = progress_within(progress, round_number * len(queries), _ROUNDS * len(queries))
         retriever = whatif.retriever([*weights, *edits])
-        results = verdicts(retriever, waiting, whatif.k, report)
+        results = query_results(retriever, waiting, whatif.k, report)
         failing = [query for query, result in zip(waiting, results, strict=True) if not result.passes]
         for query in failing[:: max(1, _ROUNDS - 1 - round_number)]:
             if comparable(query.query) not in taught:

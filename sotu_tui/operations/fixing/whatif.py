@@ -79,7 +79,7 @@ class WhatIf:
             total = len(self.queries)
             while (done := len(self._baseline)) < total:
                 batch = self.queries[done : done + _QUERIES_AT_ONCE]
-                self._baseline += verdicts(
+                self._baseline += query_results(
                     self.current, batch, self.k, progress_within(progress, done, total)
                 )
         return self._baseline
@@ -118,7 +118,9 @@ class WhatIf:
         waiting = total if len(self._baseline) < total else 0
         before = self.baseline(progress_within(progress, 0, waiting + total))
         trial, seen = self.retriever(edits, workspace), self._seen_with(edits)
-        after = verdicts(trial, self.queries, self.k, progress_within(progress, waiting, waiting + total))
+        after = query_results(
+            trial, self.queries, self.k, progress_within(progress, waiting, waiting + total)
+        )
         leaked = [text in seen for text in self._texts]
         pairs = list(map(BeforeAfter, before, after, self._held_out, leaked))
         moves = [
@@ -169,7 +171,7 @@ class WhatIf:
         return self._seen | self._texts_of(edits)
 
 
-def verdicts(
+def query_results(
     retriever: Retriever, queries: Sequence[GoldQuery], k: int, progress: Progress | None = None
 ) -> list[QueryResult]:
     found = []

@@ -9,8 +9,6 @@ from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import open_items
 from sotu_tui.workspace.workspace import Workspace
 
-known_items = open_items
-
 
 def check_labels(workspace: Workspace, subject: Subject, names: Iterable[str]) -> None:
     """A mistyped label would be a miss in every later evaluation."""

@@ -13,7 +13,7 @@ from sotu_tui.evaluation.report import Report
 from sotu_tui.files.wording import listed
 from sotu_tui.operations.fixing.edits import current_weights, require_editable
 from sotu_tui.operations.fixing.proposals import Proposer
-from sotu_tui.operations.fixing.whatif import WhatIf, verdicts
+from sotu_tui.operations.fixing.whatif import WhatIf, query_results
 from sotu_tui.operations.triage.casebook import (
     Casebook,
     CaseFilter,
@@ -154,7 +154,7 @@ class FailuresModel:
     def _find_passing(self, book: Casebook, whatif: WhatIf) -> None:
         def find(progress: Progress) -> dict[str, bool]:
             queries = [book.query_now(case) for case in book.report.failures]
-            found = verdicts(whatif.current, queries, whatif.k, progress)
+            found = query_results(whatif.current, queries, whatif.k, progress)
             return {query.id: now.passes or query.no_match for query, now in zip(queries, found, strict=True)}
 
         def show(passing: dict[str, bool]) -> None:

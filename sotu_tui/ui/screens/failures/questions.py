@@ -11,7 +11,6 @@ from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.files.wording import counted
 from sotu_tui.operations.fixing import edits
-from sotu_tui.operations.labels.known import known_items
 from sotu_tui.operations.triage.casebook import Casebook, slice_counts
 from sotu_tui.operations.triage.marks import Status
 from sotu_tui.retrievers.base import Item
@@ -20,6 +19,7 @@ from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.failures.model import FailuresModel
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, line
+from sotu_tui.workspace.assembly import open_items
 from sotu_tui.workspace.overlay import Edit
 
 Refused = Callable[[InputError], object]
@@ -113,7 +113,7 @@ class Questions:
         if book.gold is None:
             raise InputError("There is no gold file to correct", mend="Name one with --gold")
         ask = partial(self._ask_label, book, case)
-        self._pane.work("names", lambda _: known_items(workspace, book.subject), ask)
+        self._pane.work("names", lambda _: open_items(workspace, book.subject), ask)
 
     def _ask_label(self, book: Casebook, case: Case, items: Mapping[str, Item] | None) -> None:
         if self._model.case is not case or not self._pane.is_in_front:
