@@ -133,7 +133,7 @@ def _check_destination(out: Path, sources: Sequence[str], workspace: Path | None
     if any(same_file(out, Path(source)) for source in sources):
         raise InputError("This is one of the sources, and would be lost", path=out, mend="Name another file")
     with suppress(InputError):  # an import needs no settings; without them the guard goes by content
-        open_from_options(workspace, catalog=[out])
+        open_from_options(workspace, catalogs=(out,))
     check_write(out, Role.CATALOG)
 
 

@@ -1,13 +1,12 @@
 """`sotu feedback`: what people said of runs and of memory evidence."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from sotu_tui.cli.options import JsonOption, MemoryOption, WorkspaceOption, open_from_options
-from sotu_tui.cli.output import print_bytes, print_json, progress, say, table
+from sotu_tui.cli.output import print_export, print_json, progress, say, table
 from sotu_tui.cli.runs import ROWS_IN_A_TABLE, LimitOption, ProviderOption, TaskOption, say_case, say_if_cut
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
@@ -168,7 +167,7 @@ def export(
     if as_json:
         return print_json({"feedback": export_rows(review.labels())})
     data = export_bytes(review.labels(), kind or "jsonl")
-    return say(data.decode("utf-8-sig").replace("\r\n", "\n")) if sys.stdout.isatty() else print_bytes(data)
+    return print_export(data, is_json=kind != "csv")
 
 
 @app.command("import")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from sotu_tui.cli.options import JsonOption, open_sources, source_flags
-from sotu_tui.cli.output import print_bytes, print_json, say, warn
+from sotu_tui.cli.output import print_export, print_json, say, warn
 from sotu_tui.errors import InputError
 from sotu_tui.subjects import Subject
 
@@ -259,10 +259,7 @@ def export_items(
     if out is None and as_json:
         print_json(export_document(career))
     elif out is None:
-        lines = export_bytes(career, ".jsonl")
-        say(lines.decode().rstrip()) if sys.stdout.isatty() else print_bytes(lines)
-    elif out.resolve() in (career.path.resolve(), career.profile_path.resolve()):
-        raise InputError("This is one of the memory's own files", path=out, mend="Name another")
+        print_export(export_bytes(career, ".jsonl"), is_json=True)
     else:
         write_atomic(out, export_bytes(career, out.suffix), Role.MEMORY_EXPORT, private=True)
         count = len(career.store.by_id)

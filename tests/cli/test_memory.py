@@ -83,7 +83,7 @@ def test_eval_and_search_work_with_the_users_own_retriever(sotu, path, tmp_path)
         (("search", "x", "--memory", "typo.jsonl"), "No such file"),
         (("delete", "a", "nope", *MEMORY), "No item has the id 'nope'"),
         (("add", "--kind", "projcet", "--title", "t", *MEMORY), "Did you mean 'project'?"),
-        (("export", "--out", "m.jsonl", *MEMORY), "own files"),
+        (("export", "--out", "m.jsonl", *MEMORY), "in use for memory items"),
     ],
 )
 def test_bad_input_gets_one_message_and_changes_nothing(sotu, path, arguments, message):

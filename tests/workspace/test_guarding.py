@@ -1,0 +1,263 @@
+"""No command or action replaces a file with another kind of content, or writes outside unnoticed."""
+
+import ast
+import json
+import os
+import re
+import shutil
+import sys
+from pathlib import Path
+from typing import get_type_hints
+
+import pytest
+import typer
+
+import sotu_tui
+from sotu_tui import InputError
+from sotu_tui.cli.main import build_app, main
+from sotu_tui.ui.approval import Approval
+from sotu_tui.ui.dialogs import Confirm, Prompt
+from sotu_tui.ui.registry import SCREENS
+from tests.support.evaluation import QUERIES, TOOLS
+from tests.support.workbench import workbench
+
+SETTINGS = """[files]
+catalog = "tools.json"
+gold = "gold.csv"
+examples = "examples.json"
+memory = "memory.jsonl"
+memory_gold = "memory-gold.json"
+"""
+# Each parameter through which a command writes to a path of the user's choosing.
+WRITERS = {
+    "eval out": "eval --out {}",
+    "eval export_qrels": "eval --export-qrels {}",
+    "eval export_run": "eval --export-run {}",
+    "memory eval out": "memory eval --out {}",
+    "failures export": "failures --export {}",
+    "catalog import out": "catalog import more.json --out {}",
+    "memory export out": "memory export --out {}",
+    "feedback export file": "feedback export {}",
+    "feedback export out": "feedback export --out {}",
+}
+READ_ONLY = {"workspace", "catalog", "catalogs", "gold", "examples", "memory", "report", "run", "baseline"}
+READ_ONLY |= {"resume", "job", "open path", "trust path", "compare report_a", "compare report_b"}
+READ_ONLY |= {"memory import file", "feedback import file", "tasks run input_file", "tasks bench places"}
+REPLACES_NOTHING = {"init folder"}
+# These write by other means than `files/writing.py`, each to a path that no user or file can name.
+WRITES_BY_ITSELF = {
+    "files/writing.py": "the guarded writes themselves",
+    "cli/output.py": "/dev/null",
+    "retrievers/supervisor.py": "its own standard output",
+    "retrievers/python_host.py": "its own standard output",
+    "evaluation/checkpoint.py": "the cache folder",
+    "search/semantic/vectors.py": "the cache folder",
+    "runs/database.py": "SQLite, which calls the guard before it connects",
+}
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    folder = tmp_path / "project"
+    folder.mkdir()
+    files = {
+        "sotu.toml": SETTINGS,
+        "tools.json": json.dumps({"tools": TOOLS}),
+        "more.json": json.dumps([{"name": "feed_cat", "description": "Feed the cat."}]),
+        "gold.csv": "query,expected\nwrite to Ana,send_email\nzebra crossing,list_stock\n",
+        "examples.json": json.dumps(QUERIES[:1]),
+        "memory.jsonl": '{"id": "m1", "kind": "project", "title": "Bakery", "content": "Baked bread"}\n',
+        "memory-gold.json": '[{"query": "bread", "expected_memory_ids": ["m1"]}]',
+        "labels.jsonl": '{"run_id": "r1", "rating": "useful", "comment": "ring \\u001b]52;c;QQ==\\u0007"}\n',
+    }
+    for name, content in files.items():
+        (folder / name).write_text(content)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """The real command in this process, since the walk runs it hundreds of times."""
+
+    def run(line):
+        monkeypatch.setattr(sys, "argv", ["sotu", *line.split()])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, capsys.readouterr().err
+
+    return run
+
+
+def path_parameters(command, words=()):
+    for name, inner in getattr(command, "commands", {}).items():
+        yield from path_parameters(inner, (*words, name))
+    for name, hint in get_type_hints(command.callback).items() if command.callback else ():
+        if "Path" in str(hint):
+            yield name, " ".join((*words, name))
+
+
+def test_every_path_that_a_command_takes_is_known_to_be_read_or_written():
+    found = list(path_parameters(typer.main.get_command(build_app())))
+    assert {full for name, full in found if not READ_ONLY & {name, full}} == {*WRITERS, *REPLACES_NOTHING}
+
+
+def test_no_source_file_writes_by_other_means():
+    writes = re.compile(
+        r"\.(write_text|write_bytes|touch|rename|symlink_to|hardlink_to|tofile|save_screenshot)\(.*"
+        r"|^(shutil\.(copy|move)\w*|os\.replace|sqlite3\.connect|(np|numpy)\.save\w*)\("
+        r"|^os\.open\(.*O_(WRONLY|RDWR)|open\((.*, )?(mode=)?'([wax]|r\+)[bt+]*'"
+    )
+    package = Path(sotu_tui.__file__).parent
+    found = {
+        path.relative_to(package).as_posix()
+        for path in package.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call) and writes.search(ast.unparse(node))
+    }
+    assert found == set(WRITES_BY_ITSELF)
+
+
+@pytest.mark.parametrize("line", WRITERS.values())
+def test_no_command_replaces_a_workspace_file_or_an_input_from_elsewhere(project, command, line):
+    for setup in ("eval --k 1", "feedback import labels.jsonl", "memory profile"):
+        assert command(setup)[0] == 0
+    (project / "sotu.overlay.toml").write_text("format_version = 1\n")
+    os.link("gold.csv", "hard.csv")
+    Path("soft.csv").symlink_to("gold.csv")
+    Path("database.csv").symlink_to("data/runs.sqlite3")
+    Path("sheet.csv").write_bytes("Utterance;Tool name\r\nwrite to Ana;send_email\r\n".encode("utf-16"))
+    shutil.copy("examples.json", "loose.json")
+    targets = ["gold.csv", "hard.csv", "soft.csv", "data/../gold.csv", "examples.json", "memory.jsonl"]
+    targets += ["memory-gold.json", "career-profile.json", "sotu.toml", "sotu.overlay.toml", "database.csv"]
+    targets += ["sheet.csv", "loose.json", ".sotu/triage.json"]
+    targets += ["tools.json", "more.json"] * ("catalog" not in line) + ["latest.json"] * (
+        "eval --out" not in line
+    )
+    for target in map(Path, targets):
+        before = target.exists() and target.read_bytes()
+        status, said = command(line.format(target))
+        assert (status, target.exists() and target.read_bytes()) == (2, before), (target, said)
+
+
+@pytest.mark.parametrize("line", WRITERS.values())
+@pytest.mark.parametrize("ending", [".json", ".csv"])
+def test_an_export_can_be_made_again_and_is_named_in_full_when_outside(project, command, line, ending):
+    for setup in ("eval --k 1", "feedback import labels.jsonl"):
+        command(setup)
+    for _ in range(2):
+        status, said = command(line.format(f"../out{ending}"))
+        assert status == 0, said
+    assert "outside the workspace" not in command(line.format(f"out{ending}"))[1]
+    assert str(project.parent / f"new{ending}") in command(line.format(f"../new{ending}"))[1]
+
+
+@pytest.mark.parametrize("screen", SCREENS)
+async def test_no_workbench_action_that_asks_for_a_path_replaces_an_input(project, command, screen):
+    for setup in ("eval --k 1", "feedback import labels.jsonl"):
+        command(setup)
+    before, refused = Path("gold.csv").read_bytes(), set()
+    async with workbench(project, screen=screen) as user:
+        if user.pane.typing:
+            await user.type("bread email")
+        for action in user.app.reach().commands:
+            if not (action.action.title.endswith("…") and action.available) or action.action.name == "open":
+                continue
+            await user.app.perform(action.run)
+            await user.settle()
+            if (
+                user.app.dialogs
+                and isinstance(prompt := user.app.dialogs[-1], Prompt)
+                and prompt.can_complete()
+            ):
+                told = len(user.messages)
+                prompt.input.set_value("gold.csv")
+                await user.press("enter")
+                if user.app.dialogs and isinstance(user.app.dialogs[-1], Confirm):
+                    await user.press("y")
+                hint = prompt.hint.plain_text().split() if prompt in user.app.dialogs else []
+                if "not overwritten" in " ".join([*user.messages[told:], *hint]):
+                    refused.add(action.action.name)
+            while user.app.dialogs:
+                await user.press("escape")
+            assert Path("gold.csv").read_bytes() == before, action.action.name
+    assert refused == {"save", *{"failures": ["export"], "feedback": ["export_labels"]}.get(screen, [])}
+
+
+def test_files_are_guarded_with_no_workspace_and_when_a_flag_stands_in_for_them(project, command):
+    Path("gold.csv").write_text("not yet filled in")
+    assert "in use for gold" in command("eval --gold examples.json --export-run gold.csv")[1]
+    Path("sotu.toml").unlink()
+    assert "in use for memory" in command("memory export --memory memory.jsonl --out ./memory.jsonl")[1]
+    assert "holds a tool catalog" in command("memory export --memory memory.jsonl --out more.json")[1]
+
+
+def test_the_python_api_does_not_save_a_report_over_an_input(project):
+    report = sotu_tui.evaluate(lambda query, k: ["send_email"], "gold.csv")
+    for name in ("gold.csv", "tools.json", "memory.jsonl"):
+        with pytest.raises(InputError, match="not overwritten"):
+            report.save(name)
+
+
+def test_refreshing_the_catalog_keeps_the_previous_copy(project, command):
+    old = Path("tools.json").read_bytes()
+    for _ in range(2):
+        assert command("catalog import more.json --out tools.json")[0] == 0
+    assert "feed_cat" in Path("tools.json").read_text()
+    assert Path("tools.previous.json").read_bytes() == old
+
+
+@pytest.mark.parametrize("through_link", [False, True])
+def test_another_projects_report_is_named_and_stays_with_that_project(project, command, through_link):
+    other = shutil.copytree(project, project.parent / "other")
+    command(f"eval --workspace {other} --k 2")
+    theirs = (other / "latest.json").read_bytes()
+    if through_link:
+        Path("latest.json").symlink_to(other / "latest.json")
+    else:
+        Path("sotu.toml").write_text(SETTINGS + 'report = "../other/latest.json"')
+    assert f"outside the workspace: {other / 'latest.json'}" in command("eval --k 1")[1]
+    assert not Path(".sotu/reports").exists()
+    assert (other / "latest.previous.json").read_bytes() == theirs
+
+
+@pytest.mark.parametrize("through_link", [False, True])
+async def test_the_workbench_asks_before_a_file_leads_it_outside(project, through_link):
+    target = Path.home() / "x.json"
+    if through_link:
+        Path("latest.json").symlink_to(target)
+    else:
+        Path("sotu.toml").write_text(SETTINGS + 'report = "~/x.json"')
+    async with workbench(project, screen="evaluation") as user:
+        await user.press("r")
+        assert str(target) in user.app.dialogs[-1].request.action.summary
+        await user.press("escape")
+        assert not target.exists()
+        await user.press("r")
+        await user.type("yes")
+        await user.press("enter")
+        assert "by_k" in json.loads(target.read_text())
+        await user.press("r")
+        assert not user.app.dialogs
+
+
+async def test_a_report_cannot_make_another_project_its_workspace_unasked(project, command, monkeypatch):
+    inbox = project.parent / "inbox"
+    command(f"eval --k 1 --out {inbox / 'theirs.json'}")
+    monkeypatch.chdir(inbox)
+    async with workbench(report=Path("theirs.json"), screen="failures") as user:
+        await user.press("f")
+        assert isinstance(user.app.dialogs[-1], Approval)
+        assert not (project / ".sotu/triage.json").exists()
+
+
+@pytest.mark.parametrize(("name", "is_kept"), [("before.json", True), ("latest.json", False)])
+async def test_evaluating_again_keeps_a_report_with_a_name_of_its_own(project, command, name, is_kept):
+    Path("sotu.toml").unlink()
+    command(f"eval --catalog tools.json --gold gold.csv --k 1 --out {name}")
+    before = Path(name).read_bytes()
+    Path("gold.csv").write_text("query,expected\nzebra,send_email\n")
+    async with workbench(report=Path(name), screen="failures") as user:
+        await user.press("r")
+        assert "zebra crossing" not in user.screen
+    assert (Path(name).read_bytes() == before) is is_kept
