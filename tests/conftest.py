@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from sotu_tui.files.decoding import name_encoding
 from sotu_tui.files.guard import Guard, install
 
 
@@ -19,6 +20,8 @@ def private_home(tmp_path_factory, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("OPENAI_", "GEMINI_", "GOOGLE_", "SOTU_", "TMUX", "NO_COLOR", "FORCE_COLOR")):
             monkeypatch.delenv(name)
+    name_encoding(None, by="flag")
+    name_encoding(None, by="setting")
     return home
 
 

@@ -11,11 +11,13 @@ from sotu_tui.career.memory import CareerMemory
 from sotu_tui.career.text.concepts import concepts_of, keys_of
 from sotu_tui.career.text.resume import ResumeFact, is_a_name, resume_facts
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import read_bytes
+from sotu_tui.files.decoding import decode
 from sotu_tui.files.documents import dump_json, parse_json
 from sotu_tui.files.tables import format_csv
+from sotu_tui.memory.formats import read_memory
+from sotu_tui.memory.formats.document import EXPORT_VERSION
 from sotu_tui.memory.items import KINDS, UNCONFIRMED, MemoryItem, distinct
-from sotu_tui.memory.reading import EXPORT_VERSION, parse_memory
+from sotu_tui.memory.lines import MemorySource
 from sotu_tui.memory.records import FIELDS, derived_id, list_cell, with_usual_names
 from sotu_tui.prose.negation import affirmed
 from sotu_tui.prose.statements import is_english, plain, statements
@@ -98,7 +100,7 @@ def import_items(memory: CareerMemory, path: Path) -> Transfer:
 
 def export_document(memory: CareerMemory) -> dict[str, Any]:
     """Every readable item as it is written, with any field that we do not know."""
-    return {"format_version": EXPORT_VERSION, "items": [parse_json(line.decode()) for line in _lines(memory)]}
+    return {"format_version": EXPORT_VERSION, "items": [parse_json(decode(line)) for line in _lines(memory)]}
 
 
 def export_bytes(memory: CareerMemory, suffix: str) -> bytes:
@@ -141,15 +143,13 @@ def _fact_item(
 
 def _read_items(path: Path, warnings: list[str]) -> list[MemoryItem]:
     """In SotuHire's fields and kinds alone."""
-    file = parse_memory(read_bytes(path), path, {})
-    unit = "line" if file.is_json_lines else "item"
+    file = read_memory(MemorySource(path))
+    warnings += file.warnings(path, skipped="skipped")
     items, other_fields = [], set[str]()
-    for number, line in enumerate(file.lines, start=1):
-        if line.problem:
-            warnings.append(f"{path}, {unit} {number}: {'' if line.item else 'skipped. '}{line.problem}")
+    for line in file.lines:
         if line.item:
             items.append(line.item)
-            other_fields |= with_usual_names(parse_json(line.data.decode())).keys() - FIELDS
+            other_fields |= with_usual_names(parse_json(decode(line.data))).keys() - FIELDS
     if not items:
         raise InputError("Found no memory item", path=path, mend="Check that it was saved in full")
     if other_fields:

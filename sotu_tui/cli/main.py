@@ -7,11 +7,14 @@ import sys
 from collections.abc import Iterable
 from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 import typer
+from typer.core import TyperOption
 
 from sotu_tui.cli.output import complain, output_failed
 from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.files.decoding import name_encoding
 
 # Each is a module of this package with an `app`, in the order that help lists them.
 COMMANDS = (
@@ -87,7 +90,23 @@ def _run(arguments: list[str]) -> None:
             arguments = ["open", *arguments]
         gc.disable()  # start-up makes no garbage worth the search; the first frame turns it back on
         app = build_app(["open"])
-    app(arguments, prog_name="sotu")
+    _with_encoding_option(typer.main.get_command(app))(arguments, prog_name="sotu")
+
+
+def _with_encoding_option(command: Any) -> Any:
+    """Any command may read a file, so each takes the flag."""
+    for child in getattr(command, "commands", {}).values():
+        _with_encoding_option(child)
+    if not hasattr(command, "commands"):
+        option = TyperOption(
+            param_decls=["--encoding"],
+            metavar="NAME",
+            help="The encoding of files that are not Unicode, such as cp1250.",
+            expose_value=False,
+            callback=lambda _context, _option, name: name_encoding(name, by="flag"),
+        )
+        command.params.append(option)
+    return command
 
 
 def _check_current_folder() -> None:

@@ -1,74 +1,47 @@
 """One row of a gold file, however its fields are spelled."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import INTENTS, ITERATIONS, SLICES, GoldQuery, comparable, derive_id, plain
+from sotu_tui.evaluation.gold_fields import FALSE, TRUE, UnreadKey, field_keys, grade_of, unread_keys
 from sotu_tui.files.decoding import StrPath
-from sotu_tui.files.documents import parse_document
+from sotu_tui.files.documents import parse_cell
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.files.tables import fold_name
-from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Turn
 from sotu_tui.subjects import Subject
 
-# Each field's other names, best first. Case, accents and punctuation do not matter.
-FIELDS: dict[str, tuple[str, ...]] = {
-    "id": ("query id", "qid", "case id"),
-    "query": (
-        *("queries", "user query", "query text", "question", "prompt", "utterance", "request", "input"),
-        *("instruction", "user message", "message", "sentence", "text", "consulta", "pergunta", "پرسش"),
-    ),
-    "tool": (
-        *("primary_expected_tools", "expected_memory_ids", "tools", "expected tools", "expected tool"),
-        *("primary expected tool", "primary tools", "primary tool", "tool name", "tool names", "gold tool"),
-        *("gold tools", "correct tool", "target tool", "expected tool name", "expected function", "function"),
-        *("function name", "expected memory id", "memory ids", "memory id", "expected", "api", "api name"),
-        *("label", "target", "gold", "ferramenta", "ferramentas", "ابزار"),
-    ),
-    "acceptable_tools": ("acceptable_memory_ids", "acceptable tool", "acceptable"),
-    "require_all_primary": ("require all",),
-    "no_match": (),
-    "history": (),
-    "intent": (),
-    "complexity": (),
-    "category": (),
-    "difficulty": (),
-    "hard_case": (),
-    "required_capability": ("capability",),
-    "source": (),
-}
-_KNOWN = {
-    fold_name(name): (field, priority)
-    for field, synonyms in FIELDS.items()
-    for priority, name in enumerate((field, *synonyms))
-}
 _LISTS_OF_REQUIRED_TOOLS = "tool"  # `{"query", "tool": [...]}` needs every tool that it lists
-_TRUE = {"true", "t", "yes", "y", "1", "1.0", "x", "sim", "verdadeiro", "wahr", "vrai", "verdadero"}
-_FALSE = {"false", "f", "no", "n", "0", "0.0", "", "nao", "não", "falso", "falsch", "faux"}
 _NAME_SEPARATOR = re.compile(r"[,;|\n،]")
+_ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "system": "system"}
+_YES_OR_NO = {"0", "1", "true", "false", "yes", "no"}
 _BLANKS = {"-", "–", "—", "n/a", "#n/a", "null", "none", "nan", "\\n"}
-
-
-def field_keys(keys: Iterable[str]) -> dict[str, str]:
-    """Which of a row's keys holds each of `FIELDS`."""
-    known = [(*_KNOWN[name], key) for key in keys if (name := fold_name(str(key))) in _KNOWN]
-    return {field: key for field, _, key in sorted(known, reverse=True)}
 
 
 class RowReader:
     """Reads rows in turn, and gathers what is worth a warning. `cells` says that every value is text."""
 
-    def __init__(self, path: StrPath | None, *, cells: bool) -> None:
+    def __init__(
+        self,
+        path: StrPath | None,
+        *,
+        cells: bool,
+        header: Mapping[str, str] | None = None,
+        grade_key: str | None = None,
+    ) -> None:
+        self.notes: dict[str, list[str]] = {}  # each with the rows that it is about
+        self._header = header or {}  # how a table spells each key
+        self._grade_key = grade_key
         self._path = path
         self._cells = cells
         self._line: int | None = None
         self._place = ""
         self._keys: dict[str, str] = {}
-        self._keys_by_layout: dict[tuple[str, ...], dict[str, str]] = {}
-        self._oddities: dict[str, list[str]] = {}
+        self._layouts: dict[tuple[str, ...], tuple[dict[str, str], list[UnreadKey]]] = {}
 
     def read(self, row: Any, line: int | None, place: str) -> tuple[GoldQuery, bool]:
         """The query, and whether the row gave its id."""
@@ -93,6 +66,7 @@ class RowReader:
                 values, "require_all_primary", lists_required and len(primary) > 1
             ),
             no_match=no_match,
+            grades=self._grades(row, primary) if self._grade_key else (),
             history=history,
             intent=self._choice(values, "intent", INTENTS, "", "it is evaluated in supervised mode"),
             complexity=self._choice(values, "complexity", tuple(ITERATIONS), "medium", "it counts as medium"),
@@ -106,31 +80,33 @@ class RowReader:
 
     @property
     def subject(self) -> Subject:
-        labels = (keys.get("tool", "") for keys in self._keys_by_layout.values())
-        return Subject.of_gold_keys(labels)
+        labels = (keys.get("tool", "") for keys, _ in self._layouts.values())
+        return Subject.of_gold_keys(self._header.get(key, key) for key in labels)
 
-    def warnings(self) -> tuple[str, ...]:
-        prefix = f"{self._path}, " if self._path else ""
-        return tuple(
-            f"{prefix}{listed(places, 1)}: {text}" for text, places in list(self._oddities.items())[:10]
-        )
-
-    def _note(self, text: str) -> None:
-        self._oddities.setdefault(text, []).append(self._place or f"line {self._line}")
+    def note(self, text: str) -> None:
+        self.notes.setdefault(text, []).append(self._place or f"line {self._line}")
 
     def _keys_of(self, row: Mapping[str, Any]) -> dict[str, str]:
-        layout = tuple(row)
-        if layout not in self._keys_by_layout:
-            keys = self._keys_by_layout[layout] = field_keys(layout)
-            for key in layout:
-                if fold_name(str(key)) not in _KNOWN:
-                    self._note_misspelling(str(key), keys)
-        return self._keys_by_layout[layout]
+        if (layout := tuple(row)) not in self._layouts:
+            keys = field_keys(others := [key for key in layout if key != self._grade_key])
+            self._layouts[layout] = keys, list(unread_keys(others, keys, self._header))
+        keys, unread = self._layouts[layout]
+        for key, warning, rival, harmless in unread:
+            is_same = (
+                row[key] == row[rival] if rival else harmless is not None and grade_of(row[key]) == harmless
+            )
+            if row[key] not in (None, "", []) and not is_same:
+                self.note(warning)
+        return keys
 
-    def _note_misspelling(self, key: str, found: Mapping[str, str]) -> None:
-        absent = [field for field in FIELDS if field not in found and abs(len(field) - len(key)) < 3]
-        if len(key) > 4 and (hint := did_you_mean(key, absent)):
-            self._note(f"The field '{key}' is not read. {hint}")
+    def _grades(self, row: Mapping[str, Any], names: tuple[str, ...]) -> tuple[tuple[str, float], ...]:
+        if (grade := grade_of(row.get(self._grade_key or ""))) is not None:
+            return tuple((name, grade) for name in names)
+        if names:
+            self.note(
+                f"'{self._grade_key}' is neither true, false nor a grade, so the answer counts as right."
+            )
+        return ()
 
     def _query(self, values: Mapping[str, Any], row: Mapping[str, Any]) -> str:
         text = self._text(values, "query")
@@ -150,6 +126,12 @@ class RowReader:
         primary = self._names(values, "tool")
         acceptable = tuple(name for name in self._names(values, "acceptable_tools") if name not in primary)
         no_match = self._flag(values, "no_match", False)
+        if primary and primary[0].casefold() in _YES_OR_NO:
+            key = self._header.get("tool") or self._keys["tool"]
+            if fold_name(key) in ("label", "target", "gold", "expected"):
+                self.note(
+                    f"'{key}' is read as the answer. If it judges one, name the answer's column 'tool'."
+                )
         if no_match and primary:
             raise self.error("A no-match query cannot expect a tool", "no_match", "Remove one or the other")
         if not primary and not no_match:
@@ -157,9 +139,7 @@ class RowReader:
                 mend = "Name one in primary_expected_tools, or set no_match to true"
                 hint = None if "tool" in self._keys else _rename_hint(row, "primary_expected_tools")
                 raise self.error("The query has no expected tool", mend=hint or mend)
-            self._note(
-                "No tool is expected, so the query counts as no-match. Set no_match to true to say so."
-            )
+            self.note("No tool is expected, so the query counts as no-match. Set no_match to true to say so.")
             no_match = True
         return primary, acceptable, no_match
 
@@ -192,9 +172,9 @@ class RowReader:
         if field not in values:
             return default
         word = str(values[field]).strip().casefold()
-        if word not in _TRUE and word not in _FALSE:
+        if word not in TRUE and word not in FALSE:
             raise self.error(f"'{word[:40]}' is neither true nor false", field, "Write true or false")
-        return word in _TRUE
+        return word in TRUE
 
     def _choice(
         self, values: Mapping[str, Any], field: str, options: tuple[str, ...], default: str, effect: str
@@ -202,19 +182,25 @@ class RowReader:
         word = comparable(self._text(values, field)) if field in values else ""
         if word and word not in options:
             hint = did_you_mean(word, options) or f"Use one of: {', '.join(options)}."
-            self._note(f"The {field} '{word[:40]}' is not known, so {effect}. {hint}")
+            self.note(f"The {field} '{word[:40]}' is not known, so {effect}. {hint}")
         return word if word in options else default
 
     def _history(self, value: Any) -> tuple[Turn, ...]:
         mend = 'Write [{"role": "user", "content": "…"}]'
-        if isinstance(value, str) and value.lstrip().startswith("["):
+        if self._cells and value.casefold() in _BLANKS:
+            return ()
+        if isinstance(value, str) and value.lstrip().startswith(("[", "{'", '{"')):
             try:
-                value = parse_document(value).value
+                value = parse_cell(value.strip())
             except InputError:
-                raise self.error("The history is not valid JSON", "history", mend) from None
+                raise self.error(
+                    "The history is not valid JSON, nor a Python list", "history", mend
+                ) from None
         turns = []
         for turn in value if isinstance(value, list | tuple) else [value]:
             fields = {"content": turn} if isinstance(turn, str) else turn
+            if isinstance(turn, list | tuple) and len(turn) == 2 and str(turn[0]) in _ROLES:
+                fields = {"role": _ROLES[turn[0]], "content": turn[1]}
             if isinstance(fields, Mapping):
                 fields = {fold_name(str(key)): entry for key, entry in fields.items()}
             if not isinstance(fields, Mapping) or (content := _turn_text(fields)) is None:
@@ -233,11 +219,14 @@ def _turn_text(turn: Mapping[str, Any]) -> str | None:
     return content or "" if isinstance(content, str | None) else None
 
 
-def _split_names(text: str, *, cell: bool) -> list[str]:
+def _split_names(text: str, *, cell: bool) -> list[Any]:
     """One name, or several as a cell holds them: `a, b`, `a|b` or `["a", "b"]`."""
     text = text.strip()
     if cell and text.casefold() in _BLANKS:
         return []
+    if text.startswith(("[", "('", "{'", '{"')):
+        with suppress(InputError):
+            return names if isinstance(names := parse_cell(text), list) else [names]
     if text.startswith("[") and text.endswith("]"):
         return [name.strip().strip("'\"") for name in text[1:-1].split(",")]
     return _NAME_SEPARATOR.split(text) if cell else [text]

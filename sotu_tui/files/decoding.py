@@ -59,12 +59,22 @@ def named_encoding() -> str | None:
 
 def read_text(path: StrPath, *, allow_empty: bool = False, warn: Warn | None = None) -> str:
     """The file's text, unpacked and without a byte order mark. Line endings are left as they are."""
-    return (decode if allow_empty else decode_filled)(read_unpacked(path), path=path, warn=warn)
+    text = decode(read_unpacked(path), path=path, warn=warn)
+    return text if allow_empty else not_empty(text, path)
+
+
+def not_empty(text: str, path: StrPath | None) -> str:
+    if not text or text.isspace():
+        raise InputError("The file is empty", path=path, mend="Check that it was saved in full")
+    return text
 
 
 def read_unpacked(path: StrPath) -> bytes:
     """The file's bytes, or those that it holds if it is gzip."""
-    data = read_bytes(path)
+    return unpack(read_bytes(path), path)
+
+
+def unpack(data: bytes, path: StrPath) -> bytes:
     if not data.startswith(GZIP_MARK):
         return data
     import gzip
@@ -116,13 +126,6 @@ def stamp(path: StrPath) -> tuple[int, int, int] | None:
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size
-
-
-def decode_filled(data: bytes, *, path: StrPath | None = None, warn: Warn | None = None) -> str:
-    text = decode(data, path=path, warn=warn)
-    if not text or text.isspace():
-        raise InputError("The file is empty", path=path, mend="Check that it was saved in full")
-    return text
 
 
 def decode(data: bytes, *, path: StrPath | None = None, warn: Warn | None = None) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -20,6 +21,8 @@ _NOT_A_NUMBER = re.compile(r"-?(NaN|Infinity)")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _STRING = re.compile(rb'"[^"]*"')
+_PYTHON_MEMBER = re.compile(r"""(?:'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|\})(\s++(?=['"{]))?""")
+_LONGEST_LITERAL = 1 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,14 +84,29 @@ def parse_json(text: str, *, path: StrPath | None = None, line: int = 1) -> Any:
     return value
 
 
+def parse_cell(text: str) -> Any:
+    """A list or object in a table's cell: JSON, or Python's own spelling, which pandas writes."""
+    try:
+        return parse_json(text)
+    except InputError as error:
+        import ast
+
+        # NumPy parts the members of an array by white space alone.
+        literal = _PYTHON_MEMBER.sub(lambda found: found[0] + "," * bool(found[1]), text[:_LONGEST_LITERAL])
+        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+            return orjson.loads(orjson.dumps(ast.literal_eval(literal), default=sorted))
+        raise error from None
+
+
 def repeated_keys(text: str, document: Document) -> dict[str, int | None]:
     """The keys that lost a value to a later one of the same name, each with its line in JSON Lines."""
     if document.syntax == "yaml":  # its parser refuses them
         return {}
     # A member that was dropped takes its colon with it, so most files need no second, slow parse.
     colons = text.count(":") + text.count("\\u003a") + text.count("\\u003A")
-    if colons == orjson.dumps(document.value).count(b":"):
-        return {}
+    with suppress(orjson.JSONEncodeError):  # an integer beyond 64 bits
+        if colons == orjson.dumps(document.value).count(b":"):
+            return {}
     repeated: dict[str, int | None] = {}
 
     def compare(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

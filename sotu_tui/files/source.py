@@ -1,5 +1,6 @@
 """A file or folder being read, and the choice of its reader from a table of formats."""
 
+import os
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -8,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import StrPath, decode_filled, read_unpacked
+from sotu_tui.files.decoding import GZIP_MARK, StrPath, decode, not_empty, read_bytes, unpack
 from sotu_tui.files.documents import Document, parse_document, repeated_keys, without_wrapping
 from sotu_tui.files.limits import RowLimit
 from sotu_tui.files.tables import Table, parse_table, unread_columns
@@ -21,32 +22,38 @@ class Source:
     def __init__(self, path: StrPath | None, limit: RowLimit | None = None, text: str | None = None) -> None:
         self.path = path
         self.warnings: list[str] = []
+        self.repeated_keys: Collection[str] = ()  # known once `document` is read
+        self.is_packed = False  # known once `data` is read
+        self.folder = Path(path) if path and text is None and os.path.isdir(path) else None  # noqa: PTH112
         self._limit = limit
-        self._given_text = text
+        if text is not None:
+            self.data, self.text = b"", without_wrapping(text)
 
-    @property
-    def folder(self) -> Path | None:
-        is_folder = self._given_text is None and self.path and Path(self.path).is_dir()
-        return Path(self.path or "") if is_folder else None
+    @classmethod
+    def of_value(cls, value: Any, origin: str | None = None) -> "Source":
+        """What a program passed in place of a file."""
+        source = cls(origin, text="")
+        source.document = Document(value, "json")
+        return source
 
     @cached_property
     def data(self) -> bytes:
-        """The bytes, unpacked if they are gzip. A folder has none."""
-        if self._given_text is not None:
-            return self._given_text.encode(errors="replace")
-        return b"" if self.folder else read_unpacked(self.path or "")
+        """The bytes, unpacked if they are gzip. A folder has none, and is refused."""
+        stored = read_bytes(self.path or "")
+        self.is_packed = stored.startswith(GZIP_MARK)
+        return unpack(stored, self.path or "")
 
     @cached_property
     def text(self) -> str:
-        if self._given_text is not None:
-            return without_wrapping(self._given_text)
-        data = vars(self).pop("data", None) or read_unpacked(self.path or "")  # a big file is not held twice
-        return without_wrapping(decode_filled(data, path=self.path, warn=self.warnings.append))
+        text = not_empty(decode(self.data, path=self.path, warn=self.warnings.append), self.path)
+        del self.data  # a big file is not held twice
+        return without_wrapping(text)
 
     @cached_property
     def document(self) -> Document:
         document = parse_document(self.text, path=self.path, limit=self._limit)
-        if repeated := repeated_keys(self.text, document):
+        self.repeated_keys = repeated = repeated_keys(self.text, document)
+        if repeated:
             places = [f"'{key}' (line {line})" if line else f"'{key}'" for key, line in repeated.items()]
             self.warn(f"A key is there twice, and only its last value is read: {listed(places)}. Keep one.")
         return document

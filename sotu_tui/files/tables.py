@@ -30,6 +30,9 @@ class TableRow:
     line: int
     cells: dict[str, str]  # every column of the table, stripped; known columns by their own name
 
+    def filled(self) -> dict[str, str]:
+        return {key: restore_cell(cell) for key, cell in self.cells.items() if cell}
+
 
 @dataclass(frozen=True, slots=True)
 class Table:
@@ -77,6 +80,10 @@ def parse_table(
         cells += [""] * (len(keys) - len(cells))
         rows.append(TableRow(line, dict(zip(keys, cells, strict=False))))
     return Table(rows, tuple(header), keys, delimiter, header_line)
+
+
+def has_header(text: str, columns: Mapping[str, Collection[str]], required: Collection[str]) -> bool:
+    return any(_find_header(text, delimiter, columns, required) for delimiter in _DELIMITERS)
 
 
 def unread_columns(table: Table, columns: Mapping[str, Collection[str]]) -> Iterator[str]:

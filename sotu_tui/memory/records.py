@@ -11,18 +11,26 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
-import orjson
-
 from sotu_tui.errors import InputError
-from sotu_tui.files.tables import fold_name
+from sotu_tui.files.documents import parse_cell
+from sotu_tui.files.tables import fold_name, unread_rival
 from sotu_tui.memory.items import MemoryItem
 
 FIELDS = frozenset(field.name for field in fields(MemoryItem))
-_BY_FOLDED_NAME = {fold_name(name): name for name in FIELDS} | {
-    "memoryid": "id",
-    "type": "kind",
-    "text": "content",
-    "memory": "content",
+SYNONYMS: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(FIELDS), ()) | {
+    "id": ("memory id",),
+    "kind": ("type", "tipo"),
+    "title": ("titulo",),
+    "content": ("text", "memory", "conteudo", "texto"),
+    "source": ("fonte",),
+}
+_BY_FOLDED_NAME = {fold_name(name): field for field, others in SYNONYMS.items() for name in (field, *others)}
+# Keys that other stores use for what we would search or score.
+_LIKELY_MEANT = {
+    **dict.fromkeys(("body", "description", "summary", "pagecontent", "fact", "note"), "content"),
+    **dict.fromkeys(("tag", "keywords", "labels", "categories"), "tags"),
+    **dict.fromkeys(("created", "date", "timestamp"), "created_at"),
+    **dict.fromkeys(("updated", "modified"), "updated_at"),
 }
 # Python's `splitlines` breaks at these, so another program's reader would tear the line in two.
 _LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
@@ -35,7 +43,8 @@ def item_from_record(record: Any, complain: Complain) -> MemoryItem:
     if not isinstance(record, dict):
         raise InputError("This is not a memory item", mend="Write an object with a title or content")
     if not record.keys() <= FIELDS:
-        record = with_usual_names(record)
+        written, record = record, with_usual_names(record)
+        _name_unread(written, record, complain)
     title, content = _text(record, "title"), _text(record, "content")
     if not (title or content):
         raise InputError("This is not a memory item", mend="Give it a title or content")
@@ -60,9 +69,25 @@ def with_usual_names(record: Mapping[str, Any]) -> dict[str, Any]:
     """The record with `Title`, `createdAt` and the like under the names of the format."""
     renamed: dict[str, Any] = {}
     for key, value in record.items():
-        usual = _BY_FOLDED_NAME.get(fold_name(key), key)
+        usual = field_of(key)
         renamed[key if usual in record or usual in renamed else usual] = value
     return renamed
+
+
+@lru_cache(maxsize=4096)
+def field_of(key: str) -> str:
+    """The field that a key stands for; the key itself if none."""
+    return _BY_FOLDED_NAME.get(fold_name(key), key)
+
+
+def _name_unread(written: Mapping[str, Any], record: Mapping[str, Any], complain: Complain) -> None:
+    for key in (key for key, value in record.items() if value and key not in FIELDS):
+        field, meant = field_of(key), _LIKELY_MEANT.get(fold_name(key))
+        if field != key and record[key] != record[field]:
+            read = field if field in written else next(name for name in written if field_of(name) == field)
+            complain(unread_rival(key, read).rstrip("."))
+        elif meant and not record.get(meant):
+            complain(f"'{key}' is not read. If it is meant as '{meant}', rename it")
 
 
 def derived_id(*parts: str) -> str:
@@ -82,9 +107,9 @@ def list_cell(values: Sequence[str]) -> str:
 
 
 def _cell_list(cell: str) -> list[Any]:
-    with suppress(ValueError):
+    with suppress(InputError, TypeError):
         if cell.startswith("["):
-            return list(orjson.loads(cell))
+            return list(parse_cell(cell))
     return _LIST_SEPARATOR.split(cell)
 
 

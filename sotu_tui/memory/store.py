@@ -7,15 +7,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.limits import MAX_MEMORY_ITEMS, check_count
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import append_line, locked, write_atomic
+from sotu_tui.memory.formats import read_memory
 from sotu_tui.memory.items import MemoryItem
-from sotu_tui.memory.reading import Line, MemoryFile, parse_line, parse_memory
+from sotu_tui.memory.lines import MemoryFile, MemoryLine, MemorySource, parse_line
 from sotu_tui.memory.records import FIELDS, encode_record, with_usual_names
-
-_MOST_WARNINGS = 10
 
 
 class MemoryStore:
@@ -30,7 +28,7 @@ class MemoryStore:
         self.ratings: tuple[MemoryItem, ...] = ()
         self._file = MemoryFile([])
         self._warnings: list[str] | None = None
-        self._removed: dict[str, Line] = {}
+        self._removed: dict[str, MemoryLine] = {}
         self._seen: tuple[int, ...] | None = None
         self.refresh()
 
@@ -44,34 +42,18 @@ class MemoryStore:
             signature = self._signature()
             if signature == self._seen:
                 return False
-            known = {line.data: line for line in self._file.lines}
-            self._adopt(parse_memory(read_bytes(self.path) if signature else b"", self.path, known))
+            source = MemorySource(self.path, self._file.lines)
+            self._adopt(read_memory(source) if signature else MemoryFile([]))
             self._seen = signature
             return True
 
     def warnings(self) -> list[str]:
         with self.guard:
             if self._warnings is None:
-                self._warnings = self._list_problems()
+                self._warnings = self._file.warnings(self.path)
             return self._warnings
 
-    def _list_problems(self) -> list[str]:
-        unit = "line" if self._file.is_json_lines else "item"
-        found, first_seen = [], dict[str, int]()
-        for number, line in enumerate(self._file.lines, start=1):
-            if line.item is None and line.problem:
-                found.append(f"{unit} {number}: skipped, and kept in the file. {line.problem}")
-            elif line.problem:
-                found.append(f"{unit} {number}: {line.problem}.")
-            if line.item and (first := first_seen.setdefault(line.item.id, number)) != number:
-                found.append(
-                    f"{unit} {number}: repeats the id '{line.item.id}' of {unit} {first}, and hides it."
-                )
-        if len(found) > _MOST_WARNINGS:
-            found[_MOST_WARNINGS:] = [f"and {len(found) - _MOST_WARNINGS:,} more problems."]
-        return [f"{self.path}, {warning}" for warning in found]
-
-    def lines(self) -> Sequence[Line]:
+    def lines(self) -> Sequence[MemoryLine]:
         return self._file.lines
 
     @contextmanager
@@ -79,7 +61,7 @@ class MemoryStore:
         """Hold the file, freshly read. Decide what to write inside this, and write it with `commit`."""
         with locked(self.path, private=True), self.guard:  # so searches go on while it waits
             self.refresh()
-            if not self._file.is_json_lines:
+            if not self._file.is_writable:
                 mend = "Copy it into a memory with 'sotu memory import', and change that"
                 raise InputError("This is an export, which can only be read", path=self.path, mend=mend)
             yield
@@ -99,12 +81,12 @@ class MemoryStore:
                 self._adopt(MemoryFile(lines))
                 self._seen = self._signature()
 
-    def _line_for(self, item: MemoryItem) -> Line:
+    def _line_for(self, item: MemoryItem) -> MemoryLine:
         """An item that is put back gets its old line, with any fields that we do not know."""
         removed = self._removed.get(item.id)
         return removed if removed and removed.item == item else parse_line(encode_record(item.to_record()))
 
-    def _append(self, line: Line) -> None:
+    def _append(self, line: MemoryLine) -> None:
         append_line(self.path, line.data, Role.MEMORY, private=True)
         self._seen = self._signature()
         self._file.lines.append(line)
@@ -115,7 +97,7 @@ class MemoryStore:
             else:
                 self.searchable += (item,)
 
-    def _rewritten(self, put: dict[str, MemoryItem], remove: set[str]) -> Iterator[Line]:
+    def _rewritten(self, put: dict[str, MemoryItem], remove: set[str]) -> Iterator[MemoryLine]:
         for line in self._file.lines:
             item = line.item
             if item is None or not (item.id in put or item.id in remove):
@@ -123,7 +105,9 @@ class MemoryStore:
             elif item.id in remove:
                 self._removed[item.id] = line
             else:
-                yield _edited(line.data, item, put[item.id]) if item is self.by_id[item.id] else line
+                yield (
+                    _edited(line.data, item, put[item.id], self.path) if item is self.by_id[item.id] else line
+                )
 
     def _adopt(self, file: MemoryFile) -> None:
         self._file, self._warnings = file, None
@@ -146,9 +130,13 @@ class MemoryStore:
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
-def _edited(data: bytes, before: MemoryItem, after: MemoryItem) -> Line:
+def _edited(data: bytes, before: MemoryItem, after: MemoryItem, path: Path) -> MemoryLine:
     """Only the fields that differ are touched, so that unknown ones and their order survive."""
-    record = with_usual_names(json.loads(data))
+    try:
+        record = with_usual_names(json.loads(data.decode()))
+    except UnicodeDecodeError:
+        problem = f"The item '{before.id}' is not UTF-8, and saving it would make a guess permanent"
+        raise InputError(problem, path=path, mend="Name its encoding, as in --encoding cp1252") from None
     old, new = before.to_record(), after.to_record()
     for name in sorted(FIELDS):
         if name not in new and name in old:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import StrPath, read_text
-from sotu_tui.files.documents import Document, looks_like_json, parse_document, without_wrapping
+from sotu_tui.files.decoding import StrPath, Warn
+from sotu_tui.files.documents import Document, looks_like_json
 from sotu_tui.files.limits import RUN_ROWS
-from sotu_tui.files.tables import fold_name
+from sotu_tui.files.source import Source
+from sotu_tui.files.tables import fold_name, unread_rival
 from sotu_tui.retrievers.base import Capabilities, Explanation, Item, Ranking, Request, Retriever
 from sotu_tui.retrievers.outside import explain_from, ranking_of
 from sotu_tui.retrievers.replies import CallFailed, Candidate, brief, parse_reply
@@ -44,17 +45,24 @@ class SavedRun(Retriever):
         return self._by_query.get(request.query, [])
 
 
-def load_run(path: StrPath, *, items: Mapping[str, Item] | None = None) -> SavedRun:
+def load_run(
+    path: StrPath, *, items: Mapping[str, Item] | None = None, warn: Warn = lambda _: None
+) -> SavedRun:
     """Read a TREC run, JSON Lines of `{"id", "candidates"}`, or ranx's JSON of scores by query and name."""
-    text = without_wrapping(read_text(path))
+    source = Source(path, RUN_ROWS)
     by_query: Rankings = {}
-    if looks_like_json(text):
-        by_id, by_query = _read_json(parse_document(text, path=path, limit=RUN_ROWS), path)
+    if looks_like_json(source.text):
+        by_id, by_query = _read_json(source)
     else:
-        by_id = {query: _by_score(scores) for query, scores in parse_run(text, path=path).items()}
+        by_id = {
+            query: _by_score(scores)
+            for query, scores in parse_run(source.text, path=path, warn=source.warn).items()
+        }
     if not by_id and not by_query:
         raise InputError("The run holds no rankings", path=path, mend=_SHAPE)
     RUN_ROWS.check(by_id, path)
+    for warning in source.warnings:
+        warn(warning)
     run = SavedRun(f"run:{Path(path).name}", by_id, by_query)
     run.items = items
     return run
@@ -64,15 +72,16 @@ def _by_score(scores: dict[str, float]) -> list[Candidate]:
     return [Candidate(name, score) for name, score in in_trec_order(scores)]
 
 
-def _read_json(document: Document, path: StrPath) -> tuple[Rankings, Rankings]:
-    value = document.value
+def _read_json(source: Source) -> tuple[Rankings, Rankings]:
+    value, path = source.document.value, source.path
     if isinstance(value, dict) and all(map(_is_scores, value.values())):
         return {query: _by_score(scores) for query, scores in value.items()}, {}
     by_id: Rankings = {}
     by_query: Rankings = {}
-    for row, place in _rows(document):
+    notes: set[str] = set()
+    for row, place in _rows(source.document):
         try:
-            query_id, query, candidates = _read_row(row)
+            query_id, query, candidates = _read_row(row, notes.add)
         except CallFailed as failure:
             problem = str(failure).replace("the reply", "this ranking").replace("The reply", "The ranking")
             raise InputError(problem, path=path, mend=_SHAPE, **place) from None
@@ -81,6 +90,8 @@ def _read_json(document: Document, path: StrPath) -> tuple[Rankings, Rankings]:
             raise InputError(f"The query {brief(key)} has two rankings", path=path, mend="Keep one", **place)
         if query:
             by_query.setdefault(query, candidates)
+    for note in sorted(notes):
+        source.warn(note)
     return by_id, by_query
 
 
@@ -94,11 +105,15 @@ def _rows(document: Document) -> Iterator[tuple[Any, dict[str, Any]]]:
         yield row, {"line": document.lines[position]} if document.lines else {"field": f"[{position}]"}
 
 
-def _read_row(row: Any) -> tuple[str | None, str, list[Candidate]]:
+def _read_row(row: Any, note: Warn) -> tuple[str | None, str, list[Candidate]]:
     fields = {fold_name(key): value for key, value in row.items()} if isinstance(row, dict) else {}
     if "candidates" not in fields:
         raise CallFailed('This is not a ranking: it has no "candidates"')
-    query_id = next((fields[key] for key in _ID_KEYS if fields.get(key) not in (None, "")), None)
+    ids = [key for name in _ID_KEYS for key in row if fold_name(key) == name and row[key] not in (None, "")]
+    query_id = row[ids[0]] if ids else None
+    for key in ids[1:]:
+        if str(row[key]) != str(query_id):
+            note(unread_rival(key, ids[0]))
     query = fields["query"].strip() if isinstance(fields.get("query"), str) else ""
     if isinstance(query_id, float) and query_id.is_integer():
         query_id = int(query_id)
@@ -107,6 +122,9 @@ def _read_row(row: Any) -> tuple[str | None, str, list[Candidate]]:
     listed = fields["candidates"]
     if isinstance(listed, list):
         listed = [_with_folded_keys(each) if isinstance(each, dict) else each for each in listed]
+        ranks = [each["rank"] for each in listed if isinstance(each, dict) and type(each.get("rank")) is int]
+        if ranks != sorted(ranks):
+            note("Candidates are taken in the order of the list, and their 'rank' differs. Sort them by it.")
     candidates = [] if listed is None else parse_reply({"candidates": listed})
     return None if query_id is None else str(query_id).strip(), query, candidates
 

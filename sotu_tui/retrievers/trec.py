@@ -8,7 +8,7 @@ from itertools import pairwise
 from urllib.parse import quote, unquote
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.decoding import StrPath, Warn
 from sotu_tui.files.documents import numbered_lines
 from sotu_tui.files.limits import RUN_ROWS
 from sotu_tui.retrievers.base import Ranking
@@ -17,6 +17,7 @@ _WHITE_SPACE = re.compile(r"\s")
 _ESCAPED_SPACE = re.compile("|".join(quote(chr(code)) for code in range(0x3001) if chr(code).isspace()))
 # TREC cannot write an empty ranking, and ranx refuses a run that lacks a query. This line stands for one.
 _NO_RESULT = Ranking(["-no-result-"], [0.0])
+_BY_SCORE = "As in trec_eval, the highest score comes first whatever the rank"
 _COLUMNS = "Write six columns: query Q0 document rank score tag"
 
 
@@ -39,17 +40,21 @@ def format_run(rankings: Iterable[tuple[str, Ranking]]) -> str:
     )
 
 
-def parse_run(text: str, *, path: StrPath | None = None) -> dict[str, dict[str, float]]:
+def parse_run(
+    text: str, *, path: StrPath | None = None, warn: Warn = lambda _: None
+) -> dict[str, dict[str, float]]:
     """Each query's documents and scores. A repeated document keeps its best score."""
     scores: dict[str, dict[str, float]] = {}
     first_tag = None
+    notes: dict[str, int] = {}  # each with its first line
+    previous = ("", 0, 0.0)
     for number, line in numbered_lines(text):
         columns = line.split()
         if not columns or _is_comment(columns) or (not scores and _is_header(columns)):
             continue
         if len(columns) != 6:
             raise _wrong_width(columns, path, number)
-        query, _, document, _, written, tag = columns
+        query, _, document, rank, written, tag = columns
         score = _score(written, path, number)
         first_tag = first_tag or tag
         of_query = scores.setdefault(from_column(query), {})
@@ -59,8 +64,19 @@ def parse_run(text: str, *, path: StrPath | None = None) -> dict[str, dict[str, 
         if name in of_query and tag != first_tag:
             problem = f"The file holds two runs, '{first_tag[:40]}' and '{tag[:40]}'"
             raise InputError(problem, path=path, line=number, mend="Keep each in a file of its own")
-        if name not in _NO_RESULT.names:
-            of_query[name] = max(score, of_query.get(name, score))
+        if name in _NO_RESULT.names:
+            continue
+        if of_query.get(name, score) != score:
+            notes.setdefault("A document has two scores for one query, and the better one is used", number)
+        of_query[name] = max(score, of_query.get(name, score))
+        current = (query, int(rank[:9]) if rank.isdecimal() else 0, score)
+        if query == previous[0] and (current[1] - previous[1]) * (score - previous[2]) > 0:
+            notes.setdefault(f"Ranks and scores disagree. {_BY_SCORE}, so negate a distance", number)
+        previous = current
+    if {len(set(each.values())) for each in scores.values() if len(each) > 1} == {1}:
+        warn(f"Each query's scores are all equal. {_BY_SCORE}, and ties by name, so give scores that fall.")
+    for note, number in notes.items():
+        warn(f"{note} (first on line {number}).")
     return scores
 
 

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from sotu_tui import InputError, evaluate, load_gold
 from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.evaluation.gold_fields import FIELDS
 from sotu_tui.evaluation.gold_reader import parse_gold
-from sotu_tui.evaluation.gold_rows import FIELDS
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.retrievers.base import Turn
 

@@ -12,8 +12,10 @@ from hypothesis import strategies as st
 from sotu_tui import open_memory
 from sotu_tui.errors import InputError
 from sotu_tui.files.bundled import bundled_path
+from sotu_tui.files.decoding import name_encoding
+from sotu_tui.memory.formats import read_memory
 from sotu_tui.memory.items import KINDS
-from sotu_tui.memory.reading import parse_memory
+from sotu_tui.memory.lines import MemorySource
 from tests.support.memory import NOW, SOTUHIRE_FIELDS, ids, memory_of, read_records, record, write_memory
 
 WRITER = """
@@ -93,6 +95,7 @@ def test_a_line_separator_stays_inside_its_item(tmp_path):
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_other_encodings_read_alike_and_become_utf8_when_written(tmp_path, encoding):
+    name_encoding("cp1252", by="flag")
     lines = [json.dumps(record(name, "formação"), ensure_ascii=False) for name in "ab"]
     (path := tmp_path / "m.jsonl").write_bytes("\r\n".join(lines).encode(encoding))
     open_memory(path).add("skill", "ação")
@@ -193,5 +196,7 @@ _RECORDS = st.dictionaries(st.sampled_from(sorted(SOTUHIRE_FIELDS)), _VALUES).ma
 )
 def test_no_damaged_line_hides_the_good_ones(damaged):
     good = json.dumps(record("good", "text")).encode()
-    lines = parse_memory(b"\n".join([good, damaged, good]), "m.jsonl", {}).lines
+    source = MemorySource("m.jsonl")
+    source.data = b"\n".join([good, damaged, good])
+    lines = read_memory(source).lines
     assert lines[0].item.id == lines[-1].item.id == "good"

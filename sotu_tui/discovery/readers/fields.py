@@ -7,8 +7,9 @@ from typing import Any
 
 from sotu_tui.discovery.tool import SideEffect, Tool
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.files.documents import looks_like_json, parse_json
+from sotu_tui.files.documents import looks_like_json, parse_cell
 from sotu_tui.files.tables import fold_name
+from sotu_tui.files.wording import shortened
 
 SYNONYMS = {
     "name": ("tool_name", "function_name"),
@@ -42,7 +43,7 @@ _SIDE_EFFECTS: dict[str, SideEffect | None] = {
 _FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 _SCHEMA_WORDS = frozenset(("properties", "allOf", "anyOf", "oneOf", "additionalProperties", "items"))
 _SEPARATORS = re.compile(r"[,;|،\n]")
-_LIST_AS_TEXT = ('["', "[]")  # how database and spreadsheet exports write a list
+_LIST_AS_TEXT = ('["', "['", "[]")  # how database and spreadsheet exports write a list
 
 fold_key = lru_cache(maxsize=4096)(fold_name)
 
@@ -89,6 +90,10 @@ def find(mapping: Mapping[str, Any], folded_key: str) -> Any:
     return next((value for key, value in mapping.items() if fold_key(str(key)) == folded_key), None)
 
 
+def is_disabled(entry: Any) -> bool:
+    return isinstance(entry, Mapping) and (find(entry, "disabled") is True or find(entry, "enabled") is False)
+
+
 def wrong_type(key: str, value: object, wanted: str) -> FieldError:
     return FieldError(key, f"This should be {wanted}, not {kind_of(value)}", "Correct it or remove it")
 
@@ -97,7 +102,7 @@ def kind_of(value: object) -> str:
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
     if isinstance(value, str | int | float):
-        return repr(value if len(str(value)) <= 40 else f"{str(value)[:39]}…")
+        return repr(value if len(str(value)) <= 40 else shortened(str(value), 40))
     return "an object" if isinstance(value, Mapping) else f"a {type(value).__name__}"
 
 
@@ -224,7 +229,7 @@ def _schema_of_list(key: str, parameters: list[Any]) -> Mapping[str, Any]:
 
 def _parsed(key: str, text: str) -> Any:
     try:
-        return parse_json(text)
+        return parse_cell(text)
     except InputError as error:
         raise FieldError(key, error.problem, error.mend or "Correct it") from None
 

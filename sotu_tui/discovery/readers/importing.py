@@ -5,22 +5,21 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from shlex import quote
-from typing import Any
 
 from sotu_tui.discovery.catalog import Catalog
+from sotu_tui.discovery.readers.fields import is_disabled
 from sotu_tui.discovery.readers.listing import Listing, merge
-from sotu_tui.discovery.readers.loading import file_labels, read_catalog_text
+from sotu_tui.discovery.readers.loading import file_labels, read_catalog_file
 from sotu_tui.discovery.readers.mcp_servers import (
     Server,
-    is_disabled,
     names_server,
     read_server,
     server_entries,
     typed_server,
 )
 from sotu_tui.errors import InputError, did_you_mean, missing_extra
-from sotu_tui.files.decoding import read_text
-from sotu_tui.files.documents import parse_document
+from sotu_tui.files.limits import TOOL_ROWS
+from sotu_tui.files.source import Source
 
 
 def import_catalog(
@@ -43,10 +42,12 @@ def import_catalog(
         if names_server(source):
             found.append(typed_server(source, headers or {}))
             continue
-        text = read_text(path := Path(source))
-        if (entries := _servers_in(text, path)) is None:
-            found.append(read_catalog_text(text, path, labels[path]))
+        file = Source(path := Path(source), TOOL_ROWS)
+        if (entries := server_entries(file.value)) is None:
+            found.append(read_catalog_file(file, labels[path]))
             continue
+        for warning in file.warnings:
+            notify(warning)
         listed += entries
         chosen = [name for name in entries if (name in only if only else not is_disabled(entries[name]))]
         found += [read_server(name, entries[name], path) for name in chosen]
@@ -67,13 +68,6 @@ def parse_headers(lines: Sequence[str]) -> dict[str, str]:
     if not all(name.strip() and colon for name, colon, _ in pairs):
         raise InputError("A header has no name", mend="Write --header 'Authorization: Bearer ${TOKEN}'")
     return {name.strip(): value.strip() for name, _, value in pairs}
-
-
-def _servers_in(text: str, path: Path) -> Mapping[str, Any] | None:
-    try:
-        return server_entries(parse_document(text, path=path).value)
-    except InputError:
-        return None  # the catalog reader knows more shapes, and reports what is wrong
 
 
 def _fetch(server: Server, *, named: list[str], timeout: float, notify: Callable[[str], None]) -> Listing:

@@ -14,7 +14,7 @@ _QUALIFIER = "__"
 
 @dataclass(slots=True)
 class Listing:
-    label: str  # what qualifies its names where they clash
+    label: str = ""  # what qualifies its names where they clash
     tools: list[Tool] = field(default_factory=list)
     version: str = ""
     warnings: list[str] = field(default_factory=list)
@@ -26,7 +26,7 @@ def merge(listings: Sequence[Listing]) -> Listing:
         return listings[0]
     uses = Counter(tool.name for listing in listings for tool in listing.tools)
     taken = {name for name, count in uses.items() if count == 1}
-    merged = Listing("", version="+".join(dict.fromkeys(each.version for each in listings if each.version)))
+    merged = Listing(version="+".join(dict.fromkeys(each.version for each in listings if each.version)))
     qualified: list[str] = []
     for listing in listings:
         prefix = slug(listing.label) + _QUALIFIER

@@ -16,10 +16,11 @@ from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from sotu_tui.discovery.readers.listing import Listing
+from sotu_tui.discovery.readers.loading import read_listing
 from sotu_tui.discovery.readers.mcp_servers import Server
-from sotu_tui.discovery.readers.shapes import read_listing
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_REPLY_BYTES, MAX_TOOLS, check_count
+from sotu_tui.files.source import Source
 from sotu_tui.privacy import masking, redaction
 from sotu_tui.retrievers.http import checked_url, expand_headers
 from sotu_tui.retrievers.loopback import is_loopback
@@ -54,7 +55,8 @@ def list_tools(server: Server, *, timeout: float) -> Listing:
             raise InputError(masking.mask(problem, possible), path=server.label, mend=mend) from None
     # A password such as "postgres" is also a word, which the tools may well use.
     cleaned = _without(entries, [secret for secret in secrets if not _WORD.fullmatch(secret)])
-    listing = read_listing({"tools": cleaned}, server.name or masking.mask(name, secrets), path=server.label)
+    listing = read_listing(Source.of_value({"tools": cleaned}, server.label))
+    listing.label = server.name or masking.mask(name, secrets)
     if cleaned != entries:
         listing.warnings.append(f"{server.label}: its tools quote a credential, which was masked.")
     return listing

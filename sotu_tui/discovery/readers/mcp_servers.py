@@ -50,10 +50,6 @@ def server_entries(document: Any) -> Mapping[str, Any] | None:
     return entries if isinstance(entries, Mapping) and any(map(is_server, entries.values())) else None
 
 
-def is_disabled(entry: Any) -> bool:
-    return isinstance(entry, Mapping) and (find(entry, "disabled") is True or find(entry, "enabled") is False)
-
-
 def read_server(name: str, entry: Any, path: Path) -> Server:
     try:
         return _read_server(name, entry, path)

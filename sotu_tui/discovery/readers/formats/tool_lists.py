@@ -1,6 +1,6 @@
-"""Finds the tools in a parsed document, through the wrappers that APIs and people put around them."""
+"""Tools in JSON, JSON Lines or YAML, found through the wrappers that APIs and people put around them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from difflib import get_close_matches
 from typing import Any
 
@@ -11,6 +11,7 @@ from sotu_tui.discovery.readers.fields import (
     field_of,
     find,
     fold_key,
+    is_disabled,
     kind_of,
     read_tool,
 )
@@ -18,39 +19,56 @@ from sotu_tui.discovery.readers.listing import Listing, merge
 from sotu_tui.discovery.readers.lookalikes import refuse_lookalike
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.limits import MAX_NESTING, MAX_TOOLS, check_count, too_deep
+from sotu_tui.files.source import Source
 from sotu_tui.files.wording import listed
 
 _LISTS = ("tools", "functiondeclarations", "functions")
 _ENVELOPES = ("result", "data", "toolconfig", "catalog")
 _ONE_TOOL = ("function", "toolspec", "custom", "tool")
 _METADATA = ("formatversion", "toolcatalogversion", "jsonrpc", "nextcursor")
+_NOT_TOOLS = ("prompts", "resources", "resourcetemplates", "messages")  # these have names too
+# Keys that other catalogs use for what we would search.
+_LIKELY_MEANT = {
+    **dict.fromkeys(("args", "arguments", "inputs", "schema", "jsonschema"), "parameters"),
+    **dict.fromkeys(("doc", "docstring", "details", "longdescription"), "description"),
+    "tags": "keywords",
+    "synonyms": "aliases",
+}
 _EXPECTED = 'A catalog is a list of tools, each with a "name", or an object with such a list under "tools"'
 
 # Where a value stands: its line in JSON Lines, and the keys and positions that lead to it.
 Place = tuple[int | None, str]
 
 
-def read_listing(
-    value: Any, label: str, *, path: StrPath | None = None, lines: Sequence[int] | None = None
-) -> Listing:
-    """`lines` gives the line of each value of a JSON Lines file or a table."""
-    reader = _Reader(label, path)
-    if lines is None:
-        reader.read(value, (None, ""), 0)
-    else:
-        check_count(len(value), MAX_TOOLS, "tools", path=path)
-        for entry, line in zip(value, lines, strict=True):
-            reader.read_entry(entry, (line, ""), 0)
+def recognises(source: Source) -> bool:
+    return isinstance(source.value, list | Mapping)
+
+
+def read(source: Source) -> Listing:
+    document = source.document
+    if document.lines:
+        return read_entries(document.value, document.lines, source)
+    reader = _ToolFinder("catalog", source)
+    reader.read(document.value, (None, ""), 0)
     return reader.finish()
 
 
-class _Reader:
-    def __init__(self, label: str, path: StrPath | None) -> None:
+def read_entries(entries: Sequence[Any], lines: Sequence[int], source: Source) -> Listing:
+    """The values of a JSON Lines file or the rows of a table, each with its line."""
+    check_count(len(entries), MAX_TOOLS, "tools", path=source.path)
+    reader = _ToolFinder("catalog", source)
+    for entry, line in zip(entries, lines, strict=True):
+        reader.read_entry(entry, (line, ""), 0)
+    return reader.finish()
+
+
+class _ToolFinder:
+    def __init__(self, label: str, source: Source) -> None:
         self._listing = Listing(label)
-        self._path = path
+        self._source, self._path = source, source.path
+        self._unread: list[str] = []
         self._seen: dict[str, tuple[Tool, Place]] = {}
         self._groups: list[Listing] = []
         self._repeated: list[str] = []
@@ -89,20 +107,27 @@ class _Reader:
     def finish(self) -> Listing:
         listing = self._listing
         listing.tools = [tool for tool, _ in self._seen.values()]
-        notes = _mistyped_keys(listing.tools)
+        notes = _unread_keys(listing.tools)
+        if self._unread:
+            notes.append(f"Not read, because another key gives the tool or the list: {listed(self._unread)}.")
+        if off := [tool.name for tool in listing.tools if tool.extra and is_disabled(tool.extra)]:
+            notes.append(f"Tools that are marked as disabled are ranked like the others: {listed(off)}.")
         if self._repeated:
             notes.append(f"Tools listed twice, identically, were read once: {listed(self._repeated)}.")
         if self._built_in:
             notes.append(f"A provider's own tools have no name, and were left out: {listed(self._built_in)}.")
         if self._has_next_page:
             notes.append("This is one page of a longer list; 'sotu catalog import' fetches every page.")
-        listing.warnings += [f"{self._path}: {note}" if self._path else note for note in notes]
+        for note in notes:
+            self._source.warn(note)
         return merge([listing, *self._groups])
 
     def _read_unusual_entry(self, entry: Mapping[str, Any], place: Place, depth: int) -> None:
         for key, inner in entry.items():
             if fold_key(str(key)) in _ONE_TOOL and isinstance(inner, Mapping):
                 beside = {k: v for k, v in entry.items() if k != key and fold_key(str(k)) != "type"}
+                hidden = (k for k, v in beside.items() if field_of(k) and v and inner.get(k, v) != v)
+                self._unread += [_inside(place, k)[1] for k in hidden]
                 return self._add_entry({**beside, **inner}, _inside(place, key))
         refuse_lookalike(entry, self._path)
         name = next((value for key, value in entry.items() if field_of(key) == "name"), None)
@@ -115,10 +140,6 @@ class _Reader:
         return self._add_entry(entry, place)
 
     def _read_object(self, value: Mapping[str, Any], place: Place, depth: int) -> None:
-        if ("openapi" in value or "swagger" in value) and not _all_text(value):
-            from sotu_tui.discovery.readers.openapi import read_openapi
-
-            return self._groups.append(read_openapi(value, self._listing.label, self._path))
         is_top = not place[1]
         if is_top:
             refuse_lookalike(value, self._path)
@@ -131,6 +152,7 @@ class _Reader:
         for key, inner in groups.items():
             self._read_group(str(key), inner, _inside(place, key), depth)
         if groups:
+            self._note_unread(entries, groups, place)
             return self._note_metadata(value)
         if is_top and len(entries) < len(value):
             raise self._error('There is no "tools" list', place, _EXPECTED)
@@ -146,9 +168,15 @@ class _Reader:
         if is_map_of_descriptions or not (lists or envelopes):
             return False
         self._note_metadata(value)
-        for key in [key for key in lists if value[key] is not None] or lists or envelopes:
+        chosen = [key for key in lists if value[key] is not None] or lists or envelopes
+        self._note_unread(value, chosen, place)
+        for key in chosen:
             self.read(value[key], _inside(place, key), depth + 1)
         return True
+
+    def _note_unread(self, value: Mapping[str, Any], read: Collection[str], place: Place) -> None:
+        others = (key for key in value if key not in read and fold_key(str(key)) not in _NOT_TOOLS)
+        self._unread += [_inside(place, key)[1] for key in others if _holds_tools(value[key])]
 
     def _note_metadata(self, value: Mapping[str, Any]) -> None:
         if (stated := find(value, "formatversion")) is not None:
@@ -158,13 +186,15 @@ class _Reader:
         self._has_next_page = bool(find(value, "nextcursor"))
 
     def _read_group(self, label: str, tools: Any, place: Place, depth: int) -> None:
-        group = _Reader(label, self._path)
+        group = _ToolFinder(label, self._source)
         group.read(tools, place, depth + 1)
         self._groups.append(group.finish())
 
     def _read_by_name(self, entries: Mapping[str, Any], place: Place) -> None:
         check_count(len(entries), MAX_TOOLS, "tools", path=self._path)
         for name, inner in entries.items():
+            if name in self._source.repeated_keys and not field_of(name):  # a tool would be lost
+                raise self._error("This name is there twice", _inside(place, name), "Rename or remove one")
             if isinstance(inner, str) or inner is None:
                 self._add_entry({"name": name, "description": inner}, _inside(place, name))
             elif isinstance(inner, Mapping) and (fields := set(map(field_of, inner)) - {None}):
@@ -242,10 +272,15 @@ def _provider_tool(entry: Mapping[str, Any]) -> str | None:
     return str(next(iter(entry))) if list(entry.values()) == [{}] else None
 
 
-def _mistyped_keys(tools: list[Tool]) -> list[str]:
+def _unread_keys(tools: list[Tool]) -> list[str]:
+    """The keys that look mistyped, or like another name for a field."""
     owners = {key: tool.name for tool in tools for key in tool.extra}
     return [
-        f"The key '{key}' (in {name}) is not read. Did you mean '{close[0]}'?"
+        f"The key '{key}' (in {name}) is not read. Did you mean '{meant}'?"
         for key, name in list(owners.items())[:100]
-        if (close := get_close_matches(str(key).lower()[:40], SYNONYMS, n=1, cutoff=0.8))
+        if (meant := _LIKELY_MEANT.get(fold_key(str(key))) or _closest_field(str(key)))
     ]
+
+
+def _closest_field(key: str) -> str | None:
+    return next(iter(get_close_matches(key.lower()[:40], SYNONYMS, n=1, cutoff=0.8)), None)

@@ -4,10 +4,11 @@ import re
 from itertools import islice
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.evaluation.gold import GoldQuery, GoldSet
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import numbered_lines
 from sotu_tui.files.limits import GOLD_ROWS
+from sotu_tui.files.source import Source
 from sotu_tui.files.tables import fold_name
 from sotu_tui.retrievers.trec import from_column
 
@@ -17,13 +18,13 @@ _GRADE = re.compile(r"[-+]?\d{1,9}(?:\.0+)?")
 _GRADE_COLUMNS = {"score", "relevance", "rel", "grade"}
 
 
-def looks_like_qrels(text: str) -> bool:
-    first = next((line for _, line in islice(numbered_lines(text[:8192]), 20) if line[:1] != "#"), "")
+def recognises(source: Source) -> bool:
+    first = next((line for _, line in islice(numbered_lines(source.text[:8192]), 20) if line[:1] != "#"), "")
     return bool(_JUDGEMENT.fullmatch(first) or _RUN_LINE.fullmatch(first)) or _is_header(first.split())
 
 
-def parse_qrels(text: str, *, path: StrPath | None = None) -> list[GoldQuery]:
-    """A query's top grade is primary and its lower positive grades acceptable; with none, it is no-match."""
+def read(source: Source) -> GoldSet:
+    text, path = source.text, source.path
     grades: dict[str, dict[str, int]] = {}
     width = 4
     for number, line in numbered_lines(text):
@@ -43,7 +44,9 @@ def parse_qrels(text: str, *, path: StrPath | None = None) -> list[GoldQuery]:
             raise GOLD_ROWS.exceeded(path)
     if not grades:
         raise InputError("There are no judgements", path=path, mend="Add lines of: query 0 document grade")
-    return [GoldQuery(from_column(query_id), "").with_grades(judged) for query_id, judged in grades.items()]
+    return GoldSet(
+        [GoldQuery(from_column(query_id), "").with_grades(judged) for query_id, judged in grades.items()]
+    )
 
 
 def _is_header(columns: list[str]) -> bool:

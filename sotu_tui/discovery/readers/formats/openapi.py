@@ -11,6 +11,7 @@ from sotu_tui.discovery.tool import SideEffect, Tool
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.limits import MAX_TOOLS, check_count
+from sotu_tui.files.source import Source
 from sotu_tui.files.wording import listed
 
 _SIDE_EFFECTS: dict[str, SideEffect] = {
@@ -44,13 +45,21 @@ class _Operation(NamedTuple):
         return _text(self.body.get("operationId")) or self.default_name
 
 
-def read_openapi(document: Mapping[str, Any], label: str, path: StrPath | None) -> Listing:
+def recognises(source: Source) -> bool:
+    """False for a map of names to descriptions in which a tool is called `openapi`."""
+    value = source.value
+    is_marked = isinstance(value, Mapping) and ("openapi" in value or "swagger" in value)
+    return is_marked and not all(isinstance(inner, str) for inner in value.values())
+
+
+def read(source: Source) -> Listing:
+    document, path = source.value, source.path
     references = References(document, path)
     operations = list(_operations(document, references, path))
     check_count(len(operations), MAX_TOOLS, "operations", path=path)
     uses = Counter(operation.wanted_name for operation in operations)
     taken = {name for name, count in uses.items() if count == 1}
-    listing = Listing(label, version=_text(references.follow(document.get("info")).get("version")))
+    listing = Listing(version=_text(references.follow(document.get("info")).get("version")))
     for operation in operations:
         name = operation.wanted_name
         if uses[name] > 1:
@@ -59,10 +68,10 @@ def read_openapi(document: Mapping[str, Any], label: str, path: StrPath | None) 
             name = claim_name(prefix + operation.default_name, taken)
         parameters = _parameters(name, operation, references, len(operations))
         listing.tools.append(_tool(name, operation, parameters))
-    notes = references.warnings()
+    for note in references.warnings():
+        source.warn(note)
     if repeated := [name for name, count in uses.items() if count > 1]:
-        notes.append(f"Operations that share a name were told apart by method and path: {listed(repeated)}.")
-    listing.warnings = [f"{path}: {note}" if path else note for note in notes]
+        source.warn(f"Operations that share a name were told apart by method and path: {listed(repeated)}.")
     return listing
 
 

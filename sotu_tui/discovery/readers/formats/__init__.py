@@ -1,0 +1,8 @@
+"""Catalog formats. Each module has `recognises(source)`, and `read(source)`, which gives a `Listing`."""
+
+# The first to recognise a source reads it. Folders and binary files go first, since they have no text.
+FORMATS = (
+    "openapi",
+    "tool_lists",
+    "table",
+)

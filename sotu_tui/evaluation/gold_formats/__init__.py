@@ -1,0 +1,8 @@
+"""Gold formats. Each module has `recognises(source)`, and `read(source)`, which gives a `GoldSet`."""
+
+# The first to recognise a source reads it. Folders and binary files go first, since they have no text.
+FORMATS = (
+    "document",
+    "qrels",
+    "table",
+)
