@@ -8,6 +8,7 @@ from pathlib import Path
 from platformdirs import user_state_path
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import name_encoding
 from sotu_tui.files.documents import read_document
 from sotu_tui.privacy.masking import public_spec
 from sotu_tui.subjects import Subject
@@ -47,6 +48,7 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
         notify(f"Using the fictitious demo in {root}. 'sotu init' makes a workspace of your own.")
     has_settings = root is not None and (root / SETTINGS_FILE).exists()
     stored = read_settings(root / SETTINGS_FILE) if root and has_settings else Settings()
+    name_encoding(stored.files.encoding, by="setting")
 
     def configured(name: str | None) -> Path | None:
         return _resolve(root, name) if root and name else None

@@ -32,6 +32,7 @@ class FileSettings(SettingsModel):
     memory: str = "data/memory/career-memory.jsonl"
     memory_gold: str | None = None
     memory_report: str = "data/memory/latest.json"  # it quotes queries about a person, so it stays out of git
+    encoding: str | None = None  # of the files that are not Unicode
 
     @field_validator("catalog", mode="before")
     @classmethod

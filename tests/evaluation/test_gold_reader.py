@@ -38,7 +38,8 @@ def test_every_shape_reads_the_same(tmp_path, shape):
         ("formação, já", ("train",)),
         ("pay", ("pay_bill",)),
     ]
-    assert (gold.queries, gold.warnings) == (load_gold(ROWS).queries, ())
+    assert gold.queries == load_gold(ROWS).queries
+    assert ["Windows-1252 was assumed" in warning for warning in gold.warnings] == [True] * (shape == "excel")
 
 
 def test_every_field_survives_writing_and_reading():
