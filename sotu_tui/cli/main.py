@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import typer
-from typer.core import TyperOption
 
 from sotu_tui.cli.output import complain, output_failed
 from sotu_tui.errors import InputError, did_you_mean
@@ -90,23 +89,35 @@ def _run(arguments: list[str]) -> None:
             arguments = ["open", *arguments]
         gc.disable()  # start-up makes no garbage worth the search; the first frame turns it back on
         app = build_app(["open"])
-    _with_encoding_option(typer.main.get_command(app))(arguments, prog_name="sotu")
+    command = typer.main.get_command(app)
+    _add_to_every_command(command, _encoding_option())
+    command(arguments, prog_name="sotu")
 
 
-def _with_encoding_option(command: Any) -> Any:
-    """Any command may read a file, so each takes the flag."""
-    for child in getattr(command, "commands", {}).values():
-        _with_encoding_option(child)
-    if not hasattr(command, "commands"):
-        option = TyperOption(
-            param_decls=["--encoding"],
+def _encoding_option() -> Any:
+    """Any command may read a file, so this is declared once for all."""
+    holder = typer.Typer(add_completion=False)
+
+    @holder.command()
+    def declare(
+        encoding: str | None = typer.Option(
+            None,
             metavar="NAME",
             help="The encoding of files that are not Unicode, such as cp1250.",
             expose_value=False,
-            callback=lambda _context, _option, name: name_encoding(name, by="flag"),
-        )
+            callback=lambda name: name_encoding(name, by="flag"),
+        ),
+    ) -> None:
+        pass
+
+    return typer.main.get_command(holder).params[0]
+
+
+def _add_to_every_command(command: Any, option: Any) -> None:
+    if not hasattr(command, "commands"):
         command.params.append(option)
-    return command
+    for child in getattr(command, "commands", {}).values():
+        _add_to_every_command(child, option)
 
 
 def _check_current_folder() -> None:

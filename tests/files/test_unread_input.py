@@ -136,7 +136,7 @@ def test_grades_are_kept(saved, content):
 @pytest.mark.parametrize(
     "history",
     [
-        "[{'role': 'user', 'content': \"\"it's due\"\"}, {'role': 'assistant', 'content': 'ok', 'name': None}]",
+        "[{'role': 'user', 'content': \"\"it's due\"\"}, {'role': 'assistant', 'content': 'ok', 'x': None}]",
         "[{'role': 'user', 'content': \"\"it's due\"\"}\n {'role': 'assistant', 'content': 'ok'}]",
         "[('human', \"\"it's due\"\"), ('ai', 'ok')]",
     ],
