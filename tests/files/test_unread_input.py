@@ -191,7 +191,7 @@ def test_a_memory_in_a_guessed_encoding_is_never_converted(saved):
 def test_the_encoding_is_named_by_flag_or_setting(sotu, saved):
     saved("name,description\npay,zwróć pieniądze".encode("cp1250"), "tools.csv")
     saved('[files]\ncatalog = "tools.csv"', "sotu.toml")
-    show = ("catalog", "show", "pay")
+    show = ("catalog", "list", "--json")
     assert "Windows-1252 was assumed" in sotu(*show).err
     assert "not a legacy encoding" in sotu(*show, "--encoding", "nope", status=2).err
     by_flag = sotu(*show, "--encoding", "cp1250")
