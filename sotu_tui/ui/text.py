@@ -113,7 +113,9 @@ def _breaks(plain: str, width: int, indent: int) -> Iterator[int]:
             used = indent
         if used + size > width:
             for offset, character in enumerate(word):
-                if used + cell_len(character) > width and offset:
+                name = word[offset:].partition("/")[0] if word[offset - 1] == "/" else character
+                needed = cell_len(name if cell_len(name) <= width - indent else character)
+                if used + needed > width and offset:  # a path breaks between its names
                     yield position + offset
                     used = indent
                 used += cell_len(character)

@@ -153,7 +153,7 @@ async def test_a_retriever_named_by_a_file_runs_only_after_approval(folder):
         await user.type("why")
         await user.press("enter", "escape")
         await user.type("pets")
-        assert "not approved" in " ".join(user.screen.replace("│", "").split())
+        assert "not approved" in " ".join(" ".join(line[1:].split("│")[0] for line in user.lines).split())
         assert not (folder / "ran").exists()
     async with workbench(folder) as user:
         await user.press(*"yes", "enter")
