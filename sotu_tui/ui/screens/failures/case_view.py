@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -9,16 +10,28 @@ from sotu_tui.evaluation.cases import Case
 from sotu_tui.evaluation.gold import SLICES, GoldQuery
 from sotu_tui.operations.triage.casebook import ranks_text
 from sotu_tui.operations.triage.marks import Mark
-from sotu_tui.operations.triage.replay import Contender, Replay
+from sotu_tui.operations.triage.replay import Contender, Replay, where_from
+from sotu_tui.retrievers.base import Absence
 from sotu_tui.search.analysis import matching_spans, terms
+from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import matched_terms
-from sotu_tui.ui.breakdown import score_text
-from sotu_tui.ui.screens.failures.sides import side_by_side, standing
-from sotu_tui.ui.text import Piece, fit, heading, joined, line, marked, prose, wrap
+from sotu_tui.ui.breakdown import NO_BREAKDOWN, score_text
+from sotu_tui.ui.text import Piece, bar, fit, heading, joined, line, marked, prose, wrap
 
 _LONGEST_TEXT = 900
 _FIELD_WIDTH = 12
 _TURNS_SHOWN = 4
+_VALUE_WIDTH = 5
+_DIVIDER = (" │ ", "border")
+_GAP = "  "
+# What a cell holds, as bar width and fields named. Each is tried in turn until the table fits.
+_DETAIL = ((8, 3), (4, 3), (4, 1), (0, 1))
+
+
+class _Cells(NamedTuple):
+    label: Text
+    expected: Text
+    winner: Text
 
 
 def case_lines(
@@ -67,10 +80,10 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
     if not replayed.expected:
         return
     yield from gap
-    yield from side_by_side(replayed, width)
+    yield from _comparison(replayed, width)
     for other in replayed.expected[1:]:
         wanted = "also needed" if replayed.query.require_all_primary else "also right"
-        yield line((f"{wanted} ", "muted"), other.name, " ", standing(other))
+        yield line((f"{wanted} ", "muted"), other.name, " ", _score_and_rank(other))
     for contender in (replayed.expected[0], replayed.winner):
         if contender and contender.texts:
             yield from ("", *_text_of(contender, replayed.query, width))
@@ -108,3 +121,68 @@ def _recorded(case: Case, query: GoldQuery, width: int) -> Iterator[Piece]:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_TEXT else f"{text[:_LONGEST_TEXT]}… ({len(text):,} characters)"
+
+
+def _comparison(replayed: Replay, width: int) -> Iterator[Text]:
+    """A row for each word or signal, and a column each for the expected item and the winner."""
+    expected, winner = replayed.expected[0], replayed.winner
+    roles = _Cells(
+        Text(), line(("expected", "muted")), line(("rival" if replayed.passes else "winner", "muted"))
+    )
+    names = _Cells(
+        Text(), line((expected.name, "strong accent")), line((winner.name, "strong") if winner else "none")
+    )
+    in_one = _Cells(Text(), line(roles.expected, " ", names.expected), line(roles.winner, " ", names.winner))
+    room, longest_label = width - len(_GAP) - len(_DIVIDER[0]), width // 4
+    for bar_width, fields in _DETAIL:
+        body = list(_cells(replayed, bar_width, fields))
+        if sum(_sizes([names, *body], longest_label)) <= room:
+            break
+    rows = [in_one, *body]
+    if sum(_sizes(rows, longest_label)) > room:
+        rows = [roles, names, *body]
+    label, left, right = _sizes(rows, longest_label)
+    left = min(left, max((room - label) // 2, room - label - right))
+    if names.expected.cell_len > left or names.winner.cell_len > room - label - left:
+        yield from (fit(in_one.expected, width), fit(in_one.winner, width))
+        rows = [roles, *body]
+    for row in rows:
+        yield fit(line(fit(row.label, label), _GAP, fit(row.expected, left), _DIVIDER, row.winner), width)
+    if expected.explanation.parts is None and (winner is None or winner.explanation.parts is None):
+        yield line((NO_BREAKDOWN, "muted"))
+
+
+def _score_and_rank(contender: Contender) -> Text:
+    own = contender.explanation
+    crowded = (", crowded out", "warn") if own.absence is Absence.CROWDED_OUT else ""
+    rank = f"rank {own.rank:,}" if own.rank else ("not ranked", "warn")
+    return line(_value(own.score, "strong"), " ", rank, crowded)
+
+
+def _cells(replayed: Replay, bar_width: int, fields: int) -> Iterator[_Cells]:
+    parts, winner = replayed.rows, replayed.winner
+    scale = max((abs(value) for row in parts for value in row.values), default=0) or 1
+
+    def cell(own: Sequence[Part], style: str) -> Text:
+        if not own:
+            return fit(("·", "muted"), _VALUE_WIDTH, "right")
+        value = round(sum(part.value for part in own), 3)
+        drawn = line(bar(abs(value) / scale, bar_width, "bad" if value < 0 else style), " " * bool(bar_width))
+        return line(_value(value), " ", drawn, (where_from(own, fields), "muted"))
+
+    own = _score_and_rank(replayed.expected[0])
+    if replayed.cut_score and not replayed.passes:
+        own = line(own, (f", cut {score_text(replayed.cut_score)}", "muted"))
+    yield _Cells(line(("score", "strong")), own, _score_and_rank(winner) if winner else Text())
+    for row in parts:
+        label = line((row.label, "match" if row.is_word else "muted"))
+        yield _Cells(label, cell(row.expected, "accent"), cell(row.winner, "bar"))
+
+
+def _sizes(rows: Sequence[_Cells], longest_label: int) -> tuple[int, int, int]:
+    label, left, right = (max(cell.cell_len for cell in column) for column in zip(*rows, strict=True))
+    return min(label, longest_label), left, right
+
+
+def _value(value: float | None, style: str = "") -> Text:
+    return line((score_text(value).rjust(_VALUE_WIDTH), style))

@@ -24,6 +24,7 @@ from sotu_tui.ui.screens.failures.questions import Questions
 from sotu_tui.ui.screens.failures.rows import SIGNS_LEGEND, case_row, usual_name_width
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, joined, line
+from sotu_tui.ui.view_model import delegate_actions
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.text_input import TextInput
@@ -53,7 +54,7 @@ class FailuresPane(ReportPane):
         )
         self.notice.display = self.box.display = False
         self.detail, self.fix_list = CasePanel(model), FixList(model.fixes, self.key_of)
-        self._questions = Questions(model, self)
+        delegate_actions(self, model, Questions(model, self))
         self._preview: PreviewDialog | None = None
         self._name_width = 0
 
@@ -65,11 +66,6 @@ class FailuresPane(ReportPane):
 
     def on_mount(self) -> None:
         self.set_interval(_PROGRESS_SECONDS, self.model.fixes.show_progress)
-
-    def owners(self) -> list[tuple[str, object]]:
-        owners = super().owners()
-        after = owners.index((self.scope, self)) + 1
-        return [*owners[:after], (self.scope, self.model), (self.scope, self._questions), *owners[after:]]
 
     def focus_panel(self, panel: Panel) -> None:
         """The box takes rows only while the user types; the list's frame names the filter in force."""

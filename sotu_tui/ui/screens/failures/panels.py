@@ -28,16 +28,16 @@ class CasePanel(TextPanel):
     def __init__(self, model: FailuresModel) -> None:
         super().__init__("Case", id="case")
         self._model = model
-        self._shown: tuple[object, ...] = (None, None, None)
+        self._shown: tuple[object, ...] = ()
         self._waiting: Timer | None = None
 
     def draw(self, *, is_patient: bool = True) -> None:
         book, case, replayed = self._model.book, self._model.case, self._model.replayed
-        shown = (case, replayed, book and case and book.mark_of(case))
+        shown = (case, replayed, self._model.query, book and case and book.mark_of(case))
         if is_patient and shown == self._shown:
             return
         if is_patient and replayed == REPLAYING:
-            self._waiting = self._waiting or self.set_timer(_PATIENCE_SECONDS, self.on_resize)
+            self._waiting = self._waiting or self.set_timer(_PATIENCE_SECONDS, self._draw_now)
             return
         if self._waiting:
             self._waiting.stop()
@@ -57,8 +57,10 @@ class CasePanel(TextPanel):
             keep_scroll=keep_scroll,
         )
 
-    def on_resize(self) -> None:
+    def _draw_now(self) -> None:
         self.draw(is_patient=False)
+
+    on_resize = _draw_now
 
 
 class FixList(LineList[Proposal]):

@@ -207,6 +207,9 @@ class Questions:
 
     def action_undo(self) -> None:
         def confirm(named: str, agreed: Callable[[], None]) -> None:
-            self._ask(Confirm("Take back the last accepted edit?", [named], agreed))
+            if self._pane.is_in_front:
+                self._ask(Confirm("Take back the last accepted edit?", [named], agreed))
+            else:
+                self._pane.warn("Nothing was undone: the last edit was not accepted here, so it needs a yes.")
 
         self._model.fixes.undo(confirm)

@@ -6,9 +6,10 @@ import threading
 import pytest
 
 from sotu_tui.evaluation.gold_reader import load_gold
+from sotu_tui.files.writing import locked
 from sotu_tui.operations.fixing import whatif
 from sotu_tui.operations.triage.latest import LatestReports
-from sotu_tui.operations.triage.marks import Status, mark_cases
+from sotu_tui.operations.triage.marks import Mark, Status, mark_cases, read_marks, triage_path
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenFailures
 from sotu_tui.workspace.overlay import read_edits
@@ -269,3 +270,28 @@ async def test_a_fix_that_cannot_be_saved_says_so_over_its_preview(tmp_path, mon
         assert "What if" in user.screen and "No space left" in " ".join(user.screen.split())
         await user.press("y")
         assert [edit.query_id for edit in read_edits(workspace.overlay_path)] == ["r1"]
+
+
+async def test_the_screen_works_on_while_another_process_holds_the_lock(tmp_path):
+    workspace = make_workspace(tmp_path)
+    path = triage_path(workspace, Subject.TOOLS)
+    async with workbench(tmp_path, screen="failures", size=(80, 24)) as user:
+        with locked(path):
+            await user.press("f", "n", "i", "t", *"vague", "enter", wait=False)
+            await user.until(lambda: "Waiting to save the mark on r1" in user.footer)
+            await user.until(lambda: "vague" in user.screen)
+            assert selected(user) == "r2" and not path.exists()
+        await user.settle()
+        assert "Waiting" not in user.footer
+    assert list(read_marks(path).values()) == [Mark(Status.FIXED), Mark(Status.WONT_FIX, "vague")]
+
+
+async def test_a_refused_export_asks_again_with_the_reason(tmp_path, monkeypatch):
+    make_workspace(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    before = (tmp_path / "tools.json").read_bytes()
+    async with workbench(tmp_path, screen="failures") as user:
+        await user.press("e", "ctrl+u", *"tools.json", "enter", "y")
+        assert user.app.dialogs[-1].input.value == "tools.json"
+        assert "not overwritten" in " ".join(user.app.dialogs[-1].hint.plain_text().split())
+    assert (tmp_path / "tools.json").read_bytes() == before
