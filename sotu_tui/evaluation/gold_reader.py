@@ -8,8 +8,6 @@ from typing import Any
 
 from sotu_tui.evaluation import gold_formats
 from sotu_tui.evaluation.gold import GoldSet
-from sotu_tui.evaluation.gold_formats.document import FORMAT_VERSION as FORMAT_VERSION
-from sotu_tui.evaluation.gold_formats.table import parse_gold_table as parse_gold_table
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.limits import GOLD_ROWS
 from sotu_tui.files.source import Source, read_format

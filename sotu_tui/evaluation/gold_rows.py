@@ -7,8 +7,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import INTENTS, ITERATIONS, SLICES, GoldQuery, comparable, derive_id, plain
-from sotu_tui.evaluation.gold_fields import FALSE, TRUE, UnreadKey, grade_of, unread_keys
-from sotu_tui.evaluation.gold_fields import field_keys as field_keys
+from sotu_tui.evaluation.gold_fields import FALSE, TRUE, UnreadKey, field_keys, grade_of, unread_keys
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.documents import parse_cell
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS

@@ -13,7 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.gold_reader import parse_gold, parse_gold_table
+from sotu_tui.evaluation.gold_formats.table import parse_gold_table
+from sotu_tui.evaluation.gold_reader import parse_gold
 from sotu_tui.files.decoding import detect_encoding
 from sotu_tui.files.documents import looks_like_json, parse_document
 from sotu_tui.files.tables import fold_name, format_csv, restore_cell

@@ -7,8 +7,10 @@ from typing import Literal
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import GoldQuery, GoldSet, derive_id, plain
-from sotu_tui.evaluation.gold_reader import FORMAT_VERSION, parse_gold
-from sotu_tui.evaluation.gold_rows import RowReader, field_keys
+from sotu_tui.evaluation.gold_fields import field_keys
+from sotu_tui.evaluation.gold_formats.document import FORMAT_VERSION
+from sotu_tui.evaluation.gold_reader import parse_gold
+from sotu_tui.evaluation.gold_rows import RowReader
 from sotu_tui.files.decoding import decode, read_bytes, read_text
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
