@@ -1,10 +1,12 @@
-"""The SQLite file: its owner's alone, in WAL mode, shared safely between threads and workbenches."""
+"""The SQLite file: its owner's alone, shared safely between threads and workbenches."""
 
 import os
+import re
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 
 from sotu_tui.errors import InputError
@@ -15,6 +17,10 @@ from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.runs.schema import APPLICATION_ID, SCHEMA, SCHEMA_VERSION
 
 _BUSY_SECONDS = 15
+_MOUNTS = Path("/proc/self/mounts")
+_NETWORK_FILE_SYSTEM = re.compile(
+    r"nfs4?|cifs|smb\w*|afs|ceph|lustre|gpfs|beegfs|glusterfs|9p|virtiofs|vboxsf|fuse\.(?!fuse-overlayfs).*"
+)
 _SCRUB_OWED = "scrub owed"
 _DAMAGED = ("This is not a run store, or it is damaged", "Move it away; a new one will be made")
 _READ_ONLY = ("Nothing was written: the run store is read-only", "Check its permissions and its folder's")
@@ -44,6 +50,11 @@ class Database:
     def is_writable(self) -> bool:
         nearest_folder = next(folder for folder in self.path.absolute().parents if folder.exists())
         return all(os.access(path, os.W_OK) for path in (nearest_folder, self.path) if path.exists())
+
+    @cached_property
+    def _uses_wal(self) -> bool:
+        """WAL needs memory that all of its users share, so SQLite rules it out on a network file system."""
+        return not _NETWORK_FILE_SYSTEM.fullmatch(_file_system(self.path.resolve()))
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
@@ -106,7 +117,13 @@ class Database:
         try:
             self._check_identity(connection)
             connection.execute("PRAGMA secure_delete = ON")
-            connection.execute("PRAGMA synchronous = NORMAL")  # the checkpoint at closing syncs
+            if self._uses_wal:
+                connection.execute("PRAGMA synchronous = NORMAL")  # the checkpoint at closing syncs
+            elif write:
+                with suppress(
+                    sqlite3.OperationalError
+                ):  # someone has it open in WAL mode: a later write will
+                    connection.execute("PRAGMA journal_mode = DELETE")
             connection.execute("PRAGMA temp_store = MEMORY")
         except BaseException:
             connection.close()
@@ -125,11 +142,12 @@ class Database:
         self.before_create(self.path)
         with locked(self.path, private=True):
             if not self._exists():
-                for leftover in ("wal", "shm"):  # of a store that was deleted; they would corrupt the new one
+                for leftover in ("wal", "shm", "journal"):  # of a deleted store; they would corrupt this one
                     Path(f"{self.path.resolve()}-{leftover}").unlink(missing_ok=True)
                 with closing(_empty_store()) as empty:
                     image = bytearray(empty.serialize())
-                image[18:20] = b"\2\2"  # the two header bytes that say WAL mode
+                if self._uses_wal:
+                    image[18:20] = b"\2\2"  # the two header bytes that say WAL mode
                 write_atomic(self.path, bytes(image), Role.RUN_STORE, private=True)
 
     def _check_identity(self, connection: sqlite3.Connection) -> None:
@@ -161,6 +179,16 @@ def connect_read_only(path: Path) -> sqlite3.Connection:
     """Even `mode=ro` leaves files beside a WAL database; with no journal to read, `immutable` does not."""
     in_use = any(Path(f"{path.resolve()}-{journal}").exists() for journal in ("wal", "journal"))
     return connect(path, "ro" if in_use else "ro&immutable=1")
+
+
+def _file_system(path: Path) -> str:
+    """Its type, as Linux lists it; empty on other systems."""
+    try:
+        mounts = [line.split(" ") for line in os.fsdecode(_MOUNTS.read_bytes()).splitlines()]
+    except OSError:
+        return ""
+    types = {mount[1].replace("\\040", " "): mount[2] for mount in mounts if len(mount) > 2}
+    return next((types[str(folder)] for folder in path.parents if str(folder) in types), "")
 
 
 def _empty_store() -> sqlite3.Connection:

@@ -190,3 +190,18 @@ def test_a_read_only_store_can_be_browsed(tmp_path, monkeypatch):
     assert store.count() == 1
     with pytest.raises(InputError, match="read-only"):
         store.record(result("run-2"))
+
+
+@pytest.mark.parametrize("made_locally", [False, True])
+def test_a_store_on_a_network_file_system_does_without_wal(tmp_path, monkeypatch, made_locally):
+    home = tmp_path / "net home"
+    if made_locally:
+        store_in(home).record(result("run-before"))
+    mount = str(home.resolve()).replace(" ", "\\040")
+    (tmp_path / "mounts").write_text(f"/dev/sda / ext4 rw 0 0\nfiler:/home {mount} nfs4 rw 0 0\n")
+    monkeypatch.setattr("sotu_tui.runs.database._MOUNTS", tmp_path / "mounts")
+    for folder, mode in ((home, "delete"), (tmp_path / "local", "wal")):
+        store_in(folder).record(result())
+        with store_in(folder).database.reading() as connection:
+            assert connection.execute("PRAGMA journal_mode").fetchone()[0] == mode
+    assert store_in(home).purge(older_than_days=0).runs_removed == 1 + made_locally

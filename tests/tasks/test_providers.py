@@ -1,6 +1,7 @@
 """Both real SDKs, against a loopback server."""
 
 import gzip
+import json
 
 import pytest
 from pydantic import BaseModel
@@ -157,3 +158,61 @@ def test_only_the_hosted_service_needs_a_key(provider, monkeypatch):
 def test_a_bad_address_is_refused_before_any_call(url):
     with pytest.raises(InputError, match="base_url"):
         find_endpoint(TaskSettings(provider="openai", base_url=url))
+
+
+def failure(status, message, **error):
+    return Turn(status=status, body=json.dumps({"error": {"message": message, **error}}).encode())
+
+
+@pytest.mark.parametrize(
+    ("complaint", "kept"),
+    [
+        ("'max_tokens' is not allowed. Use 'max_completion_tokens'.", {"max_completion_tokens", "seed"}),
+        ("Unsupported value: 'temperature' does not support 0 with this model.", {"max_tokens", "seed"}),
+        ('Unknown name "seed": Cannot find field.', {"max_tokens", "temperature"}),
+    ],
+)
+def test_a_refused_parameter_is_changed_once_and_for_later_calls(complaint, kept):
+    with model_server(failure(400, complaint), GOOD) as server:
+        provider = open_provider(TaskSettings(provider="openai", base_url=server.url))
+        answers = [ask(provider, REQUEST, Shape, RetryPolicy(0)).answer.value for _ in range(2)]
+    sent = [set(one.json) - {"model", "messages", "response_format"} for one in server.received]
+    assert (answers, sent[1:]) == ([7, 7], [kept, kept])
+    with model_server(failure(400, complaint)) as server:
+        [attempt] = exchange_with("openai", server).attempts
+    assert (attempt.error_type, len(server.received)) == ("bad_request", 2)
+
+
+def test_gemini_waits_for_the_delay_in_the_body():
+    info = {"@type": "type.googleapis.com/google.rpc.RetryInfo", "retryDelay": "7.5s"}
+    waits = []
+    with model_server(failure(429, "Slow down", details=[info]), GOOD) as server:
+        assert exchange_with("gemini", server, waits=waits).answer.value == 7
+    assert waits == [7.5]
+
+
+@pytest.mark.parametrize(
+    ("provider", "turn", "kind"),
+    [
+        ("gemini", failure(400, "Bad", details=[{"reason": "API_KEY_INVALID"}]), "authentication"),
+        ("gemini", failure(400, "API key expired. Please renew the API key."), "authentication"),
+        ("openai", failure(429, "Check your plan", code="insufficient_quota"), "quota"),
+    ],
+)
+def test_the_body_overrules_a_misleading_status_and_nothing_is_retried(provider, turn, kind):
+    with model_server(turn) as server:
+        [attempt] = exchange_with(provider, server).attempts
+    assert (attempt.error_type, len(server.received)) == (kind, 1)
+
+
+@both
+def test_tokens_spent_only_on_thinking_are_counted(provider):
+    body = {
+        "candidates": [{"finishReason": "MAX_TOKENS"}],
+        "usageMetadata": {"promptTokenCount": 10, "thoughtsTokenCount": 90},
+        "choices": [{"message": {"content": None}, "finish_reason": "length"}],
+        "usage": {"prompt_tokens": 10, "completion_tokens": 0, "total_tokens": 100},
+    }
+    with model_server(Turn(body=json.dumps(body).encode())) as server:
+        exchange = exchange_with(provider, server, retries=0)
+    assert (exchange.attempts[0].error_type, exchange.output_tokens) == ("truncated", 90)

@@ -3,21 +3,6 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-RETRYABLE = frozenset(
-    {
-        "timeout",
-        "connection",
-        "rate_limit",
-        "server_error",
-        "refusal",
-        "truncated",
-        "empty_response",
-        "invalid_json",
-        "schema_invalid",
-    }
-)
-_MAX_MESSAGE_CHARACTERS = 300
-
 
 @dataclass(frozen=True, slots=True)
 class Request:
@@ -53,17 +38,7 @@ class Provider(Protocol):
     def model(self) -> str: ...
 
     def complete(self, request: Request) -> Reply:
-        """Make exactly one call; retries belong to the caller."""
-
-
-def status_error(status: int, message: str, retry_after: str | None, key: str | None) -> ProviderError:
-    """The failure that an HTTP status stands for. Servers echo keys, so the key is cut from the message."""
-    kinds = {401: "authentication", 403: "authentication", 408: "timeout", 429: "rate_limit"}
-    kind = kinds.get(status, "server_error" if status >= 500 else "bad_request")
-    if key:
-        message = message.replace(key, "[key]")
-    wait = float(retry_after) if retry_after and retry_after.isdecimal() else None
-    return ProviderError(kind, f"HTTP {status}: {message[:_MAX_MESSAGE_CHARACTERS]}", retry_after=wait)
+        """Ask once; retries belong to the caller."""
 
 
 def token_count(value: object) -> int | None:

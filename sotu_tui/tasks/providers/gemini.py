@@ -1,9 +1,9 @@
 """Google's Gemini API, through its own SDK."""
 
 from google import genai
-from google.genai import errors, types
+from google.genai import types
 
-from sotu_tui.tasks.providers.base import ProviderError, Reply, Request, status_error, token_count
+from sotu_tui.tasks.providers.base import ProviderError, Reply, Request, token_count
 from sotu_tui.tasks.providers.endpoint import Endpoint
 from sotu_tui.tasks.providers.http import BoundedClient
 
@@ -18,9 +18,6 @@ class GeminiProvider:
     def complete(self, request: Request) -> Reply:
         try:
             return self._read(self._call(request))
-        except errors.APIError as error:
-            wait = getattr(error.response, "headers", {}).get("retry-after")
-            raise status_error(error.code, str(error.message), wait, self._endpoint.key) from None
         except (AttributeError, LookupError, TypeError, ValueError, RecursionError):
             raise ProviderError("bad_reply", "The server's reply is not a Gemini response") from None
 
@@ -35,7 +32,7 @@ class GeminiProvider:
             seed=0,
             automatic_function_calling=types.AutomaticFunctionCallingConfig(disable=True),
         )
-        with BoundedClient(endpoint.url, endpoint.timeout) as http:
+        with BoundedClient(endpoint) as http:
             options = types.HttpOptions(
                 base_url=endpoint.url,
                 timeout=max(1, round(endpoint.timeout * 1000)),
@@ -56,11 +53,11 @@ class GeminiProvider:
         ):
             stopped_by = "refusal"
         usage = response.usage_metadata or types.GenerateContentResponseUsageMetadata()
-        written = token_count(usage.candidates_token_count)
+        written = (usage.candidates_token_count, usage.thoughts_token_count)
         return Reply(
             "".join(part.text or "" for part in parts if not part.thought),
             response.model_version or self.model,
             token_count(usage.prompt_token_count),
-            written and written + (token_count(usage.thoughts_token_count) or 0),
+            sum(token_count(count) or 0 for count in written),
             stopped_by,
         )

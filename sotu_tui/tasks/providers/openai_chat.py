@@ -1,13 +1,16 @@
 """OpenAI's chat completions protocol, which Ollama and llama.cpp also speak."""
 
+import re
 from typing import Any
 
 import openai
 from openai.types.chat import ChatCompletion
 
-from sotu_tui.tasks.providers.base import ProviderError, Reply, Request, status_error, token_count
+from sotu_tui.tasks.providers.base import ProviderError, Reply, Request, token_count
 from sotu_tui.tasks.providers.endpoint import Endpoint
 from sotu_tui.tasks.providers.http import BoundedClient
+
+_WANTS_NEW_LIMIT = re.compile(r"max_completion_tokens|unsupported.*max_tokens|max_tokens.*not supported")
 
 
 class OpenAIProvider:
@@ -16,28 +19,36 @@ class OpenAIProvider:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
         self.model = endpoint.model
+        # Reasoning models refuse `max_tokens` and a temperature; Ollama knows only `max_tokens`.
+        self._parameters: dict[str, Any] = (
+            {"max_completion_tokens": endpoint.max_output_tokens, "seed": 0, "store": False}
+            if endpoint.is_hosted
+            else {"max_tokens": endpoint.max_output_tokens, "seed": 0, "temperature": 0}
+        )
 
     def complete(self, request: Request) -> Reply:
         try:
             return self._read(self._call(request))
-        except openai.APIStatusError as error:
-            detail = error.body.get("message") if isinstance(error.body, dict) else None
-            wait = error.response.headers.get("retry-after")
-            raise status_error(error.status_code, str(detail or error), wait, self._endpoint.key) from None
+        except ProviderError as error:
+            if error.kind == "bad_request" and self._drop_refused_parameters(str(error).lower()):
+                return self.complete(request)
+            raise
         except (openai.OpenAIError, AttributeError, LookupError, TypeError, ValueError, RecursionError):
             # The SDK builds its objects without validating them, so a wrong body fails in any of these ways.
             raise ProviderError("bad_reply", "The server's reply is not a chat completion") from None
 
+    def _drop_refused_parameters(self, complaint: str) -> bool:
+        """Whether anything changed. A change lasts and none is undone, so the resending ends."""
+        refused = {name for name in ("temperature", "seed", "store") if re.search(rf"\b{name}\b", complaint)}
+        if "max_tokens" in self._parameters and _WANTS_NEW_LIMIT.search(complaint):
+            self._parameters["max_completion_tokens"] = self._parameters["max_tokens"]
+            refused |= {"max_tokens", "temperature"}
+        return bool([self._parameters.pop(name) for name in refused & self._parameters.keys()])
+
     def _call(self, request: Request) -> ChatCompletion:
         endpoint = self._endpoint
         key = endpoint.credential()
-        # The hosted reasoning models refuse `max_tokens` and a temperature; Ollama knows only `max_tokens`.
-        sampling: dict[str, Any] = (
-            {"max_completion_tokens": endpoint.max_output_tokens, "store": False}
-            if endpoint.is_hosted
-            else {"max_tokens": endpoint.max_output_tokens, "temperature": 0}
-        )
-        with BoundedClient(endpoint.url, endpoint.timeout) as http:
+        with BoundedClient(endpoint) as http:
             client = openai.OpenAI(
                 api_key=key, base_url=endpoint.url, timeout=endpoint.timeout, max_retries=0, http_client=http
             )
@@ -51,8 +62,7 @@ class OpenAIProvider:
                     "type": "json_schema",
                     "json_schema": {"name": "answer", "strict": True, "schema": request.schema},
                 },
-                seed=0,
-                **sampling,
+                **self._parameters,
             )
         return completion
 
@@ -66,11 +76,11 @@ class OpenAIProvider:
             stopped_by = "refusal"
         elif choice.finish_reason == "length":
             stopped_by = "truncated"
-        usage = completion.usage
+        prompt, written, total = (
+            token_count(getattr(completion.usage, f"{part}_tokens", None)) or 0
+            for part in ("prompt", "completion", "total")
+        )
+        # Some servers count thinking in the total alone.
         return Reply(
-            text,
-            str(completion.model or self.model),
-            token_count(usage and usage.prompt_tokens),
-            token_count(usage and usage.completion_tokens),
-            stopped_by,
+            text, str(completion.model or self.model), prompt, max(written, total - prompt), stopped_by
         )

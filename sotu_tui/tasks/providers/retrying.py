@@ -11,13 +11,15 @@ from pydantic import BaseModel, ValidationError
 
 from sotu_tui.privacy.redaction import redact
 from sotu_tui.runs.results import Attempt
-from sotu_tui.tasks.providers.base import RETRYABLE, Provider, ProviderError, Reply, Request
+from sotu_tui.tasks.providers.base import Provider, ProviderError, Reply, Request
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 
 _FIRST_WAIT_SECONDS = 0.5
 _LONGEST_WAIT_SECONDS = 20.0
 _WORTH_WAITING = frozenset({"rate_limit", "server_error", "connection"})
+_WORTH_CORRECTING = frozenset({"refusal", "truncated", "empty_response", "invalid_json", "schema_invalid"})
+_RETRYABLE = _WORTH_WAITING | _WORTH_CORRECTING | {"timeout"}
 _STOPS = {"refusal": "The model refused to answer", "truncated": "The reply hit the limit on output tokens"}
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
@@ -77,12 +79,12 @@ def ask(
             exchange.attempts.append(Attempt(None, None, elapsed))
             break
         exchange.attempts.append(Attempt(failure.kind, redact(str(failure)), elapsed))
-        if failure.kind not in RETRYABLE or attempt == retry_policy.retries:
+        if failure.kind not in _RETRYABLE or attempt == retry_policy.retries:
             break
         if failure.kind in _WORTH_WAITING:
             wait = _FIRST_WAIT_SECONDS * 2**attempt if failure.retry_after is None else failure.retry_after
             retry_policy.sleep(min(wait, _LONGEST_WAIT_SECONDS))
-        elif failure.kind != "timeout":
+        elif failure.kind in _WORTH_CORRECTING:
             # Sampling is seeded, so the same request would only fail in the same way.
             note = f"Your last reply was unusable: {failure}. Reply with one short JSON object in the schema."
             sent = replace(request, system=f"{request.system}\n\n{note}")
