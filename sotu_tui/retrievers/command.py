@@ -1,18 +1,21 @@
 """`cmd:` and `python:` retrievers: a program that answers one JSON line with another."""
 
+import os
+import re
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json, looks_like_json, parse_json
-from sotu_tui.privacy.masking import public_spec, secrets_in_spec
-from sotu_tui.retrievers.base import Item, Request
+from sotu_tui.privacy.masking import secrets_in_spec
+from sotu_tui.retrievers.base import Request, Retriever
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.process import Exited, Program
+from sotu_tui.retrievers.python_host import file_named
 from sotu_tui.retrievers.replies import (
     CallFailed,
     Candidate,
@@ -23,29 +26,72 @@ from sotu_tui.retrievers.replies import (
     request_payload,
 )
 from sotu_tui.retrievers.settings import RetrieverSettings
-from sotu_tui.retrievers.specs import CommandSpec, PythonSpec
+from sotu_tui.retrievers.specs import Items, Notify, Spec, refusal, split_command
 from sotu_tui.retrievers.supervisor import CANNOT_START
 
 # A Python program that forgets to flush would otherwise seem to hang.
 _ENVIRONMENT = {"PYTHONUNBUFFERED": "1", "PYTHONIOENCODING": "utf-8:backslashreplace"}
 _PYTHON_HOST = (sys.executable, "-P", "-m", "sotu_tui.retrievers.python_host")
+_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".go", ".jar", ".lua")
 _CHECK_SECONDS = 0.05
+
+
+class CommandSpec(Spec):
+    greets = False  # whether its first line says that it has loaded
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.arguments = self._arguments()
+
+    def _arguments(self) -> tuple[str, ...]:
+        return split_command(self.body)
+
+    def action(self, headers: Sequence[str]) -> str:
+        return f"run the command '{self.label.partition(':')[2].strip()}'"
+
+    def open(self, settings: RetrieverSettings, base_dir: Path, items: Items, notify: Notify) -> Retriever:
+        return CommandRetriever(self, settings, base_dir, items, notify)
+
+    def scripts(self, base_dir: Path) -> list[Path]:
+        """The code among the files that it names. Later files are its data, which may change as it runs."""
+        words = [*self.arguments, *(word for each in self.arguments for word in re.split(r"[\s=]", each))]
+        program = _existing([base_dir / words[0]] if "/" in words[0] else [])
+        files = _existing([base_dir / word for word in words[1:] if word != words[0]])
+        scripts = [file for file in files if file.suffix in _SCRIPT_SUFFIXES or os.access(file, os.X_OK)]
+        modules = [words[position + 1] for position, word in enumerate(words[:-1]) if word == "-m"]
+        scripts += [file for module in modules for file in _module_files(module, base_dir)]
+        return list(dict.fromkeys([*program, *(scripts or [file for file in files[:1] if not file.suffix])]))
+
+
+class PythonSpec(CommandSpec):
+    """The command that runs our own host, which imports the function."""
+
+    greets = True
+
+    def _arguments(self) -> tuple[str, ...]:
+        target, _, function = (part.strip() for part in self.body.rpartition(":"))
+        if not target or not all(part.isidentifier() for part in function.split(".")):
+            raise refusal(self.text, "names no function")
+        return (*_PYTHON_HOST, target, function)
+
+    def action(self, headers: Sequence[str]) -> str:
+        return f"import and call {self.label.partition(':')[2]}"
+
+    def scripts(self, base_dir: Path) -> list[Path]:
+        target = self.arguments[-2]
+        file = file_named(target, base_dir)
+        return _existing([file]) if file else _module_files(target, base_dir)
 
 
 class CommandRetriever(OutsideRetriever):
     """Starts the program on first use, a copy for each request in flight, and again after a failure."""
 
     def __init__(
-        self,
-        spec: CommandSpec | PythonSpec,
-        settings: RetrieverSettings,
-        base_dir: Path,
-        items: Mapping[str, Item] | None,
-        notify: Callable[[str], None],
+        self, spec: CommandSpec, settings: RetrieverSettings, base_dir: Path, items: Items, notify: Notify
     ) -> None:
-        text = settings.spec or ""
-        secrets = secrets_in_spec(text)
-        super().__init__(public_spec(text), items=items, retries=settings.retries, secrets=secrets)
+        super().__init__(
+            spec.label, items=items, retries=settings.retries, secrets=secrets_in_spec(spec.text)
+        )
         self.concurrency = settings.concurrency or 1
         self._spec, self._settings, self._base_dir, self._notify = spec, settings, base_dir, notify
         self._slots = threading.Semaphore(self.concurrency)
@@ -74,15 +120,13 @@ class CommandRetriever(OutsideRetriever):
         return parse_reply(reply)
 
     def _take_program(self) -> tuple[Program, bool]:
-        spec = self._spec
-        arguments = (
-            spec.arguments if isinstance(spec, CommandSpec) else (*_PYTHON_HOST, spec.target, spec.function)
-        )
         with self._lock:
             if self._closed.is_set():
                 raise CallFailed("The retriever was closed")
             is_new = not self._idle
-            program = Program(arguments, self._base_dir, _ENVIRONMENT) if is_new else self._idle.pop()
+            program = (
+                Program(self._spec.arguments, self._base_dir, _ENVIRONMENT) if is_new else self._idle.pop()
+            )
             self._busy.add(program)
         return program, is_new
 
@@ -97,7 +141,7 @@ class CommandRetriever(OutsideRetriever):
 
     def _converse(self, program: Program, request: Request, is_new: bool) -> Any:
         noise: list[str] = []
-        is_loading = is_new and isinstance(self._spec, CommandSpec)
+        is_loading = is_new and not self._spec.greets
         try:
             if is_new and not is_loading:
                 self._await_host(program)
@@ -165,6 +209,18 @@ class CommandRetriever(OutsideRetriever):
         if never_started and not (self._has_answered or self._closed.is_set()):
             return InputError(problem, mend="It must stay running, and answer each line of its input")
         return NoReply(problem)
+
+
+def _module_files(module: str, base_dir: Path) -> list[Path]:
+    files, folder = [], base_dir
+    for part in module.split("."):
+        files += [folder / f"{part}.py", folder / part / "__init__.py"]
+        folder /= part
+    return _existing([*files, folder / "__main__.py"])
+
+
+def _existing(paths: list[Path]) -> list[Path]:
+    return [path for path in paths if os.path.isfile(path)]  # noqa: PTH113 - an impossible path is no error
 
 
 def _as_reply(text: str) -> Any:

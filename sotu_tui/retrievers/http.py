@@ -2,7 +2,8 @@
 
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import httpx
 
@@ -10,7 +11,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.documents import dump_json, parse_json
 from sotu_tui.files.limits import MAX_REPLY_BYTES
 from sotu_tui.privacy.masking import public_spec, secrets_in_headers, secrets_in_spec
-from sotu_tui.retrievers.base import Item, Request
+from sotu_tui.retrievers.base import Request, Retriever
 from sotu_tui.retrievers.loopback import is_loopback
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.replies import (
@@ -23,7 +24,15 @@ from sotu_tui.retrievers.replies import (
     request_payload,
 )
 from sotu_tui.retrievers.settings import RetrieverSettings
-from sotu_tui.retrievers.specs import UrlSpec, expand_variables, variable_values
+from sotu_tui.retrievers.specs import (
+    Items,
+    Notify,
+    Spec,
+    expand_variables,
+    refusal,
+    variable_names,
+    variable_values,
+)
 
 _CONCURRENCY = 4
 _BACKOFF_SECONDS = 0.1
@@ -31,18 +40,32 @@ _WORTH_RETRYING = (408, 429, 500, 502, 503, 504)
 _HEADER_NAME = re.compile(r"[A-Za-z0-9!#$%&'*+.^_`|~-]+")
 
 
+class UrlSpec(Spec):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        if not self.body.startswith("//"):
+            raise refusal(text, "is of no known kind")
+
+    def action(self, headers: Sequence[str]) -> str:
+        variables = ", ".join(f"${name}" for name in variable_names(" ".join((self.text, *headers))))
+        return f"send queries to {self.label}" + (f", with the value of {variables}" if variables else "")
+
+    def open(self, settings: RetrieverSettings, base_dir: Path, items: Items, notify: Notify) -> Retriever:
+        return HttpRetriever(self, settings, items)
+
+
 class HttpRetriever(OutsideRetriever):
     """Redirects are not followed: they would carry the headers to an address that nobody approved."""
 
-    def __init__(self, spec: UrlSpec, settings: RetrieverSettings, items: Mapping[str, Item] | None) -> None:
-        self._url = checked_url(spec.url)
+    def __init__(self, spec: UrlSpec, settings: RetrieverSettings, items: Items) -> None:
+        self._url = checked_url(spec.text)
         headers = expand_headers(settings.headers)
         secrets = [
-            *secrets_in_spec(spec.url),
+            *secrets_in_spec(spec.text),
             *secrets_in_headers(headers.items()),
-            *variable_values(" ".join((spec.url, *settings.headers.values()))),
+            *variable_values(" ".join((spec.text, *settings.headers.values()))),
         ]
-        super().__init__(public_spec(spec.url), items=items, retries=settings.retries, secrets=secrets)
+        super().__init__(spec.label, items=items, retries=settings.retries, secrets=secrets)
         self.concurrency = settings.concurrency or _CONCURRENCY
         self._timeout = settings.timeout
         sent = httpx.Headers({"Content-Type": "application/json", "Accept": "application/json"})

@@ -12,22 +12,21 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TextIO
+from typing import Any, TextIO, cast
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.retrievers.function import FunctionCaller, describe
 from sotu_tui.retrievers.replies import CallFailed
-from sotu_tui.retrievers.specs import PythonSpec
 
 
-def serve(spec: PythonSpec) -> None:
+def serve(target: str, function: str) -> None:
     requests, replies = _take_standard_streams()
 
     def send(value: dict[str, Any]) -> None:
         print(json.dumps(value), file=replies, flush=True)
 
     try:
-        caller = FunctionCaller(_load(spec))
+        caller = FunctionCaller(_load(target, function))
     except InputError as error:
         return send({"error": error.problem, "mend": error.mend})
     send({"candidates": []})
@@ -48,35 +47,40 @@ def _take_standard_streams() -> tuple[TextIO, TextIO]:
     return streams
 
 
-def _load(spec: PythonSpec) -> Callable[..., Any]:
+def _load(target: str, function: str) -> Callable[..., Any]:
     sys.path.insert(0, str(Path.cwd()))
-    sys.argv = [spec.target]
+    sys.argv = [target]
+    file = file_named(target, Path.cwd())
     try:
-        found: Any = _import_file(spec) if spec.names_file else importlib.import_module(spec.target)
+        found: Any = _import_file(target, file) if file else importlib.import_module(target)
     except InputError:
         raise
     except (Exception, SystemExit) as error:
         mend = "Check that Python can import it"
         if isinstance(error, ModuleNotFoundError):
             mend = "Check the name; install it beside sotu, or use your own interpreter through cmd:"
-        raise InputError(f"Importing {spec.target} failed: {describe(error)}", mend=mend) from None
-    for name in spec.function.split("."):
+        raise InputError(f"Importing {target} failed: {describe(error)}", mend=mend) from None
+    for name in function.split("."):
         if not hasattr(found, name):
             names = [key for key, _ in inspect.getmembers_static(found, callable) if not key.startswith("_")]
             mend = did_you_mean(name, names) or f"It has: {', '.join(names[:8]) or 'no function'}"
-            raise InputError(f"There is no '{name}' in {spec.target}", mend=mend)
+            raise InputError(f"There is no '{name}' in {target}", mend=mend)
         found = getattr(found, name)
-    function: Callable[..., Any] = found
-    return function
+    return cast(Callable[..., Any], found)
 
 
-def _import_file(spec: PythonSpec) -> ModuleType:
-    path = next(iter(spec.scripts(Path.cwd())), None)
+def file_named(target: str, base_dir: Path) -> Path | None:
+    """None when the target is a module."""
+    is_file = target.endswith(".py") or "/" in target
+    return base_dir / os.path.expanduser(target) if is_file else None  # noqa: PTH111 - never raises
+
+
+def _import_file(target: str, path: Path) -> ModuleType:
     # A file may be named as a module that is loaded already, such as `select.py`.
-    name = f"{Path(spec.target).stem}{'_' if Path(spec.target).stem in sys.modules else ''}"
-    location = importlib.util.spec_from_file_location(name, path) if path else None
-    if path is None or location is None:
-        raise InputError(f"There is no Python file {spec.target} in {Path.cwd()}", mend="Check the path")
+    name = f"{Path(target).stem}{'_' if Path(target).stem in sys.modules else ''}"
+    location = importlib.util.spec_from_file_location(name, path) if os.path.isfile(path) else None  # noqa: PTH113
+    if location is None:
+        raise InputError(f"There is no Python file {target} in {Path.cwd()}", mend="Check the path")
     sys.path.insert(0, str(path.parent))
     module = sys.modules[name] = importlib.util.module_from_spec(location)
     # Compiled from its source: cached bytecode can miss an edit, and is not what the user approved.
@@ -85,4 +89,4 @@ def _import_file(spec: PythonSpec) -> ModuleType:
 
 
 if __name__ == "__main__":
-    serve(PythonSpec(*sys.argv[1:]))
+    serve(*sys.argv[1:])

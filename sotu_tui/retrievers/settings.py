@@ -3,12 +3,11 @@
 from pydantic import Field
 
 from sotu_tui.files.models import SettingsModel
+from sotu_tui.retrievers.kinds import SPEC_FORMS
 
 
 class RetrieverSettings(SettingsModel):
-    spec: str | None = Field(
-        default=None, description="python:MODULE:FUNCTION, python:FILE.py:FUNCTION, cmd:PROGRAM ARGS or a URL"
-    )
+    spec: str | None = Field(default=None, description=SPEC_FORMS)
     headers: dict[str, str] = Field(
         default_factory=dict, repr=False, description="HTTP headers; ${NAME} is read from the environment"
     )

@@ -1,74 +1,73 @@
-"""A retriever's SPEC, taken apart. Nothing here runs, imports or calls what it names."""
+"""A retriever's SPEC, taken apart and opened. Whether it may be opened is the workspace's question."""
 
 import os
 import re
 import shlex
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from pkgutil import resolve_name
 
 from sotu_tui.errors import InputError
-from sotu_tui.privacy.masking import public_spec
+from sotu_tui.privacy.masking import is_masked, public_spec
+from sotu_tui.retrievers.base import Item, Retriever
+from sotu_tui.retrievers.kinds import KINDS, SPEC_FORMS
+from sotu_tui.retrievers.settings import RetrieverSettings
 
-_FORMS = "Write python:FILE.py:FUNCTION, python:MODULE:FUNCTION, cmd:PROGRAM ARGS, or an http(s):// URL"
-_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".sh", ".rb", ".pl", ".php", ".go", ".jar", ".lua")
 _VARIABLE = re.compile(r"\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}|\$(?P<bare>[A-Z_][A-Z0-9_]+)\b")
 
 
-@dataclass(frozen=True, slots=True)
-class PythonSpec:
-    target: str  # a module, or a file
-    function: str
-
-    @property
-    def names_file(self) -> bool:
-        return self.target.endswith(".py") or "/" in self.target
-
-    def scripts(self, base_dir: Path) -> list[Path]:
-        if self.names_file:
-            return _existing([base_dir / os.path.expanduser(self.target)])  # noqa: PTH111 - never raises
-        return _module_files(self.target, base_dir)
+Items = Mapping[str, Item] | None
+Notify = Callable[[str], None]
 
 
-@dataclass(frozen=True, slots=True)
-class CommandSpec:
-    arguments: tuple[str, ...]
+class Spec(ABC):
+    """A subclass takes its text apart when it is made, and runs, imports and calls nothing."""
 
-    def scripts(self, base_dir: Path) -> list[Path]:
-        """The code among the files that it names. Later files are its data, which may change as it runs."""
-        words = [*self.arguments, *(word for each in self.arguments for word in re.split(r"[\s=]", each))]
-        program = _existing([base_dir / words[0]] if "/" in words[0] else [])
-        files = _existing([base_dir / word for word in words[1:] if word != words[0]])
-        scripts = [file for file in files if file.suffix in _SCRIPT_SUFFIXES or os.access(file, os.X_OK)]
-        modules = [words[position + 1] for position, word in enumerate(words[:-1]) if word == "-m"]
-        scripts += [file for module in modules for file in _module_files(module, base_dir)]
-        return list(dict.fromkeys([*program, *(scripts or [file for file in files[:1] if not file.suffix])]))
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.body = text.partition(":")[2]
+        self.label = public_spec(text)
 
+    @abstractmethod
+    def action(self, headers: Sequence[str]) -> str:
+        """What the user is asked to approve, as in "This file wants to …"."""
 
-@dataclass(frozen=True, slots=True)
-class UrlSpec:
-    url: str
+    @abstractmethod
+    def open(
+        self, settings: RetrieverSettings, base_dir: Path, items: Items, notify: Notify
+    ) -> Retriever: ...
 
     def scripts(self, base_dir: Path) -> list[Path]:
+        """The files of code that it names. A change to one restarts it, and needs a new approval."""
         return []
 
 
-Spec = PythonSpec | CommandSpec | UrlSpec
-
-
 def parse_spec(text: str) -> Spec:
-    kind, _, rest = text.strip().partition(":")
+    kind = KINDS.get(text.strip().partition(":")[0].lower())
     if "\0" in text:
-        raise _refusal(text, "holds a NUL character")
-    if kind.lower() in ("http", "https") and rest.startswith("//"):
-        return UrlSpec(text.strip())
-    if kind.lower() == "python":
-        target, _, function = (part.strip() for part in rest.rpartition(":"))
-        if not target or not all(part.isidentifier() for part in function.split(".")):
-            raise _refusal(text, "names no function")
-        return PythonSpec(target, function)
-    if kind.lower() == "cmd":
-        return CommandSpec(split_command(rest))
-    raise _refusal(text, "is of no known kind")
+        raise refusal(text, "holds a NUL character")
+    if kind is None:
+        raise refusal(text, "is of no known kind")
+    spec: Spec = resolve_name(f"sotu_tui.{kind.spec}")(text.strip())
+    return spec
+
+
+def open_outside(
+    settings: RetrieverSettings, *, base_dir: Path, items: Items = None, notify: Notify = lambda _: None
+) -> Retriever:
+    """Quick: nothing starts before the first request. Programs run in `base_dir`. Close it after use."""
+    spec = parse_spec(settings.spec or "")
+    if is_masked(spec.text):
+        problem = f"The retriever {spec.text} was recorded without its credential, so it cannot be called"
+        raise InputError(problem, mend="Name it in sotu.toml, or take the credential from the environment")
+    retriever = spec.open(settings, base_dir, items, notify)
+    retriever.prefix_stable = not settings.per_k
+    return retriever
+
+
+def refusal(text: str, problem: str) -> InputError:
+    return InputError(f"The retriever '{public_spec(text)[:200]}' {problem}", mend=f"Write {SPEC_FORMS}")
 
 
 def split_command(command: str) -> tuple[str, ...]:
@@ -104,19 +103,3 @@ def variable_names(text: str) -> list[str]:
 
 def variable_values(text: str) -> list[str]:
     return [os.environ.get(name, "").strip() for name in variable_names(text)]
-
-
-def _module_files(module: str, base_dir: Path) -> list[Path]:
-    files, folder = [], base_dir
-    for part in module.split("."):
-        files += [folder / f"{part}.py", folder / part / "__init__.py"]
-        folder /= part
-    return _existing([*files, folder / "__main__.py"])
-
-
-def _existing(paths: list[Path]) -> list[Path]:
-    return [path for path in paths if os.path.isfile(path)]  # noqa: PTH113 - an impossible path is no error
-
-
-def _refusal(text: str, problem: str) -> InputError:
-    return InputError(f"The retriever '{public_spec(text)[:200]}' {problem}", mend=_FORMS)

@@ -101,7 +101,7 @@ def open_retriever(
     """What ranks here; close it after use. `extra_edits` are tried on top of the accepted ones."""
     calibration = open_calibration(workspace, subject) if calibrated else None
     if not is_built_in(workspace, subject):
-        return _with_confidence(_open_outside(workspace, subject), calibration)
+        return _with_confidence(_approved_outside(workspace, subject), calibration)
     _announce_loose_edits(workspace)
     settings = effective_settings(workspace, extra_edits)
     ranker = settings.ranker_settings(subject).ranker
@@ -157,9 +157,9 @@ def _with_usable_models(workspace: Workspace, settings: Settings) -> Settings:
     return settings
 
 
-def _open_outside(workspace: Workspace, subject: Subject) -> Retriever:
-    from sotu_tui.retrievers.external import open_external
+def _approved_outside(workspace: Workspace, subject: Subject) -> Retriever:
     from sotu_tui.retrievers.saved_run import load_run
+    from sotu_tui.retrievers.specs import open_outside
     from sotu_tui.workspace.trust import require_trust
     from sotu_tui.workspace.trust_actions import retriever_action, retriever_folder
 
@@ -168,7 +168,7 @@ def _open_outside(workspace: Workspace, subject: Subject) -> Retriever:
         return load_run(run, items=items)
     require_trust(workspace, retriever_action(workspace, subject))
     settings, folder = workspace.retriever_settings(subject), retriever_folder(workspace, subject)
-    return open_external(settings, base_dir=folder, items=items, notify=workspace.notify_once)
+    return open_outside(settings, base_dir=folder, items=items, notify=workspace.notify_once)
 
 
 def _tool_ranker(

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 
 from sotu_tui.privacy.masking import public_spec
-from sotu_tui.retrievers.specs import CommandSpec, PythonSpec, parse_spec, variable_names
+from sotu_tui.retrievers.specs import parse_spec
 from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.trust import Action
@@ -24,19 +24,11 @@ def retriever_action(workspace: Workspace, subject: Subject) -> Action | None:
     settings, named_by = workspace.retriever_settings(subject), workspace.files[subject].retriever_named_by
     if not settings.spec or named_by is None:
         return None
-    spec, shown = parse_spec(settings.spec), public_spec(settings.spec.strip())
+    spec = parse_spec(settings.spec)
     folder = retriever_folder(workspace, subject)
     headers = tuple(f"{name}: {value}" for name, value in sorted(settings.headers.items()))
-    if isinstance(spec, PythonSpec):
-        summary = f"import and call {shown.partition(':')[2]}"
-    elif isinstance(spec, CommandSpec):
-        summary = f"run the command '{shown.partition(':')[2].strip()}'"
-    else:
-        summary = f"send queries to {shown}"
-        if variables := variable_names(" ".join((settings.spec, *headers))):
-            summary += f", with the value of {', '.join(f'${name}' for name in variables)}"
     return Action(
-        summary, named_by, folder, (settings.spec, *headers), tuple(retriever_scripts(workspace, subject))
+        spec.action(headers), named_by, folder, (settings.spec, *headers), tuple(spec.scripts(folder))
     )
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from sotu_tui.errors import InputError
 from sotu_tui.retrievers.base import Request, Turn
-from sotu_tui.retrievers.external import open_external
 from sotu_tui.retrievers.settings import RetrieverSettings
+from sotu_tui.retrievers.specs import open_outside
 from tests.support.processes import eventually, is_running
 
 PROGRAM = """
@@ -53,7 +53,7 @@ def start(tmp_path):
 
     def open_it(spec, notify=print, **settings):
         opened.append(
-            open_external(RetrieverSettings(spec=spec, **settings), base_dir=tmp_path, notify=notify)
+            open_outside(RetrieverSettings(spec=spec, **settings), base_dir=tmp_path, notify=notify)
         )
         return opened[-1]
 

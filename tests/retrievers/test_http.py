@@ -10,8 +10,8 @@ import pytest
 from sotu_tui.errors import InputError
 from sotu_tui.privacy.masking import public_spec
 from sotu_tui.retrievers.base import Request
-from sotu_tui.retrievers.external import open_external
 from sotu_tui.retrievers.settings import RetrieverSettings
+from sotu_tui.retrievers.specs import open_outside
 
 TOKEN = "made-up-token-0123"
 
@@ -56,7 +56,7 @@ def server(monkeypatch):
 
 def ask(port, query, **settings):
     settings = {"headers": {"Authorization": "Bearer ${SEARCH}"}, **settings}
-    with open_external(
+    with open_outside(
         RetrieverSettings(spec=f"http://127.0.0.1:{port}/", **settings), base_dir=Path()
     ) as own:
         return own.rank(Request(query, 5))

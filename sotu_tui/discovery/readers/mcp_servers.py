@@ -9,7 +9,7 @@ from sotu_tui.discovery.readers.fields import find, kind_of
 from sotu_tui.discovery.readers.lookalikes import is_server
 from sotu_tui.errors import InputError
 from sotu_tui.privacy.masking import public_spec
-from sotu_tui.retrievers.specs import CommandSpec, expand_variables, parse_spec
+from sotu_tui.retrievers.specs import expand_variables, parse_spec, split_command
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,10 +32,11 @@ def names_server(source: str) -> bool:
 
 
 def typed_server(source: str, headers: Mapping[str, str]) -> Server:
-    spec = parse_spec(source)
+    parse_spec(source)  # refuses a malformed one
+    kind, _, command = source.strip().partition(":")
     return (
-        Server("", spec.arguments)
-        if isinstance(spec, CommandSpec)
+        Server("", split_command(command))
+        if kind.lower() == "cmd"
         else Server("", url=source, headers=headers)
     )
 

@@ -8,13 +8,14 @@ from rich.cells import cell_len
 from rich.text import Text
 from textual.geometry import Offset
 
+from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.files.visible import visible
+from sotu_tui.files.wording import counted
 from sotu_tui.ui.bidi import has_right_to_left
 from sotu_tui.ui.text import Piece, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.panel import Panel
 
-_MAX_CHARACTERS = 100_000
 _JOINERS = "\u200c\u200d"
 _WORD_AFTER = re.compile(r"\s*\S*")
 
@@ -70,7 +71,12 @@ class TextInput(Panel):
     def insert(self, text: str) -> None:
         """Line breaks are kept, and shown as signs: a whole job posting is a fair query."""
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self._replace(self.caret, self.caret, text[: max(0, _MAX_CHARACTERS - len(self.value))])
+        room = max(0, MAX_QUERY_CHARACTERS - (0 if self._is_selected else len(self.value)))
+        self._replace(self.caret, self.caret, text[:room])
+        if len(text) > room:
+            limit, lost = MAX_QUERY_CHARACTERS, counted(len(text) - room, "character")
+            message = f"The text was cut at the limit of {limit:,} characters, leaving out {lost}."
+            self.workbench.notify(message, severity="warning")
 
     def remember(self) -> None:
         if self._history and self.value.strip():

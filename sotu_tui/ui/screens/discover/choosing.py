@@ -4,7 +4,9 @@ from collections.abc import Callable
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.settings import MAX_K
+from sotu_tui.retrievers.kinds import KINDS, SPEC_FORMS
 from sotu_tui.retrievers.rankers import RANKERS, ranker_names
+from sotu_tui.retrievers.specs import parse_spec
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Pick, Prompt
 from sotu_tui.ui.pane import Pane
@@ -42,16 +44,15 @@ def ask_for_ranker(pane: Pane, title: str, selected: str, on_pick: Callable[[str
     ]
     if not own:
         choices.insert(0, Choice("", "this workspace's", settings.retriever.spec or "a saved run"))
-    choices.append(Choice(_TYPE_A_SPEC, "your own…", "python:, cmd: or a URL"))
+    choices.append(Choice(_TYPE_A_SPEC, "your own…", " ".join(f"{name}:" for name in KINDS)))
 
     def typed(spec: str) -> None:
-        if not spec.startswith(("python:", "cmd:", "http://", "https://")):
-            raise InputError("This is not a retriever", mend="Start with python:, cmd:, http:// or https://")
+        parse_spec(spec)  # a mistake is told while the prompt is still open
         on_pick(spec)
 
     def picked(ranker: str) -> None:
         if ranker == _TYPE_A_SPEC:
-            hint = "python:file.py:function, cmd:PROGRAM ARGS or a URL. It gets each query as you type."
+            hint = f"{SPEC_FORMS}. It gets each query as you type."
             pane.ask(Prompt("Your own retriever", typed, hint=hint))
         else:
             on_pick(ranker)

@@ -7,10 +7,14 @@ from sotu_tui import discover_tools
 from sotu_tui.retrievers.base import Turn
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenQuery
+from tests.support.processes import eventually, is_running
 from tests.support.workbench import TOOLS, small_workspace, workbench
 
 OWN_RETRIEVER = """
-import pathlib, time
+import os, pathlib, time
+
+def pid(query):
+    return [str(os.getpid())]
 
 def rank(query):
     while query.startswith("slow") and not pathlib.Path(__file__).with_name("go").exists():
@@ -185,3 +189,63 @@ async def test_the_breakdown_shows_words_as_they_were_typed(folder):
     async with workbench(folder) as user:
         await user.type("Invoices")
         assert re.search(r"name +Invoices", user.screen) and not re.search(r"invoic\b", user.screen)
+
+
+def answering_pid(user, side="main"):
+    return listed(user, side)[0]
+
+
+async def compare_with(user, spec):
+    await user.press("ctrl+f")
+    await user.type("your own")
+    await user.press("enter")
+    await user.paste(spec)
+    await user.press("enter")
+
+
+async def test_an_outside_retriever_still_answers_after_a_rerun(folder):
+    (folder / "gold.csv").write_text("query,tool\npets,list_cats\n")
+    spec = f"python:{folder / 'own.py'}:pid"
+    async with workbench(folder, retriever=spec, gold=folder / "gold.csv") as user:
+        await user.type("pets")
+        before = answering_pid(user)
+        await user.press("f3", "r")
+        assert "Failures at K" in user.messages[-1]
+        await user.press("f2")
+        await user.type("x")
+        assert "closed" not in user.screen and is_running(answering_pid(user))
+        assert eventually(lambda: not is_running(before))
+
+
+async def test_a_rival_ends_when_it_is_replaced_or_the_comparison_stops(folder):
+    async with workbench(folder) as user:
+        await user.type("pets")
+        await compare_with(user, f"python:{folder / 'own.py'}:pid")
+        first = answering_pid(user, "rival")
+        await compare_with(user, f"python:{folder}/./own.py:pid")
+        second = answering_pid(user, "rival")
+        assert eventually(lambda: not is_running(first)) and is_running(second)
+        await user.command("stop comparing")
+        assert eventually(lambda: not is_running(second))
+
+
+async def test_a_rival_that_is_also_the_main_ranker_goes_on(folder):
+    spec = f"python:{folder / 'own.py'}:pid"
+    async with workbench(folder) as user:
+        await user.type("pets")
+        user.pane.main.open(spec)
+        await user.settle()
+        pid = answering_pid(user)
+        await compare_with(user, spec)
+        await user.command("stop comparing")
+        assert answering_pid(user) == pid
+
+
+async def test_a_paste_over_the_limit_says_that_it_was_cut(folder):
+    async with workbench(folder) as user:
+        await user.paste("pets " * 20_000)
+        assert not user.messages
+        await user.press("ctrl+u")
+        await user.paste("pets " * 30_000)
+        assert len(user.pane.box.value) == 100_000 and listed(user) == ["list_cats", "list_dogs"]
+        assert "cut at the limit of 100,000 characters, leaving out 50,000" in user.screen
