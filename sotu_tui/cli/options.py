@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from sotu_tui.cli.output import warn
+from sotu_tui.retrievers.kinds import SPEC_FORMS
 from sotu_tui.retrievers.rankers import ToolRankerName
 from sotu_tui.subjects import Subject
 
@@ -54,9 +55,7 @@ _SOURCE_FLAGS: dict[str, object] = {
     "ranker": Annotated[ToolRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")],
     "retriever": Annotated[
         str | None,
-        typer.Option(
-            "--retriever", metavar="SPEC", help="Your own: python:FILE:FUNCTION, cmd:PROGRAM or a URL."
-        ),
+        typer.Option("--retriever", metavar="SPEC", help=f"Your own: {SPEC_FORMS}."),
     ],
     "run": Annotated[
         Path | None, typer.Option("--run", metavar="FILE", help="Score a saved run: TREC or JSON Lines.")
