@@ -182,6 +182,8 @@ def import_labels(
     review = _open(workspace, None)
     with progress("Importing") as report:
         imported = review.import_file(file, report)
+    for warning in imported.warnings:
+        review.workspace.notify(warning)
     if as_json:
         print_json(asdict(imported))
     else:

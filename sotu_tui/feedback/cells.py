@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import TypeVar
 
 from sotu_tui.errors import did_you_mean
@@ -58,12 +58,15 @@ def choice(value: object, options: Sequence[Choice]) -> Choice | None:
     found = text(value)
     if found.casefold() in _NOTHING:
         return None
-    folded = found if found.startswith("-") else fold_name(found)
     for option in options:
-        if folded in _spellings(option):
+        if is_one_of(found, [option]):
             return option
     mend = did_you_mean(found, options) or f"Use one of: {', '.join(options)}"
     raise BadValue(f"'{_shown(found)}' is not known here", mend)
+
+
+def is_one_of(found: str, options: Iterable[str]) -> bool:
+    return not found.startswith("-") and any(_folded(found) in _spellings(option) for option in options)
 
 
 def flag(value: object) -> bool:
@@ -95,6 +98,9 @@ def moment(value: object, day_first: bool | None = None) -> str | None:
     except (ValueError, OverflowError):
         mend = "Write it as 2026-03-31 or 2026-03-31T14:30:00Z"
         raise BadValue(f"'{_shown(found)}' is not a date", mend) from None
+
+
+_folded = lru_cache(maxsize=1024)(fold_name)
 
 
 @cache

@@ -8,13 +8,14 @@ from typing import Any, Literal
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.book import LabelBook
+from sotu_tui.feedback.label_files import COLUMNS, FORMAT_VERSION, read_labels
 from sotu_tui.feedback.labels import Label
-from sotu_tui.feedback.reading import COLUMNS, FORMAT_VERSION, read_labels
 from sotu_tui.feedback.sotuhire import is_database, read_database
 from sotu_tui.files.documents import dump_json
+from sotu_tui.files.source import Source
 from sotu_tui.files.tables import format_csv
 from sotu_tui.files.wording import counted
-from sotu_tui.runs.records import RunRecord
+from sotu_tui.privacy.redaction import redact
 from sotu_tui.runs.tracing import safe_name
 
 ExportFormat = Literal["jsonl", "csv"]
@@ -36,6 +37,7 @@ class Imported:
     runs_added: int
     without_run: int
     unread_columns: tuple[str, ...]
+    warnings: tuple[str, ...]
 
     def describe(self) -> str:
         parts = [f"Added {counted(self.added, 'label')}"]
@@ -46,19 +48,16 @@ class Imported:
         text = "; ".join(parts) + "."
         if self.without_run:
             text += f" The store has no run for {counted(self.without_run, 'label')}."
-        if self.unread_columns:
-            text += f" Not read: {', '.join(self.unread_columns)}."
         return text
 
 
 def import_file(book: LabelBook, path: Path, progress: Progress | None = None) -> Imported:
     """All of the file or none of it. What was reviewed here is never overwritten."""
-    runs: list[RunRecord] = []
-    unread: list[str] = []
+    source = Source(path)
     if is_database(path):
-        runs, labels = read_database(path, book.now(), progress)
+        runs, labels, unread = read_database(source, book.now(), progress)
     else:
-        labels, unread = read_labels(path, progress)
+        runs, (labels, unread) = [], read_labels(source, progress)
     with book.database.writing() as connection:
         runs_added = book.store.add(runs)
         known = {label.feedback_id: label for label in book.where("1")}
@@ -82,6 +81,7 @@ def import_file(book: LabelBook, path: Path, progress: Progress | None = None) -
         runs_added=runs_added,
         without_run=sum(label.kind == "run" and label.run_id not in run_ids for label in new),
         unread_columns=tuple(map(safe_name, unread[:20])),
+        warnings=tuple(map(redact, source.warnings)),
     )
 
 

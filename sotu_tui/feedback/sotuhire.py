@@ -13,8 +13,9 @@ import orjson
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.feedback import cells
+from sotu_tui.feedback.label_files import RawRow, keyed_rows, parse_labels, reporting
 from sotu_tui.feedback.labels import Label
-from sotu_tui.feedback.reading import RawRow, parse_labels, reporting
+from sotu_tui.files.source import Source
 from sotu_tui.privacy.redaction import safe_id
 from sotu_tui.runs.database import connect_read_only
 from sotu_tui.runs.records import RunRecord, StoredSource
@@ -39,10 +40,10 @@ def is_database(path: Path) -> bool:
 
 
 def read_database(
-    path: Path, now: str, progress: Progress | None = None
-) -> tuple[list[RunRecord], list[Label]]:
-    """Only known columns are read: whatever else a row holds never reaches our store."""
-    safe_names = cache(safe_name)
+    source: Source, now: str, progress: Progress | None = None
+) -> tuple[list[RunRecord], list[Label], list[str]]:
+    """Runs, labels and the labels' unread columns. What an unknown column holds never reaches our store."""
+    path, safe_names = Path(source.path or ""), cache(safe_name)
     try:
         with closing(connect_read_only(path)) as connection:
             connection.text_factory = lambda data: data.decode(errors="replace")
@@ -58,7 +59,7 @@ def read_database(
         mend = "Close SotuHire and try again, or use a backup"
         raise InputError(f"The database cannot be read: {error}", path=path, mend=mend) from None
     runs = [_run(row, path, now, safe_names) for row in reporting(run_rows, progress)]
-    return runs, parse_labels(label_rows, path, progress)
+    return runs, *parse_labels(keyed_rows(label_rows, source), source, progress)
 
 
 def _rows(connection: sqlite3.Connection, table: str, tables: set[str]) -> list[RawRow]:

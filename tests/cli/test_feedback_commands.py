@@ -46,7 +46,7 @@ def test_no_file_that_is_written_holds_a_secret_from_a_comment(sotu, runs, tmp_p
     assert written.count(b"[secret] and [email] and [national id]") >= 2
     assert not [secret for secret in planted if secret.encode() in written]
     assert sotu("feedback", "import", "labels.csv", "--json").json["unchanged"] == 2
-    assert "would destroy" in sotu("feedback", "export", "data/runs.sqlite3", status=2).err
+    assert "not overwritten" in sotu("feedback", "export", "data/runs.sqlite3", status=2).err
 
 
 def test_purge_says_what_becomes_of_the_labels(sotu, runs):

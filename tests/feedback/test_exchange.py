@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.book import LabelBook
 from sotu_tui.feedback.exchange import export_bytes, export_rows, import_file
-from sotu_tui.feedback.reading import read_labels
+from sotu_tui.feedback.label_files import read_labels
+from sotu_tui.files.source import Source
 from tests.support.runs import NOW, bytes_under, claim, result, store_in
 
 CSV = (
@@ -35,6 +36,10 @@ COMMENTS = [
 @pytest.fixture
 def book(tmp_path):
     return LabelBook(store_in(tmp_path / "ours"))
+
+
+def labels_in(path):
+    return read_labels(Source(path))
 
 
 def written(tmp_path, content, name="labels"):
@@ -74,9 +79,7 @@ def test_excels_own_csv_reads_as_the_clean_one(tmp_path):
         "f1;r1;ats_review;Útil;Accepted;FALSO;0;Ótima revisão;25/03/2026 10:30\r\n;;;;;;;;\r\n"
         "f2;r2;ats_review;Not useful;EDITED;VERDADEIRO;1;long, and wrong;04/03/2026 3:00 PM\r\n"
     )
-    assert read_labels(written(tmp_path, saved.encode("cp1252"))) == read_labels(
-        written(tmp_path, CSV, "clean")
-    )
+    assert labels_in(written(tmp_path, saved.encode("cp1252"))) == labels_in(written(tmp_path, CSV, "clean"))
 
 
 @pytest.mark.parametrize(
@@ -163,8 +166,63 @@ def test_a_newer_export_is_refused(book, tmp_path):
 @given(st.booleans(), st.integers(0, 600), st.integers(0, 12), st.text('",;\n{}[]:0-/\0eT', max_size=4))
 def test_damaged_files_are_read_or_refused(tmp_path_factory, as_json, start, length, noise):
     folder = tmp_path_factory.getbasetemp()
-    labels, _ = read_labels(written(folder, CSV))
+    labels, _ = labels_in(written(folder, CSV))
     text = export_bytes(labels, "jsonl").decode() if as_json else CSV
     with suppress(InputError):
-        damaged, _ = read_labels(written(folder, text[:start] + noise + text[start + length :]))
+        damaged, _ = labels_in(written(folder, text[:start] + noise + text[start + length :]))
         assert {row["rating"] for row in export_rows(damaged)} <= {"useful", "not_useful", None}
+
+
+@pytest.mark.parametrize(
+    ("content", "ratings", "warning"),
+    [
+        (
+            "run_id,rating,usefulness\nr,useful,partial\n",
+            ["useful"],
+            "'rating' is read, and 'usefulness' is not",
+        ),
+        ('{"run_id": "r", "usefulness": "no", "rating": "yes"}', ["useful"], "'usefulness' is not"),
+        (
+            '{"run_id": "r", "rating": "yes", "Rating": "no"}',
+            ["useful"],
+            "'rating' is read, and 'Rating' is not",
+        ),
+        ('{"run_id": "r", "rating": "yes", "rating": "no"}', ["not_useful"], "there twice"),
+        ('{"run_id": "r", "comment": "slow", "thumbs_up": 0}', [None], "Not read: 'thumbs_up'"),
+        ('{"run_id": "r", "comment": "slow", "more": {"said": "useless"}}', [None], "Not read: 'more'"),
+        ("run_id,rating,Ana\nr,useful,Not useful\n", ["useful"], "Not read: 'Ana'"),
+        ("run_id,rating,coment\nr,useful,slow\n", ["useful"], "Not read: 'coment'"),
+        ("run_id,rating,by\nr,useful,ana\nr,useful,bo\n", ["useful"], "line 3: The same as an earlier row"),
+        ("run_id,rating,memory_id\nr,useful,m1\n", ["useful"], "line 2: Read as a label on the run"),
+        ("run_id,rating,status\nr,useful,Deleted\n", [], "line 2: The status is 'deleted'"),
+        ("run_id,rating,comment\nr,useful,Słaby opis\n".encode("cp1250"), ["useful"], "Windows-1252"),
+    ],
+)
+def test_what_could_change_the_result_is_named_in_one_warning(book, tmp_path, content, ratings, warning):
+    [given] = import_file(book, written(tmp_path, content)).warnings
+    assert warning in given
+    assert [label.rating for label in book.live()] == ratings
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "run_id,rating,usefulness,browser,latency_ms,mobile\nr,useful,useful,firefox,812,yes\n",
+        "feedback_id,run_id,rating\nf,r,useful\nf,r,useful\n",
+        '{"run_id": "r", "usefulness": "useful", "tags": []}',
+        '{"note": "March", "labels": [{"run_id": "r", "rating": "useful", "browser": "firefox"}]}',
+    ],
+)
+def test_harmless_extras_are_quiet_and_cost_no_rating(book, tmp_path, content):
+    assert import_file(book, written(tmp_path, content)).warnings == ()
+    assert [label.rating for label in book.live()] == ["useful"]
+
+
+def test_a_database_accounts_for_its_columns_too(book, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "their.db")) as theirs:
+        theirs.executescript(
+            "CREATE TABLE ai_feedback (run_id, rating, stars);"
+            "INSERT INTO ai_feedback VALUES ('r', 'useful', 1)"
+        )
+    [warning] = import_file(book, tmp_path / "their.db").warnings
+    assert "Not read: 'stars'" in warning

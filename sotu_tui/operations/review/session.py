@@ -16,7 +16,6 @@ from sotu_tui.feedback.history import Step
 from sotu_tui.feedback.labels import Label
 from sotu_tui.feedback.outcomes import ASSOCIATION_ONLY, OutcomeRow, associate
 from sotu_tui.feedback.queue import Queue, QueueFilter
-from sotu_tui.feedback.sotuhire import is_database
 from sotu_tui.feedback.summary import LabelSummary, summarise
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
@@ -146,11 +145,6 @@ class Review:
         return import_file(self.book, path, progress)
 
     def export(self, path: Path, kind: ExportFormat | None = None) -> int:
-        memory_path = self.workspace.memory_path
-        if is_database(path) or (memory_path and path.resolve() == memory_path.resolve()):
-            raise InputError(
-                "An export would destroy this file", path=path, mend="Name a .jsonl or .csv file"
-            )
         labels = self.labels()
         kind = kind or ("csv" if path.suffix.lower() == ".csv" else "jsonl")
         write_atomic(path, export_bytes(labels, kind), Role.FEEDBACK, private=True)

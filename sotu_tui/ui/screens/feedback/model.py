@@ -305,7 +305,8 @@ class FeedbackModel:
 
     def import_from(self, path: Path) -> None:
         def done(imported: Imported) -> None:
-            self.screen.say(imported.describe())
+            report = self.screen.warn if imported.warnings else self.screen.say
+            report("\n".join([imported.describe(), *imported.warnings]))
             self.action_sort_again()
 
         if review := self.review:
