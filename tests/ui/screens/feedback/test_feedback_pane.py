@@ -1,10 +1,13 @@
 import json
+import sqlite3
+import threading
 
 import pytest
 
 from sotu_tui.basics import utc_now
 from sotu_tui.feedback.book import LabelBook
 from tests.support.runs import claim, result, store_in, write_memory
+from tests.support.screen_services import store_locked_elsewhere
 from tests.support.workbench import workbench
 
 
@@ -168,3 +171,24 @@ async def test_a_claim_whose_words_are_all_left_out_says_why(tmp_path, book):
     )
     async with workbench(tmp_path, screen="feedback") as user:
         assert "stands for words left out" in user.screen
+
+
+async def test_rating_goes_on_while_another_process_holds_the_store(tmp_path, book):
+    async with workbench(tmp_path, screen="feedback") as user:
+        with store_locked_elsewhere(book.database.path):
+            await user.type("32z1", wait=False)
+            await user.until(lambda: "Run run-2" in user.screen and "Waiting to save" in user.footer)
+            assert ratings(book) == {}
+        await user.settle()
+        assert "✓ 2 done" in user.screen
+    assert ratings(book) == {"run-0": "not_useful", "run-1": "useful"}
+
+
+async def test_the_store_is_never_opened_on_the_event_loop(tmp_path, book, monkeypatch):
+    threads, connect = set(), sqlite3.connect
+    monkeypatch.setattr(
+        sqlite3, "connect", lambda *a, **k: threads.add(threading.get_ident()) or connect(*a, **k)
+    )
+    async with workbench(tmp_path, screen="feedback") as user:
+        await user.press("1", "end", "z", "/", "escape", "s")
+    assert threads and threading.get_ident() not in threads

@@ -7,6 +7,7 @@ from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenQuery
 from sotu_tui.workspace.overlay import read_edits
 from tests.support.memory import ids, record, write_memory
+from tests.support.screen_services import file_locked_elsewhere
 from tests.support.workbench import workbench
 
 
@@ -148,3 +149,25 @@ async def test_on_a_middling_screen_the_weights_wait_so_that_matched_words_stay_
         assert re.search(r"content +Airflow", user.screen) and "Weights" not in user.screen
         await user.press("f8")
         assert "Weights" in user.screen and "Alpha" in user.screen
+
+
+async def test_searching_goes_on_while_another_process_holds_the_memory_file(tmp_path, memory):
+    async with workbench(tmp_path, screen="memory") as user:
+        await user.type("airflow")
+        with file_locked_elsewhere(memory.path):
+            await user.press("ctrl+x", "ctrl+t", "ctrl+u", wait=False)
+            await user.type("gardening", wait=False)
+            await user.until(lambda: listed(user) == ["d"] and "Waiting to save the rating" in user.footer)
+            assert memory.evidence_feedback() == []
+        await user.settle()
+    assert [(one.memory_id, one.useful) for one in memory.evidence_feedback()] == [("a", True)]
+
+
+async def test_an_edit_that_cannot_be_saved_says_why_and_keeps_what_was_typed(tmp_path, memory):
+    async with workbench(tmp_path, screen="memory") as user:
+        await user.press("enter", "e", "enter")
+        await user.type(" again")
+        memory.delete("a")
+        await user.press("enter")
+        assert "Could not save" in user.messages[-1]
+        assert user.app.dialogs[-1].input.value.endswith(" again")
