@@ -27,6 +27,7 @@ class Services(Protocol):
         *,
         label: str = "",
         failed: Failed = None,
+        cancelled: Callable[[], object] | None = None,
     ) -> None: ...
     def write(
         self, what: str, write: Callable[[], T], done: Callable[[T], object], *, failed: Failed = None

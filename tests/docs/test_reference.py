@@ -17,7 +17,7 @@ from sotu_tui.ui.user_files import config_dir
 from sotu_tui.workspace.settings import Settings
 from tests.docs.manual import PAGES, blocks, codes, prose, rows, sections
 
-_ON_EVERY_COMMAND = {"--workspace", "--json", "--help"}
+_ON_EVERY_COMMAND = {"--encoding", "--workspace", "--json", "--help"}
 
 
 def flags_in(text):

@@ -74,10 +74,13 @@ class CareerModel:
         self.screen.work("analyse", lambda _: run_analysis(workspace, asked, edits), show, label="Analysing")
 
     def ingest(self, path: Path) -> None:
+        notify = self.screen.workspace.notify
+
         def ingest(memory: CareerMemory) -> Change:
             from sotu_tui.career.transfer import ingest_resume
 
-            added = [item.id for item in ingest_resume(memory, read_text(path), path.name).added]
+            text = read_text(path, warn=notify)
+            added = [item.id for item in ingest_resume(memory, text, path.name).added]
             message = f"Added {counted(len(added), 'unconfirmed fact')}"
             return Change(message, partial(remove, memory, added), next(iter(added), None))
 
