@@ -9,7 +9,6 @@ from platformdirs import user_state_path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import name_encoding
-from sotu_tui.files.documents import read_document
 from sotu_tui.privacy.masking import public_spec
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.settings import SETTINGS_FILE, Settings, read_settings, with_value
@@ -54,15 +53,13 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
         return _resolve(root, name) if root and name else None
 
     named, settings_path = stored.files, configured(SETTINGS_FILE)
-    files: dict[Subject, SubjectFiles] = {
-        Subject.TOOLS: SubjectFiles(configured(named.gold), configured(named.report), None, settings_path),
-        Subject.MEMORY: SubjectFiles(
-            configured(named.memory_gold), configured(named.memory_report), None, settings_path
-        ),
-    }
+    files = {}
+    for subject in Subject:
+        gold, report = getattr(named, subject.gold_setting), getattr(named, subject.report_setting)
+        files[subject] = SubjectFiles(configured(gold), configured(report), retriever_named_by=settings_path)
     own = files[recorded.subject] = _override(files[recorded.subject], sources, recorded)
-    # A report that records its inputs is replayed on those alone.
-    inherits = recorded.subject == "memory" or not recorded.paths
+    # A report that records its inputs is replayed on those alone, unless its subject has no catalog.
+    inherits = not (recorded.subject.has_schemas and recorded.paths)
     catalogs = sources.catalogs or tuple(recorded.paths.get("catalog", ()))
     if not catalogs and inherits and root:
         catalogs = tuple(_resolve(root, name) for name in named.catalog)
@@ -145,9 +142,11 @@ def _choose_ranker(settings: Settings, sources: Sources, recorded: _Recorded) ->
 
 def _read_recorded(sources: Sources, notify: Callable[[str], None]) -> _Recorded:
     """Only the few keys that locate inputs are read here; the report's own reader checks the rest."""
-    data = read_document(sources.report).value if sources.report else None
-    if sources.report is None or not isinstance(data, dict):
+    if sources.report is None:
         return _Recorded(sources.subject)
+    from sotu_tui.evaluation.report import read_header
+
+    data = read_header(sources.report)
     recorded = _Recorded(Subject.named(data.get("subject")))
     settings, inputs = data.get("settings"), data.get("inputs")
     if isinstance(settings, dict):
