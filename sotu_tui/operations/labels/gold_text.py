@@ -15,7 +15,7 @@ from typing import Any
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold_formats.table import parse_gold_table
 from sotu_tui.evaluation.gold_reader import parse_gold
-from sotu_tui.files.decoding import detect_encoding
+from sotu_tui.files.decoding import detect_encoding, named_encoding
 from sotu_tui.files.documents import looks_like_json, parse_document
 from sotu_tui.files.tables import fold_name, format_csv, restore_cell
 
@@ -189,8 +189,8 @@ def open_gold_text(text: str, path: Path) -> GoldText:
         raise InputError(problem, path=path, mend="Edit this file by hand, or convert it") from None
 
 
-def encode_like(original: bytes, text: str) -> bytes:
-    """The text in the encoding that the file had; in UTF-8 where Windows-1252 cannot hold it."""
+def encode_like(original: bytes, text: str, *, path: Path) -> bytes:
+    """The text in the encoding that the file had, so that what was there keeps its bytes."""
     for mark, encoding in _BYTE_ORDERS:
         if original.startswith(mark):
             return mark + text.encode(encoding)
@@ -198,11 +198,14 @@ def encode_like(original: bytes, text: str) -> bytes:
     try:
         original.decode(encoding)
     except UnicodeDecodeError:
-        try:
-            return text.encode("cp1252")
-        except UnicodeEncodeError:
-            return text.encode("utf-8-sig")  # Excel needs the mark to see that it is UTF-8
-    return text.encode(encoding)
+        encoding = named_encoding() or "cp1252"
+    try:
+        return text.encode(encoding)
+    except UnicodeEncodeError as error:
+        read_as = encoding if named_encoding() else "Windows-1252 (a guess)"
+        problem = f"Nothing was written: the file is read as {read_as}, which has no '{text[error.start]}'"
+        mend = "Save it as UTF-8 (in Excel: CSV UTF-8), or name its encoding with --encoding"
+        raise InputError(problem, path=path, mend=mend) from None
 
 
 def _as_cell(value: object) -> str:

@@ -11,7 +11,7 @@ from sotu_tui.evaluation.gold_fields import field_keys
 from sotu_tui.evaluation.gold_formats.document import FORMAT_VERSION
 from sotu_tui.evaluation.gold_reader import parse_gold
 from sotu_tui.evaluation.gold_rows import RowReader
-from sotu_tui.files.decoding import decode, read_bytes, read_text
+from sotu_tui.files.decoding import Warn, decode, read_bytes
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.operations.labels.gold_text import Fields, GoldText, TableText, encode_like, open_gold_text
@@ -20,7 +20,6 @@ from sotu_tui.subjects import Subject
 from sotu_tui.workspace.workspace import Workspace
 
 _EMPTY_GOLD = f'{{"format_version": {FORMAT_VERSION}, "queries": []}}\n'
-# For a workspace that has no gold yet: the setting that names the file, and where the file goes.
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +61,7 @@ def add_case(
     path = known_path or _new_gold_path(workspace, subject)
     workspace.before_write(path)
     with locked(path, private=subject.is_private):
-        file = _GoldFile(path, subject)
+        file = _GoldFile(path, subject, workspace.notify_once)
         present = next((old for old in file.queries if _asks_the_same(old, new)), None)
         if present is None:
             saved = file.add(replace(new, source=source))
@@ -84,8 +83,8 @@ def correct_labels(workspace: Workspace, subject: Subject, query_id: str, expect
     path = workspace.gold_path(subject)
     if path is None or not path.exists():
         raise InputError("There is no gold file to correct", path=path, mend="Name one with --gold")
-    with locked(path):
-        file = _GoldFile(path, subject)
+    with locked(path, private=subject.is_private):
+        file = _GoldFile(path, subject, workspace.notify_once)
         present = next((query for query in file.queries if query.id == query_id), None)
         if present is None:
             hint = did_you_mean(query_id, [query.id for query in file.queries[:2000]])
@@ -96,10 +95,10 @@ def correct_labels(workspace: Workspace, subject: Subject, query_id: str, expect
 class _GoldFile:
     """One read and at most one write of a gold file. Use it under the file's lock."""
 
-    def __init__(self, path: Path, subject: Subject) -> None:
+    def __init__(self, path: Path, subject: Subject, warn: Warn) -> None:
         self._path, self._subject = path, subject
         self._original = read_bytes(path) if path.exists() else b""
-        content = decode(self._original, path=path)
+        content = decode(self._original, path=path, warn=warn)
         self._text = open_gold_text(content if content.strip() else _EMPTY_GOLD, path)
         gold = parse_gold(self._text.text, path=path) if self._text.records else GoldSet([])
         self.queries, self._rows = list(gold), gold.rows
@@ -180,8 +179,10 @@ class _GoldFile:
         if not saved or before != after:
             problem = "Nothing was written: this file's format cannot hold these labels"
             raise InputError(problem, path=self._path, mend="Edit it by hand, or convert it to JSON")
-        is_private = self._subject == "memory" and not self._original
-        write_atomic(self._path, encode_like(self._original, text), Role.GOLD, private=is_private)
+        is_private = self._subject.is_private and not self._original  # a file of the user's keeps its mode
+        write_atomic(
+            self._path, encode_like(self._original, text, path=self._path), Role.GOLD, private=is_private
+        )
         return next((query for query in saved if query.id == wanted.id), saved[0])
 
     def _read(self, row: Fields) -> GoldQuery:
@@ -227,8 +228,9 @@ def _adopt(workspace: Workspace, subject: Subject, path: Path) -> None:
     workspace.files[subject] = replace(workspace.files[subject], gold=path)
     if (settings_path := workspace.settings_path) is None:
         return
-    setting, relative = subject.gold_setting, subject.new_gold_file
     with locked(settings_path):
-        document = tomlkit.parse(read_text(settings_path, allow_empty=True) if settings_path.exists() else "")
-        document.setdefault("files", tomlkit.table())[setting] = relative
-        write_atomic(settings_path, tomlkit.dumps(document), Role.SETTINGS)
+        original = read_bytes(settings_path) if settings_path.exists() else b""
+        document = tomlkit.parse(decode(original, path=settings_path))
+        document.setdefault("files", tomlkit.table())[subject.gold_setting] = subject.new_gold_file
+        content = encode_like(original, tomlkit.dumps(document), path=settings_path)
+        write_atomic(settings_path, content, Role.SETTINGS)

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import derive_id
 from sotu_tui.evaluation.gold_reader import load_gold
+from sotu_tui.files import decoding
 from sotu_tui.operations.labels.saving import add_case, correct_labels
 from sotu_tui.retrievers.base import Turn
 from sotu_tui.subjects import Subject
@@ -80,6 +81,8 @@ def test_correcting_and_correcting_back_gives_the_same_bytes(tmp_path, shape):
 def test_any_added_case_reads_back_beside_the_others(tmp_path, shape, text, labels, history):
     workspace, path = gold_at(tmp_path, FILES[shape])
     before = list(load_gold(path))
+    if shape == "excel":  # Windows-1252 has no place for these, and the file keeps its encoding
+        text = text.strip().translate(dict.fromkeys(map(ord, "ی\u200c\u2028"), "ç"))
     saved = add_case(workspace, Subject.TOOLS, text, labels, history=history, intent="read")
     *others, added = load_gold(path)
     assert others == before
@@ -153,3 +156,24 @@ def test_what_cannot_be_written_is_refused_and_left_alone(tmp_path, content, mes
     with pytest.raises(InputError, match=message):
         correct_labels(workspace, Subject.TOOLS, "b", ["one,name"])
     assert path.read_bytes() == content
+
+
+def test_a_legacy_file_is_never_written_in_another_encoding(tmp_path):
+    original = "query,tool\r\nzapłać rachunek,pay\r\n".encode("cp1250")
+    gold = tmp_path / "gold.csv"
+    gold.write_bytes(original)
+    said = []
+    workspace = open_workspace(Sources(gold=gold), notify=said.append)
+    with pytest.raises(InputError, match=r"Nothing was written.*a guess.*'ś'.*--encoding"):
+        add_case(workspace, Subject.TOOLS, "wyślij fakturę", ["send"])
+    assert gold.read_bytes() == original
+    add_case(workspace, Subject.TOOLS, "send it", ["send"])
+    assert gold.read_bytes() == original + b"send it,send\r\n"
+    assert sum("Windows-1252 was assumed" in text for text in said) == 1
+
+
+def test_a_legacy_file_is_written_in_the_encoding_named_for_it(tmp_path, monkeypatch):
+    monkeypatch.setitem(decoding._named_encodings, "flag", "cp1250")
+    workspace, path = gold_at(tmp_path, "query,tool\nzapłać rachunek,pay\n".encode("cp1250"))
+    add_case(workspace, Subject.TOOLS, "wyślij fakturę", ["send"])
+    assert path.read_text("cp1250") == "query,tool\nzapłać rachunek,pay\nwyślij fakturę,send\n"
