@@ -9,6 +9,7 @@ from typing import Any, Protocol, TypeVar
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import counted, listed
 from sotu_tui.files.writing import lock_timeout
 
 _PROGRESS_SECONDS = 0.1
@@ -90,10 +91,8 @@ class Writes:
     @property
     def waiting(self) -> str:
         """What to tell the user while a lock or a slow disk holds the writes up."""
-        if not any(write.is_slow for write in self.pending):
-            return ""
-        more = f" and {len(self.pending) - 1:,} more" if len(self.pending) > 1 else ""
-        return f"Waiting to save {self.pending[0].what}{more}"
+        is_slow = any(write.is_slow for write in self.pending)
+        return f"Waiting to save {counted(len(self.pending), 'change')}" if is_slow else ""
 
     def add(self, write: Write) -> None:
         previous = self.pending[-1] if self.pending else None
@@ -106,7 +105,8 @@ class Writes:
         """Once the workbench has closed: wait for what is left, and name what was not saved."""
         try:
             if self.pending and not self.pending[-1].ended.wait(_SLOW_WRITE_SECONDS):
-                say(f"Waiting to save {self.pending[-1].what}. Ctrl+C quits without saving.")
+                left = listed([write.what for write in self.pending if not write.ended.is_set()])
+                say(f"Waiting to save {left}. Ctrl+C quits without saving.")
                 self.pending[-1].ended.wait()
         except KeyboardInterrupt:
             pass

@@ -24,9 +24,7 @@ async def test_writes_wait_for_a_lock_in_order_while_keys_work(tmp_path):
             user.pane.write(
                 "the last line", lambda: append_line(log, b"3\n", Role.MEMORY), lambda _: done.append(3)
             )
-            await user.until(
-                lambda: user.app.jobs.writes.waiting == "Waiting to save the first line and 2 more"
-            )
+            await user.until(lambda: "Waiting to save 3 changes" in user.footer)
             await user.type("refund", wait=False)
             await user.until(lambda: "refund_invoice" in user.screen)
             assert not done and not log.exists()

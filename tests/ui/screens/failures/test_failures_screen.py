@@ -278,7 +278,7 @@ async def test_the_screen_works_on_while_another_process_holds_the_lock(tmp_path
     async with workbench(tmp_path, screen="failures", size=(80, 24)) as user:
         with locked(path):
             await user.press("f", "n", "i", "t", *"vague", "enter", wait=False)
-            await user.until(lambda: "Waiting to save the mark on r1" in user.footer)
+            await user.until(lambda: "Waiting to save 3 changes" in user.footer)
             await user.until(lambda: "vague" in user.screen)
             assert selected(user) == "r2" and not path.exists()
         await user.settle()
