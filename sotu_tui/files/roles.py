@@ -11,6 +11,8 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
 from sotu_tui.files.documents import looks_like_json, parse_document
 
+_MEMORY_TEXT = "(page_)?content|text|memory|fact|observations|namespace"
+
 
 @dataclass(frozen=True, slots=True)
 class Purpose:
@@ -28,17 +30,17 @@ class Role(Enum):
 
     REPORT = Purpose("a report", "output", (r"by_k|failures_at_\d+",))
     FAILURES = Purpose("a list of failures", "output", ("wrong_top|failure_count|# failures at k=.*",))
-    FEEDBACK = Purpose("feedback labels", "output", ("feedback_id",))
+    FEEDBACK = Purpose("feedback labels", "output", ("feedback_id|run_id", "feedback_id|rating"))
     TRIAGE = Purpose("triage marks", signs=("cases", "status", "note"))
     CALIBRATION = Purpose("a calibration", signs=("threshold", "retriever"))
     OVERLAY = Purpose("accepted edits", signs=(r"\[\[edit]]",))
     SETTINGS = Purpose("settings", signs=(r"\[(files|discovery|evaluation|retriever)]",))
-    SERVERS = Purpose("a list of MCP servers", signs=(r"mcpservers|\[mcp_servers.*",))
     QRELS = Purpose("qrels", "output", (r"\A\S+\s0\s\S+\s-?\d+\Z",))
-    RUN = Purpose("a saved run", signs=(r"\A\S+\sq0\s.*|results|ranking",))
     GOLD = Purpose("gold queries", signs=("query|question", r"(expected|primary)\w*|tools?"))
+    MEMORY = Purpose("memory items", signs=(r"(\w*_|uu)?id|key|entitytype", _MEMORY_TEXT))
+    RUN = Purpose("a saved run", signs=(r"\A\S+\sq0\s.*|candidates|results|ranking",))
     CATALOG = Purpose("a tool catalog", "output", ("tools|input_?schema|openapi|swagger",))
-    MEMORY = Purpose("memory items", signs=("(memory_|_)?id", "content|text|memory"))
+    SERVERS = Purpose("a list of MCP servers", signs=(r"(mcp)?servers|\[mcp_servers.*",))
     PROFILE = Purpose("a career profile", signs=("likely_seniority",))
     RUN_STORE = Purpose("a database", signs=("sqlite",))
     CODE = Purpose("a retriever's code")

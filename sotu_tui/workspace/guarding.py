@@ -7,11 +7,12 @@ from pathlib import Path
 from platformdirs import user_data_path, user_state_path
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import read_text
 from sotu_tui.files.guard import Guard, real_path
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import previous_path
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.locate import _resolve as resolve_path
+from sotu_tui.workspace.locate import resolve_path
 from sotu_tui.workspace.workspace import Workspace
 
 
@@ -34,10 +35,13 @@ class WorkspaceGuard(Guard):
         from sotu_tui.discovery.readers.loading import load_catalog
         from sotu_tui.evaluation.gold_reader import load_gold
 
-        for role, load in ((Role.GOLD, load_gold), (Role.CATALOG, load_catalog)):
-            with suppress(InputError):
-                if len(load(path)):
-                    return role
+        with suppress(InputError):
+            if len(load_gold(path)):
+                return Role.GOLD
+        with suppress(InputError):
+            # Any mapping of text to text reads as a catalog, so reading as one is not enough.
+            if "description" in read_text(path).casefold() and len(load_catalog(path)):
+                return Role.CATALOG
         return None
 
     def permit(self, path: Path, role: Role) -> None:

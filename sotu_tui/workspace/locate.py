@@ -50,7 +50,7 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
     name_encoding(stored.files.encoding, by="setting")
 
     def configured(name: str | None) -> Path | None:
-        return _resolve(root, name) if root and name else None
+        return resolve_path(root, name) if root and name else None
 
     named, settings_path = stored.files, configured(SETTINGS_FILE)
     files = {}
@@ -62,7 +62,7 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
     inherits = not (recorded.subject.has_schemas and recorded.paths)
     catalogs = sources.catalogs or tuple(recorded.paths.get("catalog", ()))
     if not catalogs and inherits and root:
-        catalogs = tuple(_resolve(root, name) for name in named.catalog)
+        catalogs = tuple(resolve_path(root, name) for name in named.catalog)
     memory = sources.memory or recorded.first("memory") or configured(named.memory)
     state_dirs = (root / STATE_FOLDER,) if root else loose_state_dirs(own.report, own.gold, *catalogs, memory)
     if root is None:
@@ -156,7 +156,7 @@ def _read_recorded(sources: Sources, notify: Callable[[str], None]) -> _Recorded
     for entry in inputs if isinstance(inputs, list) else ():
         if not isinstance(entry, dict) or not isinstance(entry.get("path"), str):
             continue
-        role, path = str(entry.get("role")), _resolve(sources.report.resolve().parent, entry["path"])
+        role, path = str(entry.get("role")), resolve_path(sources.report.resolve().parent, entry["path"])
         found = recorded.paths.setdefault(role, [])
         if os.path.isfile(path):  # noqa: PTH113 - nor is a path that cannot exist
             found.append(path)
@@ -170,6 +170,6 @@ def loose_state_dirs(*paths: Path | None) -> tuple[Path, ...]:
     return tuple(dict.fromkeys(folders)) or (user_state_path("sotu") / STATE_FOLDER,)
 
 
-def _resolve(folder: Path, name: str) -> Path:
+def resolve_path(folder: Path, name: str) -> Path:
     """A path as a file of ours spells it, perhaps written on Windows."""
     return Path(os.path.normpath(folder / os.path.expanduser(name.replace("\\", "/"))))  # noqa: PTH111 - an unknown user stays text

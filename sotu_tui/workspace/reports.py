@@ -15,7 +15,7 @@ from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import is_private, keep_previous, locked, write_atomic
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.guarding import is_inside
-from sotu_tui.workspace.locate import _resolve as resolve_path
+from sotu_tui.workspace.locate import resolve_path
 from sotu_tui.workspace.workspace import Workspace
 
 KEPT_REPORTS = 50

@@ -192,6 +192,13 @@ def test_files_are_guarded_with_no_workspace_and_when_a_flag_stands_in_for_them(
     assert "holds a tool catalog" in command("memory export --memory memory.jsonl --out more.json")[1]
 
 
+@pytest.mark.parametrize("content", ["", "{}", "note: call Ana", '{"old": "scratch"}', "Top 15 tools\n"])
+def test_a_file_that_is_none_of_ours_is_replaced_as_asked(project, command, content):
+    Path("out.json").write_text(content)
+    assert command("memory export --out out.json")[0] == 0
+    assert "Bakery" in Path("out.json").read_text()
+
+
 def test_the_python_api_does_not_save_a_report_over_an_input(project):
     report = sotu_tui.evaluate(lambda query, k: ["send_email"], "gold.csv")
     for name in ("gold.csv", "tools.json", "memory.jsonl"):
