@@ -29,7 +29,7 @@ _SUMMARY_CHARACTERS = 70
 @source_flags("catalog", "examples")
 def list_tools(sources: "Sources", as_json: JsonOption = False) -> None:
     """List the tools. With --json: the merged catalog with your accepted edits, ready to ship."""
-    from sotu_tui.discovery.items import schema_tokens
+    from sotu_tui.discovery.tool import schema_tokens
     from sotu_tui.workspace.assembly import open_catalog
 
     merged = open_catalog(open_sources(sources))

@@ -6,8 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from sotu_tui.discovery.items import ToolItems
-from sotu_tui.discovery.tool import Tool
+from sotu_tui.discovery.tool import Additions, Tool, ToolItems
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_TOOLS, check_count
 from sotu_tui.retrievers.base import Item
@@ -19,7 +18,6 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 _MOST_DERIVED = 6
 
-Additions = Mapping[str, Sequence[str]]
 Derived = TypeVar("Derived")
 
 

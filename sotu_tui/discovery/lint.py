@@ -8,8 +8,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from sotu_tui.discovery.catalog import Catalog
-from sotu_tui.discovery.items import schema_tokens
-from sotu_tui.discovery.tool import Tool
+from sotu_tui.discovery.tool import Tool, schema_tokens
 from sotu_tui.files.tables import fold_name
 from sotu_tui.search.analysis import terms
 

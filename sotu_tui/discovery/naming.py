@@ -1,12 +1,17 @@
-"""Finds the tools that a query names outright."""
+"""How a query names a tool: outright, or by spelling out some of the words of its name."""
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
+from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.search.folding import squash
+from sotu_tui.search.query import QueryTerm
+from sotu_tui.search.scoring import Scorer
 
 _NAMESPACE = re.compile(r"__|[./:]")
 # A word that prose would not hold: it has an underscore, a dot or the like, or a capital, inside it.
@@ -19,9 +24,10 @@ _LONGEST_NAME = 300
 _AS_WRITTEN = 3.0
 _LOOSELY = 2.0
 _BY_ALIAS = 1.0
+_GRID = 1 << 12  # keeps the square of a sum exact
 
 
-class Naming(NamedTuple):
+class NameMatch(NamedTuple):
     strength: float
     field: str
     text: str
@@ -42,9 +48,9 @@ class NameTable:
         self._by_name.pop("", None)
         self._by_alias.pop("", None)
 
-    def named_in(self, query: str, identifiers: Sequence[str]) -> dict[int, Naming]:
+    def named_in(self, query: str, identifiers: Sequence[str]) -> dict[int, NameMatch]:
         """By position: tools whose name or alias is the whole query, or whose name is an identifier in it."""
-        named: dict[int, Naming] = {}
+        named: dict[int, NameMatch] = {}
         mentions = [
             piece.strip(_PUNCTUATION)
             for identifier in identifiers
@@ -53,12 +59,41 @@ class NameTable:
         ]
         whole = squash(query) if len(query) <= _LONGEST_NAME else ""
         if whole in self._by_alias:
-            named = dict.fromkeys(self._by_alias[whole], Naming(_BY_ALIAS, "aliases", query.strip()))
+            named = dict.fromkeys(self._by_alias[whole], NameMatch(_BY_ALIAS, "aliases", query.strip()))
         if whole in self._by_name:
             mentions.append(query.strip())
         for mention in mentions:
             for position in self._by_name.get(squash(mention), ()):
                 strength = _AS_WRITTEN if self._tools[position].name == mention else _LOOSELY
                 if position not in named or named[position].strength < strength:
-                    named[position] = Naming(strength, "name", mention)
+                    named[position] = NameMatch(strength, "name", mention)
         return named
+
+
+class NameCoverage:
+    """Each word of a name has a share of it, by rarity, and a tool gains the square of the shares matched.
+
+    It sets `get_invoice` above `get_invoice_line_tax`.
+    """
+
+    def __init__(self, scorer: Scorer, weight: float) -> None:
+        index = scorer.index
+        rows, tools = index.holders("name")
+        counts = np.maximum(np.diff(scorer.terms.offsets)[rows], 1)
+        rarities = np.log1p((index.size - counts + 0.5) / (counts + 0.5))
+        shares = rarities / np.bincount(tools, rarities, index.size)[tools]
+        self._roots = np.rint(shares * np.sqrt(weight * scorer.rare_word) * _GRID) / _GRID
+        self._tools = tools
+        self._ids = index.vocabulary.ids
+        self._offsets = rows.searchsorted(np.arange(len(self._ids) + 1)).data
+
+    def add_to(self, scores: Scores, terms: Iterable[QueryTerm]) -> None:
+        ids, offsets = self._ids, self._offsets
+        tools, roots = [], []
+        for term in terms:
+            row = ids.get(term.term)
+            if row is not None and (start := offsets[row]) < (end := offsets[row + 1]):
+                tools.append(self._tools[start:end])
+                roots.append(self._roots[start:end])
+        if tools:
+            scores.add_squared(np.concatenate(tools), np.concatenate(roots), "name_cover", "name")

@@ -1,11 +1,12 @@
 """The tools selected for one request, and the reason for every tool's place."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import cached_property
+from math import log1p
 
 import numpy as np
 
-from sotu_tui.discovery.features import is_weak_match, match_features
 from sotu_tui.discovery.policy import Policy
 from sotu_tui.discovery.scores import Scored, Scores
 from sotu_tui.discovery.settings import DiscoverySettings
@@ -18,6 +19,7 @@ from sotu_tui.search.breakdown import Part
 
 _FEWEST_WITHHELD_NAMED = 20
 _MOST_NAMES_FOR_A_GUESS = 5000
+_MOST_RARE_WORDS = 6
 
 
 class Selection(Answer):
@@ -56,9 +58,9 @@ class Selection(Answer):
             leaders = self.scores.best(2, self._allowed)
             scored = leaders if next(iter(leaders), None) in scored else scored
         values = list(scored.values())
-        features = match_features(self.scores, next(iter(scored)) if values and values[0] else None)
+        features = _match_features(self.scores, next(iter(scored)) if values and values[0] else None)
         is_low = (
-            not values or not values[0] or is_weak_match(self.scores, features, self._settings.min_coverage)
+            not values or not values[0] or _is_weak_match(self.scores, features, self._settings.min_coverage)
         )
         ranking = Ranking([names[position] for position in scored], values, features, is_low)
         return self._calibration.apply(ranking) if self._calibration else ranking
@@ -157,3 +159,33 @@ class Selection(Answer):
         if not self.scores.query.terms:
             return "The query has no word to search for."
         return "It shares no term with the query."
+
+
+def _match_features(scores: Scores, first: int | None) -> dict[str, float]:
+    """How well the query matched, for calibration. `first` is the position of the first candidate."""
+    match = scores.match
+    features = {
+        "coverage": 0.0 if first is None else 1.0 if first in scores.named else _coverage(scores, first),
+        "query_worth": log1p(match.worth),  # the scale to read the top score against
+        "query_terms": log1p(len(match.term_hits)),
+        "unmatched": len(match.unmatched_terms) / max(len(match.term_hits), 1),
+    }
+    if first is not None and scores.similarities is not None:
+        features["similarity"] = scores.similarities.item(first)
+    return features
+
+
+def _is_weak_match(scores: Scores, features: Mapping[str, float], min_coverage: float) -> bool:
+    """A wordy request is mostly detail that no tool describes, so it counts as a few rare words at most."""
+    worth = scores.match.worth + (scores.antecedent.worth if scores.antecedent else 0.0)
+    covered = features["coverage"] * max(worth / (_MOST_RARE_WORDS * scores.rare_word), 1.0)
+    return max(covered, features.get("similarity", 0.0)) < min_coverage
+
+
+def _coverage(scores: Scores, position: int) -> float:
+    """A query that points back is judged together with the words that it points at."""
+    own, earlier = scores.match, scores.antecedent
+    if earlier is None or not earlier.worth:
+        return own.coverage(position)
+    covered = own.coverage(position) * own.worth + earlier.coverage(position) * earlier.worth
+    return covered / (own.worth + earlier.worth)

@@ -6,7 +6,7 @@ import numpy as np
 
 from sotu_tui.discovery.history import history_terms, is_follow_up, points_back
 from sotu_tui.discovery.intent import query_intents
-from sotu_tui.discovery.name_cover import NameCover
+from sotu_tui.discovery.naming import NameCoverage
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.discovery.tool_index import ToolIndex
@@ -36,7 +36,7 @@ class Signals:
             index.text, weights.model_dump(), partial=weights.partial, phrase=weights.phrase
         )
 
-        self._name_cover = NameCover(self._scorer, weights.name_cover)
+        self._name_cover = NameCoverage(self._scorer, weights.name_cover)
 
     def evidence(self, request: Request) -> Scores:
         """What can make a result: the words of the query, and in a follow-up those of earlier turns."""

@@ -1,10 +1,15 @@
-"""One tool of a catalog."""
+"""One tool of a catalog, and that tool as evaluation sees it: its search text, and what offering it costs."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
+from sotu_tui.retrievers.base import Item
+
 SideEffect = Literal["read", "write", "destructive"]
+Additions = Mapping[str, Sequence[str]]  # further aliases or examples, by tool name
+_CHARACTERS_PER_TOKEN = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,18 +35,44 @@ class Tool:
 
     def to_dict(self) -> dict[str, Any]:
         """The tool in our own catalog format, without its empty fields."""
-        own = {
-            "name": self.name,
-            "description": self.description,
-            "parameters": dict(self.parameters),
-            "aliases": list(self.aliases),
-            "keywords": list(self.keywords),
-            "examples": list(self.examples),
-            "capability": self.capability,
-            "domains": list(self.domains),
-            "is_core": self.is_core,
-            "companion_tools": list(self.companion_tools),
-            "side_effect": self.side_effect,
-        }
-        filled = {key: value for key, value in own.items() if value}
+        own = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "extra"}
+        own["parameters"] = dict(self.parameters)
+        filled = {key: list(value) if type(value) is tuple else value for key, value in own.items() if value}
         return filled | {key: value for key, value in self.extra.items() if key not in filled}
+
+
+def search_text(tool: Tool) -> str:
+    """Its description, aliases, keywords, examples and capability."""
+    return " ".join(
+        filter(None, [tool.description, *tool.aliases, *tool.keywords, *tool.examples, tool.capability])
+    )
+
+
+def schema_tokens(tool: Tool) -> int:
+    schema = json.dumps(dict(tool.parameters), ensure_ascii=False, default=str) if tool.parameters else ""
+    return (len(tool.name) + len(search_text(tool)) + len(schema)) // _CHARACTERS_PER_TOKEN
+
+
+class ToolItems(Mapping[str, Item]):
+    """Builds each item when it is first read."""
+
+    def __init__(self, tools: Mapping[str, Tool]) -> None:
+        self._tools = tools
+        self._built: dict[str, Item] = {}
+
+    def __getitem__(self, name: str) -> Item:
+        if (item := self._built.get(name)) is None:
+            tool = self._tools[name]
+            item = self._built[name] = Item(
+                name, search_text(tool), schema_tokens(tool), tool.is_core, tool.capability, tool.side_effect
+            )
+        return item
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._tools
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._tools)
+
+    def __len__(self) -> int:
+        return len(self._tools)

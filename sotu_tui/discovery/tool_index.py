@@ -7,11 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from sotu_tui.discovery.catalog import Additions
 from sotu_tui.discovery.intent import INTENTS, tool_intent
 from sotu_tui.discovery.naming import NameTable
 from sotu_tui.discovery.schema_text import schema_texts
-from sotu_tui.discovery.tool import Tool
+from sotu_tui.discovery.tool import Additions, Tool
 from sotu_tui.search.analysis import terms
 from sotu_tui.search.arrays import Flags, Ints
 from sotu_tui.search.index import Field, Index, separately

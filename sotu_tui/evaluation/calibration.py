@@ -45,7 +45,13 @@ class Calibrator:
 
     def fit(self, *, threshold: float, retriever: str) -> Calibration:
         answerable, first_is_right = self._fit(self._has_first)
-        return Calibration(answerable, first_is_right, threshold, retriever, len(self._has_first))
+        return Calibration(
+            answerable=answerable,
+            first_is_right=first_is_right,
+            threshold=threshold,
+            retriever=retriever,
+            queries=len(self._has_first),
+        )
 
     def summary(self) -> Reliability:
         if self.confidences is None:

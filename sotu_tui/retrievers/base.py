@@ -154,10 +154,6 @@ class Retriever(ABC):
     @abstractmethod
     def explain(self, request: Request, name: str) -> Explanation: ...
 
-    @property
-    def is_outside(self) -> bool:
-        return not self.can.explain
-
     def answer(self, request: Request) -> "Answer":
         return Answer(self, request)
 

@@ -18,8 +18,8 @@ from sotu_tui.retrievers.process import Exited, Program
 from sotu_tui.retrievers.python_host import file_named
 from sotu_tui.retrievers.replies import (
     CallFailed,
-    Candidate,
     NoReply,
+    Returned,
     TimedOut,
     brief,
     parse_reply,
@@ -108,7 +108,7 @@ class CommandRetriever(OutsideRetriever):
         for program in idle:
             program.stop(gently=True)
 
-    def _call(self, request: Request) -> list[Candidate]:
+    def _call(self, request: Request) -> list[Returned]:
         with self._slots:
             program, is_new = self._take_program()
             is_sound = False

@@ -51,15 +51,17 @@ class Logistic:
         return 0.5 + 0.5 * math.tanh(logit / 2)
 
 
-@dataclass(frozen=True, slots=True)
-class Calibration:
+class Calibration(BaseModel):
     """Confidence is the chance that some candidate is wanted at all, times that of the first being it."""
 
-    answerable: Logistic
-    first_is_right: Logistic
-    threshold: float = 0.0
+    model_config = ConfigDict(allow_inf_nan=False, defer_build=True, frozen=True)
+
+    format_version: int = FORMAT_VERSION
+    threshold: float = Field(ge=0, le=1)
     retriever: str = ""  # the label of what it was fitted on: another ranker's scores mean something else
     queries: int = 0
+    answerable: Logistic
+    first_is_right: Logistic
 
     def confidence(self, ranking: Ranking) -> float:
         if not ranking.names:
@@ -76,33 +78,13 @@ class Calibration:
         return replace(ranking, confidence=confidence, low_confidence=is_low)
 
     def to_dict(self) -> dict[str, Any]:
-        return _Stored(
-            threshold=self.threshold,
-            retriever=self.retriever,
-            queries=self.queries,
-            answerable=self.answerable,
-            first_is_right=self.first_is_right,
-        ).model_dump()
+        return self.model_dump()
 
     @classmethod
     def from_dict(cls, data: Any, *, path: StrPath | None = None) -> "Calibration":
         if isinstance(data, Mapping):
             check_format_version(data, FORMAT_VERSION, path=path)
-        stored = validate(_Stored, data, path=path)
-        return cls(
-            stored.answerable, stored.first_is_right, stored.threshold, stored.retriever, stored.queries
-        )
-
-
-class _Stored(BaseModel):
-    model_config = ConfigDict(allow_inf_nan=False, defer_build=True)
-
-    format_version: int = FORMAT_VERSION
-    threshold: float = Field(ge=0, le=1)
-    retriever: str = ""
-    queries: int = 0
-    answerable: Logistic
-    first_is_right: Logistic
+        return validate(cls, data, path=path)
 
 
 class CalibratedRetriever(Wrapper):

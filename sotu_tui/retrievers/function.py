@@ -11,7 +11,7 @@ from typing import Any
 from sotu_tui.errors import InputError
 from sotu_tui.retrievers.base import Item, Request
 from sotu_tui.retrievers.outside import OutsideRetriever
-from sotu_tui.retrievers.replies import CallFailed, Candidate, parse_reply, request_payload
+from sotu_tui.retrievers.replies import CallFailed, Returned, parse_reply, request_payload
 
 _OPTIONS = ("k", "mode", "history")
 _MEND = "Wrap it in a function that takes the query, and any of k, mode and history"
@@ -26,7 +26,7 @@ class FunctionCaller:
         self._loop: asyncio.AbstractEventLoop | None = None
         self._lock = threading.Lock()
 
-    def __call__(self, payload: Mapping[str, Any]) -> list[Candidate]:
+    def __call__(self, payload: Mapping[str, Any]) -> list[Returned]:
         options = {name: payload[name] for name in self._options}
         try:
             if self._query_by_name:
@@ -62,7 +62,7 @@ class FunctionRetriever(OutsideRetriever):
         super().__init__(name, items=items)
         self._caller = FunctionCaller(function)
 
-    def _call(self, request: Request) -> list[Candidate]:
+    def _call(self, request: Request) -> list[Returned]:
         return self._caller(request_payload(request))
 
     def close(self) -> None:

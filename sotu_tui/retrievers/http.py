@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Mapping, Sequence
+from ipaddress import ip_address
 from pathlib import Path
 
 import httpx
@@ -12,12 +13,11 @@ from sotu_tui.files.documents import dump_json, parse_json
 from sotu_tui.files.limits import MAX_REPLY_BYTES
 from sotu_tui.privacy.masking import public_spec, secrets_in_headers, secrets_in_spec
 from sotu_tui.retrievers.base import Request, Retriever
-from sotu_tui.retrievers.loopback import is_loopback
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.replies import (
     CallFailed,
-    Candidate,
     NoReply,
+    Returned,
     TimedOut,
     brief,
     parse_reply,
@@ -78,7 +78,7 @@ class HttpRetriever(OutsideRetriever):
         super().close()
         self._client.close()
 
-    def _call(self, request: Request) -> list[Candidate]:
+    def _call(self, request: Request) -> list[Returned]:
         try:
             response, body = self._post(dump_json(request_payload(request), indent=False))
         except httpx.TimeoutException:
@@ -140,3 +140,11 @@ def _status_failure(response: httpx.Response, text: str) -> CallFailed:
     asked = response.headers.get("Retry-After", "")
     wait = int(asked) if asked.isdecimal() and len(asked) < 6 else _BACKOFF_SECONDS
     return CallFailed(reason, retry=response.status_code in _WORTH_RETRYING, wait=wait)
+
+
+def is_loopback(host: str) -> bool:
+    """Such a host is never reached through the environment's proxy."""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

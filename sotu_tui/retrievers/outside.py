@@ -8,7 +8,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.wording import shortened
 from sotu_tui.privacy.masking import mask
 from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
-from sotu_tui.retrievers.replies import CallFailed, Candidate, NoReply, TimedOut
+from sotu_tui.retrievers.replies import CallFailed, NoReply, Returned, TimedOut
 
 _REMEMBERED_REPLIES = 64
 _LONGEST_ERROR = 600
@@ -33,13 +33,13 @@ class OutsideRetriever(Retriever):
         self._secrets = tuple(secrets)
         self._closed = threading.Event()
         self._lock = threading.Lock()
-        self._replies: dict[Request, list[Candidate] | str] = {}
+        self._replies: dict[Request, list[Returned] | str] = {}
         self._has_answered = False
         self._strikes = 0
         self._probe = _PLAIN_REQUEST
 
     @abstractmethod
-    def _call(self, request: Request) -> list[Candidate]:
+    def _call(self, request: Request) -> list[Returned]:
         """Ask once; raises CallFailed."""
 
     def rank(self, request: Request) -> Ranking:
@@ -61,9 +61,9 @@ class OutsideRetriever(Retriever):
         text = mask(text, self._secrets).encode(errors="backslashreplace").decode()
         return shortened(text, _LONGEST_ERROR)
 
-    def _ask(self, request: Request) -> list[Candidate] | str:
+    def _ask(self, request: Request) -> list[Returned] | str:
         """The candidates, or why there are none."""
-        reply: list[Candidate] | str
+        reply: list[Returned] | str
         try:
             reply = self._call_with_retries(request)
             self._has_answered, self._strikes, self._probe = True, 0, request
@@ -79,7 +79,7 @@ class OutsideRetriever(Retriever):
                 del self._replies[next(iter(self._replies))]
         return reply
 
-    def _call_with_retries(self, request: Request) -> list[Candidate]:
+    def _call_with_retries(self, request: Request) -> list[Returned]:
         attempt = 0
         while not self._closed.is_set():
             try:
@@ -118,7 +118,7 @@ class OutsideRetriever(Retriever):
         return True
 
 
-def ranking_of(candidates: Sequence[Candidate], k: int) -> Ranking:
+def ranking_of(candidates: Sequence[Returned], k: int) -> Ranking:
     offered = candidates[:k]
     scores = [candidate.score for candidate in offered if candidate.score is not None]
     return Ranking(
@@ -129,7 +129,7 @@ def ranking_of(candidates: Sequence[Candidate], k: int) -> Ranking:
 
 
 def explain_from(
-    candidates: Sequence[Candidate], request: Request, name: str, items: Mapping[str, Item] | None, who: str
+    candidates: Sequence[Returned], request: Request, name: str, items: Mapping[str, Item] | None, who: str
 ) -> Explanation:
     rank = next((rank for rank, each in enumerate(candidates, start=1) if each.name == name), None)
     item = items.get(name) if items is not None else None

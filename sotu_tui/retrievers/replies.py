@@ -35,7 +35,9 @@ class TimedOut(NoReply):
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class Returned:
+    """One candidate of a reply."""
+
     name: str
     score: float | None = None
     parts: tuple[Part, ...] | None = None
@@ -50,7 +52,7 @@ def request_payload(request: Request) -> dict[str, Any]:
     return {"query": request.query, "k": request.k, "mode": request.mode, "history": history}
 
 
-def parse_reply(reply: Any) -> list[Candidate]:
+def parse_reply(reply: Any) -> list[Returned]:
     """The candidates in the reply's order, each name once."""
     listed = getattr(reply, "candidates", reply)
     if isinstance(reply, Mapping):
@@ -59,7 +61,7 @@ def parse_reply(reply: Any) -> list[Candidate]:
         listed = reply.get("candidates")
     if isinstance(listed, str | bytes | Mapping | set | frozenset) or not isinstance(listed, Iterable):
         raise CallFailed(f'The reply is {brief(reply)}; {_EXPECTED}, bare or under "candidates"')
-    candidates: dict[str, Candidate] = {}
+    candidates: dict[str, Returned] = {}
     for position, entry in enumerate(listed, start=1):
         candidate = _candidate(entry, position)
         candidates.setdefault(candidate.name, candidate)
@@ -71,7 +73,7 @@ def brief(value: object) -> str:
     return shortened(text, 200)
 
 
-def _candidate(entry: Any, position: int) -> Candidate:
+def _candidate(entry: Any, position: int) -> Returned:
     name, score, breakdown = entry, None, None
     if isinstance(entry, Mapping):
         name, score, breakdown = (next((entry[key] for key in keys if key in entry), None) for keys in _KEYS)
@@ -89,14 +91,14 @@ def _candidate(entry: Any, position: int) -> Candidate:
     return _balanced(str(name).strip(), number, tuple(_parts(breakdown)))
 
 
-def _balanced(name: str, score: float | None, parts: tuple[Part, ...]) -> Candidate:
+def _balanced(name: str, score: float | None, parts: tuple[Part, ...]) -> Returned:
     """A breakdown must add up, so what its parts leave over becomes a part of its own."""
     total = sum(part.value for part in parts)
     if not parts or not math.isfinite(total - (score or 0)):
-        return Candidate(name, score)
+        return Returned(name, score)
     if score is not None and not math.isclose(total, score, rel_tol=1e-9, abs_tol=1e-12):
         parts += (Part("unexplained", score - total),)
-    return Candidate(name, total if score is None else score, parts)
+    return Returned(name, total if score is None else score, parts)
 
 
 def _parts(breakdown: Any) -> Iterator[Part]:

@@ -12,13 +12,13 @@ from sotu_tui.files.source import Source
 from sotu_tui.files.tables import fold_name, unread_rival
 from sotu_tui.retrievers.base import Capabilities, Explanation, Item, Ranking, Request, Retriever
 from sotu_tui.retrievers.outside import explain_from, ranking_of
-from sotu_tui.retrievers.replies import CallFailed, Candidate, brief, parse_reply
+from sotu_tui.retrievers.replies import CallFailed, Returned, brief, parse_reply
 from sotu_tui.retrievers.trec import in_trec_order, parse_run
 
 _SHAPE = 'Write each line as {"id": "q1", "candidates": ["best", "second"]}, or use a TREC run'
 _ID_KEYS = ("id", "queryid", "qid")
 
-Rankings = dict[str, list[Candidate]]
+Rankings = dict[str, list[Returned]]
 
 
 class SavedRun(Retriever):
@@ -39,7 +39,7 @@ class SavedRun(Retriever):
     def explain(self, request: Request, name: str) -> Explanation:
         return explain_from(self._candidates(request), request, name, self.items, "The saved run")
 
-    def _candidates(self, request: Request) -> list[Candidate]:
+    def _candidates(self, request: Request) -> list[Returned]:
         if request.query_id in self._by_id:
             return self._by_id[request.query_id]
         return self._by_query.get(request.query, [])
@@ -68,8 +68,8 @@ def load_run(
     return run
 
 
-def _by_score(scores: dict[str, float]) -> list[Candidate]:
-    return [Candidate(name, score) for name, score in in_trec_order(scores)]
+def _by_score(scores: dict[str, float]) -> list[Returned]:
+    return [Returned(name, score) for name, score in in_trec_order(scores)]
 
 
 def _read_json(source: Source) -> tuple[Rankings, Rankings]:
@@ -105,7 +105,7 @@ def _rows(document: Document) -> Iterator[tuple[Any, dict[str, Any]]]:
         yield row, {"line": document.lines[position]} if document.lines else {"field": f"[{position}]"}
 
 
-def _read_row(row: Any, note: Warn) -> tuple[str | None, str, list[Candidate]]:
+def _read_row(row: Any, note: Warn) -> tuple[str | None, str, list[Returned]]:
     fields = {fold_name(key): value for key, value in row.items()} if isinstance(row, dict) else {}
     if "candidates" not in fields:
         raise CallFailed('This is not a ranking: it has no "candidates"')

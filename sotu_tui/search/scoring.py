@@ -8,9 +8,9 @@ import numpy as np
 
 from sotu_tui.search.arrays import on_grid
 from sotu_tui.search.breakdown import Part
-from sotu_tui.search.impacts import Impacts, idf
 from sotu_tui.search.index import Index
 from sotu_tui.search.match import Hits, Match, TermHits
+from sotu_tui.search.postings import Impacts, idf
 from sotu_tui.search.query import Query, QueryTerm
 from sotu_tui.search.stopwords import STOP_WORDS
 

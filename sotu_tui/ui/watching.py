@@ -4,10 +4,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sotu_tui.files.decoding import stamp
-from sotu_tui.workspace.pool import ranking_files
-
-__all__ = ["Stamps", "Watcher", "ranking_files", "stamps"]
-
 
 Stamps = dict[Path, object]
 

@@ -57,9 +57,8 @@ class Handle(Wrapper):
                 if self._is_released:  # while it was being opened
                     self.inner.close()
 
-    def _stop(self, *, for_good: bool) -> None:
+    def _stop(self) -> None:
         """Never waits for the lock, which is held while a large catalog is read."""
-        self._is_released |= for_good
         if self._open:
             running = self.inner
             self._is_stopped = True
@@ -89,18 +88,20 @@ class RetrieverPool:
         """End the user's own systems, whose code may have changed. The next request starts them again."""
         for (about, _), handle in list(self._handles.items()):
             if about == subject and handle._open and not handle.can.answer_cheaply:
-                handle._stop(for_good=False)
+                handle._stop()
 
     def release(self, retriever: Retriever) -> None:
-        """End one that is no longer wanted. Its handle starts nothing again, but `get` gives a new one."""
+        """End one that is no longer wanted, without waiting for it to exit. `get` then gives a new handle."""
         for key, handle in list(self._handles.items()):
             if handle is retriever:
-                self._handles.pop(key, None)
-                handle._stop(for_good=True)
+                self._handles.pop(key)._is_released = True
+                threading.Thread(target=handle._stop).start()
 
     def close(self) -> None:
-        for handle in list(self._handles.values()):
-            self.release(handle)
+        handles, self._handles = self._handles, {}
+        for handle in list(handles.values()):
+            handle._is_released = True
+            handle._stop()
 
 
 def ranking_files(workspace: Workspace, subject: Subject) -> list[Path | None]:

@@ -1,6 +1,5 @@
 import random
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -230,11 +229,11 @@ def test_a_low_confidence_offer_is_kept_or_emptied():
 
 
 def test_calibration_decides_low_confidence_before_the_offer_is_emptied():
-    even = Calibration(Logistic(20, {}), Logistic(0, {}), threshold=0.6)
+    even = Calibration(answerable=Logistic(20, {}), first_is_right=Logistic(0, {}), threshold=0.6)
     emptying = DiscoverySettings(low_confidence_offer="empty")
     strict, lenient = (
         tool_ranker(Catalog(LEDGER), emptying, calibration=calibration).rank(Request("invoice", 1))
-        for calibration in (even, replace(even, threshold=0.4))
+        for calibration in (even, even.model_copy(update={"threshold": 0.4}))
     )
     assert (len(strict.names), strict.confidence, strict.low_confidence) == (0, 0.5, True)
     assert (len(lenient.names), lenient.low_confidence) == (1, False)

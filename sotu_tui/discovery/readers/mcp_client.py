@@ -22,8 +22,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_REPLY_BYTES, MAX_TOOLS, check_count
 from sotu_tui.files.source import Source
 from sotu_tui.privacy import masking, redaction
-from sotu_tui.retrievers.http import checked_url, expand_headers
-from sotu_tui.retrievers.loopback import is_loopback
+from sotu_tui.retrievers.http import checked_url, expand_headers, is_loopback
 from sotu_tui.retrievers.process import last_complaint
 from sotu_tui.retrievers.specs import variable_values
 from sotu_tui.retrievers.supervisor import LINE_TOO_LONG, supervised

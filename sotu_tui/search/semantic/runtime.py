@@ -12,7 +12,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.search.arrays import Floats
 from sotu_tui.search.semantic.model_files import find_model
 from sotu_tui.search.semantic.pooling import pool, read_pooling
-from sotu_tui.search.semantic.scripts import Scripts
+from sotu_tui.search.semantic.writing_systems import WritingSystems
 
 _MOST_TOKENS = 256
 _MOST_CHARACTERS = 16 * _MOST_TOKENS
@@ -39,7 +39,7 @@ class _OnnxModel:
         except Exception as error:  # both libraries raise plain exceptions
             raise self._unusable(error) from None
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
-        self._scripts = Scripts(
+        self._writing_systems = WritingSystems(
             self._tokenizer.get_vocab_size(), lambda number: self._tokenizer.decode([number])
         )
 
@@ -86,7 +86,7 @@ class OnnxEncoder(_OnnxModel):
         return digest.hexdigest()
 
     def encode(self, text: str) -> Floats:
-        text, legible_share = self._scripts.legible(text)
+        text, legible_share = self._writing_systems.legible(text)
         output = self._run(text)
         if output.ndim == 2:  # a vector for each token
             output = pool(output, self._pooling)
@@ -98,7 +98,7 @@ class OnnxEncoder(_OnnxModel):
 
 class OnnxReranker(_OnnxModel):
     def logit(self, query: str, text: str) -> float:
-        if self._scripts.legible(query)[1] < _LEAST_LEGIBLE:
+        if self._writing_systems.legible(query)[1] < _LEAST_LEGIBLE:
             return 0.0  # the same verdict on every text, which reorders nothing
         output = self._run(query, text)
         if output.size != 1:

@@ -31,8 +31,7 @@ def passages(text: str) -> list[str]:
 
 @dataclass(frozen=True, slots=True)
 class Similarities:
-    cosines: Floats  # one for each document
-    values: Floats  # the cosines less `min_similarity`, and never under zero: what a score may be built on
+    values: Floats  # each document's cosine less `min_similarity`, and never under zero
     _index: "SemanticIndex"
     _text_cosines: Floats
 
@@ -60,15 +59,14 @@ class SemanticIndex:
     def similarities(self, query: str) -> Similarities:
         """A document is the mean of its texts. A blank query is near nothing."""
         if not self.texts or not query.strip():
-            nothing = np.zeros(len(self.offsets) - 1)
-            return Similarities(nothing, nothing, self, np.zeros(len(self.texts)))
+            return Similarities(np.zeros(len(self.offsets) - 1), self, np.zeros(len(self.texts)))
         settings = self.models.settings
         text_cosines = self._vectors @ _query_vector(
             self.models.encoder, settings.query_prefix + query.strip()
         )
         cosines = np.add.reduceat(text_cosines, self.offsets[:-1]) / self._sum_lengths
         values = all_on_grid(np.maximum(cosines - settings.min_similarity, 0))
-        return Similarities(cosines, values, self, text_cosines)
+        return Similarities(values, self, text_cosines)
 
     def rerank(self, query: str, texts: Sequence[str]) -> list[float]:
         """The reranker's verdict on each text, 0 to 1; all zero when no reranker is set."""

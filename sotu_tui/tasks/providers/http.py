@@ -9,7 +9,7 @@ import httpx2
 import orjson
 
 from sotu_tui.files.limits import MAX_REPLY_BYTES
-from sotu_tui.retrievers.loopback import is_loopback
+from sotu_tui.retrievers.http import is_loopback
 from sotu_tui.tasks.providers.base import ProviderError
 from sotu_tui.tasks.providers.endpoint import Endpoint
 

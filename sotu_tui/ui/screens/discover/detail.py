@@ -23,37 +23,32 @@ _DEEPEST = 4
 
 
 @dataclass(frozen=True)
-class Verdict:
+class RankerReason:
     ranker: str
     query: str
     why: Explanation
     own_overlap: Sequence[str] | None  # the query's terms, when the ranker is not ours and we mark them
 
 
-def detail_lines(verdicts: Sequence[Verdict], tool: "Tool | None", width: int) -> Iterator[Piece]:
+def detail_lines(reasons: Sequence[RankerReason], tool: "Tool | None", width: int) -> Iterator[Piece]:
     from sotu_tui.search.analysis import matching_spans, written_forms
     from sotu_tui.search.match import matched_terms
 
-    for verdict in verdicts:
-        why = verdict.why
-        if len(verdicts) > 1:
-            yield heading(verdict.ranker, width)
+    for reason in reasons:
+        why = reason.why
+        if len(reasons) > 1:
+            yield heading(reason.ranker, width)
         yield line(("✓ ", "good") if why.absence is None else ("✗ ", "bad"), why.reason)
-        if why.parts and verdict is not verdicts[0] and why.parts == verdicts[0].why.parts:
+        if why.parts and reason is not reasons[0] and why.parts == reasons[0].why.parts:
             yield ("The same parts.", "muted")
         elif why.parts or (why.parts is None and why.absence is None):
-            yield from breakdown_lines(why.parts, written_forms(verdict.query), width)
+            yield from breakdown_lines(why.parts, written_forms(reason.query), width)
         yield ""
     if tool is None:
         return
-    overlap = verdicts[0].own_overlap if verdicts else None
-    terms = (
-        set(overlap)
-        if overlap is not None
-        else matched_terms(verdicts[0].why.parts or ())
-        if verdicts
-        else set()
-    )
+    overlap = reasons[0].own_overlap if reasons else None
+    parts = reasons[0].why.parts if reasons else None
+    terms = matched_terms(parts or ()) if overlap is None else set(overlap)
 
     def mark(text: str) -> Text:
         shown = shortened(text, _MOST_CHARACTERS)

@@ -15,7 +15,7 @@ from sotu_tui.ui.dialogs import Choice, Notice, Pick
 from sotu_tui.ui.navigation import Destination, OpenQuery
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.choosing import ask_for_k, ask_for_ranker, tool_choices
-from sotu_tui.ui.screens.discover.detail import Verdict, detail_lines
+from sotu_tui.ui.screens.discover.detail import RankerReason, detail_lines
 from sotu_tui.ui.screens.discover.side import Side
 from sotu_tui.ui.screens.discover.summary import confidence_lines, terms_line, turn_lines
 from sotu_tui.ui.text import Piece, joined, prose
@@ -284,9 +284,9 @@ class DiscoverPane(Pane):
             (side.label, side.result, side.opened) for side in self.sides if side.result and side.opened
         ]
 
-        def verdicts() -> list[Verdict]:
+        def reasons() -> list[RankerReason]:
             return [
-                Verdict(
+                RankerReason(
                     label,
                     result.offer.query,
                     result.offer.why(row.name),
@@ -296,11 +296,11 @@ class DiscoverPane(Pane):
                 if not result.offer.ranking.error
             ]
 
-        def show(found: list[Verdict]) -> None:
+        def show(found: list[RankerReason]) -> None:
             self.detail.label(f"Why {'not ' * (not row.offered)}{row.name}" if answers else row.name)
             self.detail.show(lambda width: detail_lines(found, tool, width))
 
         if all(opened.retriever.can.answer_cheaply for _, _, opened in answers):
-            show(verdicts())
+            show(reasons())
         else:
-            self.work("explain", lambda _: verdicts(), show)
+            self.work("explain", lambda _: reasons(), show)

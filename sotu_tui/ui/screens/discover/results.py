@@ -14,7 +14,7 @@ _ROWS_BELOW_THE_CUT = 25
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ToolRow:
     name: str
     rank: int | None = None
     score: float | None = None
@@ -27,13 +27,13 @@ class Result:
     offer: "DiscoveryOffer"
     milliseconds: float
     tokens: int | None
-    rows: list[Row] = field(default_factory=list)
+    rows: list[ToolRow] = field(default_factory=list)
     separators: dict[int, str] = field(default_factory=dict)
     followed: list[Explanation] = field(default_factory=list)
-    by_name: dict[str, Row] = field(default_factory=dict)
+    by_name: dict[str, ToolRow] = field(default_factory=dict)
     largest_score: float = 0.0
 
-    def add(self, title: str, rows: Sequence[Row]) -> None:
+    def add(self, title: str, rows: Sequence[ToolRow]) -> None:
         new = [row for row in rows if row.name not in self.by_name]
         if new and title:
             self.separators[len(self.rows)] = title
@@ -53,14 +53,14 @@ def ask(retriever: Retriever, request: Request, followed: Sequence[str]) -> Resu
     scores = [None, *(candidate.score for candidate in ranked), None]
     cut = len(offer.candidates)
     rows = [
-        Row(found.name, rank, found.score, rank <= cut, _is_tied(*scores[rank - 1 : rank + 2]))
+        ToolRow(found.name, rank, found.score, rank <= cut, _is_tied(*scores[rank - 1 : rank + 2]))
         for rank, found in enumerate(ranked, start=1)
     ]
     result.add("", rows[:cut])
     result.add(f"cut at K={request.k}" if cut >= request.k else "not offered: low confidence", rows[cut:])
-    result.add(f"withheld in {request.mode} mode", [Row(name) for name in offer.withheld])
+    result.add(f"withheld in {request.mode} mode", [ToolRow(name) for name in offer.withheld])
     result.followed = [offer.why(name) for name in followed]
-    result.add("followed", [Row(why.name, why.rank, why.score) for why in result.followed])
+    result.add("followed", [ToolRow(why.name, why.rank, why.score) for why in result.followed])
     result.largest_score = max((abs(row.score or 0) for row in rows), default=0.0)
     return result
 

@@ -13,7 +13,7 @@ from sotu_tui.retrievers.base import Request, Retriever
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.breakdown import score_text
 from sotu_tui.ui.pane import Pane
-from sotu_tui.ui.screens.discover.results import Result, Row, ask
+from sotu_tui.ui.screens.discover.results import Result, ToolRow, ask
 from sotu_tui.ui.text import Piece, bar, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.workspace.assembly import catalog_of
@@ -31,14 +31,16 @@ _QUICK_QUERY_CHARACTERS = 500
 class Opened:
     retriever: Retriever
     catalog: "Catalog | None"
-    browsing: list[Row]  # the whole catalog, listed while there is no query
+    browsing: list[ToolRow]  # the whole catalog, listed while there is no query
 
 
 class Side:
     def __init__(
         self, pane: Pane, name: str, on_select: Callable[[], None], on_answer: Callable[[], None]
     ) -> None:
-        self.list: LineList[Row] = LineList("Candidates", self._row, on_select=lambda _: on_select(), id=name)
+        self.list: LineList[ToolRow] = LineList(
+            "Candidates", self._row, on_select=lambda _: on_select(), id=name
+        )
         self.ranker = ""  # empty for the workspace's own
         self.opened: Opened | None = None
         self.result: Result | None = None
@@ -60,7 +62,7 @@ class Side:
             retriever = retrievers.get(workspace, Subject.TOOLS, ranker)
             retriever.prepare(progress)
             catalog = catalog_of(workspace, Subject.TOOLS)
-            return Opened(retriever, catalog, [Row(tool.name, offered=True) for tool in catalog or ()])
+            return Opened(retriever, catalog, [ToolRow(tool.name, offered=True) for tool in catalog or ()])
 
         def loaded(opened: Opened) -> None:
             self._hold(opened, ranker)
@@ -72,7 +74,7 @@ class Side:
                 self.list.label(caption=("! last good state", "warn") if ranker == self.ranker else "")
                 self._pane.complain(f"{error} The last good state stays.")
             else:
-                self.show_message([line(("✗ ", "bad"), (str(error), "text"))])
+                self._failed(error)
 
         def cancelled() -> None:
             if not self.opened:
@@ -139,7 +141,7 @@ class Side:
             empty = line(("✗ The retriever failed: ", "bad"), (error, "text"))
         self._show(result, result.rows, empty)
 
-    def _show(self, result: Result | None, rows: list[Row], empty: Piece) -> None:
+    def _show(self, result: Result | None, rows: list[ToolRow], empty: Piece) -> None:
         self.result = result
         wanted, self._select = self._select, None
         index = next((index for index, row in enumerate(rows) if row.name == wanted), 0) if wanted else 0
@@ -151,7 +153,7 @@ class Side:
         self.list.show(rows, index=index, separators=result.separators if result else None, empty=empty)
         self._on_answer()
 
-    def _row(self, row: Row, width: int) -> Text:
+    def _row(self, row: ToolRow, width: int) -> Text:
         item = (self.opened.retriever.items or {}).get(row.name) if self.opened else None
         effect = _EFFECTS.get(item.side_effect or "", " ") if item else " "
         shade = "" if row.offered else "muted"
@@ -172,7 +174,7 @@ class Side:
         tail = line(self._change(row), self._score(row, self.result, width), " ", effect)
         return line(rank, "  ", fit(name, width - rank.cell_len - 2 - tail.cell_len), tail)
 
-    def _score(self, row: Row, result: Result, width: int) -> Text:
+    def _score(self, row: ToolRow, result: Result, width: int) -> Text:
         if result.offer.ranking.scores is None:
             return Text()
         score = fit((score_text(row.score), "" if row.offered else "muted"), 7, "right")
@@ -181,7 +183,7 @@ class Side:
         share = (row.score or 0) / (result.largest_score or 1)
         return line(score, " ", bar(share, min(20, width // 5), "bar" if row.offered else "border"))
 
-    def _change(self, row: Row) -> Text:
+    def _change(self, row: ToolRow) -> Text:
         """How this ranker places the tool, against the other one's answer to the same request."""
         theirs = self.other.result if self.other else None
         if self.other is None:

@@ -14,12 +14,12 @@ _MOST_TERMS = 60
 _TURNS_SHOWN = 3
 
 
-def terms_line(result: Result | None, is_built_in: bool) -> Text:
+def terms_line(result: Result | None, are_the_rankers: bool) -> Text:
     if result is None or not result.offer.terms:
         return Text()
     offer = result.offer
     terms = term_pieces(offer.query, offer.terms[:_MOST_TERMS], offer.unmatched_terms)
-    return joined(terms if is_built_in else [("our own terms:", "muted"), *terms], "  ")
+    return joined(terms if are_the_rankers else [("our own terms:", "muted"), *terms], "  ")
 
 
 def turn_lines(history: Sequence[Turn], width: int) -> Iterator[Text]:
@@ -54,13 +54,13 @@ def confidence_lines(result: Result, budget: int, width: int) -> Iterator[Text]:
         )
     yield fit(joined(facts, "   " if width >= 100 else "  "), width)
     if result.followed:
-        yield joined(map(_standing, result.followed), "   ")
+        yield joined(map(_followed_rank, result.followed), "   ")
 
 
 def _fact(name: str, value: str) -> Text:
     return line((f"{name} ", "muted"), (value, "strong"))
 
 
-def _standing(why: Explanation) -> Text:
+def _followed_rank(why: Explanation) -> Text:
     verdict = ("✓", "good") if why.absence is None else (f"✗ {why.absence.replace('_', ' ')}", "bad")
     return line((f"{FOLLOWED_SIGN} ", "info"), why.name, f" rank {why.rank} " if why.rank else " ", verdict)

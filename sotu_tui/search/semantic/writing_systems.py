@@ -16,7 +16,7 @@ _NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _ONE_SCRIPT = {"HIRAGANA": "CJK", "KATAKANA": "CJK", "HALFWIDTH": "CJK", "FULLWIDTH": "LATIN"}
 
 
-class Scripts:
+class WritingSystems:
     def __init__(self, vocabulary_size: int, piece_of: Callable[[int], str]) -> None:
         self._size = vocabulary_size
         self._piece_of = piece_of

@@ -1,6 +1,6 @@
 import pytest
 
-from sotu_tui.search.semantic.scripts import Scripts
+from sotu_tui.search.semantic.writing_systems import WritingSystems
 
 LATIN = [f"word{number}" for number in range(8000)]
 ALPHABET = list("ابپتثجچحخدذرزژسشصضطظعغفقکگلمنوهی")
@@ -8,7 +8,7 @@ PERSIAN_WORDS = [first + second for first in ALPHABET for second in ALPHABET]
 
 
 def scripts_of(pieces):
-    return Scripts(len(pieces), pieces.__getitem__)
+    return WritingSystems(len(pieces), pieces.__getitem__)
 
 
 @pytest.mark.parametrize(
