@@ -11,7 +11,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
-    from sotu_tui.evaluation.compare import Comparison, Pair
+    from sotu_tui.evaluation.compare import CasePair, Comparison
 
 app = typer.Typer()
 
@@ -61,12 +61,8 @@ def _print_comparison(comparison: "Comparison") -> None:
     rows = []
     for name, change in comparison.metrics.items():
         if change.a is not None or change.b is not None:
-            metric = METRICS[name]
-            bounds = [metric.format(bound, signed=True) for bound in change.interval or ()]
             p_value = None if change.p_value is None else f"{max(change.p_value, 0.001):.3f}"
-            moved = metric.format(change.change, signed=True)
-            figures = [metric.format(change.a), metric.format(change.b), moved, " to ".join(bounds), p_value]
-            rows.append([metric.label, *figures, (change.winner or "").upper()])
+            rows.append([*change.cells(METRICS[name]), p_value, (change.winner or "").upper()])
     table([f"At K={comparison.k}", "A", "B", "Change", "95% interval", "p ≤", "Better"], rows)
     _print_cases("Fixed", comparison.fixed)
     _print_cases("Broken", comparison.broken)
@@ -76,7 +72,7 @@ def _print_comparison(comparison: "Comparison") -> None:
     paragraph(comparison.verdict, "bold")
 
 
-def _print_cases(heading: str, pairs: "list[Pair]") -> None:
+def _print_cases(heading: str, pairs: "list[CasePair]") -> None:
     say()
     if not pairs:
         say(f"{heading}: none")

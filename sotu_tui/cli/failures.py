@@ -11,7 +11,7 @@ from sotu_tui.cli.output import print_json, progress, say
 from sotu_tui.errors import InputError
 
 if TYPE_CHECKING:
-    from sotu_tui.evaluation.cases import Case
+    from sotu_tui.evaluation.cases import ReportCase
     from sotu_tui.operations.triage.casebook import Casebook
     from sotu_tui.workspace.workspace import Sources, Workspace
 
@@ -115,7 +115,7 @@ def _open_book(workspace: "Workspace") -> "Casebook":
     return open_casebook(workspace, report)
 
 
-def _show_case(book: "Casebook", case: "Case", *, as_json: bool) -> None:
+def _show_case(book: "Casebook", case: "ReportCase", *, as_json: bool) -> None:
     from sotu_tui.cli.failures_text import print_case
     from sotu_tui.operations.triage.replay import replay
     from sotu_tui.workspace.assembly import can_rank, open_retriever
@@ -133,7 +133,7 @@ def _show_case(book: "Casebook", case: "Case", *, as_json: bool) -> None:
 
 def _change_case(
     book: "Casebook",
-    case: "Case",
+    case: "ReportCase",
     status: str | None,
     note: str | None,
     labels: list[str] | None,

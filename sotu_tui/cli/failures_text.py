@@ -1,7 +1,7 @@
 """Failures as `sotu failures` prints them."""
 
 from sotu_tui.cli.output import say, table
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import listed, shortened
 from sotu_tui.operations.triage.casebook import (
@@ -37,7 +37,7 @@ def print_groups(book: Casebook, wanted: CaseFilter, by: Grouping, limit: int) -
         say(f"\nRead one with --case ID. To see fixes for it: {visible(fixing)}", style="dim")
 
 
-def print_case(book: Casebook, case: Case, replayed: Replay | None) -> None:
+def print_case(book: Casebook, case: ReportCase, replayed: Replay | None) -> None:
     query, mark = book.query_now(case), book.mark_of(case)
     part = "held out" if case.held_out else "tuning part"
     say(
@@ -63,13 +63,13 @@ def print_case(book: Casebook, case: Case, replayed: Replay | None) -> None:
         say(note, style="yellow")
 
 
-def _verdict(case: Case, replayed: Replay | None) -> str:
+def _verdict(case: ReportCase, replayed: Replay | None) -> str:
     if replayed is None:
         return "There is nothing to replay it on: name a catalog or memory."
     return "It fails in the same way." if replayed.verdict == case.reason else replayed.verdict
 
 
-def _print_brief(book: Casebook, case: Case) -> None:
+def _print_brief(book: Casebook, case: ReportCase) -> None:
     mark = book.mark_of(case)
     query = shortened(case.query, _LONGEST_QUERY)
     tags = [mark.status.label if mark.status is not Status.OPEN else "", "held out" if case.held_out else ""]

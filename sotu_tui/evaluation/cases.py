@@ -116,6 +116,3 @@ class ReportCase(Struct, kw_only=True, dict=True):
         row["expected"], row["returned_top"] = list(self.expected), list(self.returned_top)
         row["cause"] = self.cause and self.cause.value
         return row
-
-
-Case = ReportCase

@@ -23,7 +23,7 @@ class _Heading(msgspec.Struct):
 
 
 class Checkpoint:
-    """A `Journal`, one answer a line. It only saves time, so a line or a disk that fails is passed over."""
+    """One answer a line. It only saves time, so a line or a disk that fails is passed over."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

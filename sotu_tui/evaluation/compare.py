@@ -8,7 +8,7 @@ import numpy as np
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import ReportCase
-from sotu_tui.evaluation.metric_names import METRICS
+from sotu_tui.evaluation.metric_names import METRICS, Metric
 from sotu_tui.evaluation.metrics import Scorer, Values, mean
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, paired_test
@@ -16,7 +16,7 @@ from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, paired_test
 DECIDING_METRIC = "retrieval_success_rate"
 
 Side = Literal["a", "b"]
-Pair = tuple[ReportCase, ReportCase]
+CasePair = tuple[ReportCase, ReportCase]
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,12 @@ class Change:
     losses: int = 0
     winner: Side | None = None
 
+    def cells(self, metric: Metric) -> list[str]:
+        """Its label, A, B, the change and its interval."""
+        interval = " to ".join(metric.format(bound, signed=True) for bound in self.interval or ())
+        figures = metric.format(self.a), metric.format(self.b), metric.format(self.change, signed=True)
+        return [metric.label, *figures, interval]
+
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
@@ -41,8 +47,8 @@ class Comparison:
     winner: Side | None
     verdict: str
     metrics: dict[str, Change]
-    fixed: list[Pair]  # each query's case in A, and in B
-    broken: list[Pair]
+    fixed: list[CasePair]  # each query's case in A, and in B
+    broken: list[CasePair]
     queries: int  # in both reports
     seed: int
     notes: list[str] = field(default_factory=list)
@@ -110,7 +116,7 @@ def _shared_k(a: Report, b: Report, wanted: int | None) -> int:
     return wanted or min(shared, key=lambda k: (k != b.focus_k, k != a.focus_k, abs(k - b.focus_k)))
 
 
-def _pair(before: Sequence[ReportCase], after: Sequence[ReportCase]) -> list[Pair]:
+def _pair(before: Sequence[ReportCase], after: Sequence[ReportCase]) -> list[CasePair]:
     """By id. Two gold files may both have a `q1`, so the text has to agree too, where there is any."""
     by_id = {case.id: case for case in before}
     found = ((by_id.get(case.id), case) for case in after)
@@ -170,7 +176,7 @@ def _change(before: Values, after: Values, higher_is_better: bool, seed: int) ->
 
 
 def _without_new_leaks(
-    pairs: Sequence[Pair], before: dict[str, Values], after: dict[str, Values], winner: Side, seed: int
+    pairs: Sequence[CasePair], before: dict[str, Values], after: dict[str, Values], winner: Side, seed: int
 ) -> Change:
     """Success on the queries that the winner's catalog has not seen, unless the loser's has too."""
     sides = pairs if winner == "b" else [(new, old) for old, new in pairs]
@@ -198,7 +204,7 @@ def format_p(p_value: float | None) -> str:
     return "–" if p_value is None else "p<0.001" if p_value < 0.001 else f"p={p_value:.3f}"
 
 
-def _notes(a: Report, b: Report, pairs: Sequence[Pair]) -> list[str]:
+def _notes(a: Report, b: Report, pairs: Sequence[CasePair]) -> list[str]:
     notes = []
     only_a, only_b = len(a.cases) - len(pairs), len(b.cases) - len(pairs)
     if only_a or only_b:

@@ -12,16 +12,16 @@ from sotu_tui.evaluation import cautions, sections
 from sotu_tui.evaluation.calibration import Calibrator
 from sotu_tui.evaluation.cases import RETURNED_TOP, ReportCase
 from sotu_tui.evaluation.causes import Cause
+from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.diagnosis import Diagnoser
 from sotu_tui.evaluation.experiments.adaptive_k import adaptive_summary, run_adaptive_k
 from sotu_tui.evaluation.gold import GoldSet
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.evaluation.grouping import group_failures
-from sotu_tui.evaluation.leaks import catalog_texts, leaked_ids
-from sotu_tui.evaluation.outcomes import Journal, Outcome, run_queries
+from sotu_tui.evaluation.outcomes import Outcome, run_queries
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.settings import EXPERIMENTS, EvaluationSettings
-from sotu_tui.evaluation.split import is_held_out
+from sotu_tui.evaluation.split import catalog_texts, is_held_out, leaked_ids
 from sotu_tui.evaluation.summary import Experiments
 from sotu_tui.evaluation.sweep import Sweep
 from sotu_tui.files.decoding import StrPath
@@ -52,6 +52,8 @@ def evaluate(
     is_memory = isinstance(getattr(system, "__self__", system), Memory)  # its `search` counts too
     subject = Subject.implied(names_memory=is_memory or queries.subject.is_private)
     with ExitStack() as opened:
+        if isinstance(system, Memory):
+            system = opened.enter_context(system.ranker())
         retriever = system if isinstance(system, Retriever) else opened.enter_context(_as_retriever(system))
         catalog = getattr(retriever, "catalog", None)
         evaluation = Evaluation(
@@ -60,17 +62,13 @@ def evaluate(
         return evaluation.report(evaluation.run(progress), progress)
 
 
-def _as_retriever(system: "Catalog | Memory | Callable[..., Any]") -> Retriever:
+def _as_retriever(system: object) -> Retriever:
     if isinstance(system, Catalog):
         return tool_ranker(system)
     if callable(system):
         from sotu_tui.retrievers.function import FunctionRetriever
 
         return FunctionRetriever(system)
-    from sotu_tui.memory.memory import Memory
-
-    if isinstance(system, Memory):
-        return system.ranker()
     mend = "Pass a function, or what load_catalog() or open_memory() returns"
     raise InputError(f"This is a {type(system).__name__}, not a catalog or a retriever", mend=mend)
 
@@ -111,30 +109,23 @@ class Evaluation:
             problem = "The typo experiment needs a live retriever, and a catalog for its vocabulary"
             raise InputError(problem, mend="Name one with --catalog, and leave out --run")
 
-    def run(self, progress: Progress | None = None, journal: Journal | None = None) -> list[Outcome]:
+    def run(self, progress: Progress | None = None, checkpoint: Checkpoint | None = None) -> list[Outcome]:
         queries, ks = self._gold.queries, self._settings.sweep
         self._retriever.prepare(progress)
-        return run_queries(self._retriever, queries, ks, progress=progress, journal=journal)
+        return run_queries(self._retriever, queries, ks, progress=progress, checkpoint=checkpoint)
 
     def report(self, outcomes: Sequence[Outcome], progress: Progress | None = None) -> Report:
         settings, retriever = self._settings, self._retriever
+        ks, focus = settings.sweep, settings.focus
         sweep = Sweep(outcomes, retriever, settings.context_budget)
-        calibrator = Calibrator(outcomes, settings.focus)
+        calibrator = Calibrator(outcomes, focus)
         typo = None
         mended: Mapping[str, Mapping[str, str]] = {}
         if "typo" in self._experiments:
             from sotu_tui.evaluation.experiments.typo import run_typo
 
-            typo, mended = run_typo(
-                retriever,
-                self._catalog,
-                outcomes,
-                settings.focus,
-                self._inject_typos,
-                settings.seed,
-                progress,
-            )
-        ks, focus = settings.sweep, settings.focus
+            inject, seed = self._inject_typos, settings.seed
+            typo, mended = run_typo(retriever, self._catalog, outcomes, focus, inject, seed, progress)
         adaptive = run_adaptive_k(outcomes, sweep, ks, focus) if "adaptive-k" in self._experiments else None
         cases = self._cases(outcomes, sweep, calibrator, mended, progress)
         dataset = sections.dataset(self._gold, sweep, retriever.items, self._catalog_version)
@@ -161,7 +152,7 @@ class Evaluation:
             calibration=calibrator.summary(),
             experiments=Experiments(typo, adaptive),
             cases=cases,
-            focus_k=settings.focus,
+            focus_k=focus,
             failure_count=sum(case.failed for case in cases),
             subject=self._subject,
             retriever=retriever.label,

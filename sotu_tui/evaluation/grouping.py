@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 
 GroupBy = Literal["cause", "tool", "pair"]
 
@@ -13,7 +13,7 @@ GroupBy = Literal["cause", "tool", "pair"]
 @dataclass(frozen=True, slots=True)
 class Group:
     key: tuple[str, ...]  # (cause,), (expected,) or (expected, winner)
-    cases: list[Case]
+    cases: list[ReportCase]
 
     @property
     def name(self) -> str:
@@ -23,9 +23,9 @@ class Group:
         return {"name": self.name, "count": len(self.cases), "ids": [case.id for case in self.cases]}
 
 
-def group_failures(cases: Iterable[Case], by: GroupBy) -> list[Group]:
+def group_failures(cases: Iterable[ReportCase], by: GroupBy) -> list[Group]:
     """Largest first. A case that misses several tools is in the group of each."""
-    groups: dict[tuple[str, ...], list[Case]] = defaultdict(list)
+    groups: dict[tuple[str, ...], list[ReportCase]] = defaultdict(list)
     for case in cases:
         if case.failed:
             for key in _keys(case, by):
@@ -33,7 +33,7 @@ def group_failures(cases: Iterable[Case], by: GroupBy) -> list[Group]:
     return [Group(key, groups[key]) for key in sorted(groups, key=lambda key: (-len(groups[key]), key))]
 
 
-def _keys(case: Case, by: GroupBy) -> list[tuple[str, ...]]:
+def _keys(case: ReportCase, by: GroupBy) -> list[tuple[str, ...]]:
     if by == "cause":
         return [(case.cause.value,)] if case.cause else []
     if by == "tool":

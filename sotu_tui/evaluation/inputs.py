@@ -4,7 +4,9 @@ import hashlib
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
 
 InputRole = Literal["catalog", "gold", "examples", "overlay", "memory", "run", "settings", "calibration"]
 
@@ -29,6 +31,15 @@ class Input:
         except ValueError:  # on another drive
             path = self.path
         return {"role": self.role, "path": path.as_posix(), "sha256": self.sha256}
+
+
+class StoredInput(Struct):
+    role: InputRole
+    path: Annotated[str, Meta(pattern=r"^[^\x00]+$")]
+    sha256: str | None = None
+
+    def seen_from(self, folder: Path) -> Input:
+        return Input(self.role, (folder / self.path).resolve(), self.sha256)
 
 
 def file_digest(path: Path) -> str | None:

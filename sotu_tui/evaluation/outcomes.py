@@ -4,11 +4,12 @@ from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import islice
-from typing import Annotated, Protocol
+from typing import Annotated
 
 from msgspec import Meta
 
 from sotu_tui.basics import Progress
+from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.settings import MAX_K
 from sotu_tui.evaluation.summary import Count
@@ -84,14 +85,6 @@ class Outcome:
         return not self.query.no_match and not self.succeeds(k)
 
 
-class Journal(Protocol):
-    """Keeps the answers of a run, so that it can go on after an interruption."""
-
-    def recall(self, request: Request) -> Ranking | None: ...
-
-    def keep(self, request: Request, ranking: Ranking) -> None: ...
-
-
 def request_for(query: GoldQuery, k: int) -> Request:
     return Request(query.query, k, query.mode, query.history, query.id)
 
@@ -102,13 +95,13 @@ def run_queries(
     ks: Sequence[int],
     *,
     progress: Progress | None = None,
-    journal: Journal | None = None,
+    checkpoint: Checkpoint | None = None,
 ) -> list[Outcome]:
     """One outcome a query, in order. To cancel, raise from `progress`."""
     depths = [max(ks)] if retriever.prefix_stable else sorted(set(ks))
 
     def answer(query: GoldQuery) -> Outcome:
-        return Outcome(query, {k: _ask(retriever, request_for(query, k), journal) for k in depths})
+        return Outcome(query, {k: _ask(retriever, request_for(query, k), checkpoint) for k in depths})
 
     if retriever.concurrency > 1:
         answers = _concurrently(answer, queries, retriever.concurrency)
@@ -124,14 +117,14 @@ def run_queries(
     return [outcomes[position] for position in range(len(queries))]
 
 
-def _ask(retriever: Retriever, request: Request, journal: Journal | None) -> Ranking:
-    if journal and (kept := journal.recall(request)) is not None:
+def _ask(retriever: Retriever, request: Request, checkpoint: Checkpoint | None) -> Ranking:
+    if checkpoint and (kept := checkpoint.recall(request)) is not None:
         return kept
     ranking = _distinct(retriever.rank(request), request.k)
     if ranking.error is not None:
         return replace(ranking, error=redact_secrets(ranking.error))  # it is printed, and saved in the report
-    if journal:
-        journal.keep(request, ranking)
+    if checkpoint:
+        checkpoint.keep(request, ranking)
     return ranking
 
 

@@ -7,14 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Meta, Raw, structs
+from msgspec import Raw, structs
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.cases import Case, ReportCase
-from sotu_tui.evaluation.inputs import Input, InputRole
+from sotu_tui.evaluation.cases import ReportCase
+from sotu_tui.evaluation.inputs import Input, StoredInput
 from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.evaluation.outcomes import Rank
 from sotu_tui.evaluation.settings import MAX_K
@@ -25,8 +25,6 @@ from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.search.collector import collector_paused
 from sotu_tui.subjects import Subject
-
-__all__ = ["Case", "Report", "is_report", "load_report", "read_header", "relocated"]
 
 FORMAT_VERSION = 1
 
@@ -231,17 +229,11 @@ def _check_sweep(by_k: Any, path: Path) -> None:
                     msgspec.convert(value, float | None)
 
 
-class _StoredInput(msgspec.Struct):
-    role: InputRole
-    path: Annotated[str, Meta(pattern=r"^[^\x00]+$")]
-    sha256: str | None = None
-
-
 def _read_ours(content: bytes, header: dict[str, Any], path: Path) -> Report:
     with _naming_the_field(path):
         stored = msgspec.json.decode(content, type=_Stored, strict=False)
     with _naming_the_field(path, "inputs"):
-        inputs = msgspec.convert(header.pop("inputs", []), list[_StoredInput])
+        inputs = msgspec.convert(header.pop("inputs", []), list[StoredInput])
     with _naming_the_field(path, "settings.evaluation"):
         msgspec.convert(stored.settings.get("evaluation", {}), dict)
     if str(stored.focus_k) not in stored.by_k:
@@ -251,11 +243,10 @@ def _read_ours(content: bytes, header: dict[str, Any], path: Path) -> Report:
     k, failures = stored.focus_k, [case for case in stored.cases if case.failed]
     for case in failures:
         case.missing = tuple(name for name in case.expected if (case.ranks.get(name) or k + 1) > k)
-    folder = path.resolve().parent
     return Report(
         **structs.asdict(stored),
         failure_count=len(failures),
-        inputs=[Input(row.role, (folder / row.path).resolve(), row.sha256) for row in inputs],
+        inputs=[row.seen_from(path.resolve().parent) for row in inputs],
         path=path,
         written=header,
     )
@@ -265,10 +256,8 @@ def relocated(content: bytes, old_folder: Path, new_folder: Path) -> bytes:
     """A report's file, with its inputs' paths made good from another folder. Anything else stays as it is."""
     try:
         data = parse_json(decode(content))
-        data["inputs"] = [
-            Input(row["role"], (old_folder / row["path"]).resolve(), row["sha256"]).to_dict(new_folder)
-            for row in data["inputs"]
-        ]
-    except (InputError, KeyError, TypeError, ValueError):
+        inputs = msgspec.convert(data["inputs"], list[StoredInput])
+        data["inputs"] = [row.seen_from(old_folder).to_dict(new_folder) for row in inputs]
+    except (InputError, KeyError, TypeError, msgspec.ValidationError):
         return content
     return dump_json(data)

@@ -9,8 +9,8 @@ from msgspec import to_builtins
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.calibration import MIN_QUERIES, Calibrator
-from sotu_tui.evaluation.leaks import catalog_texts, leaked_ids
 from sotu_tui.evaluation.outcomes import run_queries
+from sotu_tui.evaluation.split import catalog_texts, leaked_ids
 from sotu_tui.files.documents import dump_json
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
@@ -75,7 +75,7 @@ def run_calibration(
         resumable(workspace, subject, record_inputs(workspace, subject)) as checkpoint,
     ):
         retriever.prepare(progress)
-        outcomes = run_queries(retriever, queries, [k], progress=progress, journal=checkpoint)
+        outcomes = run_queries(retriever, queries, [k], progress=progress, checkpoint=checkpoint)
     answered = [outcome for outcome in outcomes if outcome.error is None]
     if failure := next((outcome.error for outcome in outcomes if outcome.error is not None), None):
         problem = (

@@ -66,11 +66,11 @@ def test_a_resumed_run_asks_only_what_is_unanswered_or_failed(tmp_path):
     path = tmp_path / "checkpoint.jsonl"
     flaky = Scripted(REPLIES | {"q1": Ranking([], error="timed out")})
     with pytest.raises(Stop):
-        run_queries(flaky, QUERIES, [5], progress=stop_after(10), journal=Checkpoint(path))
+        run_queries(flaky, QUERIES, [5], progress=stop_after(10), checkpoint=Checkpoint(path))
     path.write_bytes(path.read_bytes()[:-20])  # the kill tore the last line
     retriever = Scripted(REPLIES)
 
-    outcomes = run_queries(retriever, QUERIES, [5], journal=Checkpoint(path))
+    outcomes = run_queries(retriever, QUERIES, [5], checkpoint=Checkpoint(path))
 
     assert [request.query for request in retriever.requests] == ["q1", "q9", "q10", "q11"]
     assert outcomes == run_queries(retriever, QUERIES, [5])
@@ -80,7 +80,7 @@ def test_a_resumed_run_asks_only_what_is_unanswered_or_failed(tmp_path):
 def test_an_answer_at_one_k_is_not_reused_for_another(tmp_path):
     retriever = Scripted(REPLIES)
     for k in (5, 20):
-        run_queries(retriever, QUERIES[:1], [k], journal=Checkpoint(tmp_path / "checkpoint.jsonl"))
+        run_queries(retriever, QUERIES[:1], [k], checkpoint=Checkpoint(tmp_path / "checkpoint.jsonl"))
     assert len(retriever.requests) == 2
 
 

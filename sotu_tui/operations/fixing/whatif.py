@@ -7,10 +7,9 @@ from functools import cached_property
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.evaluation.gold import GoldQuery, comparable
-from sotu_tui.evaluation.leaks import catalog_texts
 from sotu_tui.evaluation.outcomes import request_for, run_queries
 from sotu_tui.evaluation.references import dangling_reference
-from sotu_tui.evaluation.split import is_held_out
+from sotu_tui.evaluation.split import catalog_texts, is_held_out
 from sotu_tui.operations.fixing.edits import origin_texts, require_editable
 from sotu_tui.operations.fixing.effect import BeforeAfter, Effect, Move, QueryResult, Tally
 from sotu_tui.retrievers.base import Retriever

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.gold import SLICES, GoldQuery, comparable
 from sotu_tui.evaluation.gold_reader import load_gold
@@ -95,15 +95,15 @@ class Casebook:
             return "With no gold file, only the listed failures are measured: nothing can show as broken."
         return None
 
-    def mark_of(self, case: Case) -> Mark:
+    def mark_of(self, case: ReportCase) -> Mark:
         return self.marks.get((case.id, case.query), _UNMARKED)
 
-    def mark(self, case: Case, *, status: Status | None = None, note: str | None = None) -> Mark:
+    def mark(self, case: ReportCase, *, status: Status | None = None, note: str | None = None) -> Mark:
         keys = [(case.id, case.query)]
         self.marks = mark_cases(self.workspace, self.subject, keys, status=status, note=note)
         return self.mark_of(case)
 
-    def relabel(self, case: Case, names: Sequence[str]) -> Saved:
+    def relabel(self, case: ReportCase, names: Sequence[str]) -> Saved:
         """Correct the case in the gold file. With no names it becomes a no-match query."""
         if self.gold is not None and self._in_gold(case) is None:
             path = self.workspace.gold_path(self.subject)
@@ -112,22 +112,22 @@ class Casebook:
             )
         return correct_labels(self.workspace, self.subject, case.id, names)
 
-    def find(self, case_id: str) -> Case:
+    def find(self, case_id: str) -> ReportCase:
         cases = self.report.cases
         if (case := next((case for case in cases if case.id == case_id), None)) is None:
             hint = did_you_mean(case_id, [case.id for case in self.report.failures[:5000]])
             raise InputError(f"The report has no case '{case_id}'", mend=hint or "'sotu failures' lists them")
         return case
 
-    def query_now(self, case: Case) -> GoldQuery:
+    def query_now(self, case: ReportCase) -> GoldQuery:
         """The case with today's labels; as recorded, if the gold file does not have it."""
         return self._in_gold(case) or case.gold
 
     def worded_as(self, query: GoldQuery) -> Sequence[GoldQuery]:
         return self._by_text.get(comparable(query.query), ())
 
-    def select(self, wanted: CaseFilter) -> list[Case]:
-        cases: Iterable[Case] = self.report.failures
+    def select(self, wanted: CaseFilter) -> list[ReportCase]:
+        cases: Iterable[ReportCase] = self.report.failures
         if wanted.cause:
             cases = (case for case in cases if case.cause is wanted.cause)
         if wanted.slice:
@@ -139,7 +139,7 @@ class Casebook:
             cases = (case for case in cases if all(word in self._text_of(case) for word in words))
         return list(cases)
 
-    def row(self, case: Case) -> dict[str, Any]:
+    def row(self, case: ReportCase) -> dict[str, Any]:
         mark = self.mark_of(case)
         own = {"ranks": case.ranks, "held_out": case.held_out, "leaked": case.leaked}
         return case.to_failure_dict() | own | {"status": mark.status.value, "note": mark.note}
@@ -159,12 +159,12 @@ class Casebook:
             "failures": [self.row(case) for case in cases],
         }
 
-    def _in_gold(self, case: Case) -> GoldQuery | None:
+    def _in_gold(self, case: ReportCase) -> GoldQuery | None:
         """Another system's ids may mean other queries here, so its cases must match in their text too."""
         found = self._by_id.get(case.id)
         return found if found and (found.query == case.query or not self.report.is_foreign) else None
 
-    def _text_of(self, case: Case) -> str:
+    def _text_of(self, case: ReportCase) -> str:
         key = (case.id, case.query)
         if key not in self._searched:
             self._searched[key] = fold(" ".join([*key, *case.expected, case.wrong_top]))
@@ -197,7 +197,7 @@ def open_report(workspace: Workspace, subject: Subject) -> Report | None:
     return read_report(path) if path and path.exists() else None
 
 
-def arrange(cases: Sequence[Case], by: Grouping) -> list[Group]:
+def arrange(cases: Sequence[ReportCase], by: Grouping) -> list[Group]:
     """Largest group first, and last the cases that fit none, with no key.
 
     A group starts with the cases that can get a proposal, and among those with the tool missed most.
@@ -219,12 +219,12 @@ def group_title(group: Group, by: Grouping) -> str:
     return " lost to ".join(group.key) or "others"
 
 
-def is_promising(case: Case) -> bool:
+def is_promising(case: ReportCase) -> bool:
     """Whether its own words are likely to fix it, which makes it a good case to start with."""
     return case.cause in _FIXED_BY_TEXT and not (case.held_out or case.leaked or case.gold.history)
 
 
-def slice_counts(cases: Iterable[Case]) -> list[tuple[tuple[str, str], int]]:
+def slice_counts(cases: Iterable[ReportCase]) -> list[tuple[tuple[str, str], int]]:
     """Every slice that these cases fall in, by name, the largest first."""
     counts = Counter(
         (name, value) for case in cases for name in SLICE_NAMES for value in _slice_values(case, name)
@@ -232,7 +232,7 @@ def slice_counts(cases: Iterable[Case]) -> list[tuple[tuple[str, str], int]]:
     return sorted(counts.items(), key=lambda entry: (SLICE_NAMES.index(entry[0][0]), -entry[1], entry[0]))
 
 
-def ranks_text(case: Case) -> str:
+def ranks_text(case: ReportCase) -> str:
     return ", ".join(f"{name} (rank {rank})" if rank else name for name, rank in case.ranks.items())
 
 
@@ -254,7 +254,7 @@ def parse_slice(name: str, value: str) -> tuple[str, str]:
     return names[fold_name(name)], value.strip()
 
 
-def _slice_values(case: Case, name: str) -> tuple[str, ...]:
+def _slice_values(case: ReportCase, name: str) -> tuple[str, ...]:
     if name == "tool":
         return case.expected
     if name == "part":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.files.documents import dump_json
 from sotu_tui.files.roles import Role
 from sotu_tui.files.tables import format_csv
@@ -68,7 +68,7 @@ def _markdown(book: Casebook, wanted: CaseFilter, by: Grouping) -> Iterator[str]
         yield ""
 
 
-def _markdown_row(book: Casebook, case: Case) -> str:
+def _markdown_row(book: Casebook, case: ReportCase) -> str:
     mark = book.mark_of(case)
     cells = (case.id, case.query, ranks_text(case), case.wrong_top, case.reason, mark.status.label, mark.note)
     return f"| {' | '.join(map(_escaped, cells))} |"

@@ -6,7 +6,7 @@ from typing import Any
 
 from sotu_tui.discovery.schema_text import schema_texts
 from sotu_tui.discovery.tool import Tool
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.diagnosis import Diagnoser, Diagnosis
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import request_for, run_queries
@@ -107,7 +107,7 @@ class Replay:
         }
 
 
-def replay(book: Casebook, case: Case, retriever: Retriever) -> Replay:
+def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
     """With the labels that the gold file gives the case today."""
     query, k = book.query_now(case), book.report.focus_k
     catalog = catalog_of(book.workspace, book.subject)

@@ -6,7 +6,7 @@ from rich.text import Text
 from textual.containers import Container
 
 from sotu_tui.evaluation.cases import ReportCase
-from sotu_tui.evaluation.compare import Change, Comparison, Pair, format_p
+from sotu_tui.evaluation.compare import CasePair, Change, Comparison, format_p
 from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.ui.grid import grid
 from sotu_tui.ui.text import Piece, fit, line
@@ -20,7 +20,7 @@ _WINNERS: dict[str | None, Piece] = {"b": ("▲", "good"), "a": ("▼", "bad"), 
 class ComparisonView(Container):
     def __init__(self) -> None:
         self.metrics = TextPanel("Change", id="change")
-        self.main: LineList[Pair] = LineList("Queries", self._row, classes="listing")
+        self.main: LineList[CasePair] = LineList("Queries", self._row, classes="listing")
         self._broken_ids: set[str] = set()
         super().__init__(self.metrics, self.main, classes="view")
 
@@ -39,7 +39,7 @@ class ComparisonView(Container):
         self.main.label(note="")
         self.main.show([], empty="Queries fixed and broken show here.")
 
-    def _row(self, pair: Pair, width: int) -> Text:
+    def _row(self, pair: CasePair, width: int) -> Text:
         before, after = pair
         mark = ("✗", "bad") if after.id in self._broken_ids else ("✓", "good")
         moved = fit((f"{_rank(before)} → {_rank(after)}", "muted"), 11)
@@ -68,14 +68,6 @@ def _metric_lines(comparison: Comparison, width: int) -> Iterator[Piece]:
 
 
 def _cells(name: str, change: Change) -> list[Piece]:
-    metric = METRICS[name]
-    interval = " to ".join(metric.format(bound, signed=True) for bound in change.interval or ())
-    return [
-        metric.label,
-        metric.format(change.a),
-        metric.format(change.b),
-        (metric.format(change.change, signed=True), "strong" if change.winner else ""),
-        (interval, "muted"),
-        (format_p(change.p_value), "muted"),
-        _WINNERS[change.winner],
-    ]
+    *figures, moved, interval = change.cells(METRICS[name])
+    test = (interval, "muted"), (format_p(change.p_value), "muted"), _WINNERS[change.winner]
+    return [*figures, (moved, "strong" if change.winner else ""), *test]

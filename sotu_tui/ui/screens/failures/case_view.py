@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rich.text import Text
 
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.gold import SLICES, GoldQuery
 from sotu_tui.operations.triage.casebook import ranks_text
 from sotu_tui.operations.triage.marks import Mark
@@ -35,7 +35,7 @@ class _Cells(NamedTuple):
 
 
 def case_lines(
-    case: Case, query: GoldQuery, mark: Mark, replayed: Replay | str, width: int, *, tight: bool
+    case: ReportCase, query: GoldQuery, mark: Mark, replayed: Replay | str, width: int, *, tight: bool
 ) -> Iterator[Piece]:
     """`replayed` may say why there is no replay. `tight` is for few rows: no blank line, and a cut query."""
     gap: Sequence[str] = () if tight else ("",)
@@ -107,7 +107,7 @@ def _field(name: str, value: Piece, width: int) -> Iterator[Text]:
         yield line(fit(("" if number else name, "muted"), _FIELD_WIDTH), text)
 
 
-def _recorded(case: Case, query: GoldQuery, width: int) -> Iterator[Piece]:
+def _recorded(case: ReportCase, query: GoldQuery, width: int) -> Iterator[Piece]:
     field = partial(_field, width=width)
     yield from field("expected", (_shortened(ranks_text(case)), "accent"))
     if query.primary != case.expected:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.report import Report
 from sotu_tui.files.wording import listed
@@ -71,21 +71,21 @@ class FailuresModel:
         self.passing: dict[str, bool] = {}  # by id, as far as it is known
         self.filter = CaseFilter()
         self.grouping: Grouping = "cause"
-        self.cases: list[Case] = []
+        self.cases: list[ReportCase] = []
         self.groups: dict[int, tuple[str, int]] = {}  # the title and size of each, by where it starts
         self.index = 0
         self.replayed: Replay | str = ""  # or why there is no replay
         self.version: object = None  # of the files that were read
         self._typed_ahead: list[Callable[[], object]] = []
         self._awaited_id: str | None = None  # the case to go to once the list is there
-        self._followed: tuple[Casebook | None, Case | None] = (None, None)
+        self._followed: tuple[Casebook | None, ReportCase | None] = (None, None)
         self.refusal = ""  # the user would not have the retriever run, and is not asked at every step
         self._stored: Marks = {}
         self._unsaved: list[Marks] = []  # shown on top of the stored ones until their writes end
         self.unsaved_notes: dict[tuple[str, str], str] = {}  # those whose write failed, to offer again
 
     @property
-    def case(self) -> Case | None:
+    def case(self) -> ReportCase | None:
         return self.cases[self.index] if self.cases else None
 
     @property
@@ -231,7 +231,7 @@ class FailuresModel:
             self.cases += group.cases
         self.select(self._index_after(selected) if self.book else 0)
 
-    def _index_after(self, selected: Case | None) -> int:
+    def _index_after(self, selected: ReportCase | None) -> int:
         wanted, self._awaited_id = self._awaited_id or (selected and selected.id), None
         if places := [at for at, case in enumerate(self.cases) if case.id == wanted]:
             return min(places, key=lambda at: abs(at - self.index))
@@ -265,7 +265,9 @@ class FailuresModel:
 
     # Marks and labels.
 
-    def mark(self, cases: Sequence[Case], status: Status | None = None, note: str | None = None) -> None:
+    def mark(
+        self, cases: Sequence[ReportCase], status: Status | None = None, note: str | None = None
+    ) -> None:
         """The list shows the marks at once, and takes them back if they cannot be saved."""
         book = self.book
         assert book
@@ -290,7 +292,7 @@ class FailuresModel:
             failed=failed,
         )
 
-    def relabel(self, book: Casebook, case: Case, names: Sequence[str]) -> None:
+    def relabel(self, book: Casebook, case: ReportCase, names: Sequence[str]) -> None:
         def saved(message: str) -> None:
             self._view.say(message)
             self._view.files_written()

@@ -10,7 +10,7 @@ from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.files.decoding import stamp
 from sotu_tui.operations.triage.casebook import CaseFilter, parse_slice
 from sotu_tui.operations.triage.latest import can_evaluate
@@ -43,7 +43,7 @@ class FailuresPane(ReportPane):
         super().__init__()
         model = self.model = FailuresModel(self, lambda *whose: self.workbench.retrievers.get(*whose))
         self.notice = TextPanel(boxed=False, focusable=False, id="notice")
-        self.cases: LineList[Case] = LineList("Failures", self._row, on_select=self._moved, id="cases")
+        self.cases: LineList[ReportCase] = LineList("Failures", self._row, on_select=self._moved, id="cases")
         self.box = TextInput(
             "Filter",
             placeholder="words of the query, id, tool or note",
@@ -167,7 +167,7 @@ class FailuresPane(ReportPane):
         book = self.model.book
         self.evaluate(book.workspace if book else self.workspace, book.report if book else None)
 
-    def _moved(self, _: Case | None) -> None:
+    def _moved(self, _: ReportCase | None) -> None:
         if self.cases.index != self.model.index:
             self.model.select(self.cases.index)
 
@@ -254,6 +254,6 @@ class FailuresPane(ReportPane):
         opening = f"open a gold file or report with {self.key_of('open', 'app')}"
         return ["Failures come from gold queries.", f"Save some in {subject.screen.title()}, or {opening}."]
 
-    def _row(self, case: Case, width: int) -> Text:
+    def _row(self, case: ReportCase, width: int) -> Text:
         mark = self.model.book.mark_of(case) if self.model.book else Mark()
         return case_row(case, mark, self.model.passing.get(case.id, False), self._name_width, width)

@@ -7,7 +7,7 @@ from functools import partial, partialmethod
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.files.wording import counted
 from sotu_tui.operations.fixing import edits
@@ -30,7 +30,7 @@ class Questions:
     def __init__(self, model: FailuresModel, pane: ReportPane) -> None:
         self._model, self._pane, self._ask = model, pane, pane.ask
 
-    def _selected(self) -> tuple[Casebook, Case]:
+    def _selected(self) -> tuple[Casebook, ReportCase]:
         assert self._model.book and self._model.case
         return self._model.book, self._model.case
 
@@ -115,7 +115,7 @@ class Questions:
         ask = partial(self._ask_label, book, case)
         self._pane.work("names", lambda _: open_items(workspace, book.subject), ask)
 
-    def _ask_label(self, book: Casebook, case: Case, items: Mapping[str, Item] | None) -> None:
+    def _ask_label(self, book: Casebook, case: ReportCase, items: Mapping[str, Item] | None) -> None:
         if self._model.case is not case or not self._pane.is_in_front:
             return
         known = items or {}
@@ -126,7 +126,7 @@ class Questions:
         other = picked if items is None else None
         self._ask(Pick(title, choices, picked, hint=case.query[:200], on_other=other))
 
-    def _ask_how(self, book: Casebook, case: Case, name: str) -> None:
+    def _ask_how(self, book: Casebook, case: ReportCase, name: str) -> None:
         """Nothing is written before the user has seen the labels that the gold file will hold."""
         query = book.query_now(case)
         choices: list[Choice[tuple[str, ...]]] = [

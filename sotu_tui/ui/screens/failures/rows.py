@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from rich.text import Text
 
-from sotu_tui.evaluation.cases import Case
+from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.operations.fixing.effect import Move, Tally
 from sotu_tui.operations.fixing.proposals import Proposal
 from sotu_tui.operations.triage.marks import Mark, Status
@@ -21,7 +21,7 @@ _RANKS_WIDTH = 13
 _TALLY_WIDTH = 8
 
 
-def case_row(case: Case, mark: Mark, passes: bool, name_width: int, width: int) -> Text:
+def case_row(case: ReportCase, mark: Mark, passes: bool, name_width: int, width: int) -> Text:
     query = case.query[:_LONGEST_ROW] or case.id
     return _drawn_case(_missed(case), query, case.held_out, mark, passes, name_width, width)
 
@@ -43,13 +43,13 @@ def _drawn_case(
     )
 
 
-def usual_name_width(cases: Sequence[Case]) -> int:
+def usual_name_width(cases: Sequence[ReportCase]) -> int:
     """Room for most names, so that a few long ones do not take it from the queries."""
     lengths = sorted(len(_missed(case)) for case in cases)
     return lengths[len(lengths) // 2] if lengths else 0
 
 
-def _missed(case: Case) -> str:
+def _missed(case: ReportCase) -> str:
     return (case.missing or case.expected or ("",))[0]
 
 
