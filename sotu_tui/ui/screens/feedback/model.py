@@ -20,6 +20,7 @@ from sotu_tui.feedback.labels import Label
 from sotu_tui.feedback.queue import Entry, Queue, QueueFilter, count_by_status, filter_choices
 from sotu_tui.files.wording import counted
 from sotu_tui.operations.review.session import FeedbackSummary, Review
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenQuery
 from sotu_tui.ui.view_model import Services
 
@@ -201,7 +202,7 @@ class FeedbackModel:
                 "query",
                 lambda _: review.rating_of(label),
                 lambda rating: self.screen.go(
-                    OpenQuery("memory", rating.query, expected=(rating.memory_id,))
+                    OpenQuery(Subject.MEMORY, rating.query, expected=(rating.memory_id,))
                 ),
             )
 
