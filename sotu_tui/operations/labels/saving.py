@@ -7,7 +7,7 @@ from typing import Literal
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import GoldQuery, GoldSet, derive_id, plain
-from sotu_tui.evaluation.gold_fields import field_keys
+from sotu_tui.evaluation.gold_fields import field_keys, grade_key, grade_of
 from sotu_tui.evaluation.gold_formats.document import FORMAT_VERSION
 from sotu_tui.evaluation.gold_reader import parse_gold
 from sotu_tui.evaluation.gold_rows import RowReader
@@ -102,6 +102,7 @@ class _GoldFile:
         self._text = open_gold_text(content if content.strip() else _EMPTY_GOLD, path)
         gold = parse_gold(self._text.text, path=path) if self._text.records else GoldSet([])
         self.queries, self._rows = list(gold), gold.rows
+        self._grade_key = grade_key([record.fields for record in self._text.records])
 
     def add(self, query: GoldQuery) -> Saved:
         keys = self._keys_in_use()
@@ -128,7 +129,11 @@ class _GoldFile:
             no_match=not names,
             require_all_primary=present.require_all_primary and len(names) > 1,
         )
-        places = [at for at, record in enumerate(self._text.records) if record.row in self._rows[present.id]]
+        places = [
+            place
+            for place, record in enumerate(self._text.records)
+            if record.row in self._rows[present.id] or self._rejects(record.fields, wanted)
+        ]
         rows = self._labelled([self._text.records[place].fields for place in places], wanted)
         text = self._text.with_room_for(rows)
         changes = [(text.records[place], [row]) for place, row in zip(places, rows, strict=False)]
@@ -160,7 +165,22 @@ class _GoldFile:
             row[acceptable] = list(wanted.acceptable)
         if len(wanted.primary) > 1 and self._read(row).require_all_primary != wanted.require_all_primary:
             row[_key_for("require_all_primary", row) or "require_all_primary"] = wanted.require_all_primary
+        if self._grade_key and wanted.primary and self._grade(row) <= 0:
+            right = [record.fields for record in self._text.records if self._grade(record.fields) > 0]
+            row[self._grade_key] = min(right, key=self._grade)[self._grade_key] if right else 1
         return row
+
+    def _grade(self, row: Fields) -> float:
+        return grade_of(row.get(self._grade_key or "")) or 0
+
+    def _rejects(self, row: Fields, wanted: GoldQuery) -> bool:
+        """Whether the row judges wrong an answer that is now right. Other rejections still hold."""
+        if self._grade_key is None or self._grade(row) > 0:
+            return False
+        judged = self._read(row)
+        return (
+            _asks_the_same(judged, wanted) and bool(judged.primary) and {*judged.primary} <= {*wanted.primary}
+        )
 
     def _write(self, text: str, wanted: GoldQuery) -> GoldQuery:
         """Write the text only if it reads back as the wanted case, with every other case as it was."""

@@ -177,3 +177,13 @@ def test_a_legacy_file_is_written_in_the_encoding_named_for_it(tmp_path, monkeyp
     workspace, path = gold_at(tmp_path, "query,tool\nzapłać rachunek,pay\n".encode("cp1250"))
     add_case(workspace, Subject.TOOLS, "wyślij fakturę", ["send"])
     assert path.read_text("cp1250") == "query,tool\nzapłać rachunek,pay\nwyślij fakturę,send\n"
+
+
+def test_a_sheet_of_judgements_keeps_its_rejections_and_marks_new_answers_right(tmp_path):
+    workspace, path = gold_at(tmp_path, b"query,tool,correct\npay,a,yes\npay,b,no\npay,c,no\n")
+    correct_labels(workspace, Subject.TOOLS, derive_id("pay"), ["d"])
+    assert path.read_text() == "query,tool,correct\npay,d,yes\npay,b,no\npay,c,no\n"
+    add_case(workspace, Subject.TOOLS, "pay", ["c"])
+    add_case(workspace, Subject.TOOLS, "send", ["s"])
+    assert path.read_text() == "query,tool,correct\npay,d,yes\npay,b,no\npay,c,yes\nsend,s,yes\n"
+    assert [query.primary for query in load_gold(path)] == [("d", "c"), ("s",)]
