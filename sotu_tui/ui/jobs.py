@@ -5,10 +5,9 @@ import threading
 import time
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from sotu_tui.basics import Progress
-from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted, listed
 from sotu_tui.files.writing import lock_timeout
 
@@ -16,37 +15,7 @@ _PROGRESS_SECONDS = 0.1
 _SLOW_WRITE_SECONDS = 0.4
 _READING_SECONDS = 1.0  # a message that the workbench showed for less was not read
 
-T = TypeVar("T")
 Post = Callable[[Callable[[], object]], None]  # runs a function on the interface's thread
-
-
-class Background(Protocol):
-    """What a view model asks of its screen. `Pane` has all of it, and describes it."""
-
-    def work(
-        self,
-        slot: str,
-        work: Callable[[Progress], T],
-        done: Callable[[T], object],
-        *,
-        label: str = "",
-        failed: Callable[[InputError], object] | None = None,
-        cancelled: Callable[[], object] | None = None,
-    ) -> None: ...
-    def write(
-        self,
-        what: str,
-        write: Callable[[], T],
-        done: Callable[[T], object] | None = None,
-        *,
-        failed: Callable[[InputError], object] | None = None,
-    ) -> None: ...
-    def is_working(self, slot: str) -> bool: ...
-    def cancel_work(self, slot: str) -> None: ...
-    def say(self, message: str) -> None: ...
-    def warn(self, message: str) -> None: ...
-    def complain(self, error: InputError | str) -> None: ...
-    def key_of(self, action: str, scope: str = "") -> str: ...
 
 
 class Cancelled(BaseException):

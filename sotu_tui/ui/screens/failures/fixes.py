@@ -12,18 +12,15 @@ from sotu_tui.operations.fixing.edits import describe
 from sotu_tui.operations.fixing.effect import Effect, Move
 from sotu_tui.operations.fixing.proposals import Proposals, Proposer
 from sotu_tui.operations.fixing.whatif import WhatIf
-from sotu_tui.ui.jobs import Background
+from sotu_tui.ui.view_model import Services
 from sotu_tui.workspace.overlay import Edit, accept, read_edits, undo
-from sotu_tui.workspace.workspace import Workspace
 
 T = TypeVar("T")
 Edits = tuple[Edit, ...]
 _REST_SECONDS = 0.12  # someone who steps past a case wants no proposals for it
 
 
-class FailuresView(Background, Protocol):
-    @property
-    def workspace(self) -> Workspace: ...
+class FailuresView(Services, Protocol):
     @property
     def is_in_front(self) -> bool: ...
     def draw(self) -> None: ...

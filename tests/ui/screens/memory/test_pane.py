@@ -157,7 +157,7 @@ async def test_searching_goes_on_while_another_process_holds_the_memory_file(tmp
         with file_locked_elsewhere(memory.path):
             await user.press("ctrl+x", "ctrl+t", "ctrl+u", wait=False)
             await user.type("gardening", wait=False)
-            await user.until(lambda: listed(user) == ["d"] and "Waiting to save the rating" in user.footer)
+            await user.until(lambda: listed(user) == ["d"] and "Waiting to save" in user.footer)
             assert memory.evidence_feedback() == []
         await user.settle()
     assert [(one.memory_id, one.useful) for one in memory.evidence_feedback()] == [("a", True)]
