@@ -109,7 +109,7 @@ def say_if_cut(shown: int, total: int) -> None:
 
 
 def say_case(case: "LabelDetails") -> None:
-    from sotu_tui.feedback.wording import describe_case
+    from sotu_tui.feedback.details import describe_case
 
     for line in describe_case(case):
         say("  " * line.indent + line.text, style="bold" if line.tone == "heading" else "")

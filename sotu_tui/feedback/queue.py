@@ -94,7 +94,7 @@ class Queue:
 
     def read(self, start: int, stop: int) -> dict[int, Entry | None]:
         """The rows between two positions, by key. One that was purged since the queue opened is None."""
-        keys, found = self.keys[start:stop], {}
+        keys, found = self.keys[start:stop], dict[int, Entry]()
         with self._database.reading() as connection:
             for page in range(0, len(keys), _PAGE):
                 found |= self._load(connection, keys[page : page + _PAGE])

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
     from sotu_tui.tasks.bench.report import BenchReport
 
 _ROWS_EACH_SIDE = 100
+_Rows = dict[int, Entry | None]  # by key; None if purged
+_Selected = tuple[int, Entry, LabelDetails]  # with its position
 _Change = Callable[[Review, Queue, int], Step | None]  # to the row at a position
 
 
@@ -40,8 +42,8 @@ class FeedbackModel:
         self.review: Review | None = None
         self.queue: Queue | None = None
         self.index = 0
-        self.entries: dict[int, Entry | None] = {}  # the rows near the cursor, by key; None if purged
-        self.case: tuple[int, Entry, LabelDetails] | None = None  # with its position
+        self.entries: _Rows = {}  # those near the cursor
+        self.case: _Selected | None = None
         self.counts: dict[str, int] = {}
         self.summary: FeedbackSummary | None = None
         self.benchmark: BenchReport | None = None
@@ -333,14 +335,14 @@ class FeedbackModel:
         if review is None or queue is None:
             return
 
-        def read(_: Progress) -> tuple[dict[int, Entry | None], tuple[int, Entry, LabelDetails] | None]:
-            entries = {}
+        def read(_: Progress) -> tuple[_Rows, _Selected | None]:
+            entries: _Rows = {}
             for middle in {around, at}:
                 entries |= queue.read(max(0, middle - _ROWS_EACH_SIDE), middle + _ROWS_EACH_SIDE)
             entry = entries[queue.keys[at]] if queue else None
             return entries, (at, entry, review.details(entry.run_id, entry.label)) if entry else None
 
-        def done(found: tuple[dict[int, Entry | None], tuple[int, Entry, LabelDetails] | None]) -> None:
+        def done(found: tuple[_Rows, _Selected | None]) -> None:
             self.entries, self.case = found
             self.problem, self._outdated = "", set(self._unsaved)
             self.changed()

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 from rich.text import Text
 
-from sotu_tui.feedback.details import LabelDetails
+from sotu_tui.feedback.details import LabelDetails, Line, Tone, describe_case
 from sotu_tui.feedback.history import spelled
 from sotu_tui.feedback.queue import SECOND_LOOK, UNLABELLED, Entry
-from sotu_tui.feedback.wording import Line, Tone, describe_case
 from sotu_tui.ui.text import Piece, fit, joined, line, prose
 
 _RATINGS: dict[str | None, Piece] = {

@@ -128,6 +128,8 @@ async def test_evidence_is_shown_and_promoted(tmp_path):
         assert "Nightly loads into the warehouse" in user.screen
         await user.press("g")
         assert "promoted to a gold case" in user.screen
+        await user.press("o")
+        assert user.pane.box.value == "data pipelines"
     [case] = json.loads((tmp_path / "data/memory/memory-gold.json").read_text())["queries"]
     assert (case["query"], case["expected_memory_ids"]) == ("data pipelines", ["etl"])
 
