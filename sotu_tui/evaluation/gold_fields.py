@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sotu_tui.errors import did_you_mean
+from sotu_tui.files.cells import FLAGS
 from sotu_tui.files.tables import fold_name, unread_rival
 
 # Each field's other names, best first. Case, accents and punctuation do not matter.
@@ -38,19 +39,12 @@ _KNOWN = {
     for field, synonyms in FIELDS.items()
     for priority, name in enumerate((field, *synonyms))
 }
-TRUE = {"true", "t", "yes", "y", "1", "1.0", "x", "sim", "verdadeiro", "wahr", "vrai", "verdadero"}
-FALSE = {"false", "f", "no", "n", "0", "0.0", "", "nao", "não", "falso", "falsch", "faux"}
-_GRADES = {
-    **dict.fromkeys(
-        (*TRUE - {"x"}, "right", "correct", "relevant", "positive", "good", "ok", "pass", "✓", "✅"), 1
-    ),
-    **dict.fromkeys(
-        (*FALSE - {""}, "wrong", "incorrect", "irrelevant", "not relevant", "negative", "bad"), 0
-    ),
-    **dict.fromkeys(("fail", "rejected", "✗", "❌", "👎"), 0),
-    **dict.fromkeys(("accepted", "👍"), 1),
-}
-_NUMBER = re.compile(r"[-+]?\d{1,9}(?:[.,]\d+)?")
+_RIGHT = ("right", "correct", "relevant", "positive", "good", "ok", "pass", "accepted", "✓", "✅", "👍")
+_WRONG = ("wrong", "incorrect", "irrelevant", "not relevant", "negative", "bad", "fail", "rejected", *"✗❌👎")
+# An x ticks a box for some people, and crosses an answer out for others.
+_GRADES = {word: int(flag) for word, flag in FLAGS.items() if word not in ("", "x")}
+_GRADES |= dict.fromkeys(_RIGHT, 1) | dict.fromkeys(_WRONG, 0)
+_NUMBER = re.compile(r"[-+]?\d{1,9}(?:[.,]\d+)?(?:e[-+]?0?\d)?")
 _TOP_GRADE = 4  # of the usual scales. Larger numbers under `label` or `score` are classes or scores
 _GRADING = re.compile(r"(human|gold)?(relevance(label|score|grade)?|rel|grade)")
 _JUDGING = re.compile(

@@ -1,22 +1,20 @@
 """One row of a gold file, however its fields are spelled."""
 
-import re
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import INTENTS, ITERATIONS, SLICES, GoldQuery, comparable, derive_id, plain
-from sotu_tui.evaluation.gold_fields import FALSE, TRUE, UnreadKey, field_keys, grade_of, unread_keys
+from sotu_tui.evaluation.gold_fields import UnreadKey, field_keys, grade_of, unread_keys
+from sotu_tui.files.cells import flag_of, parse_cell, split_cell
 from sotu_tui.files.decoding import StrPath
-from sotu_tui.files.documents import parse_cell
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.files.tables import fold_name
+from sotu_tui.files.wording import kind_of
 from sotu_tui.retrievers.base import Turn
 from sotu_tui.subjects import Subject
 
 _LISTS_OF_REQUIRED_TOOLS = "tool"  # `{"query", "tool": [...]}` needs every tool that it lists
-_NAME_SEPARATOR = re.compile(r"[,;|\n،]")
 _ROLES = {"user": "user", "human": "user", "assistant": "assistant", "ai": "assistant", "system": "system"}
 _YES_OR_NO = {"0", "1", "true", "false", "yes", "no"}
 _BLANKS = {"-", "–", "—", "n/a", "#n/a", "null", "none", "nan", "\\n"}
@@ -153,7 +151,7 @@ class RowReader:
             return "hard" if value else ""
         if isinstance(value, int | float) and not isinstance(value, bool):
             return str(value).removesuffix(".0")
-        raise self.error(f"This should be text, not {_kind(value)}", field, "Write it in double quotes")
+        raise self.error(f"This should be text, not {kind_of(value)}", field, "Write it in double quotes")
 
     def _names(self, values: Mapping[str, Any], field: str) -> tuple[str, ...]:
         if field not in values:
@@ -171,10 +169,11 @@ class RowReader:
     def _flag(self, values: Mapping[str, Any], field: str, default: bool) -> bool:
         if field not in values:
             return default
-        word = str(values[field]).strip().casefold()
-        if word not in TRUE and word not in FALSE:
-            raise self.error(f"'{word[:40]}' is neither true nor false", field, "Write true or false")
-        return word in TRUE
+        if (flag := flag_of(values[field])) is None:
+            raise self.error(
+                f"'{values[field]!s:.40}' is neither true nor false", field, "Write true or false"
+            )
+        return flag
 
     def _choice(
         self, values: Mapping[str, Any], field: str, options: tuple[str, ...], default: str, effect: str
@@ -224,12 +223,10 @@ def _split_names(text: str, *, cell: bool) -> list[Any]:
     text = text.strip()
     if cell and text.casefold() in _BLANKS:
         return []
-    if text.startswith(("[", "('", "{'", '{"')):
-        with suppress(InputError):
-            return names if isinstance(names := parse_cell(text), list) else [names]
-    if text.startswith("[") and text.endswith("]"):
-        return [name.strip().strip("'\"") for name in text[1:-1].split(",")]
-    return _NAME_SEPARATOR.split(text) if cell else [text]
+    names = split_cell(text) if cell or text.startswith("[") else [text]
+    if text.startswith("[") and text.endswith("]"):  # `[a, b]` has no quotes, so it was split as plain text
+        return [name.strip("[]'\" ") if isinstance(name, str) else name for name in names]
+    return names
 
 
 def _is_a_tool(row: Mapping[str, Any]) -> bool:
@@ -239,7 +236,3 @@ def _is_a_tool(row: Mapping[str, Any]) -> bool:
 def _rename_hint(row: Mapping[str, Any], field: str) -> str | None:
     close = next((key for key in row if did_you_mean(str(key), [field])), None)
     return None if close is None else f"Did you mean '{field}' where it says '{close}'?"
-
-
-def _kind(value: Any) -> str:
-    return "a list" if isinstance(value, list) else "an object" if isinstance(value, Mapping) else repr(value)

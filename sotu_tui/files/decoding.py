@@ -63,6 +63,15 @@ def read_text(path: StrPath, *, allow_empty: bool = False, warn: Warn | None = N
     return text if allow_empty else not_empty(text, path)
 
 
+def read_to_rewrite(path: Path) -> str:
+    """The text of a file that will be saved as UTF-8; empty if there is none. A guess is refused."""
+
+    def refuse(_: str) -> None:
+        raise InputError("Nothing was written: the file is not UTF-8", path=path, mend=_NAME_IT.capitalize())
+
+    return decode(read_bytes(path), path=path, warn=refuse) if path.exists() else ""
+
+
 def not_empty(text: str, path: StrPath | None) -> str:
     if not text or text.isspace():
         raise InputError("The file is empty", path=path, mend="Check that it was saved in full")

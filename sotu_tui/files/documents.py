@@ -21,8 +21,6 @@ _NOT_A_NUMBER = re.compile(r"-?(NaN|Infinity)")
 _NOT_STRUCTURE = bytes(set(range(256)) - set(b'[]{}"'))
 _BRACES_AS_BRACKETS = bytes.maketrans(b"{}", b"[]")
 _STRING = re.compile(rb'"[^"]*"')
-_PYTHON_MEMBER = re.compile(r"""(?:'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|\})(\s++(?=['"{]))?""")
-_LONGEST_LITERAL = 1 << 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,20 +80,6 @@ def parse_json(text: str, *, path: StrPath | None = None, line: int = 1) -> Any:
     if len(text) > 2 * MAX_NESTING and _is_too_deep(text):
         raise too_deep(path, line)
     return value
-
-
-def parse_cell(text: str) -> Any:
-    """A list or object in a table's cell: JSON, or Python's own spelling, which pandas writes."""
-    try:
-        return parse_json(text)
-    except InputError as error:
-        import ast
-
-        # NumPy parts the members of an array by white space alone.
-        literal = _PYTHON_MEMBER.sub(lambda found: found[0] + "," * bool(found[1]), text[:_LONGEST_LITERAL])
-        with suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-            return orjson.loads(orjson.dumps(ast.literal_eval(literal), default=sorted))
-        raise error from None
 
 
 def repeated_keys(text: str, document: Document) -> dict[str, int | None]:

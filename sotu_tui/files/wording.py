@@ -1,6 +1,6 @@
 """Turns of phrase that many messages share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 _LONGEST_NAME = 120
 
@@ -13,6 +13,15 @@ def listed(names: Sequence[str], most: int = 3) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def kind_of(value: object) -> str:
+    """A wrong value as a message names it: itself if it is short, else its type."""
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    if isinstance(value, str | int | float):
+        return repr(value if len(str(value)) <= 40 else shortened(str(value), 40))
+    return "an object" if isinstance(value, Mapping) else f"a {type(value).__name__}"
 
 
 def shortened(text: str, most: int) -> str:

@@ -5,14 +5,13 @@ import json
 import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import fields
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.documents import parse_cell
+from sotu_tui.files.cells import split_cell
 from sotu_tui.files.tables import fold_name, unread_rival
 from sotu_tui.memory.items import MemoryItem
 
@@ -34,7 +33,6 @@ _LIKELY_MEANT = {
 }
 # Python's `splitlines` breaks at these, so another program's reader would tear the line in two.
 _LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
-_LIST_SEPARATOR = re.compile(r"[,;|\n]")
 
 Complain = Callable[[str], None]
 
@@ -102,15 +100,8 @@ def encode_record(record: Mapping[str, Any]) -> bytes:
 def list_cell(values: Sequence[str]) -> str:
     """A list in one cell of a table. It is JSON where a value, such as an address, holds a separator."""
     joined = "; ".join(values)
-    is_plain = [str(value).strip() for value in _cell_list(joined)] == list(values)
+    is_plain = [str(value).strip() for value in split_cell(joined)] == list(values)
     return joined if is_plain or not values else json.dumps(values, ensure_ascii=False)
-
-
-def _cell_list(cell: str) -> list[Any]:
-    with suppress(InputError, TypeError):
-        if cell.startswith("["):
-            return list(parse_cell(cell))
-    return _LIST_SEPARATOR.split(cell)
 
 
 @lru_cache(maxsize=256)
@@ -133,7 +124,7 @@ def _texts(record: Mapping[str, Any], name: str) -> tuple[str, ...]:
     if not values:
         return ()
     if isinstance(values, str):
-        values = _cell_list(values)
+        values = split_cell(values)
     if not isinstance(values, list):
         raise InputError("This should be a list of texts", field=name, mend='Write it as ["one", "two"]')
     return tuple(text for value in values if value is not None and (text := str(value).strip()))

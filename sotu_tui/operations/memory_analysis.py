@@ -47,7 +47,7 @@ def default_document(workspace: Workspace, name: str) -> Path | None:
 
 def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence[Edit] = ()) -> Analysed:
     """`edits` are weights on trial."""
-    resume, job = read_text(request.resume), read_text(request.job)
+    resume, job = (read_text(path, warn=workspace.notify_once) for path in (request.resume, request.job))
     settings = effective_settings(workspace, edits)
     use_memory = request.use_memory and not _is_another_persons(workspace, request.resume)
     ranker = open_memory_ranker(workspace, settings) if use_memory else None

@@ -165,7 +165,7 @@ def _approved_outside(workspace: Workspace, subject: Subject) -> Retriever:
 
     items = open_items(workspace, subject)
     if run := workspace.files[subject].run:
-        return load_run(run, items=items)
+        return load_run(run, items=items, warn=workspace.notify_once)
     require_trust(workspace, retriever_action(workspace, subject))
     settings, folder = workspace.retriever_settings(subject), retriever_folder(workspace, subject)
     return open_outside(settings, base_dir=folder, items=items, notify=workspace.notify_once)
@@ -212,7 +212,8 @@ def _read_catalog(
     warnings = catalog.warnings
     if examples_path is None:
         return catalog, warnings
-    examples = load_gold(examples_path).as_examples()
+    gold = load_gold(examples_path)
+    examples, warnings = gold.as_examples(), warnings + gold.warnings
     if unknown := sorted(examples.keys() - catalog.by_name.keys()):
         warnings += (
             f"{examples_path}: examples of tools that are not in the catalog: {listed(unknown, 5)}.",

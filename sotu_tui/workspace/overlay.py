@@ -9,7 +9,7 @@ from typing import Literal, Self
 from pydantic import model_validator
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import read_text, stamp
+from sotu_tui.files.decoding import read_to_rewrite, stamp
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.guard import check_write
 from sotu_tui.files.models import SettingsModel, validate
@@ -73,7 +73,7 @@ def accept(workspace: Workspace, edits: Sequence[Edit]) -> int:
     workspace.before_write(path)
     with locked(path):
         batch = 1 + max((edit.batch for edit in read_edits(path)), default=0)
-        text = read_text(path, allow_empty=True) if path.exists() else ""
+        text = read_to_rewrite(path)
         tables = [_as_toml(edit.model_copy(update={"batch": batch})) for edit in edits]
         write_atomic(path, "\n".join([(text.strip() or _HEADER).rstrip() + "\n", *tables]), Role.OVERLAY)
     return batch
@@ -94,7 +94,7 @@ def undo(workspace: Workspace, batch: int | None = None) -> tuple[Edit, ...]:
             raise _nothing_to_undo(path)
         if wanted == 0:  # written by hand, one at a time
             positions = positions[-1:]
-        document = tomlkit.parse(read_text(path))
+        document = tomlkit.parse(read_to_rewrite(path))
         tables = document["edit"]
         assert isinstance(tables, list)
         if len(positions) == len(edits):

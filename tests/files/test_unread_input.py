@@ -15,7 +15,8 @@ from sotu_tui.discovery.readers.listing import Listing
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.errors import InputError
 from sotu_tui.files import decoding
-from sotu_tui.files.documents import parse_cell, parse_document, repeated_keys
+from sotu_tui.files.cells import parse_cell
+from sotu_tui.files.documents import parse_document, repeated_keys
 from sotu_tui.memory import formats as memory_formats
 from sotu_tui.memory.lines import read_only
 from sotu_tui.retrievers.base import Turn
@@ -112,7 +113,7 @@ def test_harmless_extras_stay_quiet(saved, reader, content):
     ("column", "right", "wrong"),
     [
         ("label", 1, 0),
-        ("Relevance", "1.0", "0.0"),
+        ("Relevance", "1.0", "0.00E+00"),
         ("is_correct", True, False),
         ("verdict", "Right", "Wrong"),
     ],
@@ -186,6 +187,18 @@ def test_a_memory_in_a_guessed_encoding_is_never_converted(saved):
     with pytest.raises(InputError, match="--encoding"):
         memory.edit("m", title="money")
     assert path.read_bytes() == line
+
+
+def test_examples_and_saved_runs_warn_through_the_command(sotu, saved):
+    saved(f"[{TOOL}]", "tools.json")
+    saved("query,tool,expected\npay the bill,a,b", "examples.csv")
+    assert (
+        "'expected' is not"
+        in sotu("discover", "pay", "--catalog", "tools.json", "--examples", "examples.csv").err
+    )
+    saved("q 0 a 1", "qrels")
+    saved("q Q0 a 1 0.1 t\nq Q0 b 2 0.7 t", "run")
+    assert "Ranks and scores disagree" in sotu("eval", "--gold", "qrels", "--run", "run").err
 
 
 def test_the_encoding_is_named_by_flag_or_setting(sotu, saved):

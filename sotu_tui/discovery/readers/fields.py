@@ -1,15 +1,15 @@
 """One entry of a catalog to a `Tool`, whichever API's spelling it has. This is loading's hot path."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from typing import Any
 
 from sotu_tui.discovery.tool import SideEffect, Tool
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.files.documents import looks_like_json, parse_cell
+from sotu_tui.files.cells import flag_of, parse_cell, split_cell
+from sotu_tui.files.documents import looks_like_json
 from sotu_tui.files.tables import fold_name
-from sotu_tui.files.wording import shortened
+from sotu_tui.files.wording import kind_of
 
 SYNONYMS = {
     "name": ("tool_name", "function_name"),
@@ -40,9 +40,7 @@ _SIDE_EFFECTS: dict[str, SideEffect | None] = {
     "unknown": None,
     "": None,
 }
-_FLAGS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False, "": False}
 _SCHEMA_WORDS = frozenset(("properties", "allOf", "anyOf", "oneOf", "additionalProperties", "items"))
-_SEPARATORS = re.compile(r"[,;|،\n]")
 _LIST_AS_TEXT = ('["', "['", "[]")  # how database and spreadsheet exports write a list
 
 fold_key = lru_cache(maxsize=4096)(fold_name)
@@ -98,14 +96,6 @@ def wrong_type(key: str, value: object, wanted: str) -> FieldError:
     return FieldError(key, f"This should be {wanted}, not {kind_of(value)}", "Correct it or remove it")
 
 
-def kind_of(value: object) -> str:
-    if value is None or isinstance(value, bool):
-        return {None: "null", True: "true", False: "false"}[value]
-    if isinstance(value, str | int | float):
-        return repr(value if len(str(value)) <= 40 else shortened(str(value), 40))
-    return "an object" if isinstance(value, Mapping) else f"a {type(value).__name__}"
-
-
 def _fill_from_extra(known: dict[str, Any], extra: dict[str, Any]) -> None:
     annotations = find(extra, "annotations")
     hints = annotations if isinstance(annotations, dict) else {}
@@ -147,7 +137,7 @@ def _text(key: str, value: object) -> str:
 
 def _phrases(key: str, value: object) -> tuple[str, ...]:
     if isinstance(value, str):
-        value = _parsed(key, value) if value.startswith(_LIST_AS_TEXT) else _SEPARATORS.split(value)
+        value = _parsed(key, value) if value.startswith(_LIST_AS_TEXT) else split_cell(value)
     if not isinstance(value, list | tuple | set | frozenset):
         raise wrong_type(key, value, "a list of texts")
     phrases = []
@@ -168,10 +158,7 @@ def _sentences(key: str, value: object) -> tuple[str, ...]:
 
 
 def _flag(key: str, value: object) -> bool:
-    if isinstance(value, bool):
-        return value
-    flag = _FLAGS.get(str(value).strip().lower()) if isinstance(value, str | int) else None
-    if flag is None:
+    if (flag := flag_of(value)) is None:
         raise wrong_type(key, value, "true or false")
     return flag
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from sotu_tui.discovery.readers.fields import find, kind_of
+from sotu_tui.discovery.readers.fields import find
 from sotu_tui.discovery.readers.lookalikes import is_server
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import kind_of
 from sotu_tui.privacy.masking import public_spec
 from sotu_tui.retrievers.specs import expand_variables, parse_spec, split_command
 

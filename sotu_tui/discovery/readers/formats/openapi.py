@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-from sotu_tui.discovery.readers.fields import kind_of
 from sotu_tui.discovery.readers.listing import Listing, claim_name, slug
 from sotu_tui.discovery.readers.references import References
 from sotu_tui.discovery.tool import SideEffect, Tool
@@ -12,7 +11,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.limits import MAX_TOOLS, check_count
 from sotu_tui.files.source import Source
-from sotu_tui.files.wording import listed
+from sotu_tui.files.wording import kind_of, listed
 
 _SIDE_EFFECTS: dict[str, SideEffect] = {
     "get": "read",

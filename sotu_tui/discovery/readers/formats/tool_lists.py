@@ -12,7 +12,6 @@ from sotu_tui.discovery.readers.fields import (
     find,
     fold_key,
     is_disabled,
-    kind_of,
     read_tool,
 )
 from sotu_tui.discovery.readers.listing import Listing, merge
@@ -22,7 +21,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.limits import MAX_NESTING, MAX_TOOLS, check_count, too_deep
 from sotu_tui.files.source import Source
-from sotu_tui.files.wording import listed
+from sotu_tui.files.wording import kind_of, listed
 
 _LISTS = ("tools", "functiondeclarations", "functions")
 _ENVELOPES = ("result", "data", "toolconfig", "catalog")
