@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -82,15 +81,21 @@ def parse_json(text: str, *, path: StrPath | None = None, line: int = 1) -> Any:
     return value
 
 
+def lost_members(data: bytes, value: Any) -> bool:
+    """A quick test for repeated keys in JSON: a member that parsing dropped took its colon with it."""
+    colons = data.count(b":")
+    if b"\\u003" in data:
+        colons += data.count(b"\\u003a") + data.count(b"\\u003A")
+    try:
+        return colons != orjson.dumps(value).count(b":")
+    except orjson.JSONEncodeError:  # an integer beyond 64 bits
+        return True
+
+
 def repeated_keys(text: str, document: Document) -> dict[str, int | None]:
     """The keys that lost a value to a later one of the same name, each with its line in JSON Lines."""
-    if document.syntax == "yaml":  # its parser refuses them
-        return {}
-    # A member that was dropped takes its colon with it, so most files need no second, slow parse.
-    colons = text.count(":") + text.count("\\u003a") + text.count("\\u003A")
-    with suppress(orjson.JSONEncodeError):  # an integer beyond 64 bits
-        if colons == orjson.dumps(document.value).count(b":"):
-            return {}
+    if document.syntax == "yaml" or not lost_members(text.encode(errors="replace"), document.value):
+        return {}  # YAML's parser refuses them
     repeated: dict[str, int | None] = {}
 
     def compare(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -10,7 +10,7 @@ import orjson
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath, decode
-from sotu_tui.files.documents import Document, parse_json, repeated_keys
+from sotu_tui.files.documents import Document, lost_members, parse_json, repeated_keys
 from sotu_tui.files.limits import MAX_MEMORY_ITEMS, MAX_NESTING, RowLimit, check_count
 from sotu_tui.files.source import Source
 from sotu_tui.memory.items import MemoryItem
@@ -81,14 +81,16 @@ def parse_line(data: bytes) -> MemoryLine:
     complaints: list[str] = []
     try:
         try:
-            record, text = orjson.loads(data), data.decode()
+            record = orjson.loads(data)
         except orjson.JSONDecodeError:
             text = decode(data, warn=lambda guess: complaints.append(guess.rstrip(".")))
             data = data if complaints else text.encode()
             record = _salvage(text, complaints.append)
         if data.count(b"[") + data.count(b"{") > MAX_NESTING:
-            parse_json(text)  # refuses deep nesting
-        for key in repeated_keys(text, Document(record, "json")):
+            parse_json(decode(data))  # refuses deep nesting
+        for key in (
+            repeated_keys(decode(data), Document(record, "json")) if lost_members(data, record) else ()
+        ):
             complaints.append(f"its key '{key[:40]}' is there twice, and only the last value is read")
         return MemoryLine(data, item_from_record(record, complaints.append), "; ".join(complaints))
     except InputError as error:

@@ -1,7 +1,9 @@
 """Our own format, and the only one that is written: an item a line."""
 
 import codecs
+import re
 from contextlib import suppress
+from itertools import islice
 
 import orjson
 
@@ -12,20 +14,22 @@ from sotu_tui.memory.formats.document import item_lists
 from sotu_tui.memory.lines import MemoryFile, MemoryLine, MemorySource, parse_line
 from sotu_tui.search.collector import collector_paused
 
+_FILLED_LINE = re.compile(rb"\S[^\r\n]*")
+
 
 def recognises(source: MemorySource) -> bool:
     if source.folder:
         return False
-    filled = [piece for piece in _as_utf8(source).splitlines()[:200] if piece.strip()]
+    filled = [found[0] for found in islice(_FILLED_LINE.finditer(_as_utf8(source)), 200)]
     if not filled:
         return True
-    if filled[0].strip() == b"{" or filled[0].lstrip().startswith(b"["):
+    if filled[0].strip() == b"{" or filled[0].startswith(b"["):
         return False
-    if len(filled) == 1 and filled[0].lstrip().startswith(b"{"):
+    if len(filled) == 1 and filled[0].startswith(b"{"):
         with suppress(ValueError):
             return not item_lists(orjson.loads(filled[0]))
         return True
-    whole = sum(piece.lstrip().startswith(b"{") and piece.rstrip().endswith(b"}") for piece in filled)
+    whole = sum(piece.startswith(b"{") and piece.rstrip().endswith(b"}") for piece in filled)
     return 2 * whole >= len(filled) or (filled[0].startswith(b"{") and not filled[0].rstrip().endswith(b"["))
 
 
