@@ -17,6 +17,7 @@ from sotu_tui.retrievers.confidence import Calibration
 from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.search.arrays import Flags
 from sotu_tui.search.settings import SemanticSettings
+from sotu_tui.subjects import Subject
 
 _MODES = get_args(Mode)
 
@@ -97,7 +98,7 @@ class CoreFirstRanker(ToolRanker):
 def tool_ranker(catalog: Catalog, settings: DiscoverySettings | None = None, **options: Any) -> ToolRanker:
     """The ranker that the settings name. `options` are those of `ToolRanker`."""
     settings = settings or _default_settings()
-    ranker: ToolRanker = RANKERS[settings.ranker].factory("tools")(catalog, settings, **options)
+    ranker: ToolRanker = RANKERS[settings.ranker].factory(Subject.TOOLS)(catalog, settings, **options)
     return ranker
 
 

@@ -18,6 +18,7 @@ from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.memory.store import MemoryStore
 from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.search.settings import SemanticSettings
+from sotu_tui.subjects import Subject
 
 _EDITABLE = frozenset({"kind", "title", "content", "source", "source_id", "tags", "confidence"})
 
@@ -77,7 +78,7 @@ class Memory:
             collection = self._indexed[1]
             key = (collection, self.store.ratings, settings, semantic, now.date())
             if self._ranker is None or self._ranker[0] != key:
-                make = RANKERS[settings.ranker].factory("memory")
+                make = RANKERS[settings.ranker].factory(Subject.MEMORY)
                 self._ranker = key, make(collection, settings, now, self.evidence_feedback(), semantic)
             return self._ranker[1]
 

@@ -6,13 +6,14 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, Literal
 
 from sotu_tui.retrievers.base import Capabilities
+from sotu_tui.subjects import Subject
 
 
 @dataclass(frozen=True, slots=True)
 class Ranker:
     summary: str
     # By subject, as "module:name" under sotu_tui. Nothing is imported until the ranker is used.
-    factories: Mapping[str, str]
+    factories: Mapping[Subject, str]
     uses_models: bool = False  # those under [semantic], which take time to load and may need approval
 
     @property
@@ -21,24 +22,26 @@ class Ranker:
             explain=True, take_edits=True, answer_cheaply=True, answer_instantly=not self.uses_models
         )
 
-    def factory(self, subject: str) -> Any:
+    def factory(self, subject: Subject) -> Any:
         """It takes the arguments of `ToolRanker`, or of `MemoryRanker`, and is usually a subclass."""
         return resolve_name(f"sotu_tui.{self.factories[subject]}")
 
 
 RANKERS = {
-    "score-first": Ranker("by score; core tools only win ties", {"tools": "discovery.ranker:ToolRanker"}),
-    "core-first": Ranker("keeps slots for core tools", {"tools": "discovery.ranker:CoreFirstRanker"}),
-    "lexical": Ranker("by the words that match", {"memory": "memory.ranker:MemoryRanker"}),
+    "score-first": Ranker(
+        "by score; core tools only win ties", {Subject.TOOLS: "discovery.ranker:ToolRanker"}
+    ),
+    "core-first": Ranker("keeps slots for core tools", {Subject.TOOLS: "discovery.ranker:CoreFirstRanker"}),
+    "lexical": Ranker("by the words that match", {Subject.MEMORY: "memory.ranker:MemoryRanker"}),
     "hybrid": Ranker(
         "adds local embeddings (the semantic extra)",
-        {"tools": "discovery.hybrid:HybridRanker", "memory": "memory.ranker:MemoryRanker"},
+        {Subject.TOOLS: "discovery.hybrid:HybridRanker", Subject.MEMORY: "memory.ranker:MemoryRanker"},
         uses_models=True,
     ),
 }
 
 
-def ranker_names(subject: str) -> tuple[str, ...]:
+def ranker_names(subject: Subject) -> tuple[str, ...]:
     return tuple(name for name, ranker in RANKERS.items() if subject in ranker.factories)
 
 
@@ -46,5 +49,5 @@ if TYPE_CHECKING:
     ToolRankerName = str
     MemoryRankerName = str
 else:
-    ToolRankerName = Literal[ranker_names("tools")]
-    MemoryRankerName = Literal[ranker_names("memory")]
+    ToolRankerName = Literal[ranker_names(Subject.TOOLS)]
+    MemoryRankerName = Literal[ranker_names(Subject.MEMORY)]
