@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _BAR_WIDTH = 30
+_WRONG_FLAGS = 0.05  # the share of real queries that the default threshold flags
 
 
 @app.command("calibrate")
@@ -39,7 +40,7 @@ def calibrate(
     opened = open_sources(sources)
     with progress("Calibrating") as advance:
         run = run_calibration(opened, opened.subject, progress=advance)
-    chosen = run.threshold_for() if threshold is None else threshold
+    chosen = run.calibrator.threshold_for(_WRONG_FLAGS) if threshold is None else threshold
     saved = save_calibration(opened, run, chosen) if apply else None
     result = run.to_dict(chosen)
     if as_json:

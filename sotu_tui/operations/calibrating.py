@@ -20,8 +20,6 @@ from sotu_tui.workspace import assembly
 from sotu_tui.workspace.settings import with_value
 from sotu_tui.workspace.workspace import Workspace
 
-DEFAULT_WRONG_FLAGS = 0.05
-
 
 @dataclass(frozen=True, slots=True)
 class CalibrationRun:
@@ -31,9 +29,6 @@ class CalibrationRun:
     queries: int
     no_match_queries: int
     leaked_left_out: int
-
-    def threshold_for(self, wrong_flags: float = DEFAULT_WRONG_FLAGS) -> float:
-        return self.calibrator.threshold_for(wrong_flags)
 
     def to_dict(self, threshold: float) -> dict[str, Any]:
         return {

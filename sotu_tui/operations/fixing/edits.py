@@ -84,7 +84,7 @@ def weight_edit(
         number = math.nan
     if not math.isfinite(number):
         raise InputError(f"'{value[:40]}' is not a number", mend="Write it as 1.5")
-    edit = edit_from(origin, "weight", weight_target(subject, name), number)
+    edit = edit_from(origin, "weight", f"{subject.weights_section}.{name}", number)
     apply_weights(workspace.settings, [edit])
     return edit
 
@@ -93,16 +93,12 @@ def scaled_weight(
     workspace: Workspace, subject: Subject, name: str, value: float, origin: GoldQuery | None = None
 ) -> Edit | None:
     """The edit that sets a weight to about this value; None when that is out of its range."""
-    edit = edit_from(origin, "weight", weight_target(subject, name), float(f"{value:.3g}"))
+    edit = edit_from(origin, "weight", f"{subject.weights_section}.{name}", float(f"{value:.3g}"))
     try:
         apply_weights(workspace.settings, [edit])
     except InputError:
         return None
     return edit
-
-
-def weight_target(subject: Subject, name: str) -> str:
-    return f"{subject.weights_section}.{name}"
 
 
 def edit_from(
