@@ -169,7 +169,7 @@ def _try(
     print_parts(effect)
     _print_moves("Broken", effect.broken)
     _print_moves("Fixed", effect.fixed)
-    say(f"\n{effect.reading}")
+    say(f"\n{effect.conclusion}")
     say(applied_note(whatif.workspace) if apply else "Nothing has changed. Add --apply to accept it.")
 
 

@@ -72,4 +72,4 @@ def _print_tuned(tuned: "Tuned") -> None:
         say(f"… and {len(counts) - _TOOLS_LISTED:,} more tools\n" if len(counts) > _TOOLS_LISTED else "")
     print_parts(tuned.effect)
     say()
-    say(tuned.reading, style="bold")
+    say(tuned.conclusion, style="bold")

@@ -137,7 +137,7 @@ class Effect:
         return [("tuning", self.tuning), (name, judged)]
 
     @property
-    def reading(self) -> str:
+    def conclusion(self) -> str:
         """What the figures mean for queries that nobody has seen yet."""
         unseen = self.without_leaked
         if unseen.fixed or unseen.broken:

@@ -36,7 +36,7 @@ class Tuned:
     test: PairedTest | None  # of success on the held-out queries that have not leaked; None for too few
 
     @property
-    def reading(self) -> str:
+    def conclusion(self) -> str:
         judged = self.effect.held_out_without_leaked
         if not self.edits:
             return "No example and no weight gave a clear gain on the tuning part, so nothing is proposed."

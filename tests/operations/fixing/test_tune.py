@@ -33,7 +33,7 @@ def tuned_on(folder, gold, **options):
 def test_examples_from_the_tuning_part_lift_the_held_out_part(tmp_path):
     whatif, tuned = tuned_on(tmp_path, synonym_gold())
     assert (tuned.effect.held_out.recall_before, tuned.effect.held_out.recall_after) == (0, 1)
-    assert "a real gain" in tuned.reading
+    assert "a real gain" in tuned.conclusion
     tuning = {query.id for query in whatif.queries if not is_held_out(query)}
     assert {edit.query_id for edit in tuned.edits} < tuning
     assert not whatif.workspace.overlay_path.exists()
@@ -44,7 +44,7 @@ def test_the_held_out_part_has_no_say_and_can_show_that_nothing_was_gained(tmp_p
     _, useless = tuned_on(tmp_path_factory.mktemp("b"), synonym_gold("qqq")[::-1])
     assert useless.edits == helpful.edits
     assert useless.effect.tuning.recall_after == 1
-    assert "no sign that it helps" in useless.reading
+    assert "no sign that it helps" in useless.conclusion
 
 
 def test_tuning_again_proposes_nothing_more(tmp_path):

@@ -107,7 +107,7 @@ class FixesModel:
 
         def search(progress: Progress) -> Preview:
             tuned = tune(whatif, seed=seed, progress=progress)
-            return Preview(tuned.effect.edits, None, tuned.effect, tuned.reading)
+            return Preview(tuned.effect.edits, None, tuned.effect, tuned.conclusion)
 
         self._open(Preview(), "Tuning", search, self._show_preview, self._view.complain)
 

@@ -174,7 +174,7 @@ class PreviewDialog(Dialog):
             yield fit(
                 _columns(fit(name, size), f"{tally.queries:,}", fixed, broken, tally.recall_text), width
             )
-        yield line(preview.summary or effect.reading, style="good" if effect.is_gain else "warn")
+        yield line(preview.summary or effect.conclusion, style="good" if effect.is_gain else "warn")
         if self._caution:
             yield line((self._caution, "warn"))
 

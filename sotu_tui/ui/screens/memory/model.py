@@ -219,7 +219,7 @@ class MemoryModel:
             if gold is None or not gold.exists():
                 return ""
             trial = WhatIf(workspace, Subject.MEMORY, open_gold(workspace, Subject.MEMORY), k)
-            return f"On the gold queries at K={k}: {trial.effect(edits, progress).reading}"
+            return f"On the gold queries at K={k}: {trial.effect(edits, progress).conclusion}"
 
         def save() -> Change:
             message = f"Saved {counted(len(edits), 'weight')} in {workspace.overlay_path.name}"
