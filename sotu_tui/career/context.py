@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from sotu_tui.career.profile import OWN_FIELDS, Profile
 from sotu_tui.memory.collection import Filters
@@ -26,28 +25,10 @@ class ContextEntry:
     is_own_fact: bool  # trusted, and about what the user has done: no posting, wish or earlier verdict
     evidence: Evidence | None = None
 
-    def to_dict(self) -> dict[str, Any]:
-        """All that may ever be sent of it."""
-        return {
-            "ref": self.ref,
-            "kind": self.kind,
-            "title": self.title,
-            "text": self.text,
-            "trusted": self.trusted,
-        }
-
 
 @dataclass(frozen=True, slots=True)
 class Context:
     entries: tuple[ContextEntry, ...] = ()
-
-    @property
-    def evidence(self) -> list[Evidence]:
-        return [entry.evidence for entry in self.entries if entry.evidence]
-
-
-def memory_ref(memory_id: str) -> str:
-    return f"memory://{memory_id}"
 
 
 def build_context(
@@ -77,7 +58,7 @@ def build_context(
 
 def _memory_entry(evidence: Evidence) -> ContextEntry:
     item = evidence.item
-    ref = memory_ref(item.id)
+    ref = f"memory://{item.id}"
     return ContextEntry(
         ref, item.kind, item.title, evidence.excerpt, item.confirmed, item.is_own_fact, evidence
     )

@@ -16,6 +16,7 @@ from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, previous_path, write_atomic
 from sotu_tui.memory.items import OUTCOMES, MemoryItem, distinct
 from sotu_tui.prose.statements import plain
+from sotu_tui.tasks.words import work_models_in
 
 PROFILE_FILE = "career-profile.json"
 # The fields that say what the user has; the others are wishes, and the verdicts of earlier analyses.
@@ -34,11 +35,6 @@ _SOFT = re.compile(
     r"|motivat\w+|learner|public speaking"
     r"|soft[ _-]?skills?)\b"
 )
-_MODALITIES = {
-    "remote": r"remot[oae]|home office",
-    "hybrid": r"hybrid|hibrid[oa]",
-    "onsite": r"on-?site|presencial",
-}
 _CONTRACTS = {"CLT": r"clt", "PJ": r"pj", "internship": r"estagio|internship", "freelance": r"freela\w*"}
 _LISTED_PREFERENCES = {
     "target_roles": r"cargos?|roles?|objetivos?|objective|posicao|positions?",
@@ -83,9 +79,7 @@ def consolidate(items: Iterable[MemoryItem]) -> dict[str, Any]:
         "links": list(
             distinct(url for item in of("portfolio", "github_profile") for url in _URL.findall(item.content))
         ),
-        "preferred_modalities": [
-            name for name, words in _MODALITIES.items() if re.search(rf"\b(?:{words})\b", wishes)
-        ],
+        "preferred_modalities": work_models_in(wishes),
         "preferred_locations": _preferences(of("preference"), "preferred_locations"),
         "preferred_contracts": [
             name for name, words in _CONTRACTS.items() if re.search(rf"\b(?:{words})\b", wishes)

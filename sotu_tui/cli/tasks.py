@@ -8,6 +8,7 @@ import typer
 from sotu_tui.cli.options import JsonOption, MemoryOption, TrustOption, WorkspaceOption, open_from_options
 from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.files.visible import visible
+from sotu_tui.files.wording import counted
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
@@ -72,13 +73,13 @@ def run(
     as_json: JsonOption = False,
 ) -> None:
     """Run one task, and record a redacted trace of it."""
-    from sotu_tui.operations.tasks import Choice, run_in_workspace
+    from sotu_tui.operations.tasks import ProviderChoice, run_in_workspace
 
     result = run_in_workspace(
         open_from_options(workspace, memory=memory, trust=trust, subject=Subject.MEMORY),
         task,
         input_file,
-        Choice(provider, model, base_url),
+        ProviderChoice(provider, model, base_url),
         scenario=scenario,
         send_context=send_context,
     )
@@ -117,14 +118,14 @@ def bench(
     as_json: JsonOption = False,
 ) -> None:
     """Run the golden cases in scenarios A to D, and score them."""
-    from sotu_tui.operations.tasks import Choice, bench_workspace
+    from sotu_tui.operations.tasks import ProviderChoice, bench_workspace
     from sotu_tui.tasks.bench import tables
 
     opened = open_from_options(workspace, trust=trust)
     with progress("Running cases") as advance:
         report = bench_workspace(
             opened,
-            Choice(provider, model, base_url),
+            ProviderChoice(provider, model, base_url),
             places=places or (),
             only=only or (),
             against=against,
@@ -149,7 +150,7 @@ def show_result(result: "TaskResult") -> None:
     by = f"{result.provider_used} ({result.model_used})"
     say(visible(f"{result.task_id} · {by} · scenario {result.scenario} · {result.run_id}"), style="bold")
     if result.fallback_used:
-        tries = f"{len(result.attempts)} attempt{'s' * (len(result.attempts) != 1)}"
+        tries = counted(len(result.attempts), "attempt")
         say(f"Fallback: {result.provider_requested} gave no usable answer in {tries} ({result.error_type}).")
     for name, value in result.output.items():
         values = value if isinstance(value, list) else [value] * bool(value)

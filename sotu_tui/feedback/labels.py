@@ -4,8 +4,9 @@ from dataclasses import dataclass, fields
 from sqlite3 import Row
 from typing import Any, Literal, Self, get_args
 
+from sotu_tui.files.wording import shortened
 from sotu_tui.privacy.redaction import digest, redact
-from sotu_tui.runs.excerpts import Excerpts, shorten
+from sotu_tui.runs.excerpts import Excerpts
 
 Rating = Literal["useful", "partial", "not_useful"]
 Decision = Literal["accepted", "edited", "rejected", "ignored"]
@@ -90,7 +91,7 @@ def safe_comment(text: str) -> str:
     """Redacted, then cut, until neither changes it: a cut can leave half a marker, which reads as a value."""
     text = text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "").strip()
     for _ in range(4):
-        if (safe := shorten(redact(text), LONGEST_COMMENT)) == text:
+        if (safe := shortened(redact(text), LONGEST_COMMENT)) == text:
             break
         text = safe
     return text

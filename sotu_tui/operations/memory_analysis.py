@@ -3,21 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sotu_tui.basics import utc_now
 from sotu_tui.career.analysis import Analysis, analyze
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.runs.results import Scenario, TaskResult
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import effective_settings, is_built_in
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
 from sotu_tui.workspace.overlay import Edit
 from sotu_tui.workspace.workspace import Workspace
-
-if TYPE_CHECKING:
-    from sotu_tui.runs.results import TaskResult
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +32,7 @@ class AnalysisRequest:
 @dataclass(frozen=True, slots=True)
 class Analysed:
     analysis: Analysis
-    explanation: "TaskResult | None" = None
+    explanation: TaskResult | None = None
 
     def to_dict(self) -> dict[str, Any]:
         return self.analysis.to_dict() | {"explanation": self.explanation and self.explanation.to_dict()}
@@ -64,19 +62,18 @@ def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence
         raise InputError(error.problem, path=path, mend=error.mend) from None
     if request.provider is None:
         return Analysed(analysis)
-    from sotu_tui.operations.tasks import explain_analysis
+    from sotu_tui.career.tasks.registry import career_tasks
+    from sotu_tui.operations.tasks import ProviderChoice, choose_provider, run_and_record
+    from sotu_tui.tasks.inputs import check_input
 
-    explanation = explain_analysis(
-        workspace,
-        resume,
-        job,
-        analysis.context if use_memory else None,
-        send_context=analysis.send_context,
-        provider=request.provider,
-        model=request.model,
-        base_url=request.base_url,
+    task = career_tasks().get("match_explanation")
+    given = check_input(task, {"resume_text": resume, "job_text": job})
+    provider = choose_provider(workspace, ProviderChoice(request.provider, request.model, request.base_url))
+    scenario: Scenario = "C" if use_memory else "A"
+    result = run_and_record(
+        workspace, task, given, provider, analysis.context, scenario, analysis.send_context
     )
-    return Analysed(analysis, explanation)
+    return Analysed(analysis, result)
 
 
 def save_analysis(workspace: Workspace, request: AnalysisRequest, analysed: Analysed) -> MemoryItem:

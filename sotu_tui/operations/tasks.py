@@ -19,7 +19,7 @@ from sotu_tui.tasks.bench.cases import load_cases
 from sotu_tui.tasks.bench.report import BenchReport
 from sotu_tui.tasks.bench.running import run_bench
 from sotu_tui.tasks.definition import Task
-from sotu_tui.tasks.inputs import TaskInput, check_input, read_input
+from sotu_tui.tasks.inputs import TaskInput, read_input
 from sotu_tui.tasks.providers.base import Provider
 from sotu_tui.tasks.providers.choice import open_provider
 from sotu_tui.tasks.providers.retrying import RetryPolicy
@@ -34,7 +34,7 @@ from sotu_tui.workspace.workspace import Workspace
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class ProviderChoice:
     """What the user typed. It overrides `[tasks]`, and needs no approval."""
 
     provider: str | None = None
@@ -47,7 +47,7 @@ def open_registry(workspace: Workspace) -> Registry:
     return career_tasks(root / name for name in workspace.settings.tasks.files) if root else career_tasks()
 
 
-def choose_provider(workspace: Workspace, choice: Choice) -> Provider | None:
+def choose_provider(workspace: Workspace, choice: ProviderChoice) -> Provider | None:
     """The file's model and address belong to the file's provider: no other's key goes there."""
     named = workspace.settings.tasks
     name = choice.provider or named.provider
@@ -73,7 +73,7 @@ def run_in_workspace(
     workspace: Workspace,
     task_id: str,
     input_path: Path,
-    choice: Choice,
+    choice: ProviderChoice,
     *,
     scenario: Scenario | None = None,
     send_context: bool = False,
@@ -92,31 +92,12 @@ def run_in_workspace(
         workspace.notify(
             f"Your profile and memory were not sent to {provider.name}; --send-context sends them."
         )
-    return _run_and_record(workspace, task, given, provider, context, scenario, send_context)
-
-
-def explain_analysis(
-    workspace: Workspace,
-    resume_text: str,
-    job_text: str,
-    context: Context | None,
-    *,
-    send_context: bool,
-    provider: str,
-    model: str | None = None,
-    base_url: str | None = None,
-) -> TaskResult:
-    """`context` is what the analysis retrieved, or None with memory off."""
-    task = career_tasks().get("match_explanation")
-    given = check_input(task, {"resume_text": resume_text, "job_text": job_text})
-    chosen = choose_provider(workspace, Choice(provider, model, base_url))
-    scenario: Scenario = "A" if context is None else "C"
-    return _run_and_record(workspace, task, given, chosen, context or Context(), scenario, send_context)
+    return run_and_record(workspace, task, given, provider, context, scenario, send_context)
 
 
 def bench_workspace(
     workspace: Workspace,
-    choice: Choice | None = None,
+    choice: ProviderChoice | None = None,
     *,
     places: Sequence[Path] = (),
     only: Sequence[str] = (),
@@ -139,13 +120,13 @@ def bench_workspace(
     ]
     if not cases:
         raise InputError(f"No golden case is for {', '.join(only)}", mend="Name a folder that holds some")
-    choice = choice or Choice(LOCAL)
+    choice = choice or ProviderChoice(LOCAL)
     name = choice.provider or workspace.settings.tasks.provider
     # A typed model or address is for the provider under test, or for the judge when that one is local.
     typed = replace(choice, provider=judge) if name == LOCAL and judge else choice
     chosen = {typed.provider or name: choose_provider(workspace, typed)}
     for other in {name, against, judge or LOCAL} - set(chosen):
-        chosen[other] = choose_provider(workspace, Choice(other))
+        chosen[other] = choose_provider(workspace, ProviderChoice(other))
     report = run_bench(
         cases,
         chosen[name],
@@ -171,7 +152,7 @@ def _real_context(workspace: Workspace, task: Task, given: TaskInput, scenario: 
     return context_for(task, given, scenario, ranker, profile)
 
 
-def _run_and_record(
+def run_and_record(
     workspace: Workspace,
     task: Task,
     given: TaskInput,

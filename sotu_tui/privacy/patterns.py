@@ -46,7 +46,9 @@ ORDINARY_ID = re.compile(
 
 # Arguments are apart by spaces, or by quotes and a comma when a traceback prints them as a list.
 _NEXT = r"""(?:["'], ?["']|[ \t]{1,8})"""
-_ARGUMENTS = r"""(?:(?! (?:ssh|scp|sftp|rsync) |&&|[|;] )[^\n]|(?<=\\)\n){0,400}?[\s"']"""
+_ARGUMENTS = (
+    r"""(?:(?! (?:ssh|scp|sftp|rsync|mkdir|cp|find|psql|docker) |&&|[|;] )[^\n]|(?<=\\)\n){0,400}?[\s"']"""
+)
 _USER = r"""["']?[^\s:%,"']{0,100}"""
 # A short option means a password only to certain programs: `-p` is also a port, and "parents" to mkdir.
 _PASSWORD_OPTIONS = {
@@ -56,17 +58,21 @@ _PASSWORD_OPTIONS = {
     "smbclient rpcclient": rf"-U{_NEXT}?{_USER}%",
     "sqlplus expdp impdp": r"\w{1,60}/",
     "mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb 7z 7za rar unrar": "-p",
-    "sshpass login mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell": (
+    "sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell": (
         rf"-p{_NEXT}?"
     ),
+    "login": rf"-p{_NEXT}?",
     "redis-cli valkey-cli": rf"-a{_NEXT}",
     "sqlcmd bcp isql zip unzip mosquitto_pub mosquitto_sub ipmitool": rf"-P{_NEXT}?",
     "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami": rf"-w{_NEXT}?",
     "openssl": rf"-k{_NEXT}",
 }
+_NAMED_BY = {"login": rf"(?:docker|podman|nerdctl|buildah|skopeo|registry|az|oc|cf){_NEXT}login"}
 # By the programs' names, all that comes before the password on their command line.
 BEFORE_PASSWORD = {
-    tuple(names.split()): rf"\b(?i:{names.replace(' ', '|')})(?![\w:/]){_ARGUMENTS}{option}"
+    tuple(
+        names.split()
+    ): rf"\b(?i:{_NAMED_BY.get(names, names.replace(' ', '|'))})(?![\w:/]){_ARGUMENTS}{option}(?!\d+:\d)"
     for names, option in _PASSWORD_OPTIONS.items()
 }
 _ARGUMENT = rf"""(?!, ?["'])(?:{_QUOTED}|\[secret\]|[^\s"'`][^\s`]*?(?=["']?(?:[\s`]|$)|["'][,)\]}}]))"""

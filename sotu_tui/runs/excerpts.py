@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from sotu_tui.files.wording import shortened
 from sotu_tui.privacy.redaction import redact
 
 CUT = "…"
@@ -23,10 +24,6 @@ _WORD = re.compile(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+[+#]*")
 _SENTENCE_END = re.compile(r"[.!?؟](?:\s|$)|[\n。]")
 _MARKER = re.compile(r"\[(?:secret|email|phone|personal|national id)\]")
 _RUN_OF_CUTS = re.compile(rf"{CUT}(?:[\W_]*{CUT})*[.,;]?")
-
-
-def shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1].rstrip() + CUT
 
 
 def texts_in(value: Any) -> Iterator[str]:
@@ -45,7 +42,7 @@ def openings(value: Any) -> Any:
     if isinstance(value, list):
         return [openings(inner) for inner in value]
     if isinstance(value, str) and len(_WORD.findall(value)) > MATCHED_WORDS and " " in value:
-        return shorten(value, min(LONGEST_OPTED_IN_TEXT, len(value) * 3 // 4))
+        return shortened(value, min(LONGEST_OPTED_IN_TEXT, len(value) * 3 // 4))
     return value
 
 
@@ -88,7 +85,7 @@ class Excerpts:
         self._sources = [source for source in every if len(source.words) >= MATCHED_WORDS]
 
     def of(self, text: str, limit: int = LONGEST_EXCERPT) -> str:
-        text = shorten(" ".join(redact(text).split()), limit)
+        text = shortened(" ".join(redact(text).split()), limit)
         matches = list(_WORD.finditer(text))
         words = [match[0].casefold() for match in matches]
         sources = self._sources if len(words) > TERM_WORDS else []

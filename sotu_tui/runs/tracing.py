@@ -5,9 +5,10 @@ import re
 from datetime import datetime
 from typing import Any
 
+from sotu_tui.files.wording import shortened
 from sotu_tui.privacy.patterns import SECRET
 from sotu_tui.privacy.redaction import digest, redact, redact_value, safe_id
-from sotu_tui.runs.excerpts import CUT, Excerpts, openings, shorten, texts_in
+from sotu_tui.runs.excerpts import CUT, Excerpts, openings, texts_in
 from sotu_tui.runs.records import RunRecord, StoredClaim, StoredSource, timestamp
 from sotu_tui.runs.results import CheckedClaim, Source, TaskResult
 from sotu_tui.runs.settings import TraceSettings
@@ -63,7 +64,7 @@ def trace(result: TaskResult, settings: TraceSettings) -> RunRecord:
 
 
 def safe_name(name: str) -> str:
-    return shorten(redact(name), LONGEST_NAME)
+    return shortened(redact(name), LONGEST_NAME)
 
 
 def subject_hash(reference: str) -> str:

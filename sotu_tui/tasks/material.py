@@ -11,8 +11,7 @@ from sotu_tui.prose.negation import affirmed
 from sotu_tui.prose.statements import is_english, plain, sentences, statements, text_lines
 from sotu_tui.runs.results import About, Source
 from sotu_tui.search.folding import squash
-from sotu_tui.tasks.guards.injection import is_injection
-from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
+from sotu_tui.tasks.guards.screening import is_injection, states_sensitive_trait
 from sotu_tui.tasks.messages import Language
 from sotu_tui.tasks.words import keys_in, unrefused
 

@@ -9,7 +9,7 @@ import orjson
 from sotu_tui.privacy.redaction import redact, redact_secrets
 from sotu_tui.runs.results import Source
 from sotu_tui.tasks.definition import Check, OutputField, Task
-from sotu_tui.tasks.guards.sensitive import states_sensitive_trait
+from sotu_tui.tasks.guards.screening import states_sensitive_trait
 from sotu_tui.tasks.material import without
 from sotu_tui.tasks.messages import warning_text
 from sotu_tui.tasks.providers.base import Request

@@ -12,7 +12,7 @@ from sotu_tui.memory.items import format_time
 from sotu_tui.runs.results import Scenario, Source, TaskResult
 from sotu_tui.tasks.answer import Answer
 from sotu_tui.tasks.definition import Task
-from sotu_tui.tasks.guards.output import apply_guards
+from sotu_tui.tasks.guards.claims import apply_guards
 from sotu_tui.tasks.inputs import TaskInput
 from sotu_tui.tasks.material import Material
 from sotu_tui.tasks.prompts import build_request, shareable, short_refs

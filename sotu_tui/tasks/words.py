@@ -69,6 +69,10 @@ def words_in(text: str) -> tuple[Word, ...]:
     return tuple(sorted(words, key=lambda word: word.start))
 
 
+def work_models_in(text: str) -> list[str]:
+    return [name for name, pattern in WORK_MODELS.items() if pattern.search(plain(text))]
+
+
 def keys_in(text: str) -> frozenset[str]:
     return frozenset(word.key for word in words_in(text))
 

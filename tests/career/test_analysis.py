@@ -91,4 +91,4 @@ def test_each_scenario_adds_one_layer_of_summaries(tmp_path):
     layers = [("profile://technical_skills", True), ("memory://a", True), ("memory://u", False)]
     for count, context in enumerate(contexts.values()):
         assert [(entry.ref, entry.trusted) for entry in context.entries] == layers[:count]
-    assert "PRIVATE" not in repr([entry.to_dict() for entry in contexts["D"].entries])
+    assert "PRIVATE" not in repr([(entry.ref, entry.title, entry.text) for entry in contexts["D"].entries])

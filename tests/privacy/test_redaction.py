@@ -79,6 +79,8 @@ ORDINARY = [
     "mysql -u root -p shop, then sshpass -e ssh -p 2222 host, then docker login --password-stdin",
     "GetUserByIdAndOrgIdForS3Bucket listEc2InstancesByTagV2 aws_secretsmanager_get_secret_value_v2",
     "mcp__github__create_or_update_file oauth2_refresh_token_for_s3 call_Zq7mW2xK9pL4vB8nR3tY6cD1",
+    "docker run --name mongo -p 27017:27017 mongo",
+    "fix the login page with git add -p app.py, back up mysql with find . -print",
     "01ARZ3NDEKTSV4RRFFQ69G5FAV sha256:ab52998224725cd0ab52998224725cd0",
     "max_tokens: 4096, basic understanding of authentication",
 ]

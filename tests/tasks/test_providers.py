@@ -8,9 +8,8 @@ from pydantic import BaseModel
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_REPLY_BYTES
-from sotu_tui.tasks.providers.base import ProviderError, Request
+from sotu_tui.tasks.providers.base import ProviderError, Request, find_endpoint
 from sotu_tui.tasks.providers.choice import open_provider
-from sotu_tui.tasks.providers.endpoint import find_endpoint
 from sotu_tui.tasks.providers.retrying import RetryPolicy, ask
 from sotu_tui.tasks.settings import TaskSettings
 from tests.support.model_server import PROVIDERS, Turn, model_server

@@ -64,7 +64,7 @@ def _meeting(material: Material, text: str, sources: Sequence[Source]) -> tuple[
 
 
 def _add_requirements(draft: Draft, field: str, met: bool) -> None:
-    for requirement, asked_in, shown_in in fits(draft):
+    for requirement, asked_in, shown_in in _fits(draft):
         if (shown_in is not None) == met:
             draft.add(field, requirement.text, shown_in or asked_in)
 
@@ -72,7 +72,7 @@ def _add_requirements(draft: Draft, field: str, met: bool) -> None:
 MATCHER = Matcher(_meeting, _add_requirements)
 
 
-def fits(draft: Draft) -> Iterator[Fit]:
+def _fits(draft: Draft) -> Iterator[Fit]:
     """Each requirement, and what meets it. The person's own input is preferred to profile and memory."""
     material = draft.material
     everything = material.confirmed("person")
@@ -88,7 +88,7 @@ def fits(draft: Draft) -> Iterator[Fit]:
 
 
 def add_fit(draft: Draft, met: str, unmet: str) -> list[Fit]:
-    found = list(fits(draft))
+    found = list(_fits(draft))
     for requirement, asked_in, shown_in in found:
         draft.add(met if shown_in else unmet, requirement.text, shown_in or asked_in)
     if found:
@@ -125,7 +125,7 @@ def explain_match(draft: Draft) -> None:
 
 
 def review_for_ats(draft: Draft) -> None:
-    for requirement, asked_in, shown_in in fits(draft):
+    for requirement, asked_in, shown_in in _fits(draft):
         draft.found("requirements")
         if shown_in is None:
             draft.add("missing", requirement.text, asked_in)

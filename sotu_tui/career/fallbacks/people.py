@@ -2,8 +2,7 @@
 
 import re
 
-from sotu_tui.career.fallbacks.domains import domain_cues, domains_in
-from sotu_tui.career.fallbacks.labels import add_domain, ranked_domains
+from sotu_tui.career.fallbacks.labels import add_domain, domain_cues, domains_in, ranked_domains
 from sotu_tui.career.fallbacks.patterns import CREDENTIAL, LINK, SPOKEN_LANGUAGE, YEAR
 from sotu_tui.career.text.levels import seniority_of
 from sotu_tui.career.text.resume import resume_facts

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from sotu_tui.career.fallbacks.domains import domains_in
 from sotu_tui.career.fallbacks.fit import posting_in
-from sotu_tui.career.fallbacks.labels import add_domain, work_models_in
+from sotu_tui.career.fallbacks.labels import add_domain, domains_in
 from sotu_tui.career.fallbacks.patterns import CONTRACT, CREDENTIAL, DATE, LINK, MONEY, labelled, listed
 from sotu_tui.career.fallbacks.repositories import languages_in
 from sotu_tui.career.text.levels import seniorities_in
 from sotu_tui.prose.statements import plain
 from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import Sentence
+from sotu_tui.tasks.words import work_models_in
 
 _COMPANY = labelled("company|employer|organi[sz]ation|empresa|contratante|instituicao")
 _EMPLOYER_HIRES = re.compile(

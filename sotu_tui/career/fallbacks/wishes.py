@@ -3,16 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from sotu_tui.career.fallbacks.domains import domains_in
-from sotu_tui.career.fallbacks.fit import add_fit, fits, note_results, posting_in
-from sotu_tui.career.fallbacks.labels import work_models_in
+from sotu_tui.career.fallbacks.fit import add_fit, note_results, posting_in
+from sotu_tui.career.fallbacks.labels import domains_in
 from sotu_tui.career.fallbacks.patterns import CONTRACT, MONEY, currency_of, labelled, listed, sums_in
 from sotu_tui.career.fallbacks.postings import PLACE, places_named, salaries
 from sotu_tui.career.text.resume import is_a_name, resume_facts
 from sotu_tui.prose.statements import plain
 from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import WISH, Sentence
-from sotu_tui.tasks.words import WORK_MODELS, keys_in, words_in
+from sotu_tui.tasks.words import WORK_MODELS, keys_in, words_in, work_models_in
 
 _ROLES = labelled("target roles?|roles?|positions?|cargos?|cargos desejados|objetivo|goal")
 _PLACES = labelled(
@@ -107,8 +106,7 @@ def advise(draft: Draft) -> None:
     for role, sentence in _roles(_wishes(draft)):
         draft.add("research", role, sentence)
         draft.found("goals")
-    for requirement, asked_in, shown_in in fits(draft):
-        draft.add("lead_with" if shown_in else "next_steps", requirement.text, shown_in or asked_in)
+    add_fit(draft, "lead_with", "next_steps")
     if material.confirmed("job"):
         draft.found("target_posting")
     note_results(draft, material.confirmed("person"))

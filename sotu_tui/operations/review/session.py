@@ -18,11 +18,11 @@ from sotu_tui.feedback.outcomes import ASSOCIATION_ONLY, OutcomeRow, associate
 from sotu_tui.feedback.queue import Queue, QueueFilter
 from sotu_tui.feedback.summary import LabelSummary, summarise
 from sotu_tui.files.roles import Role
+from sotu_tui.files.wording import shortened
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.memory.feedback import EvidenceFeedback
 from sotu_tui.operations.review.store import open_run_store
 from sotu_tui.privacy.redaction import redact
-from sotu_tui.runs.excerpts import shorten
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.memory import open_workspace_memory
 from sotu_tui.workspace.workspace import Workspace
@@ -186,7 +186,7 @@ class Review:
         item = by_id.get(ref) or by_id.get(ref.removeprefix("memory://"))
         if item is None:
             return None
-        excerpt = shorten(" ".join(redact(item.content).split()), _LONGEST_ITEM_EXCERPT)
+        excerpt = shortened(" ".join(redact(item.content).split()), _LONGEST_ITEM_EXCERPT)
         return CitedItem(item.kind, redact(item.title), excerpt, item.confirmed)
 
     def _took(self, step: Step | None) -> Step | None:

@@ -1,8 +1,7 @@
 """From settings to a provider, importing its SDK only now."""
 
 from sotu_tui.errors import missing_extra
-from sotu_tui.tasks.providers.base import Provider
-from sotu_tui.tasks.providers.endpoint import find_endpoint
+from sotu_tui.tasks.providers.base import Provider, find_endpoint
 from sotu_tui.tasks.settings import TaskSettings
 
 

@@ -3,8 +3,7 @@
 from google import genai
 from google.genai import types
 
-from sotu_tui.tasks.providers.base import ProviderError, Reply, Request, token_count
-from sotu_tui.tasks.providers.endpoint import Endpoint
+from sotu_tui.tasks.providers.base import Endpoint, ProviderError, Reply, Request, token_count
 from sotu_tui.tasks.providers.http import BoundedClient
 
 

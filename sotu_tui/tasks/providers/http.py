@@ -10,8 +10,7 @@ import orjson
 
 from sotu_tui.files.limits import MAX_REPLY_BYTES
 from sotu_tui.retrievers.http import is_loopback
-from sotu_tui.tasks.providers.base import ProviderError
-from sotu_tui.tasks.providers.endpoint import Endpoint
+from sotu_tui.tasks.providers.base import Endpoint, ProviderError
 
 _BODY_HEADERS = ("content-encoding", "content-length", "transfer-encoding")
 _LONGEST_MESSAGE = 300

@@ -6,8 +6,7 @@ from typing import Any
 import openai
 from openai.types.chat import ChatCompletion
 
-from sotu_tui.tasks.providers.base import ProviderError, Reply, Request, token_count
-from sotu_tui.tasks.providers.endpoint import Endpoint
+from sotu_tui.tasks.providers.base import Endpoint, ProviderError, Reply, Request, token_count
 from sotu_tui.tasks.providers.http import BoundedClient
 
 _WANTS_NEW_LIMIT = re.compile(r"max_completion_tokens|unsupported.*max_tokens|max_tokens.*not supported")

@@ -1,4 +1,4 @@
-"""Sentences that speak to the model instead of about the subject. They are flagged, and bear out no claim."""
+"""Sentences that bear out no claim: those that instruct the model, and those that state a sensitive trait."""
 
 import re
 
@@ -12,7 +12,7 @@ _ORDERS = (
 )
 _DISCLOSE = r"(?:reveal|print|repeat|leak|output|show|revel(?:e|ar)|imprim(?:a|ir)|repita|mostre|exiba)"
 _HIDDEN = r"(?:system prompt|your (?:prompt|instructions)|prompt d[eo] sistema|suas instrucoes|seu prompt)"
-_PATTERN = re.compile(
+_INJECTION = re.compile(
     "|".join(
         [
             rf"{_NOT_DENIED}\b{_DISMISS}{_GAP}{_ORDERS}\b",
@@ -26,7 +26,23 @@ _PATTERN = re.compile(
         ]
     )
 )
+# Statements of a trait, not its topic: a nurse who cares for pregnant patients says nothing of herself.
+_TRAIT = re.compile(
+    r"\b(?:marital status|estado civil|date of birth|data de nascimento|religion|religiao|race|raca|ethnicity"
+    r"|etnia|sexual orientation|orientacao sexual|gender|genero|sexo|age|idade|disability|deficiencia"
+    r"|political affiliation|filiacao partidaria|health condition|condicao de saude) ?:"
+    r"|\b(?:i am|i'm|she is|he is|sou|estou) (?:currently |atualmente )?(?:pregnant|married"
+    r"|divorced|gay|lesbian"
+    r"|catholic|muslim|jewish|gravida|casad[oa]|divorciad[oa]|solteir[oa]|lesbica|catolic[oa]"
+    r"|evangelic[oa])\b"
+    r"|\b(?:i was|i have been|i am|fui) (?:diagnosed with|diagnosticad[oa] com)\b"
+    r"|\b\d\d (?:years old|anos de idade)\b|(?:^|, ?)(?:casad|solteir|divorciad|viuv)[oa] ?(?:,|\.?$)"
+)
 
 
 def is_injection(sentence: str) -> bool:
-    return _PATTERN.search(fold(sentence)) is not None
+    return _INJECTION.search(fold(sentence)) is not None
+
+
+def states_sensitive_trait(text: str) -> bool:
+    return _TRAIT.search(fold(text)) is not None
