@@ -10,6 +10,7 @@ import pytest
 from sotu_tui.files.visible import visible
 from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.review.store import open_run_store
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.actions import SCREENS
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
@@ -88,7 +89,7 @@ def hostile_workspace(folder, chance):
     for name, content in files.items():
         (folder / name).write_text(content)
     workspace = open_workspace(Sources(workspace=folder))
-    for subject in ("tools", "memory"):
+    for subject in Subject:
         run_evaluation(workspace, subject)
     store = open_run_store(workspace)
     for number in range(6):
