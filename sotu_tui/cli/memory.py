@@ -1,25 +1,36 @@
-"""`sotu memory`: search, evaluate and analyse. The commands that change it are in `memory_items`."""
+"""`sotu memory`: search, evaluate, analyse and change a memory."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from sotu_tui.cli import eval as evaluation
-from sotu_tui.cli import memory_items
-from sotu_tui.cli.memory_items import KindsOption, SourcesOption, TagsOption
 from sotu_tui.cli.options import JsonOption, open_sources, source_flags
-from sotu_tui.cli.output import print_json, progress, say, warn
+from sotu_tui.cli.output import print_export, print_json, progress, say, warn
 from sotu_tui.errors import InputError
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.retrievers.rankers import MemoryRankerName
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
+    from sotu_tui.career.memory import CareerMemory
+    from sotu_tui.memory.collection import Filters
     from sotu_tui.workspace.workspace import Sources
 
 app = typer.Typer(name="memory", help="Search, keep and evaluate a career memory.", no_args_is_help=True)
 
+KindsOption = Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help="Only these kinds.")]
+TagsOption = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Only with these tags.")]
+SourcesOption = Annotated[list[str] | None, typer.Option("--source", metavar="NAME", help="Only from these.")]
+_Kind = typer.Option("--kind", metavar="KIND", help="project, experience, skill, preference, opportunity…")
+_Title = typer.Option("--title", metavar="TEXT")
+_Content = typer.Option("--content", metavar="TEXT", help="- reads standard input.")
+_Source = typer.Option("--source", metavar="NAME", help="Where it comes from.")
+_SourceId = typer.Option("--source-id", metavar="ID", help="The item or record that it is about.")
+_Confidence = typer.Option("--confidence", metavar="0..1")
+_NewTags = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Add a tag. Repeatable.")]
 RankerOption = Annotated[
     MemoryRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")
 ]
@@ -45,11 +56,11 @@ def search(
     from sotu_tui.workspace.assembly import capabilities, open_retriever
     from sotu_tui.workspace.memory import open_workspace_memory
 
-    query = memory_items.text_argument(query)
+    query = _text_argument(query)
     opened = open_sources(sources)
     if why and capabilities(opened, Subject.MEMORY).explain:
         open_workspace_memory(opened, must_exist=True).require(why)
-    filters = memory_items.filters_of(kind, tag, source)
+    filters = _filters_of(kind, tag, source)
     if opened.memory_path and (kind or tag or source):
         for warning in filters.unknown_values(open_workspace_memory(opened, must_exist=True).items):
             warn(warning)
@@ -136,4 +147,283 @@ def analyze(
         say(f"\nRecorded as {saved.id}. Rate it with: sotu memory feedback {saved.id} --rating yes")
 
 
-app.add_typer(memory_items.app)
+@app.command("list")
+@source_flags("memory", about=Subject.MEMORY)
+def list_items(
+    sources: "Sources",
+    kind: KindsOption = None,
+    tag: TagsOption = None,
+    source: SourcesOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """List the items. `--tag unconfirmed` shows those that wait for your word."""
+    from sotu_tui.cli.memory_text import print_items
+
+    filters = _filters_of(kind, tag, source)
+    everything = _open(sources).items
+    for warning in filters.unknown_values(everything):
+        warn(warning)
+    items = [item for item in everything if filters.objection(item) is None]
+    if as_json:
+        print_json({"items": [item.to_record() for item in items]})
+    elif items:
+        print_items(items)
+    elif everything:
+        say(f"None of the {len(everything):,} items passes the filters.")
+    else:
+        say("No items. Add some with 'sotu memory ingest RESUME' or 'sotu memory add'.")
+
+
+@app.command()
+@source_flags("memory", about=Subject.MEMORY)
+def add(
+    sources: "Sources",
+    kind: Annotated[str, _Kind],
+    title: Annotated[str, _Title],
+    content: Annotated[str, _Content] = "",
+    tag: _NewTags = None,
+    source: Annotated[str, _Source] = "manual",
+    source_id: Annotated[str | None, _SourceId] = None,
+    confidence: Annotated[float, _Confidence] = 1.0,
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Its address.")] = None,
+    company: Annotated[str | None, typer.Option(metavar="NAME", help="A job's company.")] = None,
+    location: Annotated[str | None, typer.Option(metavar="CITY", help="A job's place.")] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Record an item. A job that is already known, from any portal, is updated instead."""
+    labelled = [
+        f"{label}: {value}" for label, value in (("Company", company), ("Location", location)) if value
+    ]
+    content = "\n".join(filter(None, [*labelled, _text_argument(content)])) or url or ""
+    career = _open(sources, must_exist=False)
+    known = set(career.store.by_id)
+    item = career.add(
+        kind,
+        title,
+        content,
+        source=source,
+        source_id=source_id,
+        source_refs=[url] if url else [],
+        tags=_split(tag),
+        confidence=confidence,
+    )
+    if as_json:
+        print_json(item.to_record() | {"merged": item.id in known})
+    elif item.id in known:
+        say(f"Merged into the known job {item.id}. {item.deduplication_reason}".strip())
+    else:
+        say(f"Added {item.kind} {item.id}.")
+
+
+@app.command()
+@source_flags("memory", about=Subject.MEMORY)
+def edit(
+    sources: "Sources",
+    memory_id: Annotated[str, typer.Argument(metavar="ID")],
+    kind: Annotated[str | None, _Kind] = None,
+    title: Annotated[str | None, _Title] = None,
+    content: Annotated[str | None, _Content] = None,
+    tag: _NewTags = None,
+    untag: Annotated[list[str] | None, typer.Option(metavar="TAG", help="Remove a tag. Repeatable.")] = None,
+    source: Annotated[str | None, _Source] = None,
+    source_id: Annotated[str | None, _SourceId] = None,
+    confidence: Annotated[float | None, _Confidence] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Change an item. What you do not name stays as it is."""
+    given = {
+        "kind": kind,
+        "title": title,
+        "content": content and _text_argument(content),
+        "source": source,
+        "source_id": source_id,
+        "confidence": confidence,
+    }
+    changes = {name: value for name, value in given.items() if value is not None}
+    if not (changes or tag or untag):
+        raise InputError("Nothing to change", mend="Give --title, --content, --tag or another field")
+    career, removed = _open(sources), {name.casefold() for name in _split(untag)}
+    with career.store.changing():
+        tags = [
+            name for name in (*career.require(memory_id).tags, *_split(tag)) if name.casefold() not in removed
+        ]
+        item = career.edit(memory_id, **changes, tags=tags)
+    _report(item.to_record(), f"Changed {item.id}.", as_json)
+
+
+@app.command()
+@source_flags("memory", about=Subject.MEMORY)
+def confirm(
+    sources: "Sources",
+    memory_ids: Annotated[list[str] | None, typer.Argument(metavar="ID...")] = None,
+    everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed item.")] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Let unconfirmed items count as facts."""
+    if bool(memory_ids) == everything:
+        raise InputError("Name the items, or give --all", mend="See 'sotu memory list --tag unconfirmed'")
+    career = _open(sources)
+    confirmed = [item.id for item in career.confirm(*(memory_ids or [item.id for item in career.items]))]
+    _report({"confirmed": confirmed}, f"Confirmed {len(confirmed)}.", as_json)
+
+
+@app.command()
+@source_flags("memory", about=Subject.MEMORY)
+def delete(
+    sources: "Sources",
+    memory_ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    as_json: JsonOption = False,
+) -> None:
+    """Delete items, with their ratings."""
+    deleted = [item.id for item in _open(sources).delete(*memory_ids)]
+    _report({"deleted": deleted}, f"Deleted {', '.join(deleted)}.", as_json)
+
+
+@app.command()
+@source_flags("memory", about=Subject.MEMORY)
+def feedback(
+    sources: "Sources",
+    memory_id: Annotated[str, typer.Argument(metavar="ID")],
+    useful: Annotated[bool | None, typer.Option("--useful/--not-useful", help="Rate it as evidence.")] = None,
+    query: Annotated[str, typer.Option(metavar="TEXT", help="The query that it was evidence for.")] = "",
+    rating: Annotated[
+        Literal["yes", "partial", "no"] | None, typer.Option(help="Was this analysis's recommendation right?")
+    ] = None,
+    comment: Annotated[str, typer.Option(metavar="TEXT", help="Why, for --rating.")] = "",
+    as_json: JsonOption = False,
+) -> None:
+    """Mark evidence useful or not, or rate a recommendation."""
+    if (useful is None) == (rating is None):
+        raise InputError("Give one verdict", mend="Use --useful, --not-useful or --rating yes|partial|no")
+    if query if rating else comment:
+        raise InputError("--query goes with --useful or --not-useful, and --comment with --rating")
+    career = _open(sources)
+    if rating:
+        title = f"Feedback on: {career.require(memory_id).title}"
+        item = career.add("feedback", title, comment, source_id=memory_id, tags=[rating])
+        _report(item.to_record(), f"Recorded as {item.id}.", as_json)
+    else:
+        given = career.give_feedback(memory_id, bool(useful), query)
+        said = (
+            f"Marked {memory_id} {'useful' if useful else 'not useful'}. Undo: sotu memory delete {given.id}"
+        )
+        _report(given.to_dict(), said, as_json)
+
+
+@app.command()
+@source_flags("memory", about=Subject.MEMORY)
+def ingest(
+    sources: "Sources",
+    resume: Annotated[Path, typer.Argument(metavar="FILE", help="A résumé: plain text or Markdown.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Turn a résumé, in Portuguese or English, into facts that wait for you to confirm them."""
+    from sotu_tui.career.transfer import ingest_resume
+    from sotu_tui.cli.memory_text import print_items
+    from sotu_tui.files.decoding import read_text
+
+    text = read_text(resume)
+    done = ingest_resume(_open(sources, must_exist=False), text, resume.name)
+    if done.added and not as_json:
+        print_items(done.added)
+    advice = " They count once you run 'sotu memory confirm ID…' or '--all'." if done.added else ""
+    _report(
+        done.to_dict(),
+        f"Added {len(done.added)} unconfirmed; {done.unchanged} already known.{advice}",
+        as_json,
+    )
+
+
+@app.command()
+@source_flags("memory", about=Subject.MEMORY)
+def profile(
+    sources: "Sources",
+    show: Annotated[
+        bool, typer.Option("--show", help="Print the saved profile, and change nothing.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Consolidate career-profile.json from the confirmed items."""
+    from sotu_tui.career.profile import consolidate, read_profile, write_profile
+    from sotu_tui.cli.memory_text import print_profile
+
+    career = _open(sources)
+    path = career.profile_path
+    found = read_profile(path) if show else write_profile(path, consolidate(career.items))
+    if not show:
+        warn(f"Wrote {path}.")
+    if as_json:
+        print_json(found)
+    else:
+        print_profile(found)
+
+
+@app.command("export")
+@source_flags("memory", about=Subject.MEMORY)
+def export_items(
+    sources: "Sources",
+    out: Annotated[
+        Path | None, typer.Option("--out", metavar="FILE", help=".jsonl, .json or .csv. Default: print.")
+    ] = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Write out every item."""
+    from sotu_tui.career.transfer import export_bytes, export_document
+    from sotu_tui.files.roles import Role
+    from sotu_tui.files.writing import write_atomic
+
+    career = _open(sources)
+    if out is None and as_json:
+        print_json(export_document(career))
+    elif out is None:
+        print_export(export_bytes(career, ".jsonl"), is_json=True)
+    else:
+        write_atomic(out, export_bytes(career, out.suffix), Role.MEMORY_EXPORT, private=True)
+        count = len(career.store.by_id)
+        _report({"path": str(out), "exported": count}, f"Wrote {count} items to {out}.", as_json)
+
+
+@app.command("import")
+@source_flags("memory", about=Subject.MEMORY)
+def import_file(
+    sources: "Sources",
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSON Lines, JSON, YAML or CSV.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Add the items of an export or of another memory. Doing it twice adds nothing."""
+    from sotu_tui.career.transfer import import_items
+
+    done = import_items(_open(sources, must_exist=False), file)
+    for warning in done.warnings:
+        warn(warning)
+    said = f"Added {len(done.added)}, updated {len(done.updated)}; {done.unchanged} already known."
+    _report(done.to_dict(), said, as_json)
+
+
+def _filters_of(kinds: list[str] | None, tags: list[str] | None, sources: list[str] | None) -> "Filters":
+    from sotu_tui.memory.collection import Filters
+
+    return Filters(tuple(_split(kinds)), tuple(_split(tags)), tuple(sources or ()))
+
+
+def _text_argument(text: str) -> str:
+    from sotu_tui.files.decoding import decode
+
+    return decode(sys.stdin.buffer.read(), path="standard input").strip() if text == "-" else text
+
+
+def _split(values: list[str] | None) -> list[str]:
+    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
+def _open(sources: "Sources", *, must_exist: bool = True) -> "CareerMemory":
+    from sotu_tui.workspace.memory import open_workspace_memory
+
+    return open_workspace_memory(open_sources(sources), must_exist=must_exist)
+
+
+def _report(document: object, sentence: str, as_json: bool) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        say(sentence)
