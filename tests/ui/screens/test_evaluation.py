@@ -116,10 +116,10 @@ async def test_with_no_report_file_both_screens_show_one_unsaved_report(tmp_path
         assert "not saved" in user.screen and f"Failures {first.failure_count}" in user.screen
         await user.press("f3")
         failures = user.pane
-        assert failures.book.report is first
+        assert failures.model.book.report is first
         await user.press("enter", "y", "r", "f4", "2")
-        assert evaluation.report is failures.book.report is not first
-        assert f"{first.failure_count - failures.book.report.failure_count} fixed" in user.screen
+        assert evaluation.report is failures.model.book.report is not first
+        assert f"{first.failure_count - failures.model.book.report.failure_count} fixed" in user.screen
         await user.press("1", "up", "enter", "f3")
         assert "Failures at K=12" in user.screen
     assert not list(tmp_path.rglob("*latest*"))
