@@ -322,7 +322,7 @@ def ingest(
     from sotu_tui.cli.memory_text import print_items
     from sotu_tui.files.decoding import read_text
 
-    text = read_text(resume)
+    text = read_text(resume, warn=warn)
     done = ingest_resume(_open(sources, must_exist=False), text, resume.name)
     if done.added and not as_json:
         print_items(done.added)
