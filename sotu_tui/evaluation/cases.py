@@ -16,7 +16,7 @@ RETURNED_TOP = 5
 # The fields that a case and a gold query have in common.
 _OF_GOLD = (
     *("id", "query", "no_match", "history", "intent", "complexity", "category", "difficulty", "hard_case"),
-    *("required_capability", "source", "require_all_primary"),
+    *("required_capability", "source", "sampling", "require_all_primary"),
 )
 _OF_FAILURE = (
     *("id", "query", "expected", "returned_top", "wrong_top", "reason", "category", "difficulty"),
@@ -41,6 +41,7 @@ class ReportCase(Struct, kw_only=True, dict=True):
     hard_case: str = ""
     required_capability: str = ""
     source: str = ""
+    sampling: str = ""
     expected: tuple[str, ...]
     require_all_primary: bool = False
     ranks: dict[str, Rank | None]  # they reach below the cut where the retriever was asked for more

@@ -20,6 +20,7 @@ SLICES = {
     "difficulty": "difficulty",
     "hard_case": "hard_case",
     "source": "source",
+    "sampling": "sampling",
 }
 
 
@@ -39,6 +40,8 @@ class GoldQuery:
     hard_case: str = ""
     required_capability: str = ""
     source: str = ""
+    sampling: str = ""  # the order of the labelling queue that it came from
+    reviewer: str = ""
     grades: tuple[tuple[str, float], ...] = ()  # each judged name's relevance, where the file grades them
 
     @property
@@ -74,6 +77,7 @@ class GoldQuery:
             "intent": self.intent,
             "complexity": "" if self.complexity == "medium" else self.complexity,
             **{name: getattr(self, name) for name in SLICES.values()},
+            "reviewer": self.reviewer,
         }
         row = {"id": self.id, "query": self.query, expected_key: list(self.primary)}
         return row | {key: value for key, value in optional.items() if value}

@@ -33,6 +33,8 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "hard_case": (),
     "required_capability": ("capability",),
     "source": (),
+    "sampling": (),
+    "reviewer": (),
 }
 _KNOWN = {
     fold_name(name): (field, priority)

@@ -66,6 +66,7 @@ class RowReader:
             no_match=no_match,
             grades=self._grades(row, primary) if self._grade_key else (),
             history=history,
+            reviewer=self._text(values, "reviewer"),
             intent=self._choice(values, "intent", INTENTS, "", "it is evaluated in supervised mode"),
             complexity=self._choice(values, "complexity", tuple(ITERATIONS), "medium", "it counts as medium"),
             **{name: plain(self._text(values, name)) for name in SLICES.values() if name in values},

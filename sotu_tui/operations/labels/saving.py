@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import GoldQuery, GoldSet, derive_id, plain
@@ -44,19 +44,20 @@ def add_case(
     expected: Sequence[str],
     *,
     history: Sequence[Turn] = (),
-    intent: str = "",
-    source: str = "",
+    **fields: Any,
 ) -> Saved:
     """Save a query with its right answers; none makes it a no-match query.
 
-    A query that is there already gains these as further right answers. The file is made if there is none.
+    `fields` are those of `GoldQuery`. A query that is there already gains these as further right answers.
+    The file is made if there is none.
     """
     text = query.strip()
     if not text:
         raise InputError("There is no query to save", mend="Type one first")
     names = _distinct(expected)
     turns = tuple(Turn(turn.role.strip().casefold(), turn.content.strip()) for turn in history)
-    new = GoldQuery(derive_id(text, turns), text, names, no_match=not names, history=turns, intent=intent)
+    new = GoldQuery(derive_id(text, turns), text, names, no_match=not names, history=turns)
+    new = replace(new, **fields)
     known_path = workspace.gold_path(subject)
     path = known_path or _new_gold_path(workspace, subject)
     workspace.before_write(path)
@@ -64,7 +65,7 @@ def add_case(
         file = _GoldFile(path, subject, workspace.notify_once)
         present = next((old for old in file.queries if _asks_the_same(old, new)), None)
         if present is None:
-            saved = file.add(replace(new, source=source))
+            saved = file.add(new)
         elif set(names) <= set(present.primary) and present.no_match == new.no_match:
             saved = Saved(present, path, "unchanged")
         elif present.no_match or new.no_match or present.require_all_primary:
