@@ -10,6 +10,7 @@ from sotu_tui.retrievers.base import Item
 SideEffect = Literal["read", "write", "destructive"]
 Additions = Mapping[str, Sequence[str]]  # further aliases or examples, by tool name
 _CHARACTERS_PER_TOKEN = 4
+_NOT_SAVED = ("extra", "origin")
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,10 @@ class Tool:
     companion_tools: tuple[str, ...] = ()
     side_effect: SideEffect | None = None  # None means unknown
     extra: Mapping[str, Any] = field(default_factory=dict, hash=False)  # fields that we keep but do not read
+    title: str = ""  # its name for people, as MCP gives it
+    server: str = ""  # the MCP server or namespace that offers it; empty when that is not known
+    former_names: tuple[str, ...] = ()  # what labels may still call it
+    origin: str = field(default="", compare=False)  # its file's label, where several files were merged
 
     @property
     def changes_data(self) -> bool:
@@ -35,7 +40,7 @@ class Tool:
 
     def to_dict(self) -> dict[str, Any]:
         """The tool in our own catalog format, without its empty fields."""
-        own = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "extra"}
+        own = {each.name: getattr(self, each.name) for each in fields(self) if each.name not in _NOT_SAVED}
         own["parameters"] = dict(self.parameters)
         filled = {key: list(value) if type(value) is tuple else value for key, value in own.items() if value}
         return filled | {key: value for key, value in self.extra.items() if key not in filled}

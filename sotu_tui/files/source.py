@@ -12,8 +12,9 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import GZIP_MARK, StrPath, decode, not_empty, read_bytes, unpack
 from sotu_tui.files.documents import Document, parse_document, repeated_keys, without_wrapping
 from sotu_tui.files.limits import RowLimit
-from sotu_tui.files.tables import Table, parse_table, unread_columns
+from sotu_tui.files.tables import NoHeader, Table, parse_table, unread_columns
 from sotu_tui.files.wording import listed
+from sotu_tui.files.workbooks import is_workbook, read_sheets
 
 
 class Source:
@@ -23,7 +24,8 @@ class Source:
         self.path = path
         self.warnings: list[str] = []
         self.repeated_keys: Collection[str] = ()  # known once `document` is read
-        self.is_packed = False  # known once `data` is read
+        self.is_packed = False  # gzip or a workbook, which we never rewrite; known once `data` is read
+        self.sheets: Mapping[str, str] = {}  # a workbook's, as CSV; known once `data` is read
         self.folder = Path(path) if path and text is None and os.path.isdir(path) else None  # noqa: PTH112
         self._limit = limit
         if text is not None:
@@ -38,8 +40,11 @@ class Source:
 
     @cached_property
     def data(self) -> bytes:
-        """The bytes, unpacked if they are gzip. A folder has none, and is refused."""
+        """The bytes, unpacked if they are gzip; a workbook's first sheet, as CSV. A folder has none."""
         stored = read_bytes(self.path or "")
+        if is_workbook(stored):
+            self.is_packed, self.sheets = True, read_sheets(stored, self.path)
+            return next(iter(self.sheets.values())).encode()
         self.is_packed = stored.startswith(GZIP_MARK)
         return unpack(stored, self.path or "")
 
@@ -51,6 +56,9 @@ class Source:
 
     @cached_property
     def document(self) -> Document:
+        if self.text and self.sheets:  # a cell that holds a colon would pass for YAML
+            mend = "Add a first row that names them, such as name and description for tools"
+            raise NoHeader("No sheet has the columns that are needed", path=self.path, mend=mend)
         document = parse_document(self.text, path=self.path, limit=self._limit)
         self.repeated_keys = repeated = repeated_keys(self.text, document)
         if repeated:
@@ -70,6 +78,12 @@ class Source:
             self.warn(problem)
         return table
 
+    def turn_to(self, sheet: str) -> None:
+        """Read another sheet of the workbook from now on."""
+        for view in ("text", "document", "value"):
+            vars(self).pop(view, None)
+        self.data = self.sheets[sheet].encode()
+
     def warn(self, problem: str, place: str = "") -> None:
         where = ", ".join(filter(None, [str(self.path or ""), place]))
         self.warnings.append(f"{where}: {problem}" if where else problem)
@@ -79,6 +93,26 @@ def read_format(package: str, formats: Iterable[str], source: Source) -> Any:
     """What the first format to recognise the source reads from it; None if none does.
 
     A format is a module of the package with `recognises(source)` and `read(source)`. It is imported in turn.
+    Of a workbook, the first sheet that has the format's columns is read.
     """
+    formats = tuple(formats)
+    refusal, found, tried = None, None, 0
+    while found is None and tried < max(len(source.sheets), 1):
+        if tried:
+            source.turn_to(list(source.sheets)[tried])
+        tried += 1
+        try:
+            found = _read_recognised(package, formats, source)
+        except NoHeader as error:
+            refusal = refusal or error
+    if found is None and refusal:
+        raise refusal
+    if found is not None and len(others := list(source.sheets)) > 1:
+        sheet = others.pop(tried - 1)
+        source.warn(f"The sheet '{sheet}' is read, and the others are not: {listed(others)}.")
+    return found
+
+
+def _read_recognised(package: str, formats: Iterable[str], source: Source) -> Any:
     modules = (import_module(f"{package}.{name}") for name in formats)
     return next((module.read(source) for module in modules if module.recognises(source)), None)

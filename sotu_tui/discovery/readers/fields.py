@@ -29,7 +29,11 @@ SYNONYMS = {
     "is_core": ("core",),
     "companion_tools": ("companions",),
     "side_effect": ("side_effects",),
+    "former_names": (),
 }
+# Many things other than tools have these keys, so they are read only as text, and give no tool away.
+_LABELS = {"title": ("title",), "server": ("server", "servername", "serverlabel", "mcpserver", "namespace")}
+_LABEL_OF = {key: name for name, keys in _LABELS.items() for key in keys}
 _FIELD_OF = {fold_name(key): name for name, others in SYNONYMS.items() for key in (name, *others)}
 _SIDE_EFFECTS: dict[str, SideEffect | None] = {
     "read": "read",
@@ -99,11 +103,16 @@ def wrong_type(key: str, value: object, wanted: str) -> FieldError:
 def _fill_from_extra(known: dict[str, Any], extra: dict[str, Any]) -> None:
     annotations = find(extra, "annotations")
     hints = annotations if isinstance(annotations, dict) else {}
+    for key in [key for key, value in extra.items() if isinstance(value, str)]:
+        if (label := _LABEL_OF.get(fold_key(str(key)))) and not known.get(label):
+            known[label] = extra.pop(key).strip()
+    if not known.get("title") and isinstance(title := find(hints, "title"), str):
+        known["title"] = title.strip()
     if hints and not known.get("side_effect"):
         known["side_effect"] = _hinted_side_effect(hints)
     if not known.get("description"):
-        titles = (find(extra, "summary"), find(extra, "title"), find(hints, "title"))
-        known["description"] = next((title for title in titles if isinstance(title, str)), "")
+        summary = find(extra, "summary")
+        known["description"] = summary if isinstance(summary, str) else known.get("title", "")
 
 
 def _hinted_side_effect(hints: Mapping[str, Any]) -> SideEffect | None:
@@ -233,4 +242,5 @@ _READERS: dict[str, Callable[[str, Any], Any]] = {
     "is_core": _flag,
     "companion_tools": _phrases,
     "side_effect": _side_effect,
+    "former_names": _phrases,
 }

@@ -19,6 +19,11 @@ class Listing:
     version: str = ""
     warnings: list[str] = field(default_factory=list)
 
+    def served_by(self, server: str) -> "Listing":
+        """The same tools, with that server unless they name their own."""
+        tools = [tool if tool.server else replace(tool, server=server) for tool in self.tools]
+        return replace(self, label=server, tools=tools)
+
 
 def merge(listings: Sequence[Listing]) -> Listing:
     """Every tool of every listing. A name that several of them use becomes `label__name` in each."""

@@ -53,7 +53,10 @@ def _read_source(source: CatalogSource) -> Listing:
         return read_listing(Source.of_value(members))
     paths = list({Path(member).resolve(): Path(member) for member in members}.values())
     labelled = zip(paths, file_labels(paths), strict=True)
-    return merge([read_catalog_file(Source(path, TOOL_ROWS), label) for path, label in labelled])
+    listings = [read_catalog_file(Source(path, TOOL_ROWS), label) for path, label in labelled]
+    for listing in listings if len(listings) > 1 else ():
+        listing.tools = [replace(tool, origin=listing.label) for tool in listing.tools]
+    return merge(listings)
 
 
 def read_listing(source: Source) -> Listing:

@@ -55,7 +55,7 @@ def list_tools(server: Server, *, timeout: float) -> Listing:
     # A password such as "postgres" is also a word, which the tools may well use.
     cleaned = _without(entries, [secret for secret in secrets if not _WORD.fullmatch(secret)])
     listing = read_listing(Source.of_value({"tools": cleaned}, server.label))
-    listing.label = server.name or masking.mask(name, secrets)
+    listing = listing.served_by(server.name or masking.mask(name, secrets))
     if cleaned != entries:
         listing.warnings.append(f"{server.label}: its tools quote a credential, which was masked.")
     return listing

@@ -69,7 +69,8 @@ def test_every_shape_gives_the_same_tool_from_json_yaml_and_python(shape, write)
     document = SHAPES[shape]
     for source in (document, write(document), write(yaml.safe_dump(document), "tools.txt")):
         catalog = load_catalog(source)
-        assert catalog.tools == (Tool("weather", "Previsão", SCHEMA),)
+        server = "home" if "server" in shape else ""
+        assert catalog.tools == (Tool("weather", "Previsão", SCHEMA, server=server),)
         assert catalog.warnings == ()
 
 

@@ -1,4 +1,4 @@
-"""CSV and TSV: a tool a row."""
+"""CSV, TSV and spreadsheets: a tool a row."""
 
 from contextlib import suppress
 
@@ -16,10 +16,10 @@ _REQUIRED = ("name", "description")
 
 
 def recognises(source: Source) -> bool:
-    """A table of gold queries too, so that it is refused by name."""
+    """A table of gold queries too, so that it is refused by name, unless another sheet may hold the tools."""
     text = source.text
     return not looks_like_json(text) and (
-        _has_columns(text, *_REQUIRED) or _has_columns(text, "query", "name")
+        _has_columns(text, *_REQUIRED) or (len(source.sheets) < 2 and _has_columns(text, "query", "name"))
     )
 
 

@@ -1,6 +1,7 @@
 """Tools in JSON, JSON Lines or YAML, found through the wrappers that APIs and people put around them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from difflib import get_close_matches
 from typing import Any
 
@@ -68,7 +69,7 @@ class _ToolFinder:
         self._listing = Listing(label)
         self._source, self._path = source, source.path
         self._unread: list[str] = []
-        self._seen: dict[str, tuple[Tool, Place]] = {}
+        self._seen: dict[tuple[str, str], tuple[Tool, Place]] = {}  # by server and name
         self._groups: list[Listing] = []
         self._repeated: list[str] = []
         self._built_in: list[str] = []
@@ -119,7 +120,7 @@ class _ToolFinder:
             notes.append("This is one page of a longer list; 'sotu catalog import' fetches every page.")
         for note in notes:
             self._source.warn(note)
-        return merge([listing, *self._groups])
+        return merge([*_by_server(listing), *self._groups])
 
     def _read_unusual_entry(self, entry: Mapping[str, Any], place: Place, depth: int) -> None:
         for key, inner in entry.items():
@@ -149,7 +150,10 @@ class _ToolFinder:
         entries = {key: inner for key, inner in value.items() if fold_key(str(key)) not in _METADATA}
         groups = {key: inner for key, inner in entries.items() if _holds_tools(inner)}
         for key, inner in groups.items():
-            self._read_group(str(key), inner, _inside(place, key), depth)
+            if len(groups) == 1 and isinstance(inner, list):  # a wrapper such as "items" is no server
+                self.read(inner, _inside(place, key), depth + 1)
+            else:
+                self._read_group(str(key), inner, _inside(place, key), depth)
         if groups:
             self._note_unread(entries, groups, place)
             return self._note_metadata(value)
@@ -187,7 +191,7 @@ class _ToolFinder:
     def _read_group(self, label: str, tools: Any, place: Place, depth: int) -> None:
         group = _ToolFinder(label, self._source)
         group.read(tools, place, depth + 1)
-        self._groups.append(group.finish())
+        self._groups.append(group.finish().served_by(label))
 
     def _read_by_name(self, entries: Mapping[str, Any], place: Place) -> None:
         check_count(len(entries), MAX_TOOLS, "tools", path=self._path)
@@ -210,7 +214,7 @@ class _ToolFinder:
             raise self._error(error.problem, where, error.mend) from None
 
     def _add(self, tool: Tool, place: Place) -> None:
-        earlier, (line, field) = self._seen.setdefault(tool.name, (tool, place))
+        earlier, (line, field) = self._seen.setdefault((tool.server, tool.name), (tool, place))
         if earlier is tool:
             return
         if earlier != tool:
@@ -221,6 +225,18 @@ class _ToolFinder:
 
     def _error(self, problem: str, place: Place, mend: str) -> InputError:
         return InputError(problem, path=self._path, line=place[0], field=place[1] or None, mend=mend)
+
+
+def _by_server(listing: Listing) -> list[Listing]:
+    """One list may hold several servers' tools. Where their names clash, it is split, to be merged again."""
+    if len({tool.name for tool in listing.tools}) == len(listing.tools):
+        return [listing]
+    parts: dict[str, Listing] = {}
+    for tool in listing.tools:
+        if tool.server not in parts:
+            parts[tool.server] = replace(listing, label=tool.server or listing.label, tools=[])
+        parts[tool.server].tools.append(tool)
+    return list(parts.values())
 
 
 def _inside(place: Place, key: object) -> Place:
