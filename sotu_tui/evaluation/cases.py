@@ -16,8 +16,10 @@ RETURNED_TOP = 5
 # The fields that a case and a gold query have in common.
 _OF_GOLD = (
     *("id", "query", "no_match", "history", "intent", "complexity", "category", "difficulty", "hard_case"),
-    *("required_capability", "source", "sampling", "require_all_primary"),
+    *("required_capability", "source", "sampling", "require_all_primary", "max_rank"),
 )
+# A row has these only where they say something.
+_WHERE_SET = ("per_k", "grades", "max_rank", "forbidden_ranks", "sampling")
 _OF_FAILURE = (
     *("id", "query", "expected", "returned_top", "wrong_top", "reason", "category", "difficulty"),
     *("hard_case", "top_score", "score_gap", "cause"),
@@ -61,6 +63,8 @@ class ReportCase(Struct, kw_only=True, dict=True):
     leaked: bool = False
     per_k: dict[int, Placement] | None = None  # where the retriever was asked again at each K
     grades: dict[str, float] | None = None  # where the gold file grades its labels
+    max_rank: Rank | None = None
+    forbidden_ranks: dict[str, Rank | None] | None = None
     missing: tuple[str, ...] = ()  # of a failure, the primaries that were not offered; not stored
 
     @classmethod
@@ -70,6 +74,7 @@ class ReportCase(Struct, kw_only=True, dict=True):
             expected=gold.primary,
             ranks={name: placement.ranks.get(name) for name in gold.primary},
             acceptable_ranks={name: placement.ranks.get(name) for name in gold.acceptable},
+            forbidden_ranks={name: placement.forbidden.get(name) for name in gold.forbidden} or None,
             returned=placement.returned,
             grades=dict(gold.grades) or None,
             **result,
@@ -81,14 +86,18 @@ class ReportCase(Struct, kw_only=True, dict=True):
     def gold(self) -> GoldQuery:
         shared = {name: getattr(self, name) for name in _OF_GOLD}
         grades = tuple(self.grades.items()) if self.grades else ()
+        acceptable, forbidden = tuple(self.acceptable_ranks), tuple(self.forbidden_ranks or ())
         return GoldQuery(
-            primary=self.expected, acceptable=tuple(self.acceptable_ranks), grades=grades, **shared
+            primary=self.expected, acceptable=acceptable, forbidden=forbidden, grades=grades, **shared
         )
 
     @property
     def placement(self) -> Placement:
-        ranks = self.ranks | self.acceptable_ranks
-        return Placement({name: rank for name, rank in ranks.items() if rank}, self.returned)
+        ranks, forbidden = (
+            {name: rank for name, rank in known.items() if rank}
+            for known in (self.ranks | self.acceptable_ranks, self.forbidden_ranks or {})
+        )
+        return Placement(ranks, self.returned, forbidden)
 
     @property
     def wrong_top(self) -> str:
@@ -100,13 +109,12 @@ class ReportCase(Struct, kw_only=True, dict=True):
 
     def to_dict(self) -> dict[str, Any]:
         row = structs.asdict(self)
-        del row["missing"], row["per_k"], row["grades"]
+        del row["missing"]
+        for name in _WHERE_SET:
+            if value := row.pop(name):
+                row[name] = to_builtins(value, str_keys=True)
         row["history"] = [{"role": turn.role, "content": turn.content} for turn in self.history]
         row["ranks"], row["acceptable_ranks"] = dict(self.ranks), dict(self.acceptable_ranks)
-        if self.per_k:
-            row["per_k"] = to_builtins(self.per_k, str_keys=True)
-        if self.grades:
-            row["grades"] = dict(self.grades)
         return self._plain(row)
 
     def to_failure_dict(self) -> dict[str, Any]:

@@ -16,6 +16,8 @@ class Cause(StrEnum):
     AMBIGUOUS = "ambiguous"
     LIKELY_TYPO = "likely_typo"
     LABEL_PROBLEM = "label_problem"
+    FORBIDDEN = "forbidden"
+    BELOW_MAX_RANK = "below_max_rank"
     CALL_FAILED = "call_failed"
     UNKNOWN_NAME = "unknown_name"  # an outside system returned what the catalog does not have
     NOT_RETURNED = "not_returned"  # an outside system left it out, and gave nothing to say why
@@ -36,6 +38,7 @@ _LABELS = {
     Cause.SIMILAR_TOOL: "similar tool won",
     Cause.JUST_BELOW_CUT: "just below the cut",
     Cause.MULTI_TOOL: "multi-tool need",
+    Cause.FORBIDDEN: "forbidden one offered",
     Cause.UNKNOWN_NAME: "unknown name returned",
 }
 _ADVICE = {
@@ -49,7 +52,9 @@ _ADVICE = {
     Cause.AMBIGUOUS: "Give the gold query its history",
     Cause.LIKELY_TYPO: "Correct spelling before retrieval",
     Cause.LABEL_PROBLEM: "Correct the gold file",
-    Cause.CALL_FAILED: "Mend the retriever, and run again",
+    Cause.FORBIDDEN: "Reword it, filter it out, or lower K",
+    Cause.BELOW_MAX_RANK: "Add what tells it from those above it",
+    Cause.CALL_FAILED: "Fix the retriever, and run again",
     Cause.UNKNOWN_NAME: "Make its names match the catalog's",
     Cause.NOT_RETURNED: "Name a catalog to see the term overlap",
 }

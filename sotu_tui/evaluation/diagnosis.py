@@ -57,6 +57,8 @@ class Diagnoser:
         query, ranking = outcome.query, outcome.ranking(self._k)
         if ranking.error is not None:
             return Diagnosis(Cause.CALL_FAILED, f"The call failed: {ranking.error.rstrip('.')}.")
+        if violation := _violation(outcome, self._k):
+            return violation
         missing = outcome.placement(self._k).missing(query, self._k)
         if found := self._unknown_label(query, missing) or self._conflict(outcome):
             return found
@@ -109,7 +111,7 @@ class Diagnoser:
     def _conflict(self, outcome: Outcome) -> Diagnosis | None:
         query = outcome.query
         for other in self._labellings.get((comparable(query.query), query.history), {}).values():
-            if other.id != query.id and set(query.primary).isdisjoint(other.primary):
+            if other.id != query.id and other.is_answered and set(query.primary).isdisjoint(other.primary):
                 label = "no-match" if other.no_match else listed(other.primary)
                 reason = (
                     f"The same query is labelled {listed(query.primary)} here, and {label} in {other.id}."
@@ -226,6 +228,20 @@ class Diagnoser:
         if name not in self._item_terms:
             self._item_terms[name] = set(written_forms(f"{name} {item.text}"))
         return [word for term, word in written_forms(query.query).items() if term in self._item_terms[name]]
+
+
+def _violation(outcome: Outcome, k: int) -> Diagnosis | None:
+    """A miss that is also below its `max_rank` is diagnosed as the miss, which says more."""
+    query, placement = outcome.query, outcome.placement(k)
+    if offered := placement.forbidden_offered(k):
+        places = listed([f"{name} ranks {placement.forbidden[name]}" for name in offered])
+        return Diagnosis(Cause.FORBIDDEN, f"{places}, and must not be in the top {k}.")
+    if not placement.succeeds(query, k):
+        return None
+    rank, name = min((placement.ranks[name], name) for name in query.primary if name in placement.ranks)
+    above = listed(outcome.offered(k)[: rank - 1])
+    reason = f"{name} ranks {rank}, after {above}, and must rank {query.max_rank} or higher."
+    return Diagnosis(Cause.BELOW_MAX_RANK, reason)
 
 
 def _typo(mended_by: Mapping[str, str] | None) -> Diagnosis | None:

@@ -118,7 +118,7 @@ class Evaluation:
         settings, retriever = self._settings, self._retriever
         ks, focus = settings.sweep, settings.focus
         sweep = Sweep(outcomes, retriever, settings.context_budget)
-        calibrator = Calibrator(outcomes, focus)
+        calibrator = Calibrator([each for each in outcomes if each.query.is_answered], focus)
         typo = None
         mended: Mapping[str, Mapping[str, str]] = {}
         if "typo" in self._experiments:
@@ -171,14 +171,14 @@ class Evaluation:
         k, retriever = self._settings.focus, self._retriever
         diagnoser = Diagnoser(retriever, self._gold, k, ask_again=retriever.can.answer_cheaply)
         unknown = [None] * len(outcomes)
-        confidences = unknown if calibrator.confidences is None else calibrator.confidences.tolist()
+        confidences = iter(unknown if calibrator.confidences is None else calibrator.confidences.tolist())
         tokens = unknown if retriever.items is None else sweep.tokens(k).astype(int).tolist()
         placements = sweep.placements(k)
         per_k = {} if retriever.prefix_stable else {at: sweep.placements(at) for at in self._settings.sweep}
         cases = []
         for index, outcome in enumerate(outcomes):
             query, ranking, placement = outcome.query, outcome.ranking(k), placements[index]
-            failed = not query.no_match and not placement.succeeds(query, k)
+            failed = placement.fails(query, k)
             diagnosis = diagnoser.diagnose(outcome, mended_by=mended.get(query.id)) if failed else None
             if failed and progress:
                 progress(len(outcomes), len(outcomes))  # so that it can still be cancelled
@@ -191,7 +191,7 @@ class Evaluation:
                     missing=tuple(placement.missing(query, k)) if failed else (),
                     top_score=ranking.top_score,
                     score_gap=ranking.score_gap,
-                    confidence=confidences[index],
+                    confidence=next(confidences) if query.is_answered else None,
                     low_confidence=ranking.low_confidence,
                     schema_tokens=tokens[index],
                     cause=diagnosis.cause if diagnosis else None,

@@ -43,6 +43,13 @@ class GoldQuery:
     sampling: str = ""  # the order of the labelling queue that it came from
     reviewer: str = ""
     grades: tuple[tuple[str, float], ...] = ()  # each judged name's relevance, where the file grades them
+    max_rank: int | None = None  # a primary must rank at least this high
+    forbidden: tuple[str, ...] = ()  # must not be offered; a query may have these and no primary
+
+    @property
+    def is_answered(self) -> bool:
+        """False when the labels say only what is wrong, and not what is right."""
+        return bool(self.primary) or self.no_match
 
     @property
     def mode(self) -> Mode:
@@ -71,6 +78,8 @@ class GoldQuery:
         """A row of a gold file, without the fields that say nothing."""
         optional = {
             "acceptable_tools": list(self.acceptable),
+            "forbidden_tools": list(self.forbidden),
+            "max_rank": self.max_rank,
             "require_all_primary": self.require_all_primary,
             "no_match": self.no_match,
             "history": [{"role": turn.role, "content": turn.content} for turn in self.history],

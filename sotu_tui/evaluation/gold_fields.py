@@ -23,6 +23,8 @@ FIELDS: dict[str, tuple[str, ...]] = {
         *("label", "target", "gold", "ferramenta", "ferramentas", "ابزار"),
     ),
     "acceptable_tools": ("acceptable_memory_ids", "acceptable tool", "acceptable"),
+    "forbidden_tools": ("forbidden_memory_ids", "forbidden tool", "forbidden memory id", "forbidden"),
+    "max_rank": ("maximum rank",),
     "require_all_primary": ("require all",),
     "no_match": (),
     "history": (),
@@ -68,7 +70,7 @@ _UNSUPPORTED: dict[str, int | None] = {
     **dict.fromkeys(("skip", "ignore", "exclude", "excluded", "disabled", "deleted"), 0),
     **dict.fromkeys(("wrong", "iswrong", "incorrect", "negative", "isnegative", "irrelevant"), 0),
     **dict.fromkeys(("enabled", "active", "include", "weight"), 1),
-    **dict.fromkeys(("forbiddentools", "forbidden", "maxrank", "rating", "groundtruth"), None),
+    **dict.fromkeys(("rating", "groundtruth"), None),
 }
 
 

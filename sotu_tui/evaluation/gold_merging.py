@@ -89,8 +89,12 @@ def _merged(first: GoldQuery, second: GoldQuery, reader: RowReader) -> GoldQuery
     acceptable = tuple(
         name for name in dict.fromkeys(first.acceptable + second.acceptable) if name not in primary
     )
-    merged = replace(first, primary=primary, acceptable=acceptable, grades=first.grades + second.grades)
-    for field in ("intent", "complexity", *SLICES.values()):
+    forbidden = tuple(dict.fromkeys(first.forbidden + second.forbidden))
+    if both := [name for name in forbidden if name in primary + acceptable]:
+        raise reader.error(f"'{both[0]}' is right for this query in one row, and forbidden in another")
+    grades = first.grades + second.grades
+    merged = replace(first, primary=primary, acceptable=acceptable, forbidden=forbidden, grades=grades)
+    for field in ("max_rank", "intent", "complexity", *SLICES.values()):
         unset, kept, other = (getattr(query, field) for query in (_UNSET, first, second))
         if kept == unset != other:
             merged = replace(merged, **{field: other})

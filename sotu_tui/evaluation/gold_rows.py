@@ -53,7 +53,10 @@ class RowReader:
         text = self._query(values, row)
         history = self._history(values["history"]) if "history" in values else ()
         given_id = self._text(values, "id")
-        primary, acceptable, no_match = self._labels(values, row)
+        forbidden = self._names(values, "forbidden_tools")
+        primary, acceptable, no_match = self._labels(values, row, may_be_open=bool(forbidden))
+        if both := [name for name in forbidden if name in primary + acceptable]:
+            raise self.error(f"'{both[0]}' is both right and forbidden", "forbidden_tools", "Remove one")
         lists_required = not self._cells and fold_name(self._keys.get("tool", "")) == _LISTS_OF_REQUIRED_TOOLS
         query = GoldQuery(
             id=given_id or derive_id(text, history),
@@ -65,6 +68,8 @@ class RowReader:
             ),
             no_match=no_match,
             grades=self._grades(row, primary) if self._grade_key else (),
+            max_rank=self._max_rank(values, primary) if "max_rank" in values else None,
+            forbidden=forbidden,
             history=history,
             reviewer=self._text(values, "reviewer"),
             intent=self._choice(values, "intent", INTENTS, "", "it is evaluated in supervised mode"),
@@ -79,7 +84,8 @@ class RowReader:
 
     @property
     def subject(self) -> Subject:
-        labels = (keys.get("tool", "") for keys, _ in self._layouts.values())
+        layouts = self._layouts.values()
+        labels = (keys.get(field, "") for keys, _ in layouts for field in ("tool", "forbidden_tools"))
         return Subject.of_gold_keys(self._header.get(key, key) for key in labels)
 
     def note(self, text: str) -> None:
@@ -120,7 +126,7 @@ class RowReader:
         return text
 
     def _labels(
-        self, values: Mapping[str, Any], row: Mapping[str, Any]
+        self, values: Mapping[str, Any], row: Mapping[str, Any], *, may_be_open: bool
     ) -> tuple[tuple[str, ...], tuple[str, ...], bool]:
         primary = self._names(values, "tool")
         acceptable = tuple(name for name in self._names(values, "acceptable_tools") if name not in primary)
@@ -133,7 +139,7 @@ class RowReader:
                 )
         if no_match and primary:
             raise self.error("A no-match query cannot expect a tool", "no_match", "Remove one or the other")
-        if not primary and not no_match:
+        if not (primary or no_match or may_be_open):
             if "tool" not in self._keys or acceptable or "no_match" in values:
                 mend = "Name one in primary_expected_tools, or set no_match to true"
                 hint = None if "tool" in self._keys else _rename_hint(row, "primary_expected_tools")
@@ -141,6 +147,16 @@ class RowReader:
             self.note("No tool is expected, so the query counts as no-match. Set no_match to true to say so.")
             no_match = True
         return primary, acceptable, no_match
+
+    def _max_rank(self, values: Mapping[str, Any], primary: tuple[str, ...]) -> int | None:
+        text = self._text(values, "max_rank").removesuffix(".0")
+        if text.casefold() in _BLANKS:
+            return None
+        if not (text.isdecimal() and len(text) < 7 and int(text) > 0):
+            raise self.error(f"'{text[:40]}' is not a rank", "max_rank", "Write a whole number from 1")
+        if not primary:
+            self.note("'max_rank' is not used, because the query has no right answer to rank.")
+        return int(text) if primary else None
 
     def _text(self, values: Mapping[str, Any], field: str) -> str:
         return self._as_text(values[field], field) if field in values else ""

@@ -35,7 +35,7 @@ class Scorer:
             [len(query.acceptable) for query in queries], dtype=np.int64
         )
         self._needs_all = np.array([query.require_all_primary for query in queries], dtype=bool)
-        self._is_match = np.array([not query.no_match for query in queries], dtype=bool)
+        self._is_no_match = np.array([query.no_match for query in queries], dtype=bool)
         self._first_rank = np.full(len(queries), np.inf)
         np.minimum.at(self._first_rank, self._owner[self._is_primary], self._rank[self._is_primary])
         is_graded = any(query.grades for query in queries)
@@ -47,7 +47,7 @@ class Scorer:
         has_any, has_all = found > 0, found == self._primaries
         offered = np.minimum(self._returned, k)
         gains = np.where(self._is_primary, PRIMARY_GAIN, ACCEPTABLE_GAIN) / np.log2(self._rank + 1)
-        match, no_match = self._is_match, ~self._is_match
+        match, no_match = self._primaries > 0, self._is_no_match
         graded = [_graded_ndcg(query, placement, k) for query, placement in self._graded]
         return {
             "recall": _over(match, has_any),

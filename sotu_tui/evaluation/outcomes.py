@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Annotated
 
@@ -27,6 +27,7 @@ class Placement:
 
     ranks: Mapping[str, Rank]  # from 1; a name that was not returned is left out
     returned: Count
+    forbidden: Mapping[str, Rank] = field(default_factory=dict)  # those that were returned
 
     def missing(self, query: GoldQuery, k: int) -> list[str]:
         """The primaries that are not in the top K."""
@@ -36,6 +37,20 @@ class Placement:
         """Every primary where all are required, else any. Never true of a no-match query."""
         missing = len(self.missing(query, k))
         return missing < len(query.primary) and not (missing and query.require_all_primary)
+
+    def forbidden_offered(self, k: int) -> list[str]:
+        offered = (name for name, rank in self.forbidden.items() if rank <= k)
+        return sorted(offered, key=self.forbidden.__getitem__)
+
+    def violates(self, query: GoldQuery, k: int) -> bool:
+        """Whether a forbidden name is in the top K, or no primary reaches the query's `max_rank`."""
+        if self.forbidden and self.forbidden_offered(k):
+            return True
+        return query.max_rank is not None and len(self.missing(query, query.max_rank)) == len(query.primary)
+
+    def fails(self, query: GoldQuery, k: int) -> bool:
+        """A miss or a violation."""
+        return self.violates(query, k) or (bool(query.primary) and not self.succeeds(query, k))
 
     def deciding_rank(self, query: GoldQuery) -> int | None:
         """The rank that decides success: of the first primary, or of the last where all are required."""
@@ -66,10 +81,7 @@ class Outcome:
     def placement(self, k: int) -> Placement:
         names = self.ranking(k).names
         labels = self.query.primary + self.query.acceptable
-        if len(labels) > 8:
-            wanted = set(labels)
-            return Placement({name: at for at, name in enumerate(names, 1) if name in wanted}, len(names))
-        return Placement({name: names.index(name) + 1 for name in labels if name in names}, len(names))
+        return Placement(_ranks(names, labels), len(names), _ranks(names, self.query.forbidden))
 
     def rank(self, k: int) -> int | None:
         return self.placement(k).deciding_rank(self.query)
@@ -82,7 +94,14 @@ class Outcome:
         return bool(names) and names[0] in self.query.primary
 
     def fails(self, k: int) -> bool:
-        return not self.query.no_match and not self.succeeds(k)
+        return self.placement(k).fails(self.query, k)
+
+
+def _ranks(names: Sequence[str], labels: Sequence[str]) -> dict[str, int]:
+    if len(labels) > 8:
+        wanted = set(labels)
+        return {name: at for at, name in enumerate(names, 1) if name in wanted}
+    return {name: names.index(name) + 1 for name in labels if name in names}
 
 
 def request_for(query: GoldQuery, k: int) -> Request:

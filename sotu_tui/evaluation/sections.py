@@ -28,14 +28,14 @@ def dataset(gold: GoldSet, sweep: Sweep, items: Mapping[str, Item] | None, catal
     covered = named if items is None else {name for name in named if name in items}
     capabilities = {query.required_capability for query in queries}
     capabilities |= {known[name].capability for name in covered if name in known}
-    matches = sum(not query.no_match for query in queries)
-    labels = named | {name for query in queries for name in query.acceptable}
+    matches = sum(bool(query.primary) for query in queries)
+    labels = named | {name for query in queries for name in query.acceptable + query.forbidden}
     return Dataset(
         dataset_version=gold.dataset_version,
         tool_catalog_version=catalog_version,
         queries=len(queries),
         match_queries=matches,
-        no_match_queries=len(queries) - matches,
+        no_match_queries=sum(query.no_match for query in queries),
         tools=None if items is None else len(items),
         tools_covered=len(covered),
         unknown_tools=[] if items is None else sorted(name for name in labels if name not in items),
@@ -134,7 +134,7 @@ def _leak_doubt(sweep: Sweep, cases: Sequence[ReportCase], k: int, needed: float
 
 
 def iteration(sweep: Sweep, k: int) -> dict[str, Any]:
-    counts = [query.iterations for query in sweep.queries if not query.no_match]
+    counts = [query.iterations for query in sweep.queries if query.primary]
     return {
         "schema_resent_every_iteration": True,
         "complexity_iterations": dict(ITERATIONS),

@@ -61,10 +61,11 @@ class _Depth:
 class Sweep:
     def __init__(self, outcomes: Sequence[Outcome], retriever: Retriever, budget: int) -> None:
         self.queries = [outcome.query for outcome in outcomes]
-        self.is_match = np.array([not query.no_match for query in self.queries], dtype=bool)
+        self.is_match = np.array([bool(query.primary) for query in self.queries], dtype=bool)
         self._is_prefix = retriever.prefix_stable
         tokens = None if retriever.items is None else _TokenCounts(retriever.items)
         self._depths = {k: _Depth(outcomes, k, tokens) for k in outcomes[0].rankings}
+        self._with_rules = [at for at, query in enumerate(self.queries) if query.forbidden or query.max_rank]
         self._budget = budget
         self._iterations = np.array([query.iterations for query in self.queries])
         self._values: dict[int, dict[str, Values]] = {}
@@ -103,7 +104,10 @@ class Sweep:
         """One entry of `by_k`."""
         values = self.values(k)
         slices = {f"per_{name}_recall": self._slice_means(name, values["recall"]) for name in SLICES}
-        return {"k": k, **{name: mean(column) for name, column in values.items()}, **slices}
+        means = {name: mean(column) for name, column in values.items()}
+        placements = self.placements(k)
+        violations = sum(placements[at].violates(self.queries[at], k) for at in self._with_rules)
+        return {"k": k, **means, "violations": violations, **slices}
 
     def intervals(self, k: int) -> dict[str, list[float] | None]:
         return {name: interval(covered(self.values(k)[name])) for name in _WITH_INTERVALS}
@@ -119,7 +123,7 @@ class Sweep:
         return self._depths.get(k) or self._depths[max(self._depths)]
 
     def _slice_codes(self, name: str) -> tuple[list[str], NDArray[np.int64]]:
-        values = [query.slice_value(name) for query in self.queries if not query.no_match]
+        values = [query.slice_value(name) for query in self.queries if query.primary]
         codes = {label: code for code, label in enumerate(sorted(set(values)))}
         return list(codes), np.array([codes[value] for value in values], dtype=np.int64)
 

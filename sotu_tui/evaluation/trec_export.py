@@ -19,7 +19,7 @@ def write_qrels(path: StrPath, queries: Iterable[GoldQuery], *, private: bool = 
     lines = [
         f"{to_column(query.id)} 0 {to_column(name)} {grade}\n"
         for query in queries
-        if not query.no_match
+        if query.primary
         for names, grade in ((query.primary, PRIMARY_GAIN), (query.acceptable, ACCEPTABLE_GAIN))
         for name in names
     ]
@@ -27,5 +27,5 @@ def write_qrels(path: StrPath, queries: Iterable[GoldQuery], *, private: bool = 
 
 
 def write_run(path: StrPath, outcomes: Iterable[Outcome], k: int, *, private: bool = False) -> None:
-    rankings = ((each.query.id, each.ranking(k)) for each in outcomes if not each.query.no_match)
+    rankings = ((each.query.id, each.ranking(k)) for each in outcomes if each.query.primary)
     write_atomic(path, format_run(rankings), Role.RUN_EXPORT, private=private)

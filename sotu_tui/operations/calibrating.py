@@ -70,7 +70,9 @@ def run_calibration(
         resumable(workspace, subject, record_inputs(workspace, subject)) as checkpoint,
     ):
         retriever.prepare(progress)
-        outcomes = run_queries(retriever, queries, [k], progress=progress, checkpoint=checkpoint)
+        outcomes = run_queries(
+            retriever, [q for q in queries if q.is_answered], [k], progress=progress, checkpoint=checkpoint
+        )
     answered = [outcome for outcome in outcomes if outcome.error is None]
     if failure := next((outcome.error for outcome in outcomes if outcome.error is not None), None):
         problem = (

@@ -48,7 +48,7 @@ class _Rules:
     def __init__(self, outcomes: Sequence[Outcome], sweep: Sweep, ks: Sequence[int]) -> None:
         self._sweep = sweep
         self._ks = [k for k in ks if k <= LARGEST_K] or [min(ks)]
-        rows = [_next_shares(outcome, self._ks) for outcome in outcomes if not outcome.query.no_match]
+        rows = [_next_shares(outcome, self._ks) for outcome in outcomes if outcome.query.primary]
         self._next_shares = np.array(rows).reshape(len(rows), len(self._ks))
 
     def measure(self, share: float) -> AdaptiveResult:

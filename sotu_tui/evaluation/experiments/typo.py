@@ -76,7 +76,7 @@ def run_typo(
     texts = [f"{item.name} {item.text}" for item in (retriever.items or {}).values()]
     texts += catalog.vocabulary() if catalog else ()  # with the parameters' words
     speller = Speller(texts, (each.query.query for each in outcomes if not _is_typo_case(each.query)))
-    clean = [outcome for outcome in outcomes if not outcome.query.no_match]
+    clean = [outcome for outcome in outcomes if outcome.query.primary]
     misspelled = (
         {outcome.query.id: misspell(outcome.query, inject, seed) for outcome in clean} if inject else {}
     )
@@ -99,7 +99,7 @@ def run_typo(
     mended = {
         old.query.id: corrected[old.query.id][1]
         for old, new in pairs
-        if old.query.id not in injected and old.fails(k) and new.succeeds(k)
+        if old.query.id not in injected and old.fails(k) and not new.fails(k)
     }
     return summary, mended
 

@@ -30,7 +30,7 @@ class WhatIf:
     def __init__(self, workspace: Workspace, subject: Subject, gold: Iterable[GoldQuery], k: int) -> None:
         require_editable(workspace, subject)
         self.workspace, self.subject, self.k = workspace, subject, k
-        self.queries = [query for query in gold if not query.no_match]
+        self.queries = [query for query in gold if query.primary]
         self._held_out = [is_held_out(query) for query in self.queries]
         self._baseline: list[QueryResult] = []
         self._baseline_lock = threading.Lock()

@@ -79,6 +79,8 @@ class Replay:
             return self.diagnosis.reason
         if self.query.no_match:
             return "It is labelled no-match now, so it is no failure."
+        if not self.expected:
+            return "It passes now: nothing forbidden is offered."
         first = self.expected[0].explanation
         return f"It passes now: {first.name} ranks {first.rank}."
 
