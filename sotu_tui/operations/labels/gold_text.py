@@ -64,6 +64,14 @@ class GoldText(ABC):
     def appended(self, row: Fields) -> str:
         return self.replaced([(self.records[-1], [self.records[-1].fields, row])])
 
+    def without(self, place: int) -> str:
+        """The text less one record, and less what parts it from its neighbour."""
+        records, record = self.records, self.records[place]
+        if place + 1 < len(records):
+            return self.text[: record.start] + self.text[records[place + 1].start :]
+        start = records[place - 1].end if place else len(self.text[: record.start].rstrip("\r\n "))
+        return self.text[:start] + self.text[record.end :]
+
     def with_room_for(self, rows: Sequence[Fields]) -> "GoldText":
         """The same records, in a text that can hold every field of these rows."""
         return self

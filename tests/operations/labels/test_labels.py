@@ -10,7 +10,8 @@ from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import derive_id
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.files import decoding
-from sotu_tui.operations.labels.saving import add_case, correct_labels
+from sotu_tui.operations.labels import gold_file
+from sotu_tui.operations.labels.saving import add_case, correct_labels, take_back, withdraw_labels
 from sotu_tui.retrievers.base import Turn
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.locate import open_workspace
@@ -187,3 +188,61 @@ def test_a_sheet_of_judgements_keeps_its_rejections_and_marks_new_answers_right(
     add_case(workspace, Subject.TOOLS, "send", ["s"])
     assert path.read_text() == "query,tool,correct\npay,d,yes\npay,b,no\npay,c,yes\nsend,s,yes\n"
     assert [query.primary for query in load_gold(path)] == [("d", "c"), ("s",)]
+
+
+@pytest.mark.parametrize("shape", FILES)
+def test_taking_saves_back_gives_the_same_cases(tmp_path, shape):
+    workspace, path = gold_at(tmp_path, FILES[shape])
+    before = list(load_gold(path))
+    saves = [
+        add_case(workspace, Subject.TOOLS, "new", ["x", "y"]),
+        correct_labels(workspace, Subject.TOOLS, "b", ["other"]),
+        withdraw_labels(workspace, Subject.TOOLS, derive_id("new"), ["x", "y"]),
+    ]
+    assert [saved.change for saved in saves] == ["added", "corrected", "removed"]
+    for saved in reversed(saves):
+        take_back(workspace, Subject.TOOLS, saved)
+    assert list(load_gold(path)) == before
+
+
+@pytest.mark.parametrize("shape", FILES)
+def test_every_format_records_the_sampling_order_and_the_reviewer(tmp_path, shape):
+    workspace, path = gold_at(tmp_path, FILES[shape])
+    add_case(workspace, Subject.TOOLS, "new", ["x"], sampling="random", reviewer="ana", source="log")
+    added = load_gold(path)[-1]
+    assert (added.slice_value("sampling"), added.reviewer, added.source) == ("random", "ana", "log")
+
+
+def test_a_case_that_someone_changed_is_not_taken_back(tmp_path):
+    workspace, path = gold_at(tmp_path, FILES["csv"])
+    saved = add_case(workspace, Subject.TOOLS, "new", ["x"])
+    correct_labels(workspace, Subject.TOOLS, saved.query.id, ["y"])
+    with pytest.raises(InputError, match="has changed since"):
+        take_back(workspace, Subject.TOOLS, saved)
+    assert load_gold(path)[-1].primary == ("y",)
+
+
+LONG = [{"query": f"query {number}", "tool": f"tool{number}"} for number in range(150)]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps({"queries": LONG, "note": "end"}, indent=2),
+        json.dumps(LONG),
+        "".join(json.dumps(row) + "\n\n" for row in LONG),
+        "Title\nquery;tool\n" + "".join(f'"{row["query"]}\nmore";{row["tool"]}\n' for row in LONG),
+    ],
+    ids=["indented", "one line", "lines", "table"],
+)
+def test_a_long_file_is_read_once_however_many_cases_are_added(tmp_path, monkeypatch, content):
+    workspace, path = gold_at(tmp_path, content.encode())
+    before, sizes, parse = list(load_gold(path)), [], gold_file.parse_gold
+    monkeypatch.setattr(gold_file, "parse_gold", lambda text, path: sizes.append(len(text)) or parse(text))
+    saves = [add_case(workspace, Subject.TOOLS, f'new "{number}"\nline', ["x"]) for number in range(5)]
+    assert sum(size >= len(content) for size in sizes) == 1
+    assert list(load_gold(path)) == before + [saved.query for saved in saves]
+    assert add_case(workspace, Subject.TOOLS, 'new "2"\nline', ["x"]).change == "unchanged"
+    for saved in (saves[2], saves[0], saves[1], saves[4], saves[3]):
+        take_back(workspace, Subject.TOOLS, saved)
+    assert path.read_text() == content
