@@ -6,10 +6,12 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Seq
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from sotu_tui.discovery.tool import Additions, Tool, ToolItems
+from sotu_tui.discovery.qualified_names import QualifiedItems
+from sotu_tui.discovery.tool import Additions, Tool
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_TOOLS, check_count
 from sotu_tui.retrievers.base import Item
+from sotu_tui.retrievers.names import own_names
 from sotu_tui.search.collector import collector_paused
 
 if TYPE_CHECKING:
@@ -35,7 +37,7 @@ class Catalog:
         if len(self.by_name) < len(self.tools):
             repeated = Counter(tool.name for tool in self.tools).most_common(1)[0][0]
             raise InputError(f"Two tools are named '{repeated}'", mend="Rename one of them")
-        self.items: Mapping[str, Item] = ToolItems(self.by_name)
+        self.items: Mapping[str, Item] = QualifiedItems(self.by_name)
         self._lock = threading.RLock()
         self._index: ToolIndex | None = None
         self._derived: dict[Hashable, Any] = {}
@@ -54,6 +56,10 @@ class Catalog:
 
     def get(self, name: str) -> Tool | None:
         return self.by_name.get(name)
+
+    def resolve(self, name: str) -> str | None:
+        """The own name of the one tool that a label or an edit means by this name."""
+        return name if name in self.by_name else own_names([name], self.items).get(name)
 
     @property
     def index(self) -> "ToolIndex":
@@ -104,11 +110,13 @@ class Catalog:
         return {"format_version": FORMAT_VERSION, "tool_catalog_version": self.version, "tools": tools}
 
     def _unseen(self, additions: Additions, known: Callable[[Tool], Sequence[str]]) -> Additions:
+        own = own_names(additions, self.items)
+        by_tool: dict[str, list[str]] = {}
+        for name, texts in additions.items():
+            by_tool.setdefault(own.get(name, name), []).extend(texts)
         unseen = {}
-        for name in additions.keys() & self.by_name.keys():
+        for name in by_tool.keys() & self.by_name.keys():
             seen = set(known(self.by_name[name]))
-            if texts := [
-                text for text in dict.fromkeys(additions[name]) if text.strip() and text not in seen
-            ]:
+            if texts := [text for text in dict.fromkeys(by_tool[name]) if text.strip() and text not in seen]:
                 unseen[name] = texts
         return dict(sorted(unseen.items()))
