@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
@@ -22,17 +23,43 @@ _NETWORK_FILE_SYSTEM = re.compile(
     r"nfs4?|cifs|smb\w*|afs|ceph|lustre|gpfs|beegfs|glusterfs|9p|virtiofs|vboxsf|fuse\.(?!fuse-overlayfs).*"
 )
 _SCRUB_OWED = "scrub owed"
-_DAMAGED = ("This is not a run store, or it is damaged", "Move it away; a new one will be made")
-_READ_ONLY = ("Nothing was written: the run store is read-only", "Check its permissions and its folder's")
+_DAMAGED = ("This is not a {store}, or it is damaged", "Move it away; a new one will be made")
 _PROBLEMS = {
-    sqlite3.SQLITE_BUSY: ("Another process is writing the run store", "Try again"),
+    sqlite3.SQLITE_BUSY: ("Another process is writing the {store}", "Try again"),
     sqlite3.SQLITE_FULL: ("Nothing was written: the disk is full", "Free some space and try again"),
     sqlite3.SQLITE_IOERR: ("Nothing was written: the disk failed or is full", "Check it and try again"),
-    sqlite3.SQLITE_READONLY: _READ_ONLY,
-    sqlite3.SQLITE_CANTOPEN: ("The run store cannot be opened", "Check its permissions and its folder's"),
+    sqlite3.SQLITE_READONLY: (
+        "Nothing was written: the {store} is read-only",
+        "Check its permissions and its folder's",
+    ),
+    sqlite3.SQLITE_CANTOPEN: ("The {store} cannot be opened", "Check its permissions and its folder's"),
     sqlite3.SQLITE_NOTADB: _DAMAGED,
     sqlite3.SQLITE_CORRUPT: _DAMAGED,
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """One kind of store. Its schema has a `marks` table, and sets the application id and the version."""
+
+    schema: str
+    version: int
+    application_id: int
+    noun: str
+    rows: str  # what it holds, in the plural
+    purge_command: str
+    if_foreign: str  # what to do about another program's database
+
+
+RUNS = Layout(
+    SCHEMA,
+    SCHEMA_VERSION,
+    APPLICATION_ID,
+    noun="run store",
+    rows="runs",
+    purge_command="sotu runs purge",
+    if_foreign="To bring labels in from another database, run: sotu feedback import FILE",
+)
 
 
 class Database:
@@ -41,8 +68,9 @@ class Database:
     Nothing stays open between blocks, so there is nothing to close and no reader holds the WAL back.
     """
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, layout: Layout = RUNS) -> None:
         self.path = path
+        self.layout = layout
         self.before_create: Callable[[Path], None] = lambda path: None
         self._thread = threading.local()
 
@@ -87,8 +115,12 @@ class Database:
         with self._reporting(), closing(self._connect(write=True)) as connection:
             connection.execute("VACUUM")
             if connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
-                problem = "Deleted runs are still on the disk, because another program has the store open"
-                raise InputError(problem, path=self.path, mend="Close it and run: sotu runs purge")
+                problem = f"Deleted {self.layout.rows} are still on the disk"
+                raise InputError(
+                    f"{problem}, because another program has the store open",
+                    path=self.path,
+                    mend=f"Close it and run: {self.layout.purge_command}",
+                )
             connection.execute("DELETE FROM marks WHERE name = ?", [_SCRUB_OWED])
 
     @contextmanager
@@ -107,11 +139,11 @@ class Database:
 
     def _connect(self, *, write: bool) -> sqlite3.Connection:
         if write and not self.is_writable:
-            raise InputError(_READ_ONLY[0], path=self.path, mend=_READ_ONLY[1])
+            raise self._error(sqlite3.SQLITE_READONLY)
         guard = check_write(self.path, Role.RUN_STORE) if write else None
         if not self._exists():
             if not write:
-                return _empty_store()
+                return _empty_store(self.layout)
             self._create()
         connection = connect(self.path, "rw") if self.is_writable else connect_read_only(self.path)
         try:
@@ -144,28 +176,32 @@ class Database:
             if not self._exists():
                 for leftover in ("wal", "shm", "journal"):  # of a deleted store; they would corrupt this one
                     Path(f"{self.path.resolve()}-{leftover}").unlink(missing_ok=True)
-                with closing(_empty_store()) as empty:
+                with closing(_empty_store(self.layout)) as empty:
                     image = bytearray(empty.serialize())
                 if self._uses_wal:
                     image[18:20] = b"\2\2"  # the two header bytes that say WAL mode
                 write_atomic(self.path, bytes(image), Role.RUN_STORE, private=True)
 
     def _check_identity(self, connection: sqlite3.Connection) -> None:
-        if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
-            mend = "To bring labels in from another database, run: sotu feedback import FILE"
-            raise InputError("This database is not a run store", path=self.path, mend=mend)
+        if connection.execute("PRAGMA application_id").fetchone()[0] != self.layout.application_id:
+            problem = f"This database is not a {self.layout.noun}"
+            raise InputError(problem, path=self.path, mend=self.layout.if_foreign)
         version = connection.execute("PRAGMA user_version").fetchone()[0]
-        check_format_version({"format_version": version}, SCHEMA_VERSION, path=self.path)
+        check_format_version({"format_version": version}, self.layout.version, path=self.path)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            known = _PROBLEMS.get(getattr(error, "sqlite_errorcode", 0) & 0xFF)
-            if known is None:
+            code = getattr(error, "sqlite_errorcode", 0) & 0xFF
+            if code not in _PROBLEMS:
                 raise
-            raise InputError(known[0], path=self.path, mend=known[1]) from None
+            raise self._error(code) from None
+
+    def _error(self, code: int) -> InputError:
+        problem, mend = _PROBLEMS[code]
+        return InputError(problem.format(store=self.layout.noun), path=self.path, mend=mend)
 
 
 def connect(path: Path, mode: str) -> sqlite3.Connection:
@@ -191,8 +227,8 @@ def _file_system(path: Path) -> str:
     return next((types[str(folder)] for folder in path.parents if str(folder) in types), "")
 
 
-def _empty_store() -> sqlite3.Connection:
+def _empty_store(layout: Layout) -> sqlite3.Connection:
     connection = sqlite3.connect(":memory:", isolation_level=None)
     connection.row_factory = sqlite3.Row
-    connection.executescript(SCHEMA)
+    connection.executescript(layout.schema)
     return connection

@@ -1,0 +1,1 @@
+"""Agents' logs: readers of each format, and the store of the turns in them."""

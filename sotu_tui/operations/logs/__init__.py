@@ -1,0 +1,1 @@
+"""Importing logs, diagnosing them, and exporting their turns."""

@@ -1,0 +1,19 @@
+"""A workspace's store of turns."""
+
+from sotu_tui.files.wording import counted
+from sotu_tui.logs.store import TurnStore
+from sotu_tui.workspace.workspace import Workspace
+
+_FILE = "logs.sqlite3"
+
+
+def open_turn_store(workspace: Workspace, *, expire: bool = True) -> TurnStore:
+    """The store, with its retention period applied."""
+    path = workspace.root / "data" / _FILE if workspace.root else workspace.state_file(_FILE)
+    store = TurnStore(path, workspace.settings.logs)
+    if workspace.root is None:
+        store.database.before_create = workspace.before_write
+    if expire and store.database.is_writable and (removed := store.expire()):
+        days = store.settings.retention_days
+        workspace.notify(f"Logs are kept for {counted(days, 'day')}. Removed {counted(removed, 'turn')}.")
+    return store
