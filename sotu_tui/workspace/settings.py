@@ -10,6 +10,7 @@ from sotu_tui.evaluation.settings import EvaluationSettings
 from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.models import SettingsModel, validate
 from sotu_tui.files.toml_files import read_toml
+from sotu_tui.logs.settings import LogSettings
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.retrievers.settings import RetrieverSettings
 from sotu_tui.runs.settings import TraceSettings
@@ -52,6 +53,7 @@ class Settings(SettingsModel):
     memory_retriever: RetrieverSettings = Field(default_factory=RetrieverSettings)
     tasks: TaskSettings = Field(default_factory=TaskSettings)
     traces: TraceSettings = Field(default_factory=TraceSettings)
+    logs: LogSettings = Field(default_factory=LogSettings)
 
     def ranker_settings(self, subject: Subject) -> DiscoverySettings | MemorySettings:
         return cast("DiscoverySettings | MemorySettings", getattr(self, subject.section))
