@@ -30,7 +30,9 @@ class _Facts:
 
     is_private = _Fact(False, True)  # its files quote a person, so only their owner may read them
     gold_key = _Fact("primary_expected_tools", "expected_memory_ids")
-    edit_kinds = _Fact[tuple[str, ...]](("alias", "example", "weight"), ("weight",))
+    edit_kinds = _Fact[tuple[str, ...]](
+        ("alias", "example", "description", "companion", "weight"), ("weight",)
+    )
     has_schemas = _Fact(True, False)  # its items come from a catalog, and their tokens are counted
     # A withheld item lost to others of its kind, so a weight may bring it back.
     withholds_by_score = _Fact(False, True)

@@ -129,6 +129,7 @@ class Capabilities:
 
     explain: bool = False  # it says why any item is absent, and reads a query as our own analysis does
     take_edits: bool = False  # aliases, examples and weights change its ranking, so it can measure a fix
+    read_catalog: bool = False  # another system, started on our catalog: edits to a tool's text reach it
     answer_cheaply: bool = False  # asking again costs no call to another system
     answer_instantly: bool = False  # within a frame, and with no long `prepare`
     rank_new_queries: bool = True  # a saved run has only those that it was saved with

@@ -1,18 +1,23 @@
 """`cmd:` and `python:` retrievers: a program that answers one JSON line with another."""
 
+import ast
 import os
 import re
 import sys
 import threading
 import time
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import stamp
 from sotu_tui.files.documents import dump_json, looks_like_json, parse_json
 from sotu_tui.privacy.masking import secrets_in_spec
 from sotu_tui.retrievers.base import Request, Retriever
+from sotu_tui.retrievers.catalog_file import PLACEHOLDER
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.process import Exited, Program
 from sotu_tui.retrievers.python_host import file_named
@@ -52,6 +57,17 @@ class CommandSpec(Spec):
     def open(self, settings: RetrieverSettings, base_dir: Path, items: Items, notify: Notify) -> Retriever:
         return CommandRetriever(self, settings, base_dir, items, notify)
 
+    def takes_catalog(self, base_dir: Path) -> bool:
+        return PLACEHOLDER in self.body
+
+    def command_line(self) -> tuple[str, ...]:
+        if PLACEHOLDER not in self.body:
+            return self.arguments
+        if self.catalog is None:
+            problem = f"The command holds {PLACEHOLDER}, and there is no tool catalog to give it"
+            raise InputError(problem, mend="Name one with --catalog FILE")
+        return tuple(word.replace(PLACEHOLDER, str(self.catalog.path())) for word in self.arguments)
+
     def scripts(self, base_dir: Path) -> list[Path]:
         """The code among the files that it names. Later files are its data, which may change as it runs."""
         words = [*self.arguments, *(word for each in self.arguments for word in re.split(r"[\s=]", each))]
@@ -82,6 +98,17 @@ class PythonSpec(CommandSpec):
         file = file_named(target, base_dir)
         return _existing([file]) if file else _module_files(target, base_dir)
 
+    def takes_catalog(self, base_dir: Path) -> bool:
+        """Where its source does not show the parameters, the host checks them before any edit is tried."""
+        source = next(reversed(self.scripts(base_dir)), None)
+        parameters = source and _parameters_of(self.arguments[-1], source, stamp(source))
+        return parameters is None or "catalog" in parameters
+
+    def command_line(self) -> tuple[str, ...]:
+        if self.catalog is None:
+            return self.arguments
+        return (*self.arguments, str(self.catalog.path()), "trial" * self.catalog.is_trial)
+
 
 class CommandRetriever(OutsideRetriever):
     """Starts the program on first use, a copy for each request in flight, and again after a failure."""
@@ -93,6 +120,7 @@ class CommandRetriever(OutsideRetriever):
             spec.label, items=items, retries=settings.retries, secrets=secrets_in_spec(spec.text)
         )
         self.concurrency = settings.concurrency or 1
+        self.can = replace(self.can, read_catalog=spec.catalog is not None)
         self._spec, self._settings, self._base_dir, self._notify = spec, settings, base_dir, notify
         self._slots = threading.Semaphore(self.concurrency)
         self._idle: list[Program] = []
@@ -107,6 +135,8 @@ class CommandRetriever(OutsideRetriever):
                 program.interrupt()
         for program in idle:
             program.stop(gently=True)
+        if self._spec.catalog:
+            self._spec.catalog.remove()
 
     def _call(self, request: Request) -> list[Returned]:
         with self._slots:
@@ -125,7 +155,9 @@ class CommandRetriever(OutsideRetriever):
                 raise CallFailed("The retriever was closed")
             is_new = not self._idle
             program = (
-                Program(self._spec.arguments, self._base_dir, _ENVIRONMENT) if is_new else self._idle.pop()
+                Program(self._spec.command_line(), self._base_dir, _ENVIRONMENT)
+                if is_new
+                else self._idle.pop()
             )
             self._busy.add(program)
         return program, is_new
@@ -217,6 +249,22 @@ def _module_files(module: str, base_dir: Path) -> list[Path]:
         files += [folder / f"{part}.py", folder / part / "__init__.py"]
         folder /= part
     return _existing([*files, folder / "__main__.py"])
+
+
+@lru_cache(maxsize=8)
+def _parameters_of(function: str, source: Path, version: object) -> list[str] | None:
+    """None unless the file plainly defines it, as a function or as a method of its only such class."""
+    try:
+        tree = ast.parse(source.read_bytes())
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return None
+    found = [
+        [argument.arg for argument in (*node.args.args, *node.args.kwonlyargs)]
+        for node in (ast.walk(tree) if "." in function else tree.body)
+        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef)
+        and node.name == function.rpartition(".")[2]
+    ]
+    return found[0] if len(found) == 1 else None
 
 
 def _existing(paths: list[Path]) -> list[Path]:

@@ -14,20 +14,23 @@ from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.replies import CallFailed, Returned, parse_reply, request_payload
 
 _OPTIONS = ("k", "mode", "history")
-_MEND = "Wrap it in a function that takes the query, and any of k, mode and history"
+_MEND = "Wrap it in a function that takes the query, and any of k, mode, history and catalog"
 
 
 class FunctionCaller:
     """Calls a function, plain or async, with the query and with those options that it accepts."""
 
-    def __init__(self, function: Callable[..., Any]) -> None:
+    def __init__(self, function: Callable[..., Any], catalog: str = "") -> None:
+        """`catalog` is a file's path, for a function that has a parameter of that name."""
         self._function = function
-        self._options, self._query_by_name = _read_signature(function)
+        self._options, self._query_by_name = _read_signature(function, has_catalog=bool(catalog))
+        self._catalog = catalog
+        self.reads_catalog = "catalog" in self._options
         self._loop: asyncio.AbstractEventLoop | None = None
         self._lock = threading.Lock()
 
     def __call__(self, payload: Mapping[str, Any]) -> list[Returned]:
-        options = {name: payload[name] for name in self._options}
+        options = {name: self._catalog if name == "catalog" else payload[name] for name in self._options}
         try:
             if self._query_by_name:
                 reply = self._function(query=payload["query"], **options)
@@ -84,7 +87,7 @@ def describe(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}".removesuffix(": ") + place
 
 
-def _read_signature(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool]:
+def _read_signature(function: Callable[..., Any], *, has_catalog: bool) -> tuple[tuple[str, ...], bool]:
     """The options that it accepts, and whether it takes the query only by name."""
     if not callable(function):
         raise InputError(f"The retriever is a {type(function).__name__}, not a function", mend=_MEND)
@@ -95,6 +98,11 @@ def _read_signature(function: Callable[..., Any]) -> tuple[tuple[str, ...], bool
     parameters = signature.parameters
     takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
     options = tuple(name for name in _OPTIONS if takes_any or name in parameters)
+    if (catalog := parameters.get("catalog")) is not None:  # never through **options, which get passed on
+        if has_catalog:
+            options += ("catalog",)
+        elif catalog.default is catalog.empty:
+            raise InputError("The function takes a catalog, and there is none", mend="Name a tool catalog")
     by_name = "query" in parameters and parameters["query"].kind is not inspect.Parameter.POSITIONAL_ONLY
     try:
         signature.bind(

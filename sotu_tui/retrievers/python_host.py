@@ -19,14 +19,17 @@ from sotu_tui.retrievers.function import FunctionCaller, describe
 from sotu_tui.retrievers.replies import CallFailed
 
 
-def serve(target: str, function: str) -> None:
+def serve(target: str, function: str, catalog: str = "", is_trial: str = "") -> None:
     requests, replies = _take_standard_streams()
 
     def send(value: dict[str, Any]) -> None:
         print(json.dumps(value), file=replies, flush=True)
 
     try:
-        caller = FunctionCaller(_load(target, function))
+        caller = FunctionCaller(_load(target, function), catalog)
+        if is_trial and not caller.reads_catalog:
+            mend = "Give it a parameter named catalog, and index the JSON file at that path"
+            raise InputError(f"{function} does not take our catalog, so no edit can reach it", mend=mend)
     except InputError as error:
         return send({"error": error.problem, "mend": error.mend})
     send({"candidates": []})

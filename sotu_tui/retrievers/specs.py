@@ -11,6 +11,7 @@ from pkgutil import resolve_name
 from sotu_tui.errors import InputError
 from sotu_tui.privacy.masking import is_masked, public_spec
 from sotu_tui.retrievers.base import Item, Retriever
+from sotu_tui.retrievers.catalog_file import CatalogFile
 from sotu_tui.retrievers.kinds import KINDS, SPEC_FORMS
 from sotu_tui.retrievers.settings import RetrieverSettings
 
@@ -28,6 +29,7 @@ class Spec(ABC):
         self.text = text
         self.body = text.partition(":")[2]
         self.label = public_spec(text)
+        self.catalog: CatalogFile | None = None  # set before `open`, where it takes one and there is one
 
     @abstractmethod
     def action(self, headers: Sequence[str]) -> str:
@@ -42,6 +44,10 @@ class Spec(ABC):
         """The files of code that it names. A change to one restarts it, and needs a new approval."""
         return []
 
+    def takes_catalog(self, base_dir: Path) -> bool:
+        """Whether it indexes a catalog that we give it, as far as can be told without running it."""
+        return False
+
 
 def parse_spec(text: str) -> Spec:
     kind = KINDS.get(text.strip().partition(":")[0].lower())
@@ -54,13 +60,19 @@ def parse_spec(text: str) -> Spec:
 
 
 def open_outside(
-    settings: RetrieverSettings, *, base_dir: Path, items: Items = None, notify: Notify = lambda _: None
+    settings: RetrieverSettings,
+    *,
+    base_dir: Path,
+    items: Items = None,
+    notify: Notify = lambda _: None,
+    catalog: CatalogFile | None = None,
 ) -> Retriever:
     """Quick: nothing starts before the first request. Programs run in `base_dir`. Close it after use."""
     spec = parse_spec(settings.spec or "")
     if is_masked(spec.text):
         problem = f"The retriever {spec.text} was recorded without its credential, so it cannot be called"
         raise InputError(problem, mend="Name it in sotu.toml, or take the credential from the environment")
+    spec.catalog = catalog
     retriever = spec.open(settings, base_dir, items, notify)
     retriever.prefix_stable = not settings.per_k
     return retriever

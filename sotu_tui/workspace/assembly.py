@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,9 +13,10 @@ from sotu_tui.files.decoding import stamp
 from sotu_tui.files.documents import read_document
 from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Capabilities, Item, Retriever
+from sotu_tui.retrievers.catalog_file import CatalogFile
 from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.overlay import Edit, additions, apply_weights, read_edits
+from sotu_tui.workspace.overlay import Edit, apply_weights, read_edits
 from sotu_tui.workspace.settings import Settings, with_value
 from sotu_tui.workspace.workspace import LOOSE_OVERLAY, STATE_FOLDER, Workspace
 
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
 
 # Screens open the same catalog from their own threads; one reads it, and the others wait and share it.
 _catalog_lock = threading.Lock()
+_FOLDED_KINDS = ("alias", "example", "description")  # they end up in a description, which any system reads
 
 
 def effective_settings(workspace: Workspace, extra_edits: Sequence[Edit] = ()) -> Settings:
@@ -35,15 +38,17 @@ def effective_settings(workspace: Workspace, extra_edits: Sequence[Edit] = ()) -
 
 def open_catalog(workspace: Workspace) -> "Catalog":
     """The catalog with its examples and accepted edits. It is read again only when a file has changed."""
-    if not workspace.catalog_paths:
-        raise InputError("There is no tool catalog", mend=_how_to_name(workspace, "catalog", "catalog"))
-    paths, examples = workspace.catalog_paths, workspace.examples_path
-    edits = tuple(edit for edit in read_edits(workspace.overlay_path) if edit.kind != "weight")
+    from sotu_tui.workspace.edited_catalog import outdated_descriptions
+
+    edits = _to_tools(read_edits(workspace.overlay_path))
     with _catalog_lock:
-        catalog, warnings = _read_catalog(
-            paths, examples, tuple(map(stamp, filter(None, (*paths, examples))))
-        )
+        catalog, warnings = _source_catalog(workspace)
         edited = _with_accepted(catalog, edits)
+    if outdated := outdated_descriptions(catalog, edits):
+        warnings += (
+            f"The catalog's own description has changed since yours was written for {listed(outdated, 5)}. "
+            "Yours is still used; 'sotu catalog export --format patch' shows both.",
+        )
     if unknown := sorted({edit.target for edit in edits} - catalog.by_name.keys()):
         warnings += (
             f"{workspace.overlay_path}: edits to tools that are not in the catalog: {listed(unknown, 5)}.",
@@ -52,6 +57,11 @@ def open_catalog(workspace: Workspace) -> "Catalog":
         workspace.notify_once(warning)
     _announce_loose_edits(workspace)
     return edited
+
+
+def unedited_catalog(workspace: Workspace) -> "Catalog":
+    with _catalog_lock:
+        return _source_catalog(workspace)[0]
 
 
 def open_gold(workspace: Workspace, subject: Subject = Subject.TOOLS) -> "GoldSet":
@@ -64,7 +74,7 @@ def open_gold(workspace: Workspace, subject: Subject = Subject.TOOLS) -> "GoldSe
 
 
 def is_built_in(workspace: Workspace, subject: Subject) -> bool:
-    """False when a saved run or the user's own system ranks, so that our edits and weights change nothing."""
+    """False when a saved run or the user's own system ranks."""
     return not (workspace.files[subject].run or workspace.retriever_settings(subject).spec)
 
 
@@ -74,7 +84,15 @@ def capabilities(workspace: Workspace, subject: Subject) -> Capabilities:
         return RANKERS[workspace.ranker_settings(subject).ranker].can
     from sotu_tui.retrievers.saved_run import SavedRun
 
-    return SavedRun.can if workspace.files[subject].run else Capabilities()
+    if workspace.files[subject].run:
+        return SavedRun.can
+    return Capabilities(read_catalog=_is_given_catalog(workspace, subject))
+
+
+def edit_kinds(workspace: Workspace, subject: Subject) -> tuple[str, ...]:
+    """Those that can change a ranking here."""
+    can = capabilities(workspace, subject)
+    return subject.edit_kinds if can.take_edits else _FOLDED_KINDS if can.read_catalog else ()
 
 
 def can_rank(workspace: Workspace, subject: Subject) -> bool:
@@ -101,7 +119,7 @@ def open_retriever(
     """What ranks here; close it after use. `extra_edits` are tried on top of the accepted ones."""
     calibration = open_calibration(workspace, subject) if calibrated else None
     if not is_built_in(workspace, subject):
-        return _with_confidence(_approved_outside(workspace, subject), calibration)
+        return _with_confidence(_approved_outside(workspace, subject, extra_edits), calibration)
     _announce_loose_edits(workspace)
     settings = effective_settings(workspace, extra_edits)
     ranker = settings.ranker_settings(subject).ranker
@@ -157,7 +175,25 @@ def _with_usable_models(workspace: Workspace, settings: Settings) -> Settings:
     return settings
 
 
-def _approved_outside(workspace: Workspace, subject: Subject) -> Retriever:
+def _is_given_catalog(workspace: Workspace, subject: Subject) -> bool:
+    from sotu_tui.retrievers.specs import parse_spec
+    from sotu_tui.workspace.trust_actions import retriever_folder
+
+    if subject.has_schemas and workspace.catalog_paths:
+        with suppress(InputError):  # opening the retriever says what is wrong with its spec
+            spec = parse_spec(workspace.retriever_settings(subject).spec or "")
+            return spec.takes_catalog(retriever_folder(workspace, subject))
+    return False
+
+
+def _catalog_file(workspace: Workspace, edits: Sequence[Edit]) -> CatalogFile:
+    from sotu_tui.workspace.edited_catalog import for_other_systems
+
+    catalog = _with_tried(open_catalog(workspace), _to_tools(edits))
+    return CatalogFile(lambda: {"tools": list(map(for_other_systems, catalog))}, is_trial=bool(edits))
+
+
+def _approved_outside(workspace: Workspace, subject: Subject, edits: Sequence[Edit]) -> Retriever:
     from sotu_tui.retrievers.saved_run import load_run
     from sotu_tui.retrievers.specs import open_outside
     from sotu_tui.workspace.trust import require_trust
@@ -168,7 +204,8 @@ def _approved_outside(workspace: Workspace, subject: Subject) -> Retriever:
         return load_run(run, items=items, warn=workspace.notify_once)
     require_trust(workspace, retriever_action(workspace, subject))
     settings, folder = workspace.retriever_settings(subject), retriever_folder(workspace, subject)
-    return open_outside(settings, base_dir=folder, items=items, notify=workspace.notify_once)
+    catalog = _catalog_file(workspace, edits) if _is_given_catalog(workspace, subject) else None
+    return open_outside(settings, base_dir=folder, items=items, notify=workspace.notify_once, catalog=catalog)
 
 
 def _tool_ranker(
@@ -176,7 +213,7 @@ def _tool_ranker(
 ) -> Retriever:
     from sotu_tui.discovery.ranker import tool_ranker
 
-    catalog = _with_edits(open_catalog(workspace), edits)
+    catalog = _with_tried(open_catalog(workspace), _to_tools(edits))
     return tool_ranker(catalog, settings.discovery, semantic=settings.semantic, calibration=calibration)
 
 
@@ -201,6 +238,13 @@ _ITEM_READERS: dict[Subject, Callable[[Workspace], Mapping[str, Item] | None]] =
 }
 
 
+def _source_catalog(workspace: Workspace) -> tuple["Catalog", tuple[str, ...]]:
+    if not workspace.catalog_paths:
+        raise InputError("There is no tool catalog", mend=_how_to_name(workspace, "catalog", "catalog"))
+    paths, examples = workspace.catalog_paths, workspace.examples_path
+    return _read_catalog(paths, examples, tuple(map(stamp, filter(None, (*paths, examples)))))
+
+
 @lru_cache(maxsize=1)
 def _read_catalog(
     paths: tuple[Path, ...], examples_path: Path | None, stamps: object
@@ -221,11 +265,18 @@ def _read_catalog(
     return catalog.with_additions(examples=examples), warnings
 
 
-def _with_edits(catalog: "Catalog", edits: Sequence[Edit]) -> "Catalog":
-    return catalog.with_additions(aliases=additions(edits, "alias"), examples=additions(edits, "example"))
+def _to_tools(edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    return tuple(edit for edit in edits if edit.kind != "weight")
+
+
+def _with_edits(catalog: "Catalog", edits: tuple[Edit, ...]) -> "Catalog":
+    from sotu_tui.workspace.edited_catalog import with_edits
+
+    return with_edits(catalog, edits)
 
 
 _with_accepted = lru_cache(maxsize=1)(_with_edits)
+_with_tried = lru_cache(maxsize=1)(_with_edits)  # many weights are tried on the same examples
 
 
 def _how_to_name(workspace: Workspace, flag: str, setting: str) -> str:

@@ -9,6 +9,7 @@ from typing import cast
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.files.writing import make_folder
 from sotu_tui.memory.settings import MemorySettings
+from sotu_tui.privacy.masking import public_spec
 from sotu_tui.retrievers.settings import RetrieverSettings
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.settings import SETTINGS_FILE, Settings
@@ -57,6 +58,7 @@ class Sources:
             "examples": [self.examples],
             "memory": [self.memory],
             "ranker": [self.ranker],
+            "retriever": [self.retriever and public_spec(self.retriever)],
             "subject": {self.subject} - {Subject.implied(names_memory=bool(self.memory))},
         }
         flags = (f" --{flag} {shlex.quote(str(value))}" for flag in named for value in named[flag] if value)
