@@ -62,13 +62,13 @@ class Tab(NamedTuple):
     is_open: bool
     open: Click
 
-    def drawn(self, roomy: bool) -> Text:
+    def drawn(self, spacing: int) -> Text:
         return line(
-            " ",
+            " " * (spacing > 1 or self.is_open),
             (f"{key_label(self.keys[0])} " if self.keys else "", "" if self.is_open else "muted"),
             self.name.title(),
             (f" {self.badge}" if self.badge else "", "" if self.is_open else "warn"),
-            " " * (1 + roomy),
+            " " * max(1, spacing - 1),
             style="tab" if self.is_open else "",
         )
 
@@ -81,7 +81,16 @@ class HeaderState(NamedTuple):
 
 class Header(_Band[HeaderState]):
     def drawn(self, state: HeaderState, width: int) -> Text:
-        tabs = self._laid_out(((tab.drawn(width >= 100), tab.open) for tab in state.tabs), "")
+        bare = [tab._replace(badge="") for tab in state.tabs]
+        for shown, spacing, spare in (
+            (state.tabs, 3, 30),
+            (state.tabs, 2, 10),
+            (state.tabs, 1, 0),
+            (bare, 1, 0),
+        ):
+            tabs = self._laid_out(((tab.drawn(spacing), tab.open) for tab in shown), "")
+            if tabs.cell_len + spare <= width:
+                break
         room = width - tabs.cell_len
         status = joined([(state.workspace, "strong"), *([state.summary] if state.summary else [])])
         if status.cell_len >= room:

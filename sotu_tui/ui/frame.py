@@ -162,10 +162,7 @@ class Frame(CellDiffApp, inherit_bindings=False):
 
     def _type(self, text: str) -> bool:
         host = self.dialogs[-1] if self.dialogs else self.pane
-        if host is None or not isinstance(host.current, TextInput):
-            return False
-        host.current.insert(text)
-        return True
+        return host is not None and host.take_text(text)
 
     def _is_outside_dialog(self, event: events.Event) -> bool:
         if not self.dialogs or not isinstance(event, events.MouseEvent) or event.is_forwarded:

@@ -26,6 +26,13 @@ class Host(Vertical):
             return stock.check_consume_key("a", "a")
         return isinstance(self.current, TextInput)
 
+    def take_text(self, text: str) -> bool:
+        """Typed or pasted text. False leaves a typed character to be a key."""
+        if not isinstance(self.current, TextInput):
+            return False
+        self.current.insert(text)
+        return True
+
     def on_descendant_focus(self) -> None:
         if self.stock_widget:
             self._set_current(None)

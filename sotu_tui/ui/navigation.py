@@ -1,6 +1,7 @@
 """Where one screen can send the user: pass one of these to `Pane.go`, and it reaches `Pane.arrive`."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from sotu_tui.retrievers.base import Mode, Turn
 from sotu_tui.subjects import Subject
@@ -37,4 +38,10 @@ class OpenEvaluation:
     screen = "evaluation"
 
 
-Destination = OpenQuery | OpenFailures | OpenEvaluation
+@dataclass(frozen=True)
+class ImportFiles:
+    screen: str  # Logs or Feedback, which reads them into the store
+    paths: tuple[Path, ...]
+
+
+Destination = ImportFiles | OpenQuery | OpenFailures | OpenEvaluation

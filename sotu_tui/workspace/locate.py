@@ -64,7 +64,8 @@ def open_workspace(sources: Sources, *, notify: Callable[[str], None] = lambda _
     if not catalogs and inherits and root:
         catalogs = tuple(resolve_path(root, name) for name in named.catalog)
     memory = sources.memory or recorded.first("memory") or configured(named.memory)
-    state_dirs = (root / STATE_FOLDER,) if root else loose_state_dirs(own.report, own.gold, *catalogs, memory)
+    named_files = (own.report, own.gold, *catalogs, memory, *sources.imports)
+    state_dirs = (root / STATE_FOLDER,) if root else loose_state_dirs(*named_files)
     if root is None:
         files = {subject: _with_saved_gold(found, state_dirs, subject) for subject, found in files.items()}
     return Workspace(

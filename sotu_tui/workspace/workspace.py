@@ -30,6 +30,7 @@ class Sources:
     report: Path | None = None  # to open; the inputs that it records are used unless others are named
     out: Path | None = None  # where a new report goes
     run: Path | None = None
+    imports: tuple[Path, ...] = ()  # logs and feedback files, which are read into the store
     ranker: str | None = None
     retriever: str | None = None
     trust: bool = False
@@ -37,9 +38,8 @@ class Sources:
 
     @property
     def names_data(self) -> bool:
-        return any(
-            (self.catalogs, self.gold, self.examples, self.memory, self.report, self.run, self.retriever)
-        )
+        files = (self.catalogs, self.gold, self.examples, self.memory, self.report, self.run, self.imports)
+        return any((*files, self.retriever))
 
     def with_path(self, path: Path | None) -> "Sources":
         """With a command's PATH argument, which is a workspace or else a report."""
@@ -101,6 +101,7 @@ class Workspace:
             self.root,
             *self.catalog_paths,
             self.memory_path,
+            *self.sources.imports,
             self.gold_path(Subject.TOOLS),
         )
         return next((path.resolve().name for path in named if path), "no workspace")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path, PurePosixPath
 
 from sotu_tui.errors import InputError
@@ -46,6 +47,14 @@ def find_model(name: str) -> ModelFiles:
     if files is None:
         raise InputError(f"'{name}' has no ONNX model with a tokenizer", mend=_MEND)
     return files
+
+
+def is_downloaded(name: str) -> bool:
+    """Whether `find_model` would find it without asking the hub."""
+    if Path(name).expanduser().is_dir():
+        return True
+    is_hub_id = _HUB_ID.fullmatch(name) and find_spec("huggingface_hub")
+    return bool(is_hub_id and _gather(lambda file: _downloaded(name, file)))
 
 
 def _gather(locate: Callable[[str], Path | None]) -> ModelFiles | None:
