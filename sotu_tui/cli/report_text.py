@@ -23,7 +23,7 @@ _SWEEP_COLUMNS = (
     *("recall", "retrieval_success_rate", "multi_tool_recall", "mrr", "precision", "ndcg", "graded_ndcg"),
     *("avg_schema_tokens", "context_share"),
 )
-_SLICES = ("category", "capability", "difficulty", "hard_case", "sampling")
+_SLICES = ("category", "capability", "difficulty", "hard_case", "sampling", "server")
 _MOST_ROWS = 5
 _MOST_CORRECTIONS = 10
 

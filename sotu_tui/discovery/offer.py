@@ -78,11 +78,11 @@ class DiscoveryOffer:
 
     @cached_property
     def schema_tokens(self) -> int | None:
-        """None when the retriever's tools are not known."""
+        """None when the retriever's tools, or one that it offers, are not known."""
         items = self._retriever.items
-        return (
-            None if items is None else sum(items[name].tokens for name in self.ranking.names if name in items)
-        )
+        if items is None or not all(name in items for name in self.ranking.names):
+            return None
+        return sum(items[name].tokens for name in self.ranking.names)
 
     def runners_up(self, count: int) -> list[Candidate]:
         """The best tools below the cut. Known for the built-in ranker only."""

@@ -16,10 +16,10 @@ RETURNED_TOP = 5
 # The fields that a case and a gold query have in common.
 _OF_GOLD = (
     *("id", "query", "no_match", "history", "intent", "complexity", "category", "difficulty", "hard_case"),
-    *("required_capability", "source", "sampling", "require_all_primary", "max_rank"),
+    *("required_capability", "source", "sampling", "server", "require_all_primary", "max_rank"),
 )
 # A row has these only where they say something.
-_WHERE_SET = ("per_k", "grades", "max_rank", "forbidden_ranks", "sampling")
+_WHERE_SET = ("per_k", "grades", "max_rank", "forbidden_ranks", "sampling", "server")
 _OF_FAILURE = (
     *("id", "query", "expected", "returned_top", "wrong_top", "reason", "category", "difficulty"),
     *("hard_case", "top_score", "score_gap", "cause"),
@@ -44,6 +44,7 @@ class ReportCase(Struct, kw_only=True, dict=True):
     required_capability: str = ""
     source: str = ""
     sampling: str = ""
+    server: str = ""
     expected: tuple[str, ...]
     require_all_primary: bool = False
     ranks: dict[str, Rank | None]  # they reach below the cut where the retriever was asked for more

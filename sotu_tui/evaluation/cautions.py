@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from shlex import quote
 
 from sotu_tui.errors import did_you_mean
 from sotu_tui.evaluation.outcomes import Outcome
 from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Item, Retriever
+from sotu_tui.retrievers.names import Meanings, ambiguous_names
 from sotu_tui.subjects import Subject
 
 _MOST_NAMES_FOR_A_HINT = 5_000
@@ -20,13 +22,31 @@ def nearest_name(name: str, items: Mapping[str, Item] | None) -> str | None:
 def mismatches(
     outcomes: Sequence[Outcome], retriever: Retriever, subject: Subject, k: int, unknown_labels: Sequence[str]
 ) -> list[str]:
+    ambiguous = ambiguous_names(unknown_labels, retriever.items)
     found = (
-        _unknown_expected(unknown_labels, retriever.items, subject),
+        _ambiguous_expected(ambiguous),
+        _unknown_expected(
+            [name for name in unknown_labels if name not in ambiguous], retriever.items, subject
+        ),
         None if retriever.ranker else _unknown_returned(outcomes, retriever.items, subject, k),
         _unranked(retriever, outcomes),
         _failed_calls(outcomes),
     )
     return list(filter(None, found))
+
+
+def _alternatives(ambiguous: Meanings) -> str:
+    return listed([f"{name} ({' or '.join(meant[:3])})" for name, meant in ambiguous.items()], 5)
+
+
+def _ambiguous_expected(ambiguous: Meanings) -> str | None:
+    if not ambiguous:
+        return None
+    name, meant = next(iter(ambiguous.items()))
+    return (
+        f"Some labels could mean several tools, and count as misses: {_alternatives(ambiguous)}. "
+        f"Say which, as in: sotu catalog rename {quote(name)} {quote(meant[0])}"
+    )
 
 
 def _unknown_expected(names: Sequence[str], items: Mapping[str, Item] | None, subject: Subject) -> str | None:
@@ -43,7 +63,12 @@ def _unknown_returned(
     returned = list(dict.fromkeys(name for outcome in outcomes for name in outcome.offered(k)))
     if items is not None:
         unknown = [name for name in returned if name not in items]
-        return f"The rankings hold {subject.unknown_items}: {listed(unknown)}." if unknown else None
+        if not unknown:
+            return None
+        ambiguous = ambiguous_names(unknown, items, are_labels=False)
+        doubt = f" Some could mean several: {_alternatives(ambiguous)}." if ambiguous else ""
+        cost = " Their cost is unknown, so there are no token figures." * subject.has_schemas
+        return f"The rankings hold {subject.unknown_items}: {listed(unknown)}.{doubt}{cost}"
     labels = dict.fromkeys(name for outcome in outcomes for name in outcome.query.primary)
     if not returned or not labels or any(name in labels for name in returned):
         return None

@@ -1,5 +1,6 @@
 """From a retriever and gold queries to a report."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, Any
@@ -16,6 +17,7 @@ from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.diagnosis import Diagnoser
 from sotu_tui.evaluation.experiments.adaptive_k import adaptive_summary, run_adaptive_k
 from sotu_tui.evaluation.gold import GoldSet
+from sotu_tui.evaluation.gold_names import with_own_names
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.evaluation.grouping import group_failures
 from sotu_tui.evaluation.outcomes import Outcome, run_queries
@@ -90,7 +92,7 @@ class Evaluation:
     ) -> None:
         self._retriever = retriever
         self._catalog = catalog
-        self._gold = gold
+        self._gold = gold = with_own_names(gold, retriever.items)
         self._settings = settings
         self._subject = subject
         self._catalog_version = (catalog.version if catalog else None) or gold.tool_catalog_version
@@ -172,7 +174,7 @@ class Evaluation:
         diagnoser = Diagnoser(retriever, self._gold, k, ask_again=retriever.can.answer_cheaply)
         unknown = [None] * len(outcomes)
         confidences = iter(unknown if calibrator.confidences is None else calibrator.confidences.tolist())
-        tokens = unknown if retriever.items is None else sweep.tokens(k).astype(int).tolist()
+        tokens = [None if math.isnan(count) else int(count) for count in sweep.tokens(k).tolist()]
         placements = sweep.placements(k)
         per_k = {} if retriever.prefix_stable else {at: sweep.placements(at) for at in self._settings.sweep}
         cases = []

@@ -21,6 +21,7 @@ SLICES = {
     "hard_case": "hard_case",
     "source": "source",
     "sampling": "sampling",
+    "server": "server",
 }
 
 
@@ -45,6 +46,11 @@ class GoldQuery:
     grades: tuple[tuple[str, float], ...] = ()  # each judged name's relevance, where the file grades them
     max_rank: int | None = None  # a primary must rank at least this high
     forbidden: tuple[str, ...] = ()  # must not be offered; a query may have these and no primary
+    server: str = ""  # that of its primaries, as the catalog has it
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (*self.primary, *self.acceptable, *self.forbidden, *(name for name, _ in self.grades))
 
     @property
     def is_answered(self) -> bool:
@@ -85,7 +91,7 @@ class GoldQuery:
             "history": [{"role": turn.role, "content": turn.content} for turn in self.history],
             "intent": self.intent,
             "complexity": "" if self.complexity == "medium" else self.complexity,
-            **{name: getattr(self, name) for name in SLICES.values()},
+            **{name: getattr(self, name) for name in SLICES.values() if name != "server"},
             "reviewer": self.reviewer,
         }
         row = {"id": self.id, "query": self.query, expected_key: list(self.primary)}

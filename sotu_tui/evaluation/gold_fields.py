@@ -36,6 +36,7 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "required_capability": ("capability",),
     "source": (),
     "sampling": (),
+    "server": ("server name", "mcp server"),
     "reviewer": (),
 }
 _KNOWN = {

@@ -22,6 +22,7 @@ _WITH_INTERVALS = (
     "precision",
     "ndcg",
 )
+_UNKNOWN = -1
 
 
 class _TokenCounts(dict[str, int]):
@@ -32,7 +33,7 @@ class _TokenCounts(dict[str, int]):
 
     def __missing__(self, name: str) -> int:
         item = self._items.get(name)
-        return self.setdefault(name, item.tokens if item else 0)
+        return self.setdefault(name, item.tokens if item else _UNKNOWN)
 
 
 class _Depth:
@@ -48,14 +49,15 @@ class _Depth:
         if tokens is not None:
             names = chain.from_iterable(ranking.names for ranking in rankings)
             counts = np.fromiter(chain([0], map(tokens.__getitem__, names)), np.int64)
-            self._running_total = counts.cumsum()
+            self._running_total = np.stack([counts, counts == _UNKNOWN]).cumsum(axis=1)
 
     def tokens(self, k: int) -> Values:
         if self._running_total is None:
             return np.full(len(self._lengths), np.nan)
         starts = self._lengths.cumsum() - self._lengths
         ends = starts + np.minimum(self._lengths, k)
-        return np.asarray(self._running_total[ends] - self._running_total[starts], dtype=np.float64)
+        tokens, unknown = self._running_total[:, ends] - self._running_total[:, starts]
+        return np.where(unknown, np.nan, tokens)
 
 
 class Sweep:
@@ -79,13 +81,15 @@ class Sweep:
         return self._depth(k).placements
 
     def tokens(self, k: int) -> Values:
-        """Of every query, no-match ones too; NaN when the items are not known."""
+        """Of every query, no-match ones too; NaN when an offered item is not known."""
         return self._depth(k).tokens(k)
 
     def values(self, k: int) -> dict[str, Values]:
         """Each metric, query by query."""
         if k not in self._values:
             tokens = np.where(self.is_match, self.tokens(k), np.nan)
+            if np.isnan(tokens[self.is_match]).any():  # a mean of the rest would pass for the whole
+                tokens[:] = np.nan
             self._values[k] = self._depth(k).scorer.at(k) | {
                 "avg_schema_tokens": tokens,
                 "context_share": tokens / self._budget,

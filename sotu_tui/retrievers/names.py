@@ -2,8 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from sotu_tui.retrievers.base import Item
+from sotu_tui.retrievers.replies import Returned
 
 Meanings = Mapping[str, tuple[str, ...]]
 
@@ -31,6 +33,16 @@ def own_names(
         return {}
     found = items.meanings(names, are_labels=are_labels)
     return {name: meant[0] for name, meant in found.items() if len(meant) == 1}
+
+
+def under_own_names(reply: list[Returned], items: Mapping[str, Item] | None) -> list[Returned]:
+    if not (own := own_names((each.name for each in reply), items, are_labels=False)):
+        return reply
+    first: dict[str, Returned] = {}
+    for each in reply:
+        name = own.get(each.name, each.name)
+        first.setdefault(name, replace(each, name=name))
+    return list(first.values())
 
 
 def ambiguous_names(

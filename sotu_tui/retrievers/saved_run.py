@@ -11,6 +11,7 @@ from sotu_tui.files.limits import RUN_ROWS
 from sotu_tui.files.source import Source
 from sotu_tui.files.tables import fold_name, unread_rival
 from sotu_tui.retrievers.base import Capabilities, Explanation, Item, Ranking, Request, Retriever
+from sotu_tui.retrievers.names import under_own_names
 from sotu_tui.retrievers.outside import explain_from, ranking_of
 from sotu_tui.retrievers.replies import CallFailed, Returned, brief, parse_reply
 from sotu_tui.retrievers.trec import in_trec_order, parse_run
@@ -41,8 +42,8 @@ class SavedRun(Retriever):
 
     def _candidates(self, request: Request) -> list[Returned]:
         if request.query_id in self._by_id:
-            return self._by_id[request.query_id]
-        return self._by_query.get(request.query, [])
+            return under_own_names(self._by_id[request.query_id], self.items)
+        return under_own_names(self._by_query.get(request.query, []), self.items)
 
 
 def load_run(

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -10,7 +11,8 @@ from typing import Any, Literal, Self, TypeVar
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.causes import Cause
-from sotu_tui.evaluation.gold import SLICES, GoldQuery, comparable
+from sotu_tui.evaluation.gold import SLICES, GoldQuery, GoldSet, comparable
+from sotu_tui.evaluation.gold_names import with_own_names
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.evaluation.grouping import Group, group_failures
 from sotu_tui.evaluation.report import Report
@@ -21,6 +23,7 @@ from sotu_tui.operations.triage.marks import Mark, Marks, Status, mark_cases, re
 from sotu_tui.operations.triage.recorded import as_recorded
 from sotu_tui.search.folding import fold
 from sotu_tui.subjects import Subject
+from sotu_tui.workspace.assembly import catalog_of
 from sotu_tui.workspace.reports import read_report
 from sotu_tui.workspace.workspace import Workspace
 
@@ -187,8 +190,11 @@ def open_casebook(workspace: Workspace, report: Report) -> Casebook:
     workspace = as_recorded(workspace, report)
     path = workspace.gold_path(report.subject)
     gold = _read_gold(path, stamp(path)) if path and path.exists() else None
+    with suppress(InputError):  # a report can be read without its catalog
+        if gold and (catalog := catalog_of(workspace, report.subject)):
+            gold = with_own_names(gold, catalog.items)
     marks = read_marks(triage_path(workspace, report.subject))
-    return Casebook(workspace, report, marks, gold, report.stale_note())
+    return Casebook(workspace, report, marks, None if gold is None else gold.queries, report.stale_note())
 
 
 def open_report(workspace: Workspace, subject: Subject) -> Report | None:
@@ -264,5 +270,5 @@ def _slice_values(case: ReportCase, name: str) -> tuple[str, ...]:
 
 
 @lru_cache(maxsize=2)
-def _read_gold(path: Path, version: object) -> Sequence[GoldQuery]:
-    return load_gold(path).queries
+def _read_gold(path: Path, version: object) -> GoldSet:
+    return load_gold(path)
