@@ -40,6 +40,7 @@ class Filter:
     finding: Finding | None = None
     origin: Origin | None = None
     group: str | None = None  # a `group_key`
+    outside_groups: tuple[str, ...] = ()
     offered: str | None = None  # these three name a tool, and read every record that is left
     called: str | None = None
     first_choice: str | None = None
@@ -52,6 +53,9 @@ class Filter:
             "findings > 0 AND findings & ?": self.finding and FINDING_BITS[self.finding],
             "origin = ?": self.origin,
             "group_key = ?": self.group,
+            "group_key NOT IN (SELECT value FROM json_each(?))": (
+                msgspec.json.encode(self.outside_groups).decode() if self.outside_groups else None
+            ),
             f"? IN (SELECT value FROM json_each({record}, '$.offered'))": self.offered,
             f"? IN (SELECT value FROM json_each({record}, '$.called'))": self.called,
             f"json_extract({record}, '$.first_choice') = ?": self.first_choice,

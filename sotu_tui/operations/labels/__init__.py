@@ -1,1 +1,1 @@
-"""Writing labels into the user's own gold file."""
+"""Labelling: the queue of turns, their candidates, and writing labels into the user's own gold file."""
