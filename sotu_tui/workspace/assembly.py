@@ -38,11 +38,12 @@ def effective_settings(workspace: Workspace, extra_edits: Sequence[Edit] = ()) -
 
 def open_catalog(workspace: Workspace) -> "Catalog":
     """The catalog with its examples and accepted edits. It is read again only when a file has changed."""
-    from sotu_tui.workspace.edited_catalog import outdated_descriptions
+    from sotu_tui.workspace.edited_catalog import outdated_descriptions, under_own_names
 
     edits = _to_tools(read_edits(workspace.overlay_path))
     with _catalog_lock:
         catalog, warnings = _source_catalog(workspace)
+        edits = under_own_names(catalog, edits)
         edited = _with_accepted(catalog, edits)
     if outdated := outdated_descriptions(catalog, edits):
         warnings += (
@@ -65,12 +66,14 @@ def unedited_catalog(workspace: Workspace) -> "Catalog":
 
 
 def open_gold(workspace: Workspace, subject: Subject = Subject.TOOLS) -> "GoldSet":
+    from sotu_tui.evaluation.gold_names import with_own_names
     from sotu_tui.evaluation.gold_reader import load_gold
 
     if (path := workspace.gold_path(subject)) is None:
         mend = _how_to_name(workspace, "gold", subject.gold_setting)
         raise InputError("There are no gold queries", mend=mend)
-    return load_gold(path)
+    gold, catalog = load_gold(path), catalog_of(workspace, subject)
+    return gold if catalog is None else with_own_names(gold, catalog.items)
 
 
 def is_built_in(workspace: Workspace, subject: Subject) -> bool:
@@ -250,13 +253,14 @@ def _read_catalog(
     paths: tuple[Path, ...], examples_path: Path | None, stamps: object
 ) -> tuple["Catalog", tuple[str, ...]]:
     from sotu_tui.discovery.readers.loading import load_catalog
+    from sotu_tui.evaluation.gold_names import with_own_names
     from sotu_tui.evaluation.gold_reader import load_gold
 
     catalog = load_catalog(list(paths))
     warnings = catalog.warnings
     if examples_path is None:
         return catalog, warnings
-    gold = load_gold(examples_path)
+    gold = with_own_names(load_gold(examples_path), catalog.items)
     examples, warnings = gold.as_examples(), warnings + gold.warnings
     if unknown := sorted(examples.keys() - catalog.by_name.keys()):
         warnings += (

@@ -63,3 +63,14 @@ def _unsaid(phrases: Iterable[str], description: str) -> list[str]:
     shipped = " ".join(re.findall(r"(?m)^(?:Also:|E\.g\.) .*", description))
     flat = (" ".join(phrase.split()) for phrase in phrases)
     return [text for text in flat if not re.search(rf'(?:[:;] |"){re.escape(text)}[;."]', shipped)]
+
+
+def under_own_names(catalog: Catalog, edits: Sequence[Edit]) -> tuple[Edit, ...]:
+    """An edit may name its tool, or a companion, by a qualified or former name."""
+
+    def resolved(edit: Edit) -> Edit:
+        named = {"target": edit.target} | ({"value": str(edit.value)} if edit.kind == "companion" else {})
+        own = {key: catalog.resolve(name) or name for key, name in named.items()}
+        return edit if own == named else edit.model_copy(update=own)
+
+    return tuple(map(resolved, edits))
