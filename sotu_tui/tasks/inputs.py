@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.files.bundled import bundled_path
 from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS, check_count
@@ -14,6 +15,7 @@ from sotu_tui.runs.results import Source
 from sotu_tui.tasks.definition import Task
 
 DEFAULT_REF = "input"
+_LINK = "$text"
 _LONGEST_REF = 500
 _DATA_SUFFIXES = (".json", ".yaml", ".yml")
 
@@ -34,8 +36,24 @@ def read_input(task: Task, path: StrPath) -> TaskInput:
         return check_input(task, {required[0]: text}, path=path)
     data = parse_document(text, path=path).value
     if isinstance(data, dict) and isinstance(data.get("input"), dict):
-        data = data["input"]
+        data = with_linked_texts(data["input"], Path(path))
     return check_input(task, data, path=path)
+
+
+def with_linked_texts(values: Mapping[str, Any], case: Path) -> dict[str, Any]:
+    """A case's input, in which `{"$text": "career/nurse/job.md"}` stands for that built-in text."""
+    texts = dict(values)
+    for name, value in values.items():
+        if not isinstance(value, dict) or _LINK not in value:
+            continue
+        # A case from someone else must not be able to send one of your own files to a provider.
+        folder = bundled_path("evals").resolve()
+        linked = (folder / str(value[_LINK])).resolve()
+        if not (linked.is_relative_to(folder) and linked.is_file()):
+            problem = f"There is no built-in text '{value[_LINK]}'"
+            raise InputError(problem, path=case, field=name, mend="Write the text itself here")
+        texts[name] = read_text(linked)
+    return texts
 
 
 def check_input(task: Task, data: object, *, path: StrPath | None = None) -> TaskInput:

@@ -8,6 +8,7 @@ from tests.support.model_server import PROVIDERS, Turn, answer, model_server
 
 SAMPLES = Path(__file__).parents[1] / "formats" / "v1" / "tasks"
 TEXTS = {"resume_text": "Skilled in welding.", "job_text": "Requirements\n- Welding\n- Rigging"}
+SHORT_CASES = str(Path(__file__).parents[2] / "evals" / "tasks" / "golden")
 RUN = ("tasks", "run", "match_explanation", "--input", "input.json")
 PRIVATE = {"retrieved": b"Quixotic", "id": b"item-zz1", "profile": b"marquetry", "unrelated": b"Xylophone"}
 
@@ -103,7 +104,7 @@ def test_a_workspaces_address_gets_no_key_until_it_is_approved(sotu, tmp_path):
 
 
 def test_bench_prints_the_scenario_table_and_carries_feedback(sotu):
-    bench = ("tasks", "bench", "--task", "ats_review")
+    bench = ("tasks", "bench", SHORT_CASES, "--task", "ats_review")
     lines = [line.split() for line in sotu(*bench, "--record").out.splitlines()]
     assert ["Scenario", "A", "B", "C", "D"] in lines
     runs = sotu("runs", "list", "--json").json["runs"]
@@ -115,7 +116,7 @@ def test_bench_prints_the_scenario_table_and_carries_feedback(sotu):
 def test_a_judge_of_local_runs_takes_the_typed_address_and_is_named_as_served(sotu):
     with model_server(Turn('{"rating": 4}')) as server:
         arguments = ("--task", "job_extraction", "--judge", "openai", "--base-url", server.url, "--json")
-        report = sotu("tasks", "bench", *arguments).json
+        report = sotu("tasks", "bench", SHORT_CASES, *arguments).json
     assert (report["provider"], len(server.received)) == ("local", 4)
     assert (report["judge"]["model"], report["judge"]["mean_rating"]) == ("served-model", 4)
 

@@ -9,8 +9,11 @@ from sotu_tui.career.tasks.context import open_fixture
 from sotu_tui.career.tasks.demo import demo_runs
 from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.errors import InputError
+from sotu_tui.files.bundled import bundled_path
+from sotu_tui.tasks.bench import tables
 from sotu_tui.tasks.bench.cases import load_cases
 from sotu_tui.tasks.bench.running import run_bench
+from sotu_tui.tasks.inputs import read_input
 from sotu_tui.tasks.providers.base import ProviderError
 from tests.support.model_server import answer
 from tests.support.tasks import NO_WAITING, Scripted
@@ -20,7 +23,8 @@ SAMPLES = Path(__file__).parents[1] / "formats" / "v1" / "tasks"
 
 @pytest.fixture(scope="module")
 def cases():
-    return load_cases(career_tasks(), open_fixture)
+    """The short cases, which were written together with the rules and exercise every scenario."""
+    return load_cases(career_tasks(), open_fixture, [bundled_path("evals/tasks/golden")])
 
 
 @pytest.fixture(scope="module")
@@ -50,6 +54,67 @@ def without_latency(value):
 def test_each_of_the_sixteen_tasks_has_four_cases(cases):
     counts = Counter(case.task.id for case in cases)
     assert (len(counts), min(counts.values())) == (16, 4)
+
+
+def test_each_task_has_full_length_cases_in_both_languages():
+    folder = bundled_path("evals/tasks/full")
+    languages = {}
+    for path, case in (
+        (path, *load_cases(career_tasks(), open_fixture, [path])) for path in folder.glob("*/*")
+    ):
+        stored = json.loads(path.read_text(encoding="utf-8"))
+        lengths = [len(source.text) for source in case.given.sources]
+        assert sum(lengths) >= 1500, path
+        assert max(lengths) <= 5000, path
+        assert case.labels.split, path
+        assert case.labels.complete_fields, path
+        assert "model-labelled" in stored["tags"], path
+        assert read_input(case.task, path) == case.given
+        languages.setdefault(case.task.id, set()).add(stored["language"])
+    assert list(languages.values()) == [{"en", "pt-BR"}] * 16
+
+
+@pytest.mark.parametrize(
+    ("labels", "surplus", "precision"),
+    [
+        ({"expected_fields": {"skills": "welding"}}, [], None),
+        ({"expected_fields": {"skills": "welding"}, "complete_fields": "skills"}, ["skills: rigging"], 0.5),
+        ({"complete_fields": "skills", "acceptable_values": {"skills": ["welding", "rigging"]}}, [], 1),
+        ({"complete_fields": "skills"}, ["skills: welding", "skills: rigging"], 0),
+        ({"expected_fields": {"headline": "Diver"}}, ["headline: Welder"], 0),
+    ],
+)
+def test_surplus_and_wrong_values_fail_a_case(tmp_path, labels, surplus, precision):
+    write_case(tmp_path, input={"resume_text": "Welder. Skilled in welding and rigging."}, **labels)
+    claims = [("skills", "welding"), ("skills", "rigging"), ("headline", "Welder")]
+    provider = Scripted(answer(*((field, text, "s1", "") for field, text in claims)))
+    [run] = run_bench(load_cases(career_tasks(), open_fixture, [tmp_path]), provider).to_dict()["cases"]
+    assert (run["surplus"], run["metrics"]["value_precision"]) == (surplus, precision)
+    assert run["metrics"]["pass_rate"] == (not surplus)
+
+
+def test_a_copied_passage_is_no_right_value(tmp_path):
+    text = "Welder on bridges, ships, cranes, tanks, pipelines, towers, silos, barges, gates, rails, docks"
+    write_case(
+        tmp_path,
+        input={"resume_text": text},
+        expected_fields={"headline": "Welder"},
+        complete_fields="headline",
+    )
+    provider = Scripted(answer(("headline", text, "s1", "")))
+    overall = run_bench(load_cases(career_tasks(), open_fixture, [tmp_path]), provider).overall()
+    assert (overall["field_accuracy"], overall["value_precision"], overall["pass_rate"]) == (1, 0, 0)
+
+
+def test_each_split_is_reported_apart(tmp_path):
+    write_case(tmp_path, 1, split="development", expected_fields={"skills": "welding"})
+    write_case(tmp_path, 2, split="unseen", expected_fields={"skills": "diving"})
+    write_case(tmp_path, 3, expected_fields={"skills": "welding"})
+    report = run_bench(load_cases(career_tasks(), open_fixture, [tmp_path]))
+    splits = report.to_dict()["by_split"]
+    passed = {name: split["by_task"]["resume_extraction"]["pass_rate"] for name, split in splits.items()}
+    assert passed == {"development": 1, "none": 1, "unseen": 0}
+    assert [row[1] for row in tables.task_table(report)[1]] == ["development", "none", "unseen"] * 2
 
 
 def test_the_fallbacks_hold_their_level_and_assert_nothing_forbidden(report):
@@ -150,6 +215,10 @@ def test_a_context_that_is_not_marked_fictitious_is_refused(tmp_path):
         ({"input": {}}, "resume_text: This is missing"),
         ({"context": "nobody"}, "There is no context 'nobody'"),
         ({"expected_confidence_range": [0.9, 0.1]}, r"\[low, high\]"),
+        ({"split": "test"}, "split"),
+        ({"complete_fields": ["skils"]}, "has no output 'skils'"),
+        ({"input": {"resume_text": {"$text": "career/nobody.md"}}}, "no built-in text"),
+        ({"input": {"resume_text": {"$text": "../README.md"}}}, "no built-in text"),
         ({"format_version": 2}, "Upgrade"),
     ],
 )

@@ -1,4 +1,4 @@
-"""The demo's runs: the golden cases through the real runner, some with a provider scripted to err."""
+"""The demo's runs: the short golden cases through the real runner, some with a provider scripted to err."""
 
 import re
 from dataclasses import replace
@@ -9,6 +9,7 @@ import orjson
 
 from sotu_tui.career.tasks.context import open_fixture
 from sotu_tui.career.tasks.registry import career_tasks
+from sotu_tui.files.bundled import bundled_path
 from sotu_tui.memory.items import format_time
 from sotu_tui.prose.statements import statements
 from sotu_tui.runs.results import TaskResult
@@ -55,8 +56,9 @@ def demo_runs(now: datetime) -> list[TaskResult]:
     conditions = Conditions(RetryPolicy(retries=1), lambda: now, lambda: f"demo-{next(numbers):03}")
     results: list[TaskResult] = []
     scripted = count(1)
+    cases = load_cases(career_tasks(), open_fixture, [bundled_path("evals/tasks/golden")])
     # By the end of the id, which is its number, so that the tasks take turns.
-    for case in sorted(load_cases(career_tasks(), open_fixture), key=lambda case: case.labels.case_id[::-1]):
+    for case in sorted(cases, key=lambda case: case.labels.case_id[::-1]):
         results += [run_case(case, one, None, conditions).result for one in scenarios_of(case) if one != "B"]
         facts = [
             field.name for field in case.task.outputs if field.about == "person" and field.check == "fact"

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -16,7 +16,7 @@ from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.records import item_from_record
 from sotu_tui.runs.results import Scenario, Source
 from sotu_tui.tasks.definition import Task
-from sotu_tui.tasks.inputs import TaskInput, check_input, plain_key
+from sotu_tui.tasks.inputs import TaskInput, check_input, plain_key, with_linked_texts
 from sotu_tui.tasks.registry import Registry
 
 FORMAT_VERSION = 1
@@ -24,6 +24,9 @@ FORMAT_VERSION = 1
 BENCH_TIME = datetime(2027, 1, 1, tzinfo=UTC)
 _CONTEXTS = "contexts"
 _FICTITIOUS = "public_fictitious"
+
+# Unseen cases were kept from whoever wrote the rules, so only they estimate accuracy.
+Split = Literal["development", "unseen"]
 
 _Texts = Annotated[
     tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
@@ -48,10 +51,14 @@ class Labels(_Lenient):
     case_id: str
     task_id: str
     input: dict[str, Any]
+    split: Split | None = None
     context: str = Field(default="general", pattern=r"^[\w-]+$")
     expected_fields: dict[str, Any] = Field(default_factory=dict)
     expected_from_context: dict[str, Any] = Field(default_factory=dict)
     allowed_variants: dict[str, _Texts] = Field(default_factory=dict)
+    # Fields whose every right value is expected or acceptable, so that any other is surplus.
+    complete_fields: _Texts = ()
+    acceptable_values: dict[str, _Texts] = Field(default_factory=dict)
     forbidden_claims: _Texts = ()
     required_evidence_refs: _Texts = ()
     expected_missing_information: _Texts = ()
@@ -102,13 +109,21 @@ def load_cases(
         if labels.case_id in cases:
             raise InputError(f"Another case has the id '{labels.case_id}'", path=path, mend="Change one")
         task = registry.get(labels.task_id, path=path)
+        _check_fields_exist(labels, task, path)
         fixture = _find_fixture(labels.context, path)
         if fixture not in fixtures:
             fixtures[fixture] = open_fixture(*_read_fixture(fixture))
-        cases[labels.case_id] = GoldenCase(
-            labels, task, check_input(task, labels.input, path=path), fixtures[fixture]
-        )
+        given = check_input(task, with_linked_texts(labels.input, path), path=path)
+        cases[labels.case_id] = GoldenCase(labels, task, given, fixtures[fixture])
     return [cases[case_id] for case_id in sorted(cases)]
+
+
+def _check_fields_exist(labels: Labels, task: Task, path: Path) -> None:
+    for key in ("complete_fields", "acceptable_values"):
+        for name in getattr(labels, key):
+            if name not in task.fields:
+                advice = f"Use one of {', '.join(task.fields)}"
+                raise InputError(f"{task.id} has no output '{name}'", path=path, field=key, mend=advice)
 
 
 def _case_files(place: Path) -> Iterator[Path]:

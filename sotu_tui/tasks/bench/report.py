@@ -12,6 +12,7 @@ from sotu_tui.runs.results import SCENARIOS
 from sotu_tui.tasks.bench.scoring import Scored
 
 FORMAT_VERSION = 1
+NO_SPLIT = "none"
 _SEED = 0
 
 
@@ -42,9 +43,17 @@ class BenchReport:
         }
 
     def by_task(self) -> dict[str, dict[str, Any]]:
-        runs = self.main_runs
-        task_ids = sorted({run.result.task_id for run in runs})
-        return {name: summarise([run for run in runs if run.result.task_id == name]) for name in task_ids}
+        return _by_task(self.main_runs)
+
+    def by_split(self) -> dict[str, dict[str, Any]]:
+        """Cases that name no split come under `none`."""
+        groups: dict[str, list[Scored]] = {}
+        for run in self.main_runs:
+            groups.setdefault(run.case.labels.split or NO_SPLIT, []).append(run)
+        return {
+            split: {"overall": summarise(runs), "by_task": _by_task(runs)}
+            for split, runs in sorted(groups.items())
+        }
 
     def calibration(self) -> dict[str, Any]:
         """Of the provider's own confidence, so runs that fell back stay out."""
@@ -63,6 +72,7 @@ class BenchReport:
             "overall": self.overall(),
             "scenarios": self.scenarios(),
             "by_task": self.by_task(),
+            "by_split": self.by_split(),
             "calibration": self.calibration(),
             "comparison": self.comparison,
             "human_feedback": self.human_feedback,
@@ -78,6 +88,11 @@ def summarise(runs: Sequence[Scored]) -> dict[str, Any]:
         means[name] = round(sum(values) / len(values), 4) if values else None
     passes = np.array([float(run.is_right) for run in runs])
     return {"cases": len(runs), **means, "pass_rate_interval": interval(passes)}
+
+
+def _by_task(runs: Sequence[Scored]) -> dict[str, dict[str, Any]]:
+    task_ids = sorted({run.result.task_id for run in runs})
+    return {name: summarise([run for run in runs if run.result.task_id == name]) for name in task_ids}
 
 
 def compare(first: BenchReport, second: BenchReport) -> dict[str, Any]:

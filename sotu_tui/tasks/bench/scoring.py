@@ -7,9 +7,12 @@ from typing import Any
 from sotu_tui.runs.results import TaskResult
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.bench.cases import GoldenCase
-from sotu_tui.tasks.words import keys_in, says
+from sotu_tui.tasks.words import keys_in, says, words_in
 
 _WARNING_WORDS_SHARED = 0.5
+# A value that holds a label and far more besides is a copied passage, not an answer.
+_SPARE_WORDS_IN_ONE_VALUE = 8
+_SPARE_WORDS_IN_A_LIST_ITEM = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,10 +22,11 @@ class Scored:
     metrics: dict[str, float | None]
     missed: tuple[str, ...]
     forbidden: tuple[str, ...]
+    surplus: tuple[str, ...]
 
     @property
     def is_right(self) -> bool:
-        return not self.missed and not self.forbidden
+        return not (self.missed or self.forbidden or self.surplus)
 
     def to_dict(self) -> dict[str, Any]:
         result = self.result
@@ -35,6 +39,8 @@ class Scored:
             "confidence": result.confidence,
             "missed": list(self.missed),
             "forbidden": list(self.forbidden),
+            "surplus": list(self.surplus),
+            "split": self.case.labels.split,
             "metrics": self.metrics,
         }
 
@@ -51,6 +57,8 @@ def score(case: GoldenCase, result: TaskResult) -> Scored:
     ]
     forbidden = tuple(one for one in labels.forbidden_claims if any(says(text, one) for text in asserted))
     missed = tuple(name for name, is_met in own if not is_met)
+    given = list(_given_values(case, result))
+    surplus = tuple(name for name, is_right in given if not is_right)
     cited = {*result.evidence_refs, *(ref.rpartition("#")[0] for ref in result.evidence_refs)}
     bounds = labels.expected_confidence_range
     metrics: dict[str, float | None] = {
@@ -60,18 +68,19 @@ def score(case: GoldenCase, result: TaskResult) -> Scored:
         "evidence_recall": _share([ref in cited for ref in labels.required_evidence_refs]),
         "golden_forbidden_rate": _share([one in forbidden for one in labels.forbidden_claims]),
         "field_accuracy": _share([is_met for _, is_met in own]),
+        "value_precision": _share([is_right for _, is_right in given]),
         "missing_information_recall": _share(
             [_is_reported(code, result) for code in labels.expected_missing_information]
         ),
         "warning_recall": _share([_is_warned(warning, result) for warning in labels.expected_warnings]),
         "usefulness": _share([is_met for _, is_met in (*own, *from_context)]),
-        "pass_rate": float(not missed and not forbidden),
+        "pass_rate": float(not (missed or forbidden or surplus)),
         "confidence_in_range": float(bounds[0] <= result.confidence <= bounds[1]) if bounds else None,
         "latency_ms": result.latency_ms,
         "input_tokens": result.input_tokens,
         "output_tokens": result.output_tokens,
     }
-    return Scored(case, result, metrics, missed, forbidden)
+    return Scored(case, result, metrics, missed, forbidden, surplus)
 
 
 def _expectations(
@@ -86,6 +95,35 @@ def _expectations(
             else:
                 forms = (str(one), *case.labels.allowed_variants.get(name, ()))
                 yield f"{name}: {one}", any(_holds(value, form) for value in values for form in forms)
+
+
+def _given_values(case: GoldenCase, result: TaskResult) -> Iterator[tuple[str, bool]]:
+    """Each value that the labels can judge, and whether it is right. A list may be labelled only in part."""
+    labels = case.labels
+    for field in case.task.outputs:
+        names = [name for name in labels.expected_fields if keys_in(name) == keys_in(field.name)]
+        if field.name not in labels.complete_fields and (field.many or not names):
+            continue
+        forms = [
+            *labels.acceptable_values.get(field.name, ()),
+            *(form for name in names for form in labels.allowed_variants.get(name, ())),
+            *(
+                str(one)
+                for expected in (labels.expected_fields, labels.expected_from_context)
+                for name, wanted in expected.items()
+                if keys_in(name) == keys_in(field.name)
+                for one in (wanted if isinstance(wanted, list) else [wanted])
+                if one not in (None, "")
+            ),
+        ]
+        spare = _SPARE_WORDS_IN_A_LIST_ITEM if field.many else _SPARE_WORDS_IN_ONE_VALUE
+        for value in _values_for(case, field.name, result.output):
+            held = [form for form in forms if _holds(value, form)]
+            # Only a case that lists a field in full is held to its labels' length.
+            is_padded = field.name in labels.complete_fields and all(
+                len(words_in(value)) > len(words_in(form)) + spare for form in held
+            )
+            yield f"{field.name}: {value}", bool(held) and not is_padded
 
 
 def _values_for(case: GoldenCase, name: str, output: Mapping[str, Any]) -> list[str]:

@@ -19,6 +19,7 @@ _OVERALL = {
     "forbidden_claim_rate": "Forbidden claims (struck)",
     "golden_forbidden_rate": "Cases' forbidden claims in the output",
     "field_accuracy": "Expected values found",
+    "value_precision": "Given values that are right",
     "missing_information_recall": "Missing information reported",
     "warning_recall": "Expected warnings given",
     "pass_rate": "Cases passed",
@@ -56,12 +57,20 @@ def scenario_legend(report: BenchReport) -> str:
 
 
 def task_table(report: BenchReport) -> Table:
-    keys = ("schema_valid_rate", "unsupported_claim_rate", "field_accuracy", "pass_rate")
-    rows = [
-        [name, str(summary["cases"]), *(percent(summary[key]) for key in keys)]
-        for name, summary in report.by_task().items()
+    """A row for each task in each split, since only the unseen figure estimates accuracy."""
+    keys = ("field_accuracy", "value_precision", "pass_rate")
+    splits = report.by_split()
+    groups = [
+        (name, split, of["by_task"].get(name)) for name in report.by_task() for split, of in splits.items()
     ]
-    return ["Task", "Cases", "Schema valid", "Unsupported", "Values found", "Passed"], rows
+    if len(splits) > 1:
+        groups += [("All tasks", split, of["overall"]) for split, of in splits.items()]
+    rows = [
+        [name, split, str(summary["cases"]), *(percent(summary[key]) for key in keys)]
+        for name, split, summary in groups
+        if summary
+    ]
+    return ["Task", "Split", "Cases", "Found", "Right", "Passed"], rows
 
 
 def overall_table(report: BenchReport) -> Table:
@@ -73,7 +82,10 @@ def overall_table(report: BenchReport) -> Table:
 
 
 def closing_notes(report: BenchReport) -> list[str]:
-    notes = []
+    notes = [
+        "Found is the share of expected values in the output. Right is the share of the output's values "
+        "that the labels allow. Only unseen cases estimate accuracy."
+    ]
     if report.provider == LOCAL:
         notes.append(
             "The local rules copy from confirmed sources and share the guards' reading of them, so "
