@@ -10,8 +10,17 @@ if TYPE_CHECKING:
     from sotu_tui.errors import InputError
     from sotu_tui.evaluation.evaluate import evaluate
     from sotu_tui.evaluation.gold_reader import load_gold
+    from sotu_tui.operations.python_workspace import open_workspace
 
-__all__ = ["InputError", "discover_tools", "evaluate", "load_catalog", "load_gold", "open_memory"]
+__all__ = [
+    "InputError",
+    "discover_tools",
+    "evaluate",
+    "load_catalog",
+    "load_gold",
+    "open_memory",
+    "open_workspace",
+]
 
 _HOMES = {
     "InputError": "errors",
@@ -20,6 +29,7 @@ _HOMES = {
     "load_catalog": "discovery.readers.loading",
     "load_gold": "evaluation.gold_reader",
     "open_memory": "career.memory",
+    "open_workspace": "operations.python_workspace",
 }
 
 

@@ -1,5 +1,6 @@
-"""`sotu compare`: what changed between two reports."""
+"""`sotu compare`: what changed between reports."""
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,6 +13,7 @@ from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.compare import CasePair, Comparison
+    from sotu_tui.evaluation.report import Report
 
 app = typer.Typer()
 
@@ -24,6 +26,9 @@ def compare(
         Path | None, typer.Argument(help="The earlier report. Default: the one that the latest replaced.")
     ] = None,
     report_b: Annotated[Path | None, typer.Argument(help="The later report. Default: the latest.")] = None,
+    others: Annotated[
+        list[Path] | None, typer.Argument(help="Further reports. Each is set against the first.")
+    ] = None,
     k: Annotated[
         int | None, typer.Option("--k", min=1, metavar="K", help="Compare at this K. Default: the focus K.")
     ] = None,
@@ -33,7 +38,7 @@ def compare(
 ) -> None:
     """Show each metric's change from A to B with a paired test, and the queries fixed and broken."""
     from sotu_tui.cli.report_text import short_path
-    from sotu_tui.evaluation.compare import compare_reports
+    from sotu_tui.evaluation.compare import compare_reports, shared_k
     from sotu_tui.evaluation.report import load_report
     from sotu_tui.workspace.reports import earlier_reports
 
@@ -46,12 +51,47 @@ def compare(
     if report_a is None or report_b is None:
         raise InputError("There are not two reports to compare", mend="Run: sotu compare REPORT_A REPORT_B")
     seed = opened.settings.evaluation.seed
-    comparison = compare_reports(a or load_report(report_a), load_report(report_b), k=k, seed=seed)
+    paths = [report_b, *(others or ())]
+    first, later = a or load_report(report_a), [load_report(path) for path in paths]
+    k = shared_k([first, *later], k)
+    comparisons = [compare_reports(first, report, k=k, seed=seed) for report in later]
     if as_json:
-        print_json({"a": str(report_a), "b": str(report_b), **comparison.to_dict()})
+        each = [{"b": str(path), **found.to_dict()} for path, found in zip(paths, comparisons, strict=True)]
+        print_json({"a": str(report_a), **each[0], "comparisons": each})
+        return
+    for place, path in enumerate((report_a, *paths)):
+        say(f"{_letter(place)}  {short_path(path)}")
+    say()
+    if others:
+        _print_several(first, later, comparisons)
     else:
-        say(f"A  {short_path(report_a)}\nB  {short_path(report_b)}\n")
-        _print_comparison(comparison)
+        _print_comparison(comparisons[0])
+
+
+def _letter(place: int) -> str:
+    return chr(ord("A") + place) if place < 26 else str(place + 1)
+
+
+def _print_several(first: "Report", later: "list[Report]", comparisons: "list[Comparison]") -> None:
+    from sotu_tui.cli.report_text import paragraph
+    from sotu_tui.evaluation.compare import DECIDING_METRIC, format_p
+    from sotu_tui.evaluation.metric_names import METRICS
+
+    k, names = comparisons[0].k, ("recall", DECIDING_METRIC, "mrr", "ndcg", "avg_schema_tokens")
+    rows = [
+        [_letter(place), *(METRICS[name].format(report.metric(name, k)) for name in names)]
+        for place, report in enumerate((first, *later))
+    ]
+    rows[0] += ["–", "–", "", ""]
+    for row, found in zip(rows[1:], comparisons, strict=True):
+        verdict = {"a": "worse", "b": "better", None: "unclear"}[found.winner]
+        p_value = format_p(found.metrics[DECIDING_METRIC].p_value)
+        row += [f"{len(found.fixed):,}", f"{len(found.broken):,}", p_value, verdict]
+    table([f"K={k}", *(METRICS[name].label for name in names), "Fixed", "Broken", "Test", "Than A"], rows)
+    for place, found in enumerate(comparisons, 1):
+        _print_cases(f"Broken in {_letter(place)}", found.broken)
+        for note in found.notes:
+            paragraph(re.sub(r"\bB\b", _letter(place), note), "yellow")
 
 
 def _print_comparison(comparison: "Comparison") -> None:

@@ -32,6 +32,18 @@ GateOption = Annotated[
 BaselineOption = Annotated[
     Path | None, typer.Option("--baseline", metavar="REPORT", help="Exit 1 on a regression from this report.")
 ]
+JUnitOption = Annotated[
+    Path | None, typer.Option("--junit", metavar="FILE", help="Write the gates and queries as JUnit XML.")
+]
+MarkdownOption = Annotated[
+    Path | None, typer.Option("--markdown", metavar="FILE", help="Write a summary for a pull request.")
+]
+SaveBaselineOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--save-baseline", metavar="FILE", help="Write a compact baseline, one line for each query."
+    ),
+]
 ExperimentOption = Annotated[
     list[str] | None, typer.Option("--experiment", metavar="NAME", help="typo or adaptive-k. Repeatable.")
 ]
@@ -47,6 +59,9 @@ def evaluate(
     focus_k: FocusOption = None,
     gate: GateOption = None,
     baseline: BaselineOption = None,
+    junit: JUnitOption = None,
+    markdown: MarkdownOption = None,
+    save_baseline: SaveBaselineOption = None,
     experiment: ExperimentOption = None,
     inject_typos: Annotated[
         float,
@@ -74,6 +89,9 @@ def evaluate(
         inject_typos=inject_typos,
         gates=gate or (),
         baseline=baseline,
+        junit=junit,
+        markdown=markdown,
+        save_baseline=save_baseline,
         per_k=per_k,
         fresh=fresh,
         export_qrels=export_qrels,

@@ -51,11 +51,11 @@ def print_report(report: Report) -> None:
 
 def print_gates(report: Report, *, to_stderr: bool) -> None:
     for check in report.gates.checks if report.gates else ():
-        line = f"{'PASS' if check.passed else 'FAIL'}  {check.gate}: {check.detail}"
-        if to_stderr:
-            warn(line)
-        else:
-            say(line, style="green" if check.passed else "bold red")
+        for place, line in enumerate(check.lines):
+            if to_stderr:
+                warn(line)
+            else:
+                say(line, style="" if place else "green" if check.passed else "bold red")
 
 
 def paragraph(text: str, style: str = "") -> None:
@@ -95,6 +95,8 @@ def _print_figures(report: Report) -> None:
         tuning, held_out = figure(report.split["tuning"]["recall"]), figure(leakage.held_out_recall)
         recall = f"Recall@{k} {figure(row['recall'])} (95%: {low:.3f} to {high:.3f})"
         say(f"{recall}; tuning {tuning}, held out {held_out}.")
+    if violations := report.metric("violations"):
+        say(f"Queries that break their max_rank or forbidden list: {violations:,.0f}.", style="yellow")
     if leaked := leakage.leaked_queries:
         clean = figure(leakage.recall_without_leaked)
         say(

@@ -9,6 +9,7 @@ from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import Placement, Rank
 from sotu_tui.evaluation.summary import Count, Share
+from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Turn
 
 RETURNED_TOP = 5
@@ -107,6 +108,15 @@ class ReportCase(Struct, kw_only=True, dict=True):
 
     def placement_at(self, k: int) -> Placement:
         return self.per_k[k] if self.per_k and k in self.per_k else self.placement
+
+    def standing(self, k: int) -> str:
+        """In a sentence: why it failed, or where its right answers rank."""
+        ranks = self.placement_at(k).ranks
+        places = (f"ranks {ranks[name]}" if name in ranks else "is not returned" for name in self.expected)
+        found = [f"{name} {place}" for name, place in zip(self.expected, places, strict=True)]
+        return (
+            self.reason or f"{listed(found) or 'It was offered ' + (listed(self.returned_top) or 'nothing')}."
+        )
 
     def to_dict(self) -> dict[str, Any]:
         row = structs.asdict(self)

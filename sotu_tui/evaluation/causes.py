@@ -56,5 +56,5 @@ _ADVICE = {
     Cause.BELOW_MAX_RANK: "Add what tells it from those above it",
     Cause.CALL_FAILED: "Fix the retriever, and run again",
     Cause.UNKNOWN_NAME: "Make its names match the catalog's",
-    Cause.NOT_RETURNED: "Name a catalog to see the term overlap",
+    Cause.NOT_RETURNED: "Check its filters, threshold and index",
 }

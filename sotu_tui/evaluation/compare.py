@@ -52,6 +52,24 @@ class Comparison:
     queries: int  # in both reports
     seed: int
     notes: list[str] = field(default_factory=list)
+    pairs: list[CasePair] = field(default_factory=list)  # where both reports have a result for each query
+
+    @property
+    def lowered(self) -> list[ReportCase]:
+        """B's cases whose right answer ranks lower than in A, the greatest loss first."""
+
+        def worth(case: ReportCase) -> float:
+            return 1 / min(case.placement_at(self.k).deciding_rank(case.gold) or self.k + 1, self.k + 1)
+
+        losses = [(worth(before) - worth(after), after) for before, after in self.pairs]
+        return [case for loss, case in sorted(losses, key=lambda entry: -entry[0]) if loss > 0]
+
+    @property
+    def newly_violating(self) -> list[ReportCase]:
+        def violates(case: ReportCase) -> bool:
+            return case.placement_at(self.k).violates(case.gold, self.k)
+
+        return [after for before, after in self.pairs if violates(after) and not violates(before)]
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -69,33 +87,19 @@ class Comparison:
 
 def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0) -> Comparison:
     """From A to B, at B's focus K unless another is named or A lacks it."""
-    k = _shared_k(a, b, k)
+    k = shared_k([a, b], k)
     pairs = _pair(a.cases, b.cases)
-    is_paired = not (a.is_foreign or b.is_foreign)
-    if is_paired and not pairs:
+    if a.is_foreign or b.is_foreign:
+        return _untested_comparison(a, b, pairs, k, seed)
+    if not pairs:
         mend = "Compare reports that were made from the same gold file"
         raise InputError("The two reports have no query in common", path=a.path, mend=mend)
-    # A foreign report lists failures at its own focus K alone.
-    is_known = all(not report.is_foreign or report.focus_k == k for report in (a, b))
-    results = [
-        (pair, _succeeds(pair[0], a, k), _succeeds(pair[1], b, k))
-        for pair in pairs
-        if is_known and not (pair[0].no_match or pair[1].no_match)
-    ]
-    fixed = [pair for pair, before, after in results if after and not before]
-    broken = [pair for pair, before, after in results if before and not after]
-    if not is_paired:
-        verdict = (
-            "No winner: a report from another system has no result for each query, so nothing is tested."
-        )
-        notes = ["Only the failures that it lists can be counted as fixed or broken."]
-        if a.dataset_version != b.dataset_version:
-            notes.append("The two name different versions of the gold queries.")
-        return Comparison(k, None, verdict, _summary_changes(a, b, k), fixed, broken, len(pairs), seed, notes)
-    before, after = _values([old for old, _ in pairs], a, k), _values([new for _, new in pairs], b, k)
+    fixed, broken = _fixed_and_broken(pairs, k)
+    before, after = case_values([old for old, _ in pairs], a, k), case_values([new for _, new in pairs], b, k)
     metrics = _summary_changes(a, b, k) | {
         name: _change(before[name], after[name], METRICS[name].higher_is_better, seed)
         for name in before.keys() & after.keys()
+        if not METRICS[name].is_total
     }
     winner, verdict = metrics[DECIDING_METRIC].winner, _verdict(metrics, k)
     if winner and (fair := _without_new_leaks(pairs, before, after, winner, seed)).winner != winner:
@@ -104,16 +108,54 @@ def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0
             f"No winner: {_moved(metrics[DECIDING_METRIC], k)}, but that rests on leaked queries. "
             f"Of the other {fair.queries:,}, B fixes {fair.wins:,} and breaks {fair.losses:,}."
         )
-    return Comparison(k, winner, verdict, metrics, fixed, broken, len(pairs), seed, _notes(a, b, pairs))
+    return Comparison(
+        k, winner, verdict, metrics, fixed, broken, len(pairs), seed, _notes(a, b, pairs), pairs
+    )
 
 
-def _shared_k(a: Report, b: Report, wanted: int | None) -> int:
-    shared = sorted(set(a.ks) & set(b.ks))
+def _fixed_and_broken(pairs: Sequence[CasePair], k: int) -> tuple[list[CasePair], list[CasePair]]:
+    """A query that was relabelled as no-match, or from it, is neither."""
+    results = [
+        (pair, *(_fails(case, k) for case in pair)) for pair in pairs if pair[0].no_match == pair[1].no_match
+    ]
+    fixed = [pair for pair, before, after in results if before and not after]
+    return fixed, [pair for pair, before, after in results if after and not before]
+
+
+def _untested_comparison(a: Report, b: Report, pairs: Sequence[CasePair], k: int, seed: int) -> Comparison:
+    """Another system's report lists only failures, at its own focus K. If it lists all, the rest passed."""
+
+    def newly_passing(failed_in: Report, other: Report, paired: dict[str, ReportCase]) -> list[ReportCase]:
+        if any(report.is_foreign and report.focus_k != k for report in (failed_in, other)):
+            return []
+        failures = [case for case in failed_in.cases if failed_in.is_foreign or _fails(case, k)]
+        if other.is_foreign:
+            return [] if other.sample_note else [case for case in failures if case.id not in paired]
+        results = ((case, paired.get(case.id)) for case in failures)
+        return [case for case, now in results if now and not now.no_match and not _fails(now, k)]
+
+    in_b, in_a = {old.id: new for old, new in pairs}, {new.id: old for old, new in pairs}
+    fixed = [(case, in_b.get(case.id, case)) for case in newly_passing(a, b, in_b)]
+    broken = [(in_a.get(case.id, case), case) for case in newly_passing(b, a, in_a)]
+    verdict = "No winner: a report from another system has no result for each query, so nothing is tested."
+    if any(report.is_foreign and (report.sample_note or report.focus_k != k) for report in (a, b)):
+        notes = ["Only the failures that it lists can be counted as fixed or broken."]
+    else:
+        notes = ["It lists all its failures, so any other query is taken to have passed there."]
+    if a.dataset_version != b.dataset_version:
+        notes.append("The two name different versions of the gold queries.")
+    return Comparison(k, None, verdict, _summary_changes(a, b, k), fixed, broken, len(pairs), seed, notes)
+
+
+def shared_k(reports: Sequence[Report], wanted: int | None) -> int:
+    """The last report's focus K, unless another is wanted or some report lacks it."""
+    first, last = reports[0], reports[-1]
+    shared = sorted(set(first.ks).intersection(*(report.ks for report in reports)))
     if not shared or (wanted is not None and wanted not in shared):
-        problem = f"K={wanted} is not in both reports" if shared else "The two reports have no K in common"
-        mend = f"Use one of: {', '.join(map(str, shared))}" if shared else "Evaluate both with the same --k"
+        problem = f"K={wanted} is not in every report" if shared else "The reports have no K in common"
+        mend = f"Use one of: {', '.join(map(str, shared))}" if shared else "Evaluate each with the same --k"
         raise InputError(problem, mend=mend)
-    return wanted or min(shared, key=lambda k: (k != b.focus_k, k != a.focus_k, abs(k - b.focus_k)))
+    return wanted or min(shared, key=lambda k: (k != last.focus_k, k != first.focus_k, abs(k - last.focus_k)))
 
 
 def _pair(before: Sequence[ReportCase], after: Sequence[ReportCase]) -> list[CasePair]:
@@ -125,16 +167,20 @@ def _pair(before: Sequence[ReportCase], after: Sequence[ReportCase]) -> list[Cas
     ]
 
 
-def _succeeds(case: ReportCase, report: Report, k: int) -> bool:
-    return not report.is_foreign and case.placement_at(k).succeeds(case.gold, k)
+def _fails(case: ReportCase, k: int) -> bool:
+    return case.placement_at(k).fails(case.gold, k)
 
 
-def _values(cases: Sequence[ReportCase], report: Report, k: int) -> dict[str, Values]:
+def case_values(cases: Sequence[ReportCase], report: Report, k: int) -> dict[str, Values]:
+    """Each metric, for each of these cases of the report."""
     queries = [case.gold for case in cases]
     placements = [case.placement_at(k) for case in cases]
     values = Scorer(queries, placements, [case.low_confidence for case in cases]).at(k)
+    values["violations"] = np.array(
+        [float(at.violates(query, k)) for query, at in zip(queries, placements, strict=True)]
+    )
     if k == report.focus_k:  # a case holds its tokens at that K alone
-        tokens = np.array([None if case.no_match else case.schema_tokens for case in cases], dtype=float)
+        tokens = np.array([case.schema_tokens if case.expected else None for case in cases], dtype=float)
         values["avg_schema_tokens"] = tokens
         if isinstance(budget := report.settings.get("evaluation", {}).get("context_budget"), int) and budget:
             values["context_share"] = tokens / budget
@@ -146,6 +192,8 @@ def _summary_changes(a: Report, b: Report, k: int) -> dict[str, Change]:
     figures = {name: (a.metric(name, k), b.metric(name, k)) for name in METRICS}
     if figures["graded_ndcg"] == (None, None):
         del figures["graded_ndcg"]
+    if not any(figures["violations"]):
+        del figures["violations"]
     return {name: _untested(old, new) for name, (old, new) in figures.items()}
 
 

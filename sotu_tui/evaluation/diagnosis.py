@@ -200,7 +200,8 @@ class Diagnoser:
             return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won on {decided}; {name} {place}.")
         own = self._shared_words(query, name)
         if own is None and expected.rank is None:
-            return Diagnosis(Cause.NOT_RETURNED, f"{name} {place}, and {winner} came first.")
+            hint = " Name a catalog to see which words match." if items is None and query.query else ""
+            return Diagnosis(Cause.NOT_RETURNED, f"{name} {place}, and {winner} came first.{hint}")
         lead = [_quoted(word) for word in self._shared_words(query, winner) or () if word not in (own or ())]
         why = f" ({_OUR_OVERLAP}, on {listed(lead)})" if lead else ""
         return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won{why}; {name} {place}.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.ranker import tool_ranker
+from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation import cautions, sections
 from sotu_tui.evaluation.calibration import Calibrator
@@ -16,18 +17,21 @@ from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.diagnosis import Diagnoser
 from sotu_tui.evaluation.experiments.adaptive_k import adaptive_summary, run_adaptive_k
+from sotu_tui.evaluation.gates import GateSet
 from sotu_tui.evaluation.gold import GoldSet
 from sotu_tui.evaluation.gold_names import with_own_names
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.evaluation.grouping import group_failures
 from sotu_tui.evaluation.outcomes import Outcome, run_queries
-from sotu_tui.evaluation.report import Report
+from sotu_tui.evaluation.report import Report, load_report
 from sotu_tui.evaluation.settings import EXPERIMENTS, EvaluationSettings
 from sotu_tui.evaluation.split import catalog_texts, is_held_out, leaked_ids
 from sotu_tui.evaluation.summary import Experiments
 from sotu_tui.evaluation.sweep import Sweep
 from sotu_tui.files.decoding import StrPath
+from sotu_tui.files.models import validate
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
@@ -42,37 +46,68 @@ def evaluate(
     focus_k: int | None = None,
     experiments: Iterable[str] = (),
     progress: Progress | None = None,
+    settings: Mapping[str, Any] | None = None,
+    semantic: Mapping[str, Any] | None = None,
+    gates: str | Iterable[str] = (),
+    baseline: Report | StrPath | None = None,
+    catalog: "Catalog | StrPath | Sequence[Any] | None" = None,
 ) -> Report:
     """Score a catalog, a memory, or a function `f(query[, k, mode, history])` over a sweep of K.
 
-    `progress` is called with (done, total); raising from it cancels.
+    `progress` is called with (done, total); raising from it cancels. `settings` takes the keys of
+    `[evaluation]` and of the ranker's own table in sotu.toml. `catalog` describes a function's tools.
     """
     from sotu_tui.memory.memory import Memory
 
-    settings = EvaluationSettings().with_sweep(k, focus_k)
+    ranking = dict(settings or {})
+    own = {name: ranking.pop(name) for name in EvaluationSettings.model_fields if name in ranking}
+    chosen = validate(EvaluationSettings, own, field="settings").with_sweep(k, focus_k)
+    baseline = baseline or chosen.baseline
+    checks = GateSet(
+        ([gates] if isinstance(gates, str) else list(gates)) or chosen.gates,
+        baseline if baseline is None or isinstance(baseline, Report) else load_report(baseline),
+        chosen,
+    )
     queries = gold if isinstance(gold, GoldSet) else load_gold(gold)
     is_memory = isinstance(getattr(system, "__self__", system), Memory)  # its `search` counts too
     subject = Subject.implied(names_memory=is_memory or queries.subject.is_private)
+    if catalog is not None and not isinstance(catalog, Catalog):
+        from sotu_tui.discovery.readers.loading import load_catalog
+
+        catalog = load_catalog(catalog)
     with ExitStack() as opened:
-        if isinstance(system, Memory):
-            system = opened.enter_context(system.ranker())
-        retriever = system if isinstance(system, Retriever) else opened.enter_context(_as_retriever(system))
-        catalog = getattr(retriever, "catalog", None)
-        evaluation = Evaluation(
-            retriever, queries, settings, subject, catalog=catalog, experiments=experiments
-        )
-        return evaluation.report(evaluation.run(progress), progress)
+        retriever = system
+        if not isinstance(retriever, Retriever):
+            retriever = opened.enter_context(_as_retriever(system, ranking, semantic, catalog))
+        known = getattr(retriever, "catalog", catalog)
+        evaluation = Evaluation(retriever, queries, chosen, subject, catalog=known, experiments=experiments)
+        report = evaluation.report(evaluation.run(progress), progress)
+    checks.apply(report)
+    return report
 
 
-def _as_retriever(system: object) -> Retriever:
+def _as_retriever(
+    system: object, settings: Mapping[str, Any], semantic: Mapping[str, Any] | None, catalog: Catalog | None
+) -> Retriever:
+    from sotu_tui.memory.memory import Memory
+
+    models = None if semantic is None else validate(SemanticSettings, semantic, field="semantic")
+    if catalog is not None and not callable(system):
+        raise InputError("A catalog goes beside a function only", field="catalog", mend="Leave it out")
     if isinstance(system, Catalog):
-        return tool_ranker(system)
-    if callable(system):
-        from sotu_tui.retrievers.function import FunctionRetriever
+        return tool_ranker(system, validate(DiscoverySettings, settings, field="settings"), semantic=models)
+    if isinstance(system, Memory):
+        merged = system.settings.model_dump(exclude_unset=True) | dict(settings)
+        return system.ranker(validate(type(system.settings), merged, field="settings"), models)
+    if not callable(system):
+        mend = "Pass a function, or what load_catalog() or open_memory() returns"
+        raise InputError(f"This is a {type(system).__name__}, not a catalog or a retriever", mend=mend)
+    if settings or semantic:
+        field = f"settings.{next(iter(settings))}" if settings else "semantic"
+        raise InputError("This does not apply to a function", field=field, mend="Leave it out")
+    from sotu_tui.retrievers.function import FunctionRetriever
 
-        return FunctionRetriever(system)
-    mend = "Pass a function, or what load_catalog() or open_memory() returns"
-    raise InputError(f"This is a {type(system).__name__}, not a catalog or a retriever", mend=mend)
+    return FunctionRetriever(system, items=catalog.items if catalog else None)
 
 
 class Evaluation:

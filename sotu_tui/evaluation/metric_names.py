@@ -8,6 +8,7 @@ class Metric:
     label: str
     higher_is_better: bool = True
     is_count: bool = False
+    is_total: bool = False  # a number of queries, not a mean over them
 
     def format(self, value: float | None, *, signed: bool = False) -> str:
         if value is None:
@@ -28,7 +29,7 @@ METRICS = {
     "no_match_success": Metric("No-match flagged"),
     "no_match_false_positive": Metric("No-match offered", higher_is_better=False),
     "no_match_false_negative": Metric("Match got nothing", higher_is_better=False),
-    "violations": Metric("Violations", higher_is_better=False, is_count=True),
+    "violations": Metric("Violations", higher_is_better=False, is_count=True, is_total=True),
     "avg_schema_tokens": Metric("Tokens", higher_is_better=False, is_count=True),
     "context_share": Metric("Context", higher_is_better=False),
     "avg_total_schema_tokens": Metric("Tokens a request", higher_is_better=False, is_count=True),

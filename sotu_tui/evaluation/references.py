@@ -17,6 +17,8 @@ _DETERMINERS = word_set(
     "this that these those one her same previous esse essa esses essas este aquele aquela",
     "mesmo این آن اون همین همان همون",
 )
+# After or before these, "it" may stand for nothing at all: "what time is it", "will it rain".
+_AUXILIARIES = word_set("is isn s was be will would does doesn did has takes take looks seems")
 _WORD = re.compile(r"[\w\u200c]+")
 _MOST_TERMS = 2  # a query that says more than this names its own subject
 
@@ -35,6 +37,7 @@ def dangling_reference(query: str) -> str | None:
     for place, word in enumerate(folded):
         # In "pay this invoice" the demonstrative has its noun, which is all that retrieval needs.
         has_noun = word in _DETERMINERS and any(is_content[place + 1 : place + 2])
-        if word in _REFERENCES and not has_noun:
+        may_be_empty = word == "it" and not _AUXILIARIES.isdisjoint(folded[max(0, place - 1) : place + 2])
+        if word in _REFERENCES and not has_noun and not (may_be_empty and any(is_content)):
             return words[place]
     return None

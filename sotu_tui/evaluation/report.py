@@ -91,6 +91,11 @@ class Report(_Stored, kw_only=True, dict=True):
         """False when a gate that was checked failed."""
         return self.gates is None or self.gates.passed
 
+    @property
+    def gate_text(self) -> str:
+        """Each gate's result, and the queries behind one that failed."""
+        return "\n".join(line for check in (self.gates.checks if self.gates else ()) for line in check.lines)
+
     @cached_property
     def failures(self) -> list[ReportCase]:
         return [case for case in self.cases if case.failed]

@@ -139,11 +139,32 @@ class Experiments(Struct, frozen=True, omit_defaults=True, rename="kebab"):
     adaptive_k: AdaptiveExperiment | None = None
 
 
+class QuotedQuery(Struct, frozen=True):
+    id: str
+    query: str
+    result: str
+
+
 class GateCheck(Struct, frozen=True):
     gate: str
     passed: bool
     value: float | None
     detail: str
+    ids: list[str] = []  # of a failed gate, the queries that hold it back, worst first
+    queries: list[QuotedQuery] = []  # the first of them
+
+    @property
+    def lines(self) -> list[str]:
+        quoted = [f'  {each.id}  "{each.query}": {each.result}' for each in self.queries]
+        rest = [f"  and {len(self.ids) - len(quoted):,} more"] if self.ids[len(quoted) :] else []
+        return [f"{'PASS' if self.passed else 'FAIL'}  {self.gate}: {self.detail}", *quoted, *rest]
+
+
+class AgainstBaseline(Struct, frozen=True):
+    k: int
+    before: dict[str, float]  # each metric, on the queries that both have
+    fixed: list[str]
+    broken: list[str]
 
 
 class Gates(Struct, frozen=True):
@@ -173,4 +194,5 @@ class Summary(Struct, kw_only=True):
         default_factory=lambda: Reliability(brier=None, ece=None, reliability=[], trade_off=[])
     )
     experiments: Experiments = field(default_factory=Experiments)
-    gates: Gates | None = None  # the Python API checks none
+    gates: Gates | None = None
+    against_baseline: AgainstBaseline | None = None

@@ -50,6 +50,8 @@ class Role(Enum):
     USER_STATE = Purpose("your preferences or approvals", "personal")
     MEMORY_EXPORT = Purpose("a memory export", "output", copy_of="MEMORY")
     RUN_EXPORT = Purpose("an exported run", "output", copy_of="RUN")
+    JUNIT = Purpose("a JUnit report", "output")
+    SUMMARY = Purpose("a Markdown summary", "output")
     PANEL = Purpose("a panel's text", "output")
 
     @property

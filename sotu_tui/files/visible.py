@@ -7,6 +7,7 @@ import re
 _HIDDEN = re.compile("[\x00-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufeff]")
 _TERMINAL_CONTROLS = re.compile(rb"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]|\xc2[\x80-\x9f]")
 _CONTROL_PICTURES = 0x2400
+_MARKUP = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def visible(text: str, *, multiline: bool = False) -> str:
@@ -27,3 +28,14 @@ def _sign(match: re.Match[str]) -> str:
     if code == ord("\n"):
         return "↵"
     return chr(_CONTROL_PICTURES + code) if code < 0x20 else f"<U+{code:04X}>"
+
+
+def markdown_text(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", visible(text))
+
+
+def markdown_code(text: str) -> str:
+    """A code span that is safe in a table's cell."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    shown = re.sub(r"\\*\|", r"\\|", visible(text))  # a backslash before the bar would undo its escape
+    return f"{fence} {shown} {fence}" if "`" in text or not text else f"`{shown}`"

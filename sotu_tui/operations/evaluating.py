@@ -1,6 +1,7 @@
 """Evaluating a workspace: its inputs, the run, the gates and the saved report."""
 
 import hashlib
+import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -13,15 +14,15 @@ from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.evaluate import Evaluation
-from sotu_tui.evaluation.gates import check_baseline, parse_gate
+from sotu_tui.evaluation.gates import GateSet
 from sotu_tui.evaluation.inputs import Input, InputRole, file_digest
 from sotu_tui.evaluation.outcomes import Outcome
 from sotu_tui.evaluation.report import Report, load_report
 from sotu_tui.evaluation.settings import EvaluationSettings
-from sotu_tui.evaluation.summary import Gates
 from sotu_tui.evaluation.trec_export import write_qrels, write_run
-from sotu_tui.files.guard import check_write
+from sotu_tui.files.guard import check_write, real_path
 from sotu_tui.files.roles import Role
+from sotu_tui.files.writing import append_line, write_atomic
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.fixing.edits import origin_texts
 from sotu_tui.privacy.masking import public_spec
@@ -47,30 +48,24 @@ def run_evaluation(
     options = options or EvaluationOptions()
     settings = workspace.settings.evaluation.with_sweep(options.k, options.focus_k)
     stored = settings if subject.uses_stored_gates else EvaluationSettings()
-    named_by = None if options.gates else workspace.settings_path
-    gates = [parse_gate(text, settings, path=named_by) for text in options.gates or stored.gates]
-    baseline = _open_baseline(workspace, options.baseline, stored.baseline)
-    if baseline and set(baseline.ks).isdisjoint(settings.sweep):
-        mend = f"Evaluate at one of its own: --k {','.join(map(str, baseline.ks))}" if baseline.ks else None
-        raise InputError("The baseline has no K in common with this sweep", path=baseline.path, mend=mend)
+    baseline = _open_baseline(workspace, options, stored.baseline)
+    named_by, makes_baseline = None if options.gates else workspace.settings_path, bool(options.save_baseline)
+    gates = GateSet(
+        options.gates or stored.gates, baseline, settings, named_by=named_by, makes_baseline=makes_baseline
+    )
     out = workspace.report_path(subject) if options.save else None
-    if out:
-        check_can_save(out)
-    for export, role in ((options.export_qrels, Role.QRELS), (options.export_run, Role.RUN_EXPORT)):
-        if export:
-            check_write(export, role)
+    _check_outputs(out, options)
     inputs = record_inputs(workspace, subject)
 
     report, outcomes = _evaluate(workspace, subject, options, settings, inputs, progress)
-    checks = [gate.check(report) for gate in gates]
-    checks += check_baseline(report, baseline, settings) if baseline else []
-    report.gates = Gates(all(check.passed for check in checks), checks)
+    gates.apply(report)
     for warning in report.warnings:
         workspace.notify(warning)
     if options.export_qrels:
         write_qrels(options.export_qrels, [outcome.query for outcome in outcomes], private=subject.is_private)
     if options.export_run:
         write_run(options.export_run, outcomes, max(settings.sweep), private=subject.is_private)
+    _write_ci_files(report, options)
     if out and baseline and baseline.path and baseline.path.resolve() == out.resolve() and not report.passed:
         workspace.notify(
             f"{out} is also the baseline, so it is left as it was. Use --out to keep this report."
@@ -78,6 +73,40 @@ def run_evaluation(
     elif out:
         save_report(workspace, report, out)
     return report
+
+
+def _check_outputs(out: Path | None, options: EvaluationOptions) -> None:
+    """Before any query is asked."""
+    for report in filter(None, (out, options.save_baseline)):
+        check_can_save(report)
+    exports = [
+        (options.export_qrels, Role.QRELS),
+        (options.export_run, Role.RUN_EXPORT),
+        (options.junit, Role.JUNIT),
+        (options.markdown, Role.SUMMARY),
+    ]
+    for path, role in exports:
+        if path:
+            check_write(path, role)
+    named = [real_path(path) for path in (out, options.save_baseline, *(path for path, _ in exports)) if path]
+    if twice := next((path for path in named if named.count(path) > 1 and not path.is_char_device()), None):
+        raise InputError("Two outputs would go to this file", path=twice, mend="Give each its own name")
+
+
+def _write_ci_files(report: Report, options: EvaluationOptions) -> None:
+    from sotu_tui.evaluation.ci_files import compact_baseline, junit, markdown
+
+    private = report.subject.is_private
+    if options.junit:
+        write_atomic(options.junit, junit(report), Role.JUNIT, private=private)
+    if options.markdown and str(options.markdown) == os.environ.get("GITHUB_STEP_SUMMARY"):
+        append_line(
+            options.markdown, markdown(report).encode(), Role.SUMMARY
+        )  # the step may have written more
+    elif options.markdown:
+        write_atomic(options.markdown, markdown(report), Role.SUMMARY, private=private)
+    if options.save_baseline:
+        write_atomic(options.save_baseline, compact_baseline(report), Role.REPORT, private=private)
 
 
 def record_inputs(workspace: Workspace, subject: Subject) -> list[Input]:
@@ -179,7 +208,8 @@ def _forget_old(folder: Path) -> None:
                 path.unlink()
 
 
-def _open_baseline(workspace: Workspace, typed: Path | None, stored: str | None) -> Report | None:
-    if typed:
-        return load_report(typed)
-    return load_report(workspace.root / stored) if workspace.root and stored else None
+def _open_baseline(workspace: Workspace, options: EvaluationOptions, stored: str | None) -> Report | None:
+    """A baseline that this run is asked to replace is not checked against."""
+    path = options.baseline or (workspace.root / stored if workspace.root and stored else None)
+    is_replaced = path and options.save_baseline and real_path(path) == real_path(options.save_baseline)
+    return load_report(path) if path and (options.baseline or not is_replaced) else None

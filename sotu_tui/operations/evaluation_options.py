@@ -17,4 +17,7 @@ class EvaluationOptions:
     fresh: bool = False  # ask every query again, rather than resume an interrupted run
     export_qrels: Path | None = None
     export_run: Path | None = None
+    junit: Path | None = None
+    markdown: Path | None = None
+    save_baseline: Path | None = None
     save: bool = True

@@ -63,7 +63,7 @@ def test_the_interval_agrees_with_the_normal_one():
 def test_any_shared_k_can_be_compared():
     assert len(compare_reports(at_rank(1), at_rank(4), k=3).broken) == 40
     assert compare_reports(at_rank(1), at_rank(4)).broken == []
-    with pytest.raises(InputError, match="K=7 is not in both"):
+    with pytest.raises(InputError, match="K=7 is not in every report"):
         compare_reports(at_rank(1), at_rank(4), k=7)
 
 

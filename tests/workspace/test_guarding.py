@@ -33,6 +33,12 @@ WRITERS = {
     "eval out": "eval --out {}",
     "eval export_qrels": "eval --export-qrels {}",
     "eval export_run": "eval --export-run {}",
+    "eval junit": "eval --junit {}",
+    "eval markdown": "eval --markdown {}",
+    "eval save_baseline": "eval --save-baseline {}",
+    "memory eval junit": "memory eval --junit {}",
+    "memory eval markdown": "memory eval --markdown {}",
+    "memory eval save_baseline": "memory eval --save-baseline {}",
     "memory eval out": "memory eval --out {}",
     "failures export": "failures --export {}",
     "catalog import out": "catalog import more.json --out {}",
@@ -41,7 +47,15 @@ WRITERS = {
     "feedback export out": "feedback export --out {}",
 }
 READ_ONLY = {"workspace", "catalog", "catalogs", "gold", "examples", "memory", "report", "run", "baseline"}
-READ_ONLY |= {"resume", "job", "open path", "trust path", "compare report_a", "compare report_b"}
+READ_ONLY |= {
+    "resume",
+    "job",
+    "open path",
+    "trust path",
+    "compare report_a",
+    "compare report_b",
+    "compare others",
+}
 READ_ONLY |= {"memory import file", "feedback import file", "tasks run input_file", "tasks bench places"}
 REPLACES_NOTHING = {"init folder"}
 # These write by other means than `files/writing.py`, each to a path that no user or file can name.

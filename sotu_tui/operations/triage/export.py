@@ -1,6 +1,5 @@
 """Filtered failures as a file to hand on: Markdown to read, JSON to process, CSV for a spreadsheet."""
 
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.files.documents import dump_json
 from sotu_tui.files.roles import Role
 from sotu_tui.files.tables import format_csv
-from sotu_tui.files.visible import visible
+from sotu_tui.files.visible import markdown_text
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.operations.triage.casebook import (
     Casebook,
@@ -25,7 +24,6 @@ _CSV_COLUMNS = (
     *("category", "difficulty", "hard_case", "held_out", "leaked", "top_score", "score_gap"),
 )
 # An underscore inside a word is no markup, and tool names are full of them.
-_MARKUP = re.compile(r"[\\`*\[\]<>|&~#$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def export_failures(book: Casebook, wanted: CaseFilter, by: Grouping, path: Path) -> int:
@@ -56,12 +54,12 @@ def _markdown(book: Casebook, wanted: CaseFilter, by: Grouping) -> Iterator[str]
     yield f"# Failures at K={report.focus_k}\n"
     scope = f" Filter: {', '.join(conditions)}." if conditions else ""
     yield (
-        _escaped(" ".join([f"{len(cases):,} of {report.failure_count:,} failures.{scope}", *book.notes]))
+        markdown_text(" ".join([f"{len(cases):,} of {report.failure_count:,} failures.{scope}", *book.notes]))
         + "\n"
     )
     for group in arrange(cases, by):
         if by != "none":
-            yield f"## {_escaped(group_title(group, by))} ({len(group.cases):,})\n"
+            yield f"## {markdown_text(group_title(group, by))} ({len(group.cases):,})\n"
         yield "| Case | Query | Expected | Came first | Why | Status | Note |"
         yield "|---|---|---|---|---|---|---|"
         yield from (_markdown_row(book, case) for case in group.cases)
@@ -71,8 +69,4 @@ def _markdown(book: Casebook, wanted: CaseFilter, by: Grouping) -> Iterator[str]
 def _markdown_row(book: Casebook, case: ReportCase) -> str:
     mark = book.mark_of(case)
     cells = (case.id, case.query, ranks_text(case), case.wrong_top, case.reason, mark.status.label, mark.note)
-    return f"| {' | '.join(map(_escaped, cells))} |"
-
-
-def _escaped(text: str) -> str:
-    return _MARKUP.sub(r"\\\g<0>", visible(text))
+    return f"| {' | '.join(map(markdown_text, cells))} |"
