@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sotu_tui.cli.catalog_export import export_tools
 from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options, open_sources, source_flags
 from sotu_tui.cli.output import print_json, say, table, warn
 from sotu_tui.errors import InputError
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from sotu_tui.workspace.workspace import Sources
 
 app = typer.Typer(name="catalog", help="List, lint and import tool catalogs.", no_args_is_help=True)
+app.command("export")(export_tools)
 
 _MOST_LISTED = 1000
 _MOST_NAMED = 20

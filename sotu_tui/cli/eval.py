@@ -102,6 +102,7 @@ def evaluate(
 
 def run_and_print(workspace: "Workspace", options: EvaluationOptions, *, as_json: bool) -> None:
     """Evaluate, print the report, and exit with status 1 if a gate failed."""
+    from sotu_tui.cli.levers import print_quick_levers
     from sotu_tui.cli.report_text import print_gates, print_report
     from sotu_tui.operations.evaluating import run_evaluation
     from sotu_tui.search.collector import collector_paused
@@ -115,6 +116,7 @@ def run_and_print(workspace: "Workspace", options: EvaluationOptions, *, as_json
             print_json(report.to_dict())
         else:
             print_report(report)
+            print_quick_levers(workspace, report)
         print_gates(report, to_stderr=as_json)
     if not report.passed:
         raise typer.Exit(1)

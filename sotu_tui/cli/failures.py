@@ -19,7 +19,7 @@ app = typer.Typer()
 
 
 @app.command("failures")
-@source_flags("subject", "catalog", "gold", "memory", "trust")
+@source_flags("subject", "catalog", "gold", "memory", "retriever", "trust")
 def failures(
     sources: "Sources",
     report: Annotated[Path | None, typer.Argument(help="A report. Default: the workspace's latest.")] = None,
@@ -117,13 +117,13 @@ def _open_book(workspace: "Workspace") -> "Casebook":
 
 def _show_case(book: "Casebook", case: "ReportCase", *, as_json: bool) -> None:
     from sotu_tui.cli.failures_text import print_case
-    from sotu_tui.operations.triage.replay import replay
+    from sotu_tui.operations.triage.replay import replay, with_opinions
     from sotu_tui.workspace.assembly import can_rank, open_retriever
 
     query, replayed = book.query_now(case), None
     if can_rank(book.workspace, book.subject):
         with open_retriever(book.workspace, book.subject) as retriever:
-            replayed = replay(book, case, retriever)
+            replayed = with_opinions(book, replay(book, case, retriever))
     if as_json:
         now = {"labels": list(query.primary), "replay": replayed and replayed.to_dict()}
         print_json(case.to_dict() | book.row(case) | now | {"notes": book.notes})

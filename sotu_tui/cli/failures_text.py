@@ -4,6 +4,7 @@ from sotu_tui.cli.output import say, table
 from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import listed, shortened
+from sotu_tui.operations.fixing.edits import obstacle
 from sotu_tui.operations.triage.casebook import (
     Casebook,
     CaseFilter,
@@ -14,8 +15,11 @@ from sotu_tui.operations.triage.casebook import (
 )
 from sotu_tui.operations.triage.marks import Status
 from sotu_tui.operations.triage.replay import Replay, where_from
+from sotu_tui.workspace.trust import ApprovalNeeded, require_trust
+from sotu_tui.workspace.trust_actions import retriever_action
 
 _LONGEST_QUERY = 200
+_LONGEST_TEXT = 600
 
 
 def print_groups(book: Casebook, wanted: CaseFilter, by: Grouping, limit: int) -> None:
@@ -33,8 +37,18 @@ def print_groups(book: Casebook, wanted: CaseFilter, by: Grouping, limit: int) -
         if limit and len(group.cases) > limit:
             say(f"  … and {len(group.cases) - limit:,} more (--limit 0 prints all)", style="dim")
     if cases:
-        fixing = book.workspace.sources.command("fix ID")
-        say(f"\nRead one with --case ID. To see fixes for it: {visible(fixing)}", style="dim")
+        say(f"\nRead one with --case ID. {visible(_how_to_fix(book))}", style="dim")
+
+
+def _how_to_fix(book: Casebook) -> str:
+    workspace = book.workspace
+    if reason := obstacle(workspace, book.subject):
+        return reason
+    try:
+        require_trust(workspace, retriever_action(workspace, book.subject))
+    except ApprovalNeeded as needed:
+        return str(needed)
+    return f"To see fixes for it: {workspace.sources.command('fix ID')}"
 
 
 def print_case(book: Casebook, case: ReportCase, replayed: Replay | None) -> None:
@@ -52,10 +66,11 @@ def print_case(book: Casebook, case: ReportCase, replayed: Replay | None) -> Non
         ("Recorded", f"{case.cause.label}: {case.reason}" if case.cause else "it passed"),
         ("Note", mark.note),
         ("Now", _verdict(case, replayed)),
+        ("Our rankers", "; ".join(opinion.text for opinion in replayed.opinions) if replayed else ""),
     ]
     for name, value in lines:
         if value:
-            say(f"{visible(name) + ':':<12}{visible(value)}")
+            say(f"{visible(name) + ':':<12} {visible(value)}")
     if replayed and replayed.expected:
         say()
         _print_sides(replayed)
@@ -95,6 +110,13 @@ def _print_sides(replayed: Replay) -> None:
     table(columns, rows)
     if all(side.parts is None for side in sides):
         say("This retriever gives no breakdown of its scores.")
+    contenders = [side for side in (replayed.expected[0], replayed.winner) if side and side.texts.get("")]
+    if contenders:
+        say()
+        table(
+            [side.name for side in contenders],
+            [[shortened(" ".join(side.texts[""].split()), _LONGEST_TEXT) for side in contenders]],
+        )
 
 
 def _number(value: float | None) -> str | None:

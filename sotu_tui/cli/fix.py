@@ -1,6 +1,7 @@
 """`sotu fix`: proposals for one failure, or the measured effect of an edit of your own."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -13,6 +14,7 @@ from sotu_tui.files.wording import shortened
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.gold import GoldQuery
+    from sotu_tui.operations.fixing.edits import TextKind
     from sotu_tui.operations.fixing.effect import Effect, Move
     from sotu_tui.operations.fixing.proposals import Proposals
     from sotu_tui.operations.fixing.whatif import WhatIf
@@ -31,7 +33,7 @@ KOption = Annotated[
 
 
 @app.command("fix")
-@source_flags("report", "subject", "catalog", "gold", "examples", "memory", "ranker", "trust")
+@source_flags("report", "subject", "catalog", "gold", "examples", "memory", "ranker", "retriever", "trust")
 def fix(
     sources: "Sources",
     case: Annotated[
@@ -42,6 +44,9 @@ def fix(
     ] = None,
     example: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="Try this example. Repeatable.")
+    ] = None,
+    description: Annotated[
+        str | None, typer.Option(metavar="TEXT", help="Try this in place of the tool's description.")
     ] = None,
     tool: Annotated[
         str | None, typer.Option(metavar="NAME", help="The tool that gets them. Default: the expected one.")
@@ -62,32 +67,33 @@ def fix(
     """Propose fixes for a failure, or measure your own. Nothing changes without --apply."""
     from sotu_tui.operations.fixing.opening import open_whatif
 
-    has_own = bool(alias or example or weight)
+    texts: list[tuple[TextKind, str]] = [] if description is None else [("description", description)]
+    texts += [("alias", text) for text in alias or ()]
+    texts += [("example", text) for text in example or ()]
+    has_own = bool(texts or weight)
     if undo and (case or has_own or pick or apply):
         raise InputError(
             "--undo takes back what was last accepted, and does nothing else", mend="Give it alone"
         )
     if not (undo or case or has_own):
-        mend = "Name a case ('sotu failures' lists them), or give --alias, --example, --weight or --undo"
+        mend = "Name a case ('sotu failures' lists them), or give an edit such as --alias, or --undo"
         raise InputError("There is nothing to try", mend=mend)
     if pick and has_own:
         raise InputError("--pick tries a proposal, not an edit of your own", mend="Give one or the other")
-    if tool and not (alias or example):
-        raise InputError(
-            "--tool names the tool that gets an alias or example", mend="Add --alias or --example"
-        )
+    if tool and not texts:
+        raise InputError("--tool names the tool to edit", mend="Add --alias, --example or --description")
     opened = open_sources(sources)
     if undo:
         _undo(opened, as_json=as_json)
         return
-    whatif = open_whatif(opened, k, follows_report=True)
-    query = None if case is None else _find(whatif, case)
-    if query is not None and not has_own:
-        edits = _propose(whatif, query, pick or int(apply), as_json=as_json)
-    else:
-        edits = _own_edits(whatif, query, tool, alias or [], example or [], weight or [])
-    if edits:
-        _try(whatif, query, edits, apply=apply, as_json=as_json)
+    with open_whatif(opened, k, follows_report=True) as whatif:
+        query = None if case is None else _find(whatif, case)
+        if query is not None and not has_own:
+            edits = _propose(whatif, query, pick or int(apply), as_json=as_json)
+        else:
+            edits = _own_edits(whatif, query, tool, texts, weight or [])
+        if edits:
+            _try(whatif, query, edits, apply=apply, as_json=as_json)
 
 
 def _find(whatif: "WhatIf", case_id: str) -> "GoldQuery":
@@ -125,20 +131,18 @@ def _own_edits(
     whatif: "WhatIf",
     query: "GoldQuery | None",
     tool: str | None,
-    aliases: list[str],
-    examples: list[str],
+    texts: "list[tuple[TextKind, str]]",
     weights: list[str],
 ) -> "tuple[Edit, ...]":
     from sotu_tui.operations.fixing.edits import require_editable, text_edit, weight_edit
 
     workspace, subject = whatif.workspace, whatif.subject
     edits = []
-    if aliases or examples:
-        require_editable(workspace, subject, "alias")
-        if (target := tool or (whatif.tools_to_lift(query)[0] if query else None)) is None:
-            raise InputError("An alias or example belongs to a tool", mend="Name a case, or give --tool NAME")
-        edits += [text_edit(workspace, subject, "alias", target, text, query) for text in aliases]
-        edits += [text_edit(workspace, subject, "example", target, text, query) for text in examples]
+    if texts:
+        require_editable(workspace, subject, texts[0][0])
+        if not (target := tool or (query and next(iter([*whatif.tools_to_lift(query), *query.forbidden])))):
+            raise InputError(f"The {texts[0][0]} needs a tool", mend="Name a case, or give --tool NAME")
+        edits += [text_edit(workspace, subject, kind, target, text, query) for kind, text in texts]
     for setting in weights:
         name, has_value, value = setting.partition("=")
         if not has_value:
@@ -174,8 +178,14 @@ def _try(
 
 
 def applied_note(workspace: "Workspace") -> str:
+    from sotu_tui.workspace.assembly import capabilities
+
     undoing = workspace.sources.command("fix --undo")
-    return f"Accepted, in {workspace.overlay_path}. To take it back: {undoing}"
+    note = f"Accepted, in {workspace.overlay_path}. To take it back: {undoing}"
+    if capabilities(workspace, workspace.subject).read_catalog:
+        files = replace(workspace.sources, ranker=None, retriever=None, trust=False)
+        note += f"\nTo ship it: {files.command('catalog export')} --format mcp"
+    return note
 
 
 def _undo(workspace: "Workspace", *, as_json: bool) -> None:
@@ -214,11 +224,11 @@ def _print_proposals(proposals: "Proposals") -> None:
 
 def print_parts(effect: "Effect") -> None:
     rows = [
-        (name, f"{tally.queries:,}", f"{tally.fixed:,}", f"{tally.broken:,}", tally.recall_text)
+        (name, f"{tally.queries:,}", f"{tally.fixed:,}", f"{tally.broken:,}", tally.success_text)
         for name, tally in effect.parts
     ]
-    table(["Gold", "Queries", "Fixed", "Broken", f"Recall@{effect.k}"], rows)
-    say("Edits are made from the tuning part, so the held-out row is the fair test.", style="dim")
+    table(["Gold", "Queries", "Fixed", "Broken", effect.metric], rows)
+    say(effect.fair_test_note, style="dim")
     say(f"Gold queries that the catalog will have seen (leaked): {effect.leaked:,}.", style="dim")
 
 

@@ -23,6 +23,7 @@ COMMANDS = (
     "failures",
     "fix",
     "tune",
+    "levers",
     "compare",
     "calibrate",
     "catalog",

@@ -1,7 +1,8 @@
-"""`sotu tune`: search for weights and examples, and print their effect on held-out queries."""
+"""`sotu tune`: search for examples, companions and weights, and print their effect on held-out queries."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -23,18 +24,28 @@ _TOOLS_LISTED = 8
 def tune_command(
     sources: "Sources",
     apply: Annotated[bool, typer.Option("--apply", help="Accept the proposed edits, as one step.")] = False,
+    only: Annotated[
+        Literal["example", "companion", "weight"] | None,
+        typer.Option(help="Search for this kind of edit alone."),
+    ] = None,
     k: KOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Search weights and examples on the tuning part of gold; print the held-out effect."""
+    """Search for examples, companions and weights in gold; print the held-out effect."""
+    from sotu_tui.operations.fixing.edits import require_editable
     from sotu_tui.operations.fixing.opening import open_whatif
-    from sotu_tui.operations.fixing.tune import tune
+    from sotu_tui.operations.fixing.tune import TUNED_KINDS, tune
     from sotu_tui.workspace.overlay import accept
 
     opened = open_sources(sources)
-    whatif = open_whatif(opened, k, follows_report=False)
-    with progress("Tuning") as advance:
-        tuned = tune(whatif, seed=opened.settings.evaluation.seed, progress=advance)
+    with open_whatif(opened, k, follows_report=False) as whatif, progress("Tuning") as advance:
+        require_editable(whatif.workspace, whatif.subject, only)
+        tuned = tune(
+            whatif,
+            kinds=[only] if only else TUNED_KINDS,
+            seed=opened.settings.evaluation.seed,
+            progress=advance,
+        )
     is_applied = apply and bool(tuned.edits)
     if is_applied:
         accept(opened, tuned.edits)
@@ -52,12 +63,11 @@ def tune_command(
 
 def _print_tuned(tuned: "Tuned") -> None:
     from sotu_tui.operations.fixing.edits import describe
+    from sotu_tui.workspace.overlay import additions
 
     if tuned.edits:
-        say(
-            f"Proposed from {tuned.effect.tuning.queries:,} tuning queries: {describe(tuned.edits)}",
-            style="bold",
-        )
+        source = "all gold" if tuned.effect.is_small else f"{tuned.effect.tuning.queries:,} tuning"
+        say(f"Proposed from {source} queries: {describe(tuned.edits)}", style="bold")
     weights = [
         (edit.target, f"{tuned.weights_before[edit.target]:g}", f"{edit.value:g}")
         for edit in tuned.edits
@@ -67,9 +77,15 @@ def _print_tuned(tuned: "Tuned") -> None:
         table(["Weight", "Now", "Proposed"], weights)
         say()
     counts = Counter(edit.target for edit in tuned.edits if edit.kind == "example")
-    if counts:
-        table(["Tool", "New examples"], counts.most_common(_TOOLS_LISTED))
-        say(f"… and {len(counts) - _TOOLS_LISTED:,} more tools\n" if len(counts) > _TOOLS_LISTED else "")
+    _print_tools("New examples", counts.most_common())
+    companions = additions(tuned.edits, "companion")
+    _print_tools("New companions", [(tool, ", ".join(names)) for tool, names in companions.items()])
     print_parts(tuned.effect)
     say()
     say(tuned.conclusion, style="bold")
+
+
+def _print_tools(heading: str, rows: Sequence[tuple[str, object]]) -> None:
+    if rows:
+        table(["Tool", heading], rows[:_TOOLS_LISTED])
+        say(f"… and {len(rows) - _TOOLS_LISTED:,} more tools\n" if len(rows) > _TOOLS_LISTED else "")

@@ -49,6 +49,7 @@ class Role(Enum):
     DEMO = Purpose("the demo's files", "personal")
     USER_STATE = Purpose("your preferences or approvals", "personal")
     MEMORY_EXPORT = Purpose("a memory export", "output", copy_of="MEMORY")
+    CATALOG_EXPORT = Purpose("an exported catalog", "output", copy_of="CATALOG")
     RUN_EXPORT = Purpose("an exported run", "output", copy_of="RUN")
     JUNIT = Purpose("a JUnit report", "output")
     SUMMARY = Purpose("a Markdown summary", "output")

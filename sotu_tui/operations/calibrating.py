@@ -49,7 +49,7 @@ def run_calibration(
     gold = assembly.open_gold(workspace, subject)
     if not any(query.query for query in gold):
         raise InputError("TREC qrels hold no query text to rank", path=gold.path, mend="Name gold queries")
-    reads_catalog = assembly.capabilities(workspace, subject).take_edits
+    reads_catalog = bool(assembly.edit_kinds(workspace, subject))
     catalog = assembly.catalog_of(workspace, subject) if reads_catalog else None
     # A query that is in the catalog scores as no new one will, and would teach overconfidence.
     leaked = leaked_ids(gold, () if catalog is None else catalog_texts(catalog))

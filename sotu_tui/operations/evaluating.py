@@ -118,7 +118,7 @@ def record_inputs(workspace: Workspace, subject: Subject) -> list[Input]:
         ("examples", workspace.examples_path if "example" in subject.edit_kinds else None),
         ("gold", workspace.gold_path(subject)),
         ("run", workspace.files[subject].run),
-        ("overlay", workspace.overlay_path if assembly.capabilities(workspace, subject).take_edits else None),
+        ("overlay", workspace.overlay_path if assembly.edit_kinds(workspace, subject) else None),
         ("settings", settings_path if settings_path and settings_path.exists() else None),
         ("calibration", calibration if calibration.exists() else None),
     ]
@@ -150,7 +150,7 @@ def _evaluate(
             settings,
             subject,
             catalog=assembly.catalog_of(workspace, subject),
-            edited_queries=origin_texts(edits, gold) if takes_edits else (),
+            edited_queries=origin_texts(edits, gold) if assembly.edit_kinds(workspace, subject) else (),
             experiments=options.experiments,
             inject_typos=options.inject_typos,
         )

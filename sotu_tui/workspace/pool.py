@@ -79,7 +79,7 @@ class RetrieverPool:
         # A report is replayed under the ranker that it records, beside the screens that use the workspace's.
         use = (ranker, workspace.sources, workspace.ranker_settings(subject).ranker)
         handle = self._handles.setdefault((subject, use), Handle())
-        ranked = _ranked_by(workspace, subject, ranker) if ranker else workspace
+        ranked = with_retriever(workspace, subject, ranker) if ranker else workspace
         stamps = {path: stamp(path) for path in ranking_files(ranked, subject) if path}
         handle._update(partial(open_retriever, ranked, subject), (ranked.settings, stamps))
         return handle
@@ -118,7 +118,8 @@ def ranking_files(workspace: Workspace, subject: Subject) -> list[Path | None]:
     return files
 
 
-def _ranked_by(workspace: Workspace, subject: Subject, ranker: str) -> Workspace:
+def with_retriever(workspace: Workspace, subject: Subject, ranker: str) -> Workspace:
+    """Under a built-in ranker, or a spec that the user typed, in place of whatever ranks there."""
     outside = subject.retriever_section
     settings = with_value(workspace.settings, f"{outside}.headers", {})  # they were meant for another address
     settings = with_value(settings, f"{outside}.spec", None if ranker in RANKERS else ranker)

@@ -59,10 +59,11 @@ class Sources:
             "memory": [self.memory],
             "ranker": [self.ranker],
             "retriever": [self.retriever and public_spec(self.retriever)],
+            "run": [self.run],
             "subject": {self.subject} - {Subject.implied(names_memory=bool(self.memory))},
         }
         flags = (f" --{flag} {shlex.quote(str(value))}" for flag in named for value in named[flag] if value)
-        return f"sotu {words}{''.join(flags)}"
+        return f"sotu {words}{''.join(flags)}{' --trust' * self.trust}"
 
 
 @dataclass(frozen=True, slots=True)

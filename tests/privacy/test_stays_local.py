@@ -35,6 +35,8 @@ compare before.json evals/tool-discovery/latest.json
 failures
 fix inventory-003
 tune
+levers
+catalog export
 calibrate
 catalog list
 catalog lint

@@ -42,6 +42,7 @@ WRITERS = {
     "memory eval out": "memory eval --out {}",
     "failures export": "failures --export {}",
     "catalog import out": "catalog import more.json --out {}",
+    "catalog export out": "catalog export --out {}",
     "memory export out": "memory export --out {}",
     "feedback export file": "feedback export {}",
     "feedback export out": "feedback export --out {}",
@@ -60,6 +61,8 @@ READ_ONLY |= {"memory import file", "feedback import file", "tasks run input_fil
 REPLACES_NOTHING = {"init folder"}
 # These write by other means than `files/writing.py`, each to a path that no user or file can name.
 WRITES_BY_ITSELF = {
+    "retrievers/catalog_file.py": "a temporary folder",
+    "ui/editor.py": "a temporary folder",
     "files/writing.py": "the guarded writes themselves",
     "cli/output.py": "/dev/null",
     "retrievers/supervisor.py": "its own standard output",
@@ -145,9 +148,8 @@ def test_no_command_replaces_a_workspace_file_or_an_input_from_elsewhere(project
     targets = ["gold.csv", "hard.csv", "soft.csv", "data/../gold.csv", "examples.json", "memory.jsonl"]
     targets += ["memory-gold.json", "career-profile.json", "sotu.toml", "sotu.overlay.toml", "database.csv"]
     targets += ["sheet.csv", "loose.json", ".sotu/triage.json"]
-    targets += ["tools.json", "more.json"] * ("catalog" not in line) + ["latest.json"] * (
-        "eval --out" not in line
-    )
+    targets += ["tools.json"] * ("catalog import" not in line)
+    targets += ["more.json"] * ("catalog" not in line) + ["latest.json"] * ("eval --out" not in line)
     for target in map(Path, targets):
         before = target.exists() and target.read_bytes()
         status, said = command(line.format(target))

@@ -11,35 +11,53 @@ from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.files.wording import counted
 from sotu_tui.operations.labels.known import check_label
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import can_rank, capabilities, effective_settings, open_catalog
-from sotu_tui.workspace.overlay import Edit, apply_weights
+from sotu_tui.workspace.assembly import (
+    can_rank,
+    capabilities,
+    edit_kinds,
+    effective_settings,
+    open_catalog,
+    unedited_catalog,
+)
+from sotu_tui.workspace.edited_catalog import outdated_descriptions
+from sotu_tui.workspace.overlay import Edit, EditKind, apply_weights, read_edits
 from sotu_tui.workspace.settings import Settings
 from sotu_tui.workspace.workspace import Workspace
 
-TextKind = Literal["alias", "example"]
+TextKind = Literal["alias", "example", "description"]
 _PLURALS = {"alias": "aliases"}
 
 
-def obstacle(workspace: Workspace, subject: Subject, kind: str = "weight") -> str | None:
-    """Why no edit of this kind can change a ranking here, if none can."""
-    can = capabilities(workspace, subject)
+def obstacle(workspace: Workspace, subject: Subject, kind: str | None = None) -> str | None:
+    """Why no edit, or none of this kind, can change a ranking here, if none can."""
+    can, kinds = capabilities(workspace, subject), edit_kinds(workspace, subject)
     if not can.rank_new_queries:
         return "These rankings come from a saved run, which no edit here can change."
-    if not can.take_edits:
-        return (
-            "Your own retriever ranks here, and it reads none of sotu's aliases, examples or weights. "
-            "Change it, then run again."
-        )
+    if not kinds:
+        reaching = _how_to_reach(workspace, subject)
+        return f"Your own retriever reads nothing of sotu's: change it, then run again.{reaching}"
     if not can_rank(workspace, subject):
         return (
             f"There is no {subject.source_noun} to try a fix on. Name one with --{subject.source_role} FILE."
         )
-    if kind not in subject.edit_kinds:
-        return f"A {subject.noun} has no aliases or examples. Change a weight, or edit the item itself."
-    return None
+    if kind is None or kind in kinds:
+        return None
+    if can.read_catalog:
+        return f"Your own retriever reads no {kind} of sotu's. Try an alias, an example or a description."
+    return f"A {subject.noun} has no aliases or examples. Change a weight, or edit the item itself."
 
 
-def require_editable(workspace: Workspace, subject: Subject, kind: str = "weight") -> None:
+def _how_to_reach(workspace: Workspace, subject: Subject) -> str:
+    if not subject.has_schemas:
+        return ""
+    named = "" if workspace.catalog_paths else "name a catalog with --catalog FILE, and "
+    return (
+        f" To measure fixes through it, {named}give a python: function a catalog parameter, "
+        "or put {catalog} in a cmd: command."
+    )
+
+
+def require_editable(workspace: Workspace, subject: Subject, kind: str | None = None) -> None:
     if reason := obstacle(workspace, subject, kind):
         raise InputError(reason)
 
@@ -54,6 +72,12 @@ def weight_meanings(subject: Subject) -> dict[str, str]:
     return {name: field.description or "" for name, field in model.model_fields.items()}
 
 
+def current_description(workspace: Workspace, subject: Subject, tool: str) -> str:
+    catalog = open_catalog(workspace)
+    check_label(subject, tool, catalog.items, mend="Correct the label, or name another tool")
+    return catalog[tool].description
+
+
 def text_edit(
     workspace: Workspace, subject: Subject, kind: TextKind, tool: str, text: str, origin: GoldQuery | None
 ) -> Edit:
@@ -61,7 +85,13 @@ def text_edit(
     catalog, text = open_catalog(workspace), text.strip()
     check_label(subject, tool, catalog.items, mend="Correct the label, or name another tool")
     if not 0 < len(text) <= MAX_QUERY_CHARACTERS:
-        raise InputError(f"An {kind} needs from 1 to {MAX_QUERY_CHARACTERS:,} characters of text")
+        raise InputError(f"The {kind} needs from 1 to {MAX_QUERY_CHARACTERS:,} characters of text")
+    if kind == "description":
+        source = unedited_catalog(workspace)
+        is_outdated = tool in outdated_descriptions(source, read_edits(workspace.overlay_path))
+        if text == catalog[tool].description.strip() and not is_outdated:
+            raise InputError(f"{tool} has that description already")
+        return edit_from(origin, kind, tool, text).model_copy(update={"original": source[tool].description})
     present = catalog[tool].aliases if kind == "alias" else catalog[tool].examples
     if comparable(text) in map(comparable, present):
         raise InputError(f"{tool} has that {kind} already")
@@ -72,7 +102,7 @@ def weight_edit(
     workspace: Workspace, subject: Subject, name: str, value: str, origin: GoldQuery | None
 ) -> Edit:
     """`name` is a weight's short name, or its dotted one."""
-    require_editable(workspace, subject)
+    require_editable(workspace, subject, "weight")
     weights = current_weights(workspace, subject)
     name = name.strip().removeprefix(f"{subject.weights_section}.")
     if name not in weights:
@@ -101,9 +131,7 @@ def scaled_weight(
     return edit
 
 
-def edit_from(
-    origin: GoldQuery | None, kind: TextKind | Literal["weight"], target: str, value: str | float
-) -> Edit:
+def edit_from(origin: GoldQuery | None, kind: EditKind, target: str, value: str | float) -> Edit:
     """The overlay is shared, and a query about a person's memory is private: only its id is kept."""
     query_id = origin.id if origin else None
     query = origin.query if origin and not Subject.of_edit(target).is_private else None
@@ -118,7 +146,7 @@ def origin_texts(edits: Iterable[Edit], gold: Iterable[GoldQuery]) -> list[str]:
 
 
 def edit_to_dict(edit: Edit) -> dict[str, Any]:
-    return edit.model_dump(exclude={"batch"})
+    return edit.model_dump(exclude={"batch", "original"} if edit.original is None else {"batch"})
 
 
 def describe(edits: Sequence[Edit]) -> str:

@@ -9,8 +9,8 @@ from sotu_tui.workspace.overlay import Edit
 
 
 class QueryResult(NamedTuple):
-    found: bool  # a primary is in the top K, which is what recall counts
-    passes: bool  # every primary where all are required, else as `found`
+    found: bool | None  # a primary is in the top K, which is what recall counts; None when it has none
+    passes: bool  # it has every primary where all are required, and breaks no rule of its own
 
 
 class BeforeAfter(NamedTuple):
@@ -29,6 +29,8 @@ class Tally:
     broken: int
     recall_before: float | None
     recall_after: float | None
+    success_before: float | None  # the share that pass, which `fixed` and `broken` change
+    success_after: float | None
 
     @classmethod
     def of(cls, pairs: Iterable[BeforeAfter]) -> "Tally":
@@ -37,8 +39,10 @@ class Tally:
             queries=len(kept),
             fixed=sum(pair.after.passes > pair.before.passes for pair in kept),
             broken=sum(pair.after.passes < pair.before.passes for pair in kept),
-            recall_before=sum(pair.before.found for pair in kept) / len(kept) if kept else None,
-            recall_after=sum(pair.after.found for pair in kept) / len(kept) if kept else None,
+            recall_before=_share([pair.before.found for pair in kept]),
+            recall_after=_share([pair.after.found for pair in kept]),
+            success_before=_share([pair.before.passes for pair in kept]),
+            success_after=_share([pair.after.passes for pair in kept]),
         )
 
     @property
@@ -52,13 +56,24 @@ class Tally:
         return self.recall_after - self.recall_before
 
     @property
-    def recall_text(self) -> str:
-        if self.recall_change is None:
+    def success_text(self) -> str:
+        if not self.queries:
             return "–"
-        return f"{self.recall_before:.3f} → {self.recall_after:.3f} ({self.recall_change:+z.3f})"
+        return f"{self.success_before:.3f} → {self.success_after:.3f} ({self.net / self.queries:+z.3f})"
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | {"recall_change": self.recall_change}
+
+
+def _share(results: Iterable[bool | None]) -> float | None:
+    counted = [result for result in results if result is not None]
+    return sum(counted) / len(counted) if counted else None
+
+
+def metric_name(pairs: Iterable[BeforeAfter], k: int) -> str:
+    """Of the share that pass. It is recall, unless a query needs several tools or has rules."""
+    is_recall = all(result.found == result.passes for pair in pairs for result in (pair.before, pair.after))
+    return f"{'Recall' if is_recall else 'Success'}@{k}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -118,6 +133,48 @@ class Effect:
     held_out_without_leaked: Tally
     fixed: Sequence[Move]
     broken: Sequence[Move]
+    metric: str = ""
+    is_small: bool = False  # too few queries are held out to judge by
+    cross_validated: Tally | None = None  # each query, under the edits that the same search made without it
+
+    @classmethod
+    def of(
+        cls,
+        edits: tuple[Edit, ...],
+        k: int,
+        pairs: Sequence[BeforeAfter],
+        moves: list[Move],
+        *,
+        is_small: bool,
+    ) -> "Effect":
+        moves = sorted(moves, key=lambda move: (move.leaked, not move.held_out))
+        return cls(
+            edits,
+            k,
+            tuning=Tally.of(pair for pair in pairs if not pair.held_out),
+            held_out=Tally.of(pair for pair in pairs if pair.held_out),
+            without_leaked=Tally.of(pair for pair in pairs if not pair.leaked),
+            held_out_without_leaked=Tally.of(pair for pair in pairs if pair.held_out and not pair.leaked),
+            fixed=[move for move in moves if move.passes_after],
+            broken=[move for move in moves if not move.passes_after],
+            metric=metric_name(pairs, k),
+            is_small=is_small,
+        )
+
+    @property
+    def judged(self) -> Tally:
+        """The fair test."""
+        return self.cross_validated or (
+            self.without_leaked if self.is_small else self.held_out_without_leaked
+        )
+
+    @property
+    def fair_test_note(self) -> str:
+        if self.cross_validated:
+            return "Too few queries are held out, so each is judged by edits made from the others."
+        if self.is_small:
+            return "Too few queries are held out, so the fair test is every query that no edit came from."
+        return "Edits are made from the tuning part, so the held-out row is the fair test."
 
     @property
     def leaked(self) -> int:
@@ -126,7 +183,7 @@ class Effect:
 
     @property
     def is_gain(self) -> bool:
-        return self.without_leaked.net > 0 and self.held_out_without_leaked.net >= 0
+        return (self.cross_validated or self.without_leaked).net > 0 and self.judged.net >= 0
 
     @property
     def parts(self) -> list[tuple[str, Tally]]:
@@ -134,7 +191,13 @@ class Effect:
         judged = self.held_out_without_leaked
         spent = self.held_out.queries - judged.queries
         name = f"held out, less {spent:,} leaked" if spent else "held out"
-        return [("tuning", self.tuning), (name, judged)]
+        if self.cross_validated:
+            return [
+                ("tuning", self.tuning),
+                ("held out, and used", self.held_out),
+                ("cross-validated", self.judged),
+            ]
+        return [("tuning", self.tuning), (name, judged), *[("all, less leaked", self.judged)] * self.is_small]
 
     @property
     def conclusion(self) -> str:
@@ -154,6 +217,7 @@ class Effect:
             "held_out": self.held_out.to_dict(),
             "without_leaked": self.without_leaked.to_dict(),
             "held_out_without_leaked": self.held_out_without_leaked.to_dict(),
+            "cross_validated": self.cross_validated and self.cross_validated.to_dict(),
             "leaked": self.leaked,
             "fixed": [move.to_dict() for move in self.fixed],
             "broken": [move.to_dict() for move in self.broken],

@@ -17,10 +17,11 @@ def open_whatif(workspace: Workspace, k: int | None = None, *, follows_report: b
     subject, sources = workspace.subject, workspace.sources
     if sources.report and (report := open_report(workspace, subject)):
         book = open_casebook(workspace, report)
-        whatif = WhatIf(book.workspace, subject, book.queries, k or report.focus_k)
+        whatif = WhatIf(book.workspace, subject, book.queries, k or report.focus_k, report)
         if book.measuring_note:
             workspace.notify(book.measuring_note)
         return whatif
+    report = None
     if follows_report and not sources.names_data:
         with suppress(InputError):  # a damaged report need not stop a fix
             if report := open_report(workspace, subject):
@@ -31,4 +32,5 @@ def open_whatif(workspace: Workspace, k: int | None = None, *, follows_report: b
                         f"Ranking with {used}, as the latest report did; --ranker names another."
                     )
     require_editable(workspace, subject)
-    return WhatIf(workspace, subject, open_gold(workspace, subject), k or workspace.settings.evaluation.focus)
+    gold = open_gold(workspace, subject)
+    return WhatIf(workspace, subject, gold, k or workspace.settings.evaluation.focus, report)

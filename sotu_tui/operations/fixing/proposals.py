@@ -1,38 +1,40 @@
-"""Fixes worth trying for one failure. They are drawn from the tuning part, and ranked on it alone."""
+"""Fixes worth trying for one failure. They are ranked on the tuning part alone."""
 
-import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import pairwise
 from typing import Any
 
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.signals import weight_of
 from sotu_tui.evaluation.causes import Cause
-from sotu_tui.evaluation.diagnosis import diagnose
+from sotu_tui.evaluation.diagnosis import Diagnoser
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import request_for
 from sotu_tui.evaluation.split import is_held_out
 from sotu_tui.files.wording import listed
 from sotu_tui.operations.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
 from sotu_tui.operations.fixing.effect import Effect, Move
-from sotu_tui.operations.fixing.whatif import WhatIf, deciding_rank, progress_within, query_results
-from sotu_tui.search.analysis import Role, Token, analyze_chunk, terms, tokenize
-from sotu_tui.search.query import parse_query
+from sotu_tui.operations.fixing.phrases import Phrase, asking_phrases, shared_phrases
+from sotu_tui.operations.fixing.whatif import WhatIf, progress_within
+from sotu_tui.search.analysis import Token, terms, tokenize
 from sotu_tui.workspace.overlay import Edit
 
 # No added word and no weight fixes these; the cause's own advice does.
-_BEYOND_EDITS = (Cause.UNKNOWN_NAME, Cause.LABEL_PROBLEM, Cause.CALL_FAILED, Cause.NOT_RETURNED)
+_BEYOND_EDITS = (Cause.UNKNOWN_NAME, Cause.LABEL_PROBLEM, Cause.CALL_FAILED, Cause.FORBIDDEN)
 
 _ALIASES_TRIED = 8
+_ALIASES_TRIED_BY_RESTARTING = 3
+_SHARED_BY = 2  # other queries of the tool; a word that one other has may well be a value
+_LEAST_OWN_SHARE = 0.1  # of the queries with a word, those that want this tool
+_ENOUGH_TO_COMPARE = 10  # other queries of the tool
+_MOST_QUERIES_FOR_A_WEIGHT = 2000
 _MOST_OF_A_KIND = 2
 _WEIGHTS_TRIED = 6
 _WEIGHT_FACTORS = (2, 0.5, 4, 0.25)  # the smaller change first
-_PARTICLES = ("out", "off", "up", "down")  # "on" and "in" mostly start the next phrase: "token on Ethereum"
 _KIND_ORDER = ("alias", "example", "weight")
 _HELD_OUT = "Held out: it gets no proposal, so that it stays a fair test."
+_NOW_LEAKS = "Held out, but gold is small: it gets proposals, and every other query judges them."
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,21 +73,24 @@ class Proposals:
 class Proposer:
     def __init__(self, whatif: WhatIf) -> None:
         self.whatif = whatif
-        self._takes_words = "alias" in whatif.subject.edit_kinds
+        self._takes_words = "alias" in whatif.kinds
 
     def draft(self, query: GoldQuery) -> Proposals:
         """The proposals, each with the query's new rank but not yet with its effect on the others."""
         whatif = self.whatif
-        diagnosis = diagnose(whatif.current, query, whatif.k, gold=whatif.queries)
-        if diagnosis is None:
+        (outcome,) = whatif.outcomes(whatif.current, [query])
+        if not outcome.fails(whatif.k):
             return Proposals(query, None, note="This case passes, so there is nothing to fix.")
-        cause = diagnosis.cause
+        diagnoser = Diagnoser(
+            whatif.current, whatif.worded_as(query), whatif.k, ask_again=not whatif.restarts
+        )
+        cause = diagnoser.diagnose(outcome).cause
         if cause in _BEYOND_EDITS or (cause is Cause.WITHHELD and not whatif.subject.withholds_by_score):
             advice = cause.advice_for(whatif.subject)
-            return Proposals(query, cause, note=f"No alias, example or weight mends this. {advice}.")
+            return Proposals(query, cause, note=f"No alias, example or weight fixes this. {advice}.")
         # Even another query's words would be chosen for what they do to this one.
-        drafts = [] if is_held_out(query) else self._from_query(query, cause)
-        note = "" if drafts else self._why_none(query, cause)
+        drafts = [] if self._is_kept_fair(query) else self._from_query(query, cause)
+        note = (_NOW_LEAKS if is_held_out(query) else "") if drafts else self._why_none(query, cause)
         proposals = [
             Proposal(edits, whatif.move(query, edits), whatif.known_effect(edits)) for edits in drafts
         ]
@@ -116,8 +121,11 @@ class Proposer:
             )
         return replace(drafted, ranked=_ranked(measured), note=note.strip(), is_unmeasured=False)
 
+    def _is_kept_fair(self, query: GoldQuery) -> bool:
+        return is_held_out(query) and not self.whatif.is_small
+
     def _from_query(self, query: GoldQuery, cause: Cause) -> list[tuple[Edit, ...]]:
-        drafts = self._weights(query)
+        drafts: list[tuple[Edit, ...]] = []
         # The words of a bare "do it" say nothing of the tool.
         if self._takes_words and cause is not Cause.AMBIGUOUS:
             tools = self.whatif.tools_to_lift(query)
@@ -126,13 +134,17 @@ class Proposer:
                 drafts.append(tuple(edit_from(query, "example", tool, query.query) for tool in tools))
         moves = {edits: self.whatif.move(query, edits) for edits in drafts}
         fixing = [edits for edits, move in moves.items() if move.passes_after]
+        # A weight moves every query, so on a large set it is a poor bet for one case, and slow to measure.
+        is_large = len(self.whatif.queries) > _MOST_QUERIES_FOR_A_WEIGHT
+        if "weight" in self.whatif.kinds and not (fixing and is_large):
+            fixing += self._weights(query)
         return fixing or [edits for edits, move in moves.items() if _is_lifted(move)]
 
     def _why_none(self, query: GoldQuery, cause: Cause) -> str:
         whatif = self.whatif
-        if is_held_out(query):
+        if self._is_kept_fair(query):
             siblings = [other for other in whatif.tuning if not set(other.primary).isdisjoint(query.primary)]
-            results = zip(siblings, query_results(whatif.current, siblings, whatif.k), strict=True)
+            results = zip(siblings, whatif.results(whatif.current, siblings), strict=True)
             if failing := [other.id for other, result in results if not result.passes]:
                 return f"{_HELD_OUT} Fix the tuning queries that miss the same answer: {listed(failing, 2)}."
             return f"{_HELD_OUT} An edit of your own counts it as leaked."
@@ -144,36 +156,58 @@ class Proposer:
         return f"No single edit lifts this case. {cause.advice_for(whatif.subject)}."
 
     def _aliases(self, query: GoldQuery, tools: Sequence[str]) -> list[tuple[Edit, ...]]:
-        """The query's words that the tool lacks, those first that its other tuning queries use too."""
         if len(tools) != 1:
             return []
         whatif, (tool,) = self.whatif, tools
-        parts = whatif.current.explain(request_for(query, whatif.k), tool).parts or ()
-        matched = {part.term for part in parts if part.signal == "term"}
-        own = Counter(
-            term for other in whatif.tuning if tool in other.primary for term in set(terms(other.query))
-        )
-
-        def worth(phrase: Sequence[Token]) -> float:
-            new = [token.term for token in phrase if token.term not in matched]
-            return sum(own[term] ** 2 / (self._queries_with_term[term] + 2) for term in new) / math.pow(
-                len(phrase), 0.8
-            )
-
-        phrases = [phrase for phrase in _phrases(query.query) if worth(phrase)]
         kept: list[tuple[Edit, ...]] = []
         nearly: list[tuple[int, Edit]] = []
         used: set[str] = set()
-        for phrase in sorted(phrases, key=lambda phrase: -worth(phrase))[:_ALIASES_TRIED]:
-            if len(kept) < _MOST_OF_A_KIND and used.isdisjoint(token.term for token in phrase):
-                edit = edit_from(query, "alias", tool, _as_written(query.query, phrase))
-                rank, passes = deciding_rank(whatif.retriever([edit]), query, whatif.k)
-                if passes:
+        tries = _ALIASES_TRIED_BY_RESTARTING if whatif.restarts else _ALIASES_TRIED
+        for phrase, new in self._phrases(query, tool)[:tries]:
+            if len(kept) < _MOST_OF_A_KIND and used.isdisjoint(new):
+                edit = edit_from(query, "alias", tool, phrase.text)
+                move = whatif.move(query, [edit])
+                if move.passes_after:
                     kept.append((edit,))
-                    used.update(token.term for token in phrase if token.term not in matched)
-                elif rank:
-                    nearly.append((rank, edit))
+                    used |= new
+                elif move.rank_after:
+                    nearly.append((move.rank_after, edit))
         return kept or [(edit,) for _, edit in sorted(nearly, key=lambda entry: entry[0])[:1]]
+
+    def _phrases(self, query: GoldQuery, tool: str) -> list[tuple[Phrase, set[str]]]:
+        """Each with its terms that the tool lacks. First come those that its other tuning queries use too."""
+        others = [
+            other for other in self.whatif.tuning if tool in other.primary and other.query != query.query
+        ]
+        own = Counter(term for other in others for term in set(terms(other.query)))
+        lacks = self._lacking(query, tool)
+
+        def own_share(term: str) -> float:
+            return own[term] / (self.whatif.tuning_queries_with(term) + 2)
+
+        def worth(phrase: Phrase) -> float:
+            new = [word.term for word in phrase.words if lacks(word)]
+            return float(sum(own[term] * own_share(term) for term in new) / len(phrase.words) ** 0.8)
+
+        shared = shared_phrases(
+            query.query, lambda term: own[term] >= _SHARED_BY and own_share(term) >= _LEAST_OWN_SHARE
+        )
+        # A long request has many verbs and objects, and only the tool's other queries can tell which matter.
+        asking = asking_phrases(query.query) if len(others) < _ENOUGH_TO_COMPARE else []
+        phrases = {each.text: each for each in (*sorted(shared, key=lambda each: -worth(each)), *asking)}
+        found = [(each, {word.term for word in each.words if lacks(word)}) for each in phrases.values()]
+        return [(phrase, new) for phrase, new in found if new]
+
+    def _lacking(self, query: GoldQuery, tool: str) -> Callable[[Token], bool]:
+        """Another system may not stem words or split names, so there only the very word counts as present."""
+        retriever = self.whatif.current
+        if self.whatif.restarts:
+            item = (retriever.items or {}).get(tool)
+            words = {token.word for token in tokenize(item.text if item else "")}
+            return lambda token: token.word not in words
+        parts = retriever.explain(request_for(query, self.whatif.k), tool).parts or ()
+        matched = {part.term for part in parts if part.signal == "term"}
+        return lambda token: token.term not in matched
 
     def _weights(self, query: GoldQuery) -> list[tuple[Edit, ...]]:
         """The smallest change of one weight with which the query passes."""
@@ -187,7 +221,7 @@ class Proposer:
         for name in names:
             for factor in _WEIGHT_FACTORS:
                 edit = scaled_weight(whatif.workspace, whatif.subject, name, weights[name] * factor, query)
-                if edit and deciding_rank(whatif.retriever([edit]), query, whatif.k)[1]:
+                if edit and whatif.move(query, [edit]).passes_after:
                     found.append((edit,))
                     break
             if len(found) == most:
@@ -205,28 +239,6 @@ class Proposer:
                     if weight := weight_of(part):
                         difference[weight] = difference.get(weight, 0) + sign * part.value / len(names)
         return sorted(difference, key=lambda name: (-abs(difference[name]), name))[:_WEIGHTS_TRIED]
-
-    @cached_property
-    def _queries_with_term(self) -> Counter[str]:
-        return Counter(term for query in self.whatif.tuning for term in set(terms(query.query)))
-
-
-def _phrases(text: str) -> list[tuple[Token, ...]]:
-    """Single words and neighbouring pairs, but no numbers and no words that only frame a request."""
-    informative = {term.term for term in parse_query(text).terms if term.weight >= 1}
-    words = [token for token in tokenize(text) if token.role is Role.WORD and token.term in informative]
-    pairs = [pair for pair in pairwise(words) if not text[pair[0].end : pair[1].start].strip(" -\u200c")]
-    return [*pairs, *((word,) for word in words)]
-
-
-def _as_written(text: str, phrase: Sequence[Token]) -> str:
-    """With the particle that may complete it: "run out", "call off"."""
-    start, end = phrase[0].start, phrase[-1].end
-    following = next(iter(text[end:].split(maxsplit=1)), "") if text[end : end + 1] == " " else ""
-    particles = [
-        token for token in analyze_chunk(following)[:1] if token.word in _PARTICLES and not token.start
-    ]
-    return " ".join([text[start:end], *(following[: token.end] for token in particles)])
 
 
 def _is_lifted(move: Move) -> bool:

@@ -1,7 +1,9 @@
-"""Searching for examples and weights on the tuning part, and judging them once on the held-out part."""
+"""Searching for examples, companions and weights, and judging them on queries that the search never saw."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import permutations
 from math import log2, sqrt
 from typing import Any
 
@@ -10,12 +12,11 @@ import numpy as np
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import GoldQuery, comparable
-from sotu_tui.evaluation.outcomes import run_queries
 from sotu_tui.evaluation.split import stable_hash
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, PairedTest, paired_test
 from sotu_tui.operations.fixing.edits import current_weights, edit_from, edit_to_dict, scaled_weight
-from sotu_tui.operations.fixing.effect import Effect
-from sotu_tui.operations.fixing.whatif import WhatIf, progress_within, query_results
+from sotu_tui.operations.fixing.effect import BeforeAfter, Effect, Tally
+from sotu_tui.operations.fixing.whatif import WhatIf, progress_of_stage, progress_within
 from sotu_tui.search.arrays import Floats
 from sotu_tui.workspace.overlay import Edit
 
@@ -25,7 +26,11 @@ _SAMPLE = 200  # a weight that moves no score among so many queries is not at wo
 _FACTORS = (2, 0.5)
 _MOST_STEPS = 3
 _CLEAR_GAIN = 2.0  # standard errors; dozens of weights are tried, and a smaller gain is mostly luck
-_STAGE = 1000  # progress is reported in thousandths of a stage
+_FOLDS = 5
+_LEAST_TOGETHER = 2  # queries that need both tools
+_LEAST_SHARE_TOGETHER = 0.3  # of the queries that need the first
+_MOST_COMPANIONS = 3
+TUNED_KINDS = ("example", "companion", "weight")
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,23 +38,25 @@ class Tuned:
     edits: tuple[Edit, ...]
     weights_before: dict[str, float]  # of the weights that change, by dotted name
     effect: Effect
-    test: PairedTest | None  # of success on the held-out queries that have not leaked; None for too few
+    test: PairedTest | None  # of success in the fair test; None for too few queries
 
     @property
     def conclusion(self) -> str:
-        judged = self.effect.held_out_without_leaked
+        judged, is_crossed = self.effect.judged, self.effect.cross_validated is not None
         if not self.edits:
-            return "No example and no weight gave a clear gain on the tuning part, so nothing is proposed."
-        if self.test is None:
-            return f"With {judged.queries} held-out queries, under {MIN_SAMPLE}, the effect cannot be judged."
+            return "No example, companion or weight gave a clear gain, so nothing is proposed."
+        if not judged.queries:
+            return "Every query that could judge it has leaked, so the effect is not known."
         if not judged.fixed and not judged.broken:
+            part = "cross-validated" if is_crossed else "held-out"
             return (
-                f"It changes none of the {judged.queries:,} held-out queries: no sign that it helps new ones."
+                f"It changes none of the {judged.queries:,} {part} queries: no sign that it helps new ones."
             )
-        figures = (
-            f"Held out, it fixes {judged.fixed:,} and breaks {judged.broken:,} of {judged.queries:,} "
-            f"(95% interval {self.test.low:+.3f} to {self.test.high:+.3f})"
-        )
+        part = "Cross-validated" if is_crossed else "Held out"
+        figures = f"{part}, it fixes {judged.fixed:,} and breaks {judged.broken:,} of {judged.queries:,}"
+        if self.test is None:
+            return f"{figures}: under {MIN_SAMPLE} queries, that could be chance."
+        figures += f" (95% interval {self.test.low:+.3f} to {self.test.high:+.3f})"
         if self.test.p_value >= SIGNIFICANCE:
             return f"{figures}: that could be chance."
         return f"{figures}: {'a real gain' if judged.net > 0 else 'a real loss'}."
@@ -61,39 +68,63 @@ class Tuned:
         return effect | {"held_out_test": test, "edits": list(map(edit_to_dict, self.edits))} | changed
 
 
-def tune(whatif: WhatIf, *, seed: int = 0, progress: Progress | None = None) -> Tuned:
-    """The search is given the tuning part and nothing else.
-
-    Queries that became examples pass whatever the weights are, so weights are tried on one half of the
-    tuning part with examples from the other.
-    """
-    if not whatif.tuning:
-        raise InputError("No gold query falls in the tuning part", mend="Add more gold queries")
-
-    def stage(number: int) -> Progress | None:
-        return (
-            (lambda done, total: progress(_STAGE * number + _STAGE * done // total, 4 * _STAGE))
-            if progress
-            else None
-        )
-
-    tuning = sorted(whatif.tuning, key=lambda query: (stable_hash(query), query.id))
-    takes_examples = "example" in whatif.subject.edit_kinds
-    donors = [query for query in tuning if takes_examples and stable_hash(query) // 100 % 2]
-    lent = _examples(whatif, donors, (), stage(0))
-    taught = {edit.query for edit in lent}
-    donor_ids = {query.id for query in donors}
-    judges = [
-        query
-        for query in tuning
-        if query.id not in donor_ids and query.query not in taught and not whatif.has_leaked(query)
-    ]
-    weights = _search_weights(whatif, judges[:_MOST_JUDGES], lent, stage(1))
-    edits = (*weights, *_examples(whatif, tuning, weights, stage(2)))
-    effect = whatif.effect(edits, stage(3))
+def tune(
+    whatif: WhatIf, *, kinds: Collection[str] = TUNED_KINDS, seed: int = 0, progress: Progress | None = None
+) -> Tuned:
+    """The search is given the tuning part and nothing else; of a small gold set, all, and cross-validated."""
+    learned_from = whatif.queries if whatif.is_small else whatif.tuning
+    if not learned_from:
+        raise InputError("There is no gold query to tune on", mend="Add more gold queries")
+    kinds, stages = [kind for kind in kinds if kind in whatif.kinds], 3 if whatif.is_small else 2
+    edits = _search(whatif, learned_from, kinds, progress_of_stage(progress, 0, stages))
+    effect = whatif.effect(edits, progress_of_stage(progress, 1, stages))
+    if whatif.is_small and edits:
+        crossed = _cross_validate(whatif, kinds, progress_of_stage(progress, 2, stages))
+        effect = replace(effect, cross_validated=crossed)
     before = current_weights(whatif.workspace, whatif.subject)
-    changed = {edit.target: before[edit.target.rpartition(".")[2]] for edit in weights}
-    return Tuned(edits, changed, effect, _held_out_test(effect, seed))
+    changed = {edit.target: before[edit.target.rpartition(".")[2]] for edit in edits if edit.kind == "weight"}
+    return Tuned(edits, changed, effect, significance(effect.judged, seed))
+
+
+def _cross_validate(whatif: WhatIf, kinds: Collection[str], progress: Progress | None) -> Tally:
+    """Folds go by a hash of the text, so that repeats of a query never judge each other."""
+    folds = [stable_hash(query) // 1000 % _FOLDS for query in whatif.queries]
+    rows = list(zip(whatif.queries, whatif.baseline(), folds, strict=True))
+    pairs = []
+    for fold in range(_FOLDS):
+        if judges := {
+            query: before for query, before, own in rows if own == fold and not whatif.has_leaked(query)
+        }:
+            others = [query for query, _, own in rows if own != fold]
+            edits = _search(whatif, others, kinds, progress_of_stage(progress, fold, _FOLDS))
+            with whatif.trials.under(edits) as trial:
+                after = zip(judges.values(), whatif.results(trial, list(judges)), strict=True)
+            pairs += [BeforeAfter(*pair, held_out=True, leaked=False) for pair in after]
+    return Tally.of(pairs)
+
+
+def _search(
+    whatif: WhatIf, queries: Sequence[GoldQuery], kinds: Collection[str], progress: Progress | None
+) -> tuple[Edit, ...]:
+    queries = sorted(queries, key=lambda query: (stable_hash(query), query.id))
+    edits = _weights(whatif, queries, kinds, progress_of_stage(progress, 0, 2)) if "weight" in kinds else []
+    if "example" in kinds:
+        edits += _examples(whatif, queries, edits, progress_of_stage(progress, 1, 2))
+    if "companion" in kinds:
+        edits += _companions(whatif, queries)
+    return tuple(edits)
+
+
+def _weights(
+    whatif: WhatIf, queries: Sequence[GoldQuery], kinds: Collection[str], progress: Progress | None
+) -> list[Edit]:
+    """An example passes under any weights, so they are tried on one half, with examples from the other."""
+    donors = {query: None for query in queries if "example" in kinds and stable_hash(query) // 100 % 2}
+    judges = [query for query in queries if query not in donors and not whatif.has_leaked(query)]
+    if len(judges) < MIN_SAMPLE:
+        return []
+    lent = _examples(whatif, list(donors), (), progress_of_stage(progress, 0, 2))
+    return _search_weights(whatif, judges[:_MOST_JUDGES], lent, progress_of_stage(progress, 1, 2))
 
 
 def _examples(
@@ -103,12 +134,13 @@ def _examples(
     waiting = [query for query in queries if whatif.teachable_tools(query) and not whatif.has_leaked(query)]
     edits: list[Edit] = []
     taught: set[str] = set()
-    for round_number in range(_ROUNDS):
-        report = progress_within(progress, round_number * len(queries), _ROUNDS * len(queries))
-        retriever = whatif.retriever([*weights, *edits])
-        results = query_results(retriever, waiting, whatif.k, report)
+    rounds = 1 if whatif.restarts and whatif.is_small else _ROUNDS  # each would be a restart in each fold
+    for round_number in range(rounds):
+        report = progress_within(progress, round_number * len(queries), rounds * len(queries))
+        with whatif.trials.under([*weights, *edits]) as trial:
+            results = whatif.results(trial, waiting, report)
         failing = [query for query, result in zip(waiting, results, strict=True) if not result.passes]
-        for query in failing[:: max(1, _ROUNDS - 1 - round_number)]:
+        for query in failing[:: max(1, rounds - 1 - round_number)]:
             if comparable(query.query) not in taught:
                 taught.add(comparable(query.query))
                 tools = whatif.teachable_tools(query)
@@ -118,12 +150,36 @@ def _examples(
     return edits
 
 
+def _companions(whatif: WhatIf, queries: Sequence[GoldQuery]) -> list[Edit]:
+    """For each tool, those that are most often needed with it; none unless that fixes more than it breaks."""
+    catalog = whatif.catalog
+    if catalog is None:
+        return []
+    needs = [query.primary for query in queries if query.require_all_primary or len(query.primary) == 1]
+    needed = Counter(name for names in needs for name in names)
+    together = Counter(pair for names in needs for pair in permutations(filter(catalog.get, names), 2))
+    edits, given = [], Counter[str]()
+    for (tool, other), count in sorted(together.items(), key=lambda entry: (-entry[1], entry[0])):
+        if (
+            count >= max(_LEAST_TOGETHER, _LEAST_SHARE_TOGETHER * needed[tool])
+            and given[tool] < _MOST_COMPANIONS
+        ):
+            given[tool] += 1
+            if other not in catalog[tool].companion_tools:
+                edits.append(edit_from(None, "companion", tool, other))
+    if not edits:
+        return []
+    with whatif.trials.under(edits) as trial:
+        before, after = (
+            sum(each.passes for each in whatif.results(by, queries)) for by in (whatif.current, trial)
+        )
+    return edits if after > before else []
+
+
 def _search_weights(
     whatif: WhatIf, judges: Sequence[GoldQuery], examples: Sequence[Edit], progress: Progress | None
 ) -> list[Edit]:
     """Double or halve one weight at a time, for as long as that gives a clear gain."""
-    if len(judges) < MIN_SAMPLE:
-        return []
     start = {
         name: value for name, value in current_weights(whatif.workspace, whatif.subject).items() if value
     }
@@ -133,7 +189,8 @@ def _search_weights(
         return _gains(whatif, [*examples, *weights.values()], judges)
 
     def sampled_scores(weights: Sequence[Edit]) -> list[object]:
-        outcomes = run_queries(whatif.retriever([*examples, *weights]), judges[:_SAMPLE], [whatif.k])
+        with whatif.trials.under([*examples, *weights]) as trial:
+            outcomes = whatif.outcomes(trial, judges[:_SAMPLE])
         return [outcome.ranking(whatif.k).scores for outcome in outcomes]
 
     best, unweighted = gains(chosen), sampled_scores([])
@@ -157,7 +214,9 @@ def _search_weights(
 def _gains(whatif: WhatIf, edits: Sequence[Edit], queries: Sequence[GoldQuery]) -> Floats:
     """Each query's worth: 1 for passing, and a little more for a better rank, which shows a gain sooner."""
     k = whatif.k
-    ranks = [outcome.rank(k) for outcome in run_queries(whatif.retriever(edits), queries, [k])]
+    with whatif.trials.under(edits) as trial:
+        outcomes = whatif.outcomes(trial, queries)
+    ranks = [None if outcome.fails(k) else outcome.rank(k) or 1 for outcome in outcomes]
     return np.array([1 + 1 / log2(rank + 1) if rank else 0.0 for rank in ranks])
 
 
@@ -168,8 +227,7 @@ def _is_clear_gain(before: Floats, after: Floats) -> bool:
     return bool(differences.mean() > _CLEAR_GAIN * differences.std() / sqrt(len(differences)))
 
 
-def _held_out_test(effect: Effect, seed: int) -> PairedTest | None:
-    judged = effect.held_out_without_leaked
+def significance(judged: Tally, seed: int) -> PairedTest | None:
     if judged.queries < MIN_SAMPLE:
         return None
     unchanged = judged.queries - judged.fixed - judged.broken

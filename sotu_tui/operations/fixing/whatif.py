@@ -1,75 +1,110 @@
-"""Trying edits on every gold query, through the ranker itself, without storing them."""
+"""Trying edits on every gold query, through the retriever itself, without storing them."""
 
 import threading
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Self
 
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.evaluation.gold import GoldQuery, comparable
-from sotu_tui.evaluation.outcomes import request_for, run_queries
+from sotu_tui.evaluation.outcomes import Outcome, Placement, request_for, run_queries
 from sotu_tui.evaluation.references import dangling_reference
+from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.split import catalog_texts, is_held_out
+from sotu_tui.evaluation.statistics import MIN_SAMPLE
 from sotu_tui.operations.fixing.edits import origin_texts, require_editable
-from sotu_tui.operations.fixing.effect import BeforeAfter, Effect, Move, QueryResult, Tally
+from sotu_tui.operations.fixing.effect import BeforeAfter, Effect, Move, QueryResult
+from sotu_tui.operations.fixing.trials import Trials
+from sotu_tui.operations.triage.recorded import depths_asked
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.search.analysis import terms
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import catalog_of, open_retriever
+from sotu_tui.workspace.assembly import capabilities, catalog_of, edit_kinds
 from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.overlay import Edit, read_edits
 from sotu_tui.workspace.workspace import Workspace
 
-_MOST_EFFECTS_KEPT = 256
+_MOST_KEPT = 256  # effects, and moves
 _LONGEST_EXAMPLE = 1000
 _QUERIES_AT_ONCE = 500  # only their results are kept, so memory does not grow with the gold set
 
 
 class WhatIf:
-    """Measures against the workspace as it was when first asked. Make another once its files have changed."""
+    """Measures against the workspace as it was when first asked. Make another once its files have changed.
 
-    def __init__(self, workspace: Workspace, subject: Subject, gold: Iterable[GoldQuery], k: int) -> None:
+    Close it after use, since it may have started the user's retriever. `report` is the one being read.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        subject: Subject,
+        gold: Iterable[GoldQuery],
+        k: int,
+        report: Report | None = None,
+    ) -> None:
         require_editable(workspace, subject)
-        self.workspace, self.subject, self.k = workspace, subject, k
-        self.queries = [query for query in gold if query.primary]
-        self._held_out = [is_held_out(query) for query in self.queries]
+        self.workspace, self.subject, self.k, self.report = workspace, subject, k, report
+        self.kinds = edit_kinds(workspace, subject)
+        self.restarts = not capabilities(workspace, subject).take_edits  # a program, for each edit tried
+        self.queries = [query for query in gold if query.primary or query.forbidden]
+        self.trials = Trials(workspace, subject)
         self._baseline: list[QueryResult] = []
         self._baseline_lock = threading.Lock()
         self._effects: dict[tuple[Edit, ...] | str, Effect] = {}
+        self._moves: dict[tuple[GoldQuery, tuple[Edit, ...]], Move] = {}
+
+    def close(self) -> None:
+        self.trials.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
 
     @cached_property
     def tuning(self) -> list[GoldQuery]:
-        """All that a proposal may learn from."""
         return [query for query, held_out in zip(self.queries, self._held_out, strict=True) if not held_out]
 
-    @cached_property
-    def current(self) -> Retriever:
-        return self.retriever(())
+    @property
+    def is_small(self) -> bool:
+        """Too few queries are held out for a verdict, so each is learned from, and judged by the others."""
+        return len(self.queries) - len(self.tuning) < MIN_SAMPLE
 
-    def retriever(self, edits: Sequence[Edit], workspace: Workspace | None = None) -> Retriever:
-        # Confidence changes an offer only where low confidence empties it.
-        empties = self.workspace.settings.discovery.low_confidence_offer == "empty"
-        return open_retriever(workspace or self.workspace, self.subject, edits, calibrated=empties)
+    @property
+    def current(self) -> Retriever:
+        return self.trials.current
 
     def move(self, query: GoldQuery, edits: Sequence[Edit]) -> Move:
         """What the edits do to one query. Quick, whatever the size of the gold set."""
-        return self._move(query, self.retriever(edits), self._seen_with(edits))
+        key = (query, tuple(edits))
+        if (move := self._moves.get(key)) is None:
+            if len(self._moves) > _MOST_KEPT:
+                self._moves = {}
+            with self.trials.under(edits) as trial:
+                move = self._moves[key] = self._move(query, trial, self._seen_with(edits))
+        return move
 
     def effect(self, edits: Sequence[Edit], progress: Progress | None = None) -> Effect:
         key = tuple(edits)
         if (effect := self._effects.get(key)) is None:
-            if len(self._effects) > _MOST_EFFECTS_KEPT:
+            if len(self._effects) > _MOST_KEPT:
                 self._effects = {}
-            effect = self._effects[key] = self._measure(key, None, progress)
+            with self.trials.under(edits) as trial:
+                effect = self._effects[key] = self._measure(key, trial, progress)
         return effect
 
     def known_effect(self, edits: Sequence[Edit]) -> Effect | None:
         return self._effects.get(tuple(edits))
 
     def effect_of_ranker(self, ranker: str, progress: Progress | None = None) -> Effect:
-        """What another built-in tool ranker would do. That is a setting, so no edit can make it."""
+        """What another built-in ranker would do. That is a setting, so no edit can make it."""
         if ranker not in self._effects:
-            changed = with_ranker(self.workspace, self.subject, ranker)
-            self._effects[ranker] = self._measure((), changed, progress)
+            other = Trials(with_ranker(self.workspace, self.subject, ranker), self.subject).current
+            self._effects[ranker] = self._measure((), other, progress)
         return self._effects[ranker]
 
     def baseline(self, progress: Progress | None = None) -> list[QueryResult]:
@@ -78,16 +113,30 @@ class WhatIf:
             total = len(self.queries)
             while (done := len(self._baseline)) < total:
                 batch = self.queries[done : done + _QUERIES_AT_ONCE]
-                self._baseline += query_results(
-                    self.current, batch, self.k, progress_within(progress, done, total)
-                )
+                self._baseline += self.results(self.current, batch, progress_within(progress, done, total))
         return self._baseline
+
+    def outcomes(
+        self, retriever: Retriever, queries: Sequence[GoldQuery], progress: Progress | None = None
+    ) -> list[Outcome]:
+        ks = self.report.ks if self.report else self.workspace.settings.evaluation.sweep
+        return run_queries(retriever, queries, depths_asked(retriever, self.k, ks), progress=progress)
+
+    def results(
+        self, retriever: Retriever, queries: Sequence[GoldQuery], progress: Progress | None = None
+    ) -> list[QueryResult]:
+        found: list[QueryResult] = []
+        for start in range(0, len(queries), _QUERIES_AT_ONCE):
+            batch = queries[start : start + _QUERIES_AT_ONCE]
+            outcomes = self.outcomes(retriever, batch, progress_within(progress, start, len(queries)))
+            found += (result_of(each.placement(self.k), each.query, self.k) for each in outcomes)
+        return found
 
     def tools_to_lift(self, query: GoldQuery) -> list[str]:
         """Every missing primary where all are required, else the one that came nearest."""
-        request, known = request_for(query, self.k), self.current.items or {}
-        offered = self.current.rank(request).names
-        missing = [name for name in query.primary if name in known and name not in offered]
+        (outcome,), known = self.outcomes(self.current, [query]), self.current.items or {}
+        missing = [name for name in outcome.placement(self.k).missing(query, self.k) if name in known]
+        request = request_for(query, max(outcome.rankings))
         wanted = sorted(
             missing or query.primary,
             key=lambda name: self.current.explain(request, name).rank or float("inf"),
@@ -97,7 +146,7 @@ class WhatIf:
     def teachable_tools(self, query: GoldQuery) -> list[str]:
         """The primaries that the query could be an example of: none unless it makes sense by itself."""
         stands_alone = not query.history and dangling_reference(query.query) is None
-        catalog = self._catalog
+        catalog = self.catalog
         if catalog is None or not stands_alone or not 0 < len(query.query) <= _LONGEST_EXAMPLE:
             return []
         is_read_only = query.mode == "analyzer"
@@ -107,49 +156,61 @@ class WhatIf:
             if name in catalog and not (is_read_only and catalog[name].changes_data)
         ]
 
+    def worded_as(self, query: GoldQuery) -> list[GoldQuery]:
+        text = comparable(query.query)
+        return [other for other, own in zip(self.queries, self._texts, strict=True) if own == text]
+
+    def tuning_queries_with(self, term: str) -> int:
+        return self._term_counts[term]
+
     def has_leaked(self, query: GoldQuery) -> bool:
         return comparable(query.query) in self._seen
 
-    def _measure(
-        self, edits: tuple[Edit, ...], workspace: Workspace | None, progress: Progress | None
-    ) -> Effect:
+    @cached_property
+    def catalog(self) -> Catalog | None:
+        return catalog_of(self.workspace, self.subject)
+
+    def _measure(self, edits: tuple[Edit, ...], trial: Retriever, progress: Progress | None) -> Effect:
         total = len(self.queries)
         waiting = total if len(self._baseline) < total else 0
         before = self.baseline(progress_within(progress, 0, waiting + total))
-        trial, seen = self.retriever(edits, workspace), self._seen_with(edits)
-        after = query_results(
-            trial, self.queries, self.k, progress_within(progress, waiting, waiting + total)
-        )
-        leaked = [text in seen for text in self._texts]
-        pairs = list(map(BeforeAfter, before, after, self._held_out, leaked))
+        after = self.results(trial, self.queries, progress_within(progress, waiting, waiting + total))
+        seen = self._seen_with(edits)
+        pairs = list(map(BeforeAfter, before, after, self._held_out, (text in seen for text in self._texts)))
         moves = [
             self._move(query, trial, seen)
             for query, pair in zip(self.queries, pairs, strict=True)
             if pair.before.passes != pair.after.passes
         ]
-        moves.sort(key=lambda move: (move.leaked, not move.held_out))
-        return Effect(
-            edits,
-            self.k,
-            tuning=Tally.of(pair for pair in pairs if not pair.held_out),
-            held_out=Tally.of(pair for pair in pairs if pair.held_out),
-            without_leaked=Tally.of(pair for pair in pairs if not pair.leaked),
-            held_out_without_leaked=Tally.of(pair for pair in pairs if pair.held_out and not pair.leaked),
-            fixed=[move for move in moves if move.passes_after],
-            broken=[move for move in moves if not move.passes_after],
-        )
+        return Effect.of(edits, self.k, pairs, moves, is_small=self.is_small)
 
     def _move(self, query: GoldQuery, trial: Retriever, seen: set[str]) -> Move:
-        rank_before, passes_before = deciding_rank(self.current, query, self.k)
-        rank_after, passes_after = deciding_rank(trial, query, self.k)
+        rank_before, passes_before = self._standing(self.current, query)
+        rank_after, passes_after = self._standing(trial, query)
         leaked = comparable(query.query) in seen
         return Move(
             query, rank_before, rank_after, passes_before, passes_after, is_held_out(query), leaked, self.k
         )
 
+    def _standing(self, retriever: Retriever, query: GoldQuery) -> tuple[int | None, bool]:
+        """The rank that decides the query, also below the cut, and whether it passes."""
+        (outcome,), k = self.outcomes(retriever, [query]), self.k
+        if outcome.succeeds(k):
+            return outcome.rank(k), not outcome.fails(k)
+        request = request_for(query, max(outcome.rankings))
+        ranks = [retriever.explain(request, name).rank for name in outcome.placement(k).missing(query, k)]
+        ranked = [rank for rank in ranks if rank is not None]
+        if query.require_all_primary:
+            return (max(ranked) if ranked and ranked == ranks else None), not outcome.fails(k)
+        return min(ranked, default=None), not outcome.fails(k)
+
     @cached_property
-    def _catalog(self) -> Catalog | None:
-        return catalog_of(self.workspace, self.subject)
+    def _held_out(self) -> list[bool]:
+        return list(map(is_held_out, self.queries))
+
+    @cached_property
+    def _term_counts(self) -> Counter[str]:
+        return Counter(term for query in self.tuning for term in set(terms(query.query)))
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -158,46 +219,30 @@ class WhatIf:
     @cached_property
     def _seen(self) -> set[str]:
         """The catalog's aliases and examples, and the queries that accepted edits came from."""
-        texts = [] if self._catalog is None else catalog_texts(self._catalog)
+        texts = [] if self.catalog is None else catalog_texts(self.catalog)
         return {*map(comparable, texts), *self._texts_of(read_edits(self.workspace.overlay_path))} - {""}
 
     def _texts_of(self, edits: Sequence[Edit]) -> set[str]:
         own = [edit for edit in edits if Subject.of_edit(edit.target) is self.subject]
-        added = [edit.value for edit in own if isinstance(edit.value, str)]
+        added = [str(edit.value) for edit in own if edit.kind in ("alias", "example")]
         return set(map(comparable, [*added, *origin_texts(own, self.queries)])) - {""}
 
     def _seen_with(self, edits: Sequence[Edit]) -> set[str]:
         return self._seen | self._texts_of(edits)
 
 
-def query_results(
-    retriever: Retriever, queries: Sequence[GoldQuery], k: int, progress: Progress | None = None
-) -> list[QueryResult]:
-    found = []
-    for start in range(0, len(queries), _QUERIES_AT_ONCE):
-        batch = queries[start : start + _QUERIES_AT_ONCE]
-        for outcome in run_queries(
-            retriever, batch, [k], progress=progress_within(progress, start, len(queries))
-        ):
-            placement, query = outcome.placement(k), outcome.query
-            has_one = len(placement.missing(query, k)) < len(query.primary)
-            found.append(QueryResult(has_one, placement.succeeds(query, k)))
-    return found
-
-
-def deciding_rank(retriever: Retriever, query: GoldQuery, k: int) -> tuple[int | None, bool]:
-    """The rank that decides the query, also below the cut, and whether it passes."""
-    (outcome,) = run_queries(retriever, [query], [k])
-    if outcome.succeeds(k):
-        return outcome.rank(k), True
-    request = request_for(query, k)
-    ranks = [retriever.explain(request, name).rank for name in outcome.placement(k).missing(query, k)]
-    ranked = [rank for rank in ranks if rank is not None]
-    if query.require_all_primary:
-        return (max(ranked) if ranked and ranked == ranks else None), False
-    return min(ranked, default=None), False
+def result_of(placement: Placement, query: GoldQuery, k: int) -> QueryResult:
+    has_one = len(placement.missing(query, k)) < len(query.primary)
+    return QueryResult(has_one if query.primary else None, not placement.fails(query, k))
 
 
 def progress_within(progress: Progress | None, start: int, total: int) -> Progress | None:
     """Reports one stretch of longer work as part of the whole."""
     return (lambda done, _: progress(start + done, total)) if progress else None
+
+
+def progress_of_stage(progress: Progress | None, stage: int, stages: int) -> Progress | None:
+    """Reports one of several stages that count in units of their own."""
+    if progress is None:
+        return None
+    return lambda done, total: progress(1000 * stage + 1000 * done // max(total, 1), 1000 * stages)

@@ -1,8 +1,10 @@
 """What ranks when a report's cases are replayed."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from sotu_tui.evaluation.report import Report
+from sotu_tui.retrievers.base import Retriever
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import capabilities
 from sotu_tui.workspace.locate import open_workspace, with_ranker
@@ -28,6 +30,11 @@ def as_recorded(workspace: Workspace, report: Report) -> Workspace:
     return open_workspace(
         replace(sources, report=report.path, workspace=workspace.root), notify=workspace.notify
     )
+
+
+def depths_asked(retriever: Retriever, k: int, sweep: Iterable[int]) -> list[int]:
+    """Another system tells only of what it returns, so it is asked for as many as in an evaluation."""
+    return [k] if retriever.can.explain or not retriever.prefix_stable else [k, *sweep]
 
 
 def settings_changed(report: Report) -> bool:

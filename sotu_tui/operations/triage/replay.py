@@ -1,7 +1,7 @@
 """One case asked again, now: where the expected item stands beside the one that won, part by part."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sotu_tui.discovery.schema_text import schema_texts
@@ -10,11 +10,14 @@ from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.diagnosis import Diagnoser, Diagnosis
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import request_for, run_queries
+from sotu_tui.evaluation.report import Report
+from sotu_tui.operations.our_rankers import Opinion, opinions
 from sotu_tui.operations.triage.casebook import Casebook
+from sotu_tui.operations.triage.recorded import depths_asked
 from sotu_tui.retrievers.base import Explanation, Retriever
 from sotu_tui.search.analysis import written_forms
 from sotu_tui.search.breakdown import Part
-from sotu_tui.workspace.assembly import catalog_of
+from sotu_tui.workspace.assembly import catalog_of, is_built_in
 
 _MOST_EXPECTED = 5
 _OFFERED_SHOWN = 5
@@ -38,6 +41,7 @@ class Contender:
             "rank": own.rank,
             "score": own.score,
             "reason": own.reason,
+            "text": self.texts.get(""),
             "breakdown": None if own.parts is None else [part.to_dict() for part in own.parts],
         }
 
@@ -68,6 +72,8 @@ class Replay:
     expected: Sequence[Contender]  # the one that decides the case comes first
     winner: Contender | None  # the best candidate that is not a primary
     cut_score: float | None  # of the last one offered, when all K slots are taken
+    stand_in: str | None = None  # what ranked, when that is not the system that the report is about
+    opinions: Sequence[Opinion] = ()  # of our rankers, on another system's failure
 
     @property
     def passes(self) -> bool:
@@ -76,13 +82,16 @@ class Replay:
     @property
     def verdict(self) -> str:
         if self.diagnosis:
-            return self.diagnosis.reason
+            return (
+                f"With {self.stand_in}: {self.diagnosis.reason}" if self.stand_in else self.diagnosis.reason
+            )
         if self.query.no_match:
             return "It is labelled no-match now, so it is no failure."
+        passes = f"It passes with {self.stand_in}" if self.stand_in else "It passes now"
         if not self.expected:
-            return "It passes now: nothing forbidden is offered."
+            return f"{passes}: nothing forbidden is offered."
         first = self.expected[0].explanation
-        return f"It passes now: {first.name} ranks {first.rank}."
+        return f"{passes}: {first.name} ranks {first.rank}."
 
     @property
     def rows(self) -> list[PartRow]:
@@ -100,10 +109,12 @@ class Replay:
         return {
             "k": self.k,
             "passes": self.passes,
+            "stand_in": self.stand_in,
             "cause": self.diagnosis and self.diagnosis.cause.value,
             "reason": self.verdict,
             "returned_top": list(self.offered),
             "cut_score": self.cut_score,
+            "our_rankers": [opinion.to_dict() for opinion in self.opinions],
             "expected": [contender.to_dict() for contender in self.expected],
             "winner": self.winner and self.winner.to_dict(),
         }
@@ -114,9 +125,9 @@ def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
     query, k = book.query_now(case), book.report.focus_k
     catalog = catalog_of(book.workspace, book.subject)
     tools = catalog.by_name if catalog else {}
-    (outcome,) = run_queries(retriever, [query], [k])
-    ranking, request = outcome.ranking(k), request_for(query, k)
-    diagnoser = Diagnoser(retriever, book.worded_as(query), k, ask_again=True)
+    (outcome,) = run_queries(retriever, [query], depths_asked(retriever, k, book.report.ks))
+    ranking, request = outcome.ranking(k), request_for(query, max(outcome.rankings))
+    diagnoser = Diagnoser(retriever, book.worded_as(query), k, ask_again=retriever.can.answer_cheaply)
     diagnosis = diagnoser.diagnose(outcome) if outcome.fails(k) else None
     if ranking.error is not None:
         return Replay(query, k, diagnosis, (), (), None, None)
@@ -129,17 +140,34 @@ def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
     def nearness(entry: Contender) -> float:
         return entry.explanation.rank or float("inf")
 
-    placement = outcome.placement(k)
-    deciding = sorted(query.primary, key=lambda name: (name in placement.ranks) == (diagnosis is not None))
+    missing = outcome.placement(k).missing(query, k)
+    deciding = sorted(query.primary, key=lambda name: (name not in missing) == (diagnosis is not None))
     expected = sorted(
         map(contender, deciding[:_MOST_EXPECTED]), key=nearness, reverse=query.require_all_primary
     )
     if diagnosis:
-        expected.sort(key=lambda entry: entry.name in placement.ranks)
+        expected.sort(key=lambda entry: entry.name not in missing)
     winner = next((name for name in ranking.names if name not in query.primary), None)
     cut_score = ranking.scores[k - 1] if ranking.scores and len(ranking.scores) >= k else None
-    offered = ranking.names[:_OFFERED_SHOWN]
-    return Replay(query, k, diagnosis, offered, expected, contender(winner) if winner else None, cut_score)
+    offered, won = ranking.names[: min(k, _OFFERED_SHOWN)], contender(winner) if winner else None
+    return Replay(query, k, diagnosis, offered, expected, won, cut_score, stand_in(book.report, retriever))
+
+
+def with_opinions(book: Casebook, replayed: Replay) -> Replay:
+    """A step of its own, since a ranker with a model takes seconds to load."""
+    if replayed.passes or is_built_in(book.workspace, book.subject):
+        return replayed
+    return replace(
+        replayed, opinions=tuple(opinions(book.workspace, book.subject, replayed.query, replayed.k))
+    )
+
+
+def stand_in(report: Report, retriever: Retriever) -> str | None:
+    """Says what ranks, when it is not what the report was made with."""
+    if not report.is_foreign and bool(retriever.ranker) == bool(report.settings.get("ranker")):
+        return None
+    ranks = f"sotu's {retriever.ranker} ranker" if retriever.ranker else retriever.label
+    return f"{ranks}, not the report's system" if retriever.ranker or not report.is_foreign else ranks
 
 
 def where_from(parts: Sequence[Part], most: int | None = None) -> str:

@@ -4,7 +4,7 @@ from sotu_tui.operations.fixing.effect import Effect, Tally
 
 
 def tally(fixed, broken):
-    return Tally(20, fixed, broken, 0.5, 0.5 + (fixed - broken) / 20)
+    return Tally(20, fixed, broken, *[0.5, 0.5 + (fixed - broken) / 20] * 2)
 
 
 @pytest.mark.parametrize(

@@ -35,7 +35,7 @@ def test_an_effect_is_counted_for_both_parts_and_without_the_leaked_query(tmp_pa
     )
     assert (ids(effect.fixed), ids(effect.broken)) == ({"r1", "r2", "r3"}, {"c1"})
     counts = {name: (tally.queries, tally.fixed, tally.broken) for name, tally in effect.parts}
-    assert counts == {"tuning": (7, 2, 1), "held out": (2, 1, 0)}
+    assert counts == {"tuning": (7, 2, 1), "held out": (2, 1, 0), "all, less leaked": (8, 2, 1)}
     unseen = effect.without_leaked
     assert (unseen.queries, unseen.fixed, unseen.broken) == (8, 2, 1)
     assert (effect.held_out.recall_before, effect.held_out.recall_after) == (0.5, 1.0)
@@ -113,9 +113,17 @@ def test_held_out_queries_have_no_say_in_proposals(tmp_path_factory):
 
 
 def test_a_held_out_case_gets_no_proposal_and_is_pointed_to_tuning_cases(tmp_path):
-    proposals = proposals_for(make_workspace(tmp_path), "r3")
+    enough = [row(f"h{n}", f"email {n}", "send_email", held_out=True) for n in range(30)]
+    proposals = proposals_for(make_workspace(tmp_path, gold=GOLD + enough), "r3")
     assert not proposals.ranked
     assert proposals.note.startswith("Held out") and "r1, r2" in proposals.note
+
+
+def test_in_a_small_gold_set_a_held_out_case_gets_proposals_that_the_other_queries_judge(tmp_path):
+    first = proposals_for(make_workspace(tmp_path), "r3").ranked[0]
+    assert first.edits[0].value == "reimburse" and first.move.leaked
+    judged = first.effect.judged
+    assert (judged.queries, judged.fixed, judged.broken) == (8, 2, 1)
 
 
 @pytest.mark.parametrize(("case_id", "note"), [("w1", "intent"), ("u1", "gold file"), ("e1", "passes")])

@@ -16,6 +16,7 @@ ACTIONS = (
     Action("adaptive", "a", "Run the adaptive-K experiment", "adaptive K"),
     Action("axis", "x", "Chart recall against tokens, or against K", "axis"),
     Action("ranker", "R", "Evaluate with another ranker…", "ranker"),
+    Action("levers", "L", "List what would help most…", "levers"),
     Action("subject", "M", "Switch between tools and memory", "tools/memory"),
     Action("previous_view", "left", "Previous view"),
     Action("sweep_view", "1", "Show the K sweep and the slices"),

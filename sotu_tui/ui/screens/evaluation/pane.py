@@ -83,6 +83,15 @@ class EvaluationPane(ReportPane):
     def action_run(self) -> None:
         self._evaluate()
 
+    def can_levers(self) -> bool:
+        return self.report is not None
+
+    def action_levers(self) -> None:
+        from sotu_tui.ui.screens.lever_list import show_levers
+
+        assert self.report
+        show_levers(self, self.report)
+
     def can_ranker(self) -> bool:
         return self.can_run() and capabilities(self.workspace, self.subject).take_edits
 

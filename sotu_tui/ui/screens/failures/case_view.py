@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.text import Text
@@ -77,6 +78,9 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
         yield line((f"✓ {replayed.verdict}", "good"))
     else:
         yield line((f"✗ {replayed.diagnosis.cause.label}", "strong bad"), "  ", replayed.verdict)
+    if replayed.opinions:
+        verdicts = ((each.text, "good" if each.passes else "") for each in replayed.opinions)
+        yield line(("Our rankers:  ", "muted"), joined(verdicts))
     if not replayed.expected:
         return
     yield from gap
@@ -84,8 +88,19 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
     for other in replayed.expected[1:]:
         wanted = "also needed" if replayed.query.require_all_primary else "also right"
         yield line((f"{wanted} ", "muted"), other.name, " ", _score_and_rank(other))
-    for contender in (replayed.expected[0], replayed.winner):
-        if contender and contender.texts:
+    sides = [each for each in (replayed.expected[0], replayed.winner) if each and each.texts]
+    if len(sides) == 2 and not replayed.rows:  # with no breakdown, the texts are all that there is to compare
+        half = (width - len(_DIVIDER[0])) // 2
+        columns = (
+            [text for piece in _text_of(each, replayed.query, half) for text in wrap(piece, half)]
+            for each in sides
+        )
+        yield from gap
+        yield from (
+            line(fit(left, half), _DIVIDER, right) for left, right in zip_longest(*columns, fillvalue="")
+        )
+    else:
+        for contender in sides:
             yield from ("", *_text_of(contender, replayed.query, width))
 
 

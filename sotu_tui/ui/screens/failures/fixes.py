@@ -1,5 +1,6 @@
 """From a failure to an accepted fix: its proposals, the preview of an edit, accepting and undoing."""
 
+import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.operations.fixing.edits import describe
 from sotu_tui.operations.fixing.effect import Effect, Move
 from sotu_tui.operations.fixing.proposals import Proposals, Proposer
+from sotu_tui.operations.fixing.tune import Tuned, tune
 from sotu_tui.operations.fixing.whatif import WhatIf
 from sotu_tui.ui.view_model import Services
 from sotu_tui.workspace.overlay import Edit, accept, read_edits, undo
@@ -34,6 +36,10 @@ class Preview:
     effect: Effect | None = None
     summary: str = ""  # in place of the effect's own
 
+    @classmethod
+    def of(cls, tuned: Tuned) -> "Preview":
+        return cls(tuned.effect.edits, None, tuned.effect, tuned.conclusion)
+
 
 class FixesModel:
     def __init__(self, view: FailuresView) -> None:
@@ -53,8 +59,15 @@ class FixesModel:
     def is_coming(self) -> bool:
         return self._view.is_working("draft") or self._saving > 0
 
+    @property
+    def is_on_request(self) -> bool:
+        """Each edit tried restarts the user's retriever, which may be slow or cost money."""
+        return bool(self._query and self.proposer and self.proposer.whatif.restarts and not self.proposals)
+
     def start_over(self, proposer: Proposer | None, obstacle: str = "") -> None:
         """The files have changed, so every measurement is void."""
+        if self.proposer and self.proposer.whatif.restarts:
+            threading.Thread(target=self.proposer.whatif.close).start()
         self.proposer, self.obstacle, self.proposals = proposer, obstacle, None
         if self.preview:
             self.discard()
@@ -66,7 +79,11 @@ class FixesModel:
         self._view.cancel_work("draft")
         self._view.cancel_work("measure")
         self.proposals, self.why_none = None, self.obstacle if query else ""
-        if query and proposer and not self._saving:
+        if self.is_on_request and not self._wants_preview:
+            self.why_none = (
+                f"{self._view.key_of('preview')} looks for fixes, restarting your retriever for each."
+            )
+        elif query and proposer and not self._saving:
 
             def draft(progress: Progress) -> Proposals:
                 time.sleep(_REST_SECONDS)
@@ -89,6 +106,9 @@ class FixesModel:
             self._measure(Preview(proposal.edits, proposal.move))
         else:
             self._wants_preview = True
+            if self.is_on_request and not self.is_coming:
+                self.propose(self._query)
+                self._view.draw()
 
     def preview_edit(self, make: Callable[[], Edit], refused: Callable[[InputError], object]) -> None:
         """`make` checks the user's own edit against the files, so it runs behind the open preview."""
@@ -101,15 +121,16 @@ class FixesModel:
         self._open(Preview(), "Measuring", prepare, self._measure, refused)
 
     def tune(self) -> None:
-        from sotu_tui.operations.fixing.tune import tune
-
         whatif, seed = self._whatif(), self._view.workspace.settings.evaluation.seed
 
         def search(progress: Progress) -> Preview:
-            tuned = tune(whatif, seed=seed, progress=progress)
-            return Preview(tuned.effect.edits, None, tuned.effect, tuned.conclusion)
+            return Preview.of(tune(whatif, seed=seed, progress=progress))
 
         self._open(Preview(), "Tuning", search, self._show_preview, self._view.complain)
+
+    def preview_tuned(self, tuned: Tuned) -> None:
+        self._whatif()
+        self._show_preview(Preview.of(tuned))
 
     def discard(self) -> None:
         self._view.cancel_work("preview")
@@ -124,11 +145,12 @@ class FixesModel:
         view, workspace, preview, proposer = self._view, self._view.workspace, self.preview, self.proposer
         assert preview and preview.effect
         effect = preview.effect
+        shipping = f", {view.key_of('ship')} exports it" if proposer and proposer.whatif.restarts else ""
 
         def saved(_: None) -> None:
             view.say(
                 f"Accepted into {workspace.overlay_path.name}: {len(effect.fixed):,} fixed, "
-                f"{len(effect.broken):,} broken. {view.key_of('undo')} undoes it."
+                f"{len(effect.broken):,} broken. {view.key_of('undo')} undoes it{shipping}."
             )
 
         def offer_again() -> None:
@@ -254,5 +276,5 @@ class FixesModel:
         self._view.work("measure", measure, self._show_proposals, failed=self._show_error)
 
     def _show_error(self, error: InputError) -> None:
-        self.proposals, self.why_none = None, str(error)
+        self.proposals, self.why_none, self._wants_preview = None, str(error), False
         self._view.draw()

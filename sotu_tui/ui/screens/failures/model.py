@@ -13,7 +13,7 @@ from sotu_tui.evaluation.report import Report
 from sotu_tui.files.wording import listed
 from sotu_tui.operations.fixing.edits import current_weights, require_editable
 from sotu_tui.operations.fixing.proposals import Proposer
-from sotu_tui.operations.fixing.whatif import WhatIf, query_results
+from sotu_tui.operations.fixing.whatif import WhatIf
 from sotu_tui.operations.triage.casebook import (
     Casebook,
     CaseFilter,
@@ -25,11 +25,11 @@ from sotu_tui.operations.triage.casebook import (
 )
 from sotu_tui.operations.triage.latest import LatestReports
 from sotu_tui.operations.triage.marks import Marks, Status, mark_cases, read_marks, triage_path
-from sotu_tui.operations.triage.replay import Replay, replay
+from sotu_tui.operations.triage.replay import Replay, replay, with_opinions
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.screens.failures.fixes import FailuresView, FixesModel
-from sotu_tui.workspace.assembly import can_rank
+from sotu_tui.workspace.assembly import can_rank, is_built_in
 from sotu_tui.workspace.trust import ApprovalNeeded
 from sotu_tui.workspace.workspace import Workspace
 
@@ -54,7 +54,7 @@ def _load(workspace: Workspace, report: Report | None) -> _Loaded:
         weights = current_weights(book.workspace, book.subject)
     except InputError as error:
         return _Loaded(book, obstacle=str(error))
-    whatif = WhatIf(book.workspace, book.subject, book.queries, report.focus_k)
+    whatif = WhatIf(book.workspace, book.subject, book.queries, report.focus_k, report)
     return _Loaded(book, Proposer(whatif), weights=weights)
 
 
@@ -144,7 +144,8 @@ class FailuresModel:
         self.fixes.start_over(loaded.proposer, loaded.obstacle)
         self._show_marks(book.marks if book else {})
         self._read_marks()  # one may have been saved while the report was read
-        if book and loaded.proposer and (book.stale_note or book.report.is_foreign):
+        is_cheap = loaded.proposer and not loaded.proposer.whatif.restarts
+        if book and loaded.proposer and is_cheap and (book.stale_note or book.report.is_foreign):
             self._find_passing(book, loaded.proposer.whatif)
         steps, self._typed_ahead = self._typed_ahead, []
         for step in steps:
@@ -154,7 +155,7 @@ class FailuresModel:
     def _find_passing(self, book: Casebook, whatif: WhatIf) -> None:
         def find(progress: Progress) -> dict[str, bool]:
             queries = [book.query_now(case) for case in book.report.failures]
-            found = query_results(whatif.current, queries, whatif.k, progress)
+            found = whatif.results(whatif.current, queries, progress)
             return {query.id: now.passes or query.no_match for query, now in zip(queries, found, strict=True)}
 
         def show(passing: dict[str, bool]) -> None:
@@ -242,6 +243,7 @@ class FailuresModel:
 
     def _replay(self) -> None:
         book, case = self._followed
+        self._view.cancel_work("opinions")
         if book is None or case is None or self.refusal or not can_rank(book.workspace, book.subject):
             self._view.cancel_work("replay")
             flag = f"--{self.subject.source_role} FILE"
@@ -252,6 +254,11 @@ class FailuresModel:
             self.replayed, self.passing[case.id] = replayed, replayed.passes
             self._view.draw()
 
+        def show_then_ask_ours(replayed: Replay) -> None:
+            show(replayed)
+            if not replayed.passes and not is_built_in(book.workspace, book.subject):
+                self._view.work("opinions", lambda _: with_opinions(book, replayed), show)
+
         def failed(error: InputError) -> None:
             self.replayed = f"Not replayed. {error}"
             self.refusal = self.replayed if isinstance(error, ApprovalNeeded) else ""
@@ -261,7 +268,7 @@ class FailuresModel:
             return replay(book, case, self._retriever(book.workspace, book.subject))
 
         self.replayed = REPLAYING
-        self._view.work("replay", ask_again, show, failed=failed)
+        self._view.work("replay", ask_again, show_then_ask_ours, failed=failed)
 
     # Marks and labels.
 

@@ -147,8 +147,9 @@ class FailuresPane(ReportPane):
         self.model.clear_filter()
 
     def can_preview(self) -> bool:
+        fixes = self.model.fixes
         return not self.typing and bool(
-            self.fix_list.items or self.model.fixes.is_coming or self.model.is_reading
+            self.fix_list.items or fixes.is_coming or fixes.is_on_request or self.model.is_reading
         )
 
     def action_preview(self) -> None:
@@ -159,6 +160,18 @@ class FailuresPane(ReportPane):
 
     def action_tune(self) -> None:
         self.model.fixes.tune()
+
+    can_levers = can_tune
+
+    def action_levers(self) -> None:
+        from sotu_tui.ui.screens.lever_list import show_levers
+
+        assert self.model.book
+        show_levers(self, self.model.book.report, self.model.fixes.preview_tuned)
+
+    def on_unmount(self) -> None:
+        if proposer := self.model.fixes.proposer:
+            proposer.whatif.close()
 
     def can_rerun(self) -> bool:
         return self.model.book is not None or not self.model.is_reading
@@ -182,7 +195,7 @@ class FailuresPane(ReportPane):
         self._draw_notice()
         self._draw_cases()
         self.detail.draw()
-        self.fix_list.draw(self.subject.edit_kinds)
+        self.fix_list.draw(model.fixes.proposer.whatif.kinds if model.fixes.proposer else ())
         if preview and self._preview is None:
             self._preview = PreviewDialog(model.fixes, (book and book.measuring_note) or "")
             self.ask(self._preview)
@@ -200,7 +213,10 @@ class FailuresPane(ReportPane):
         if book and book.report.sample_note:
             pieces.append(line((book.report.sample_note, "warn")))
         if count := sum(self.model.passing.values()):
-            pieces.append(line((f"✓ {count:,} now {'passes' if count == 1 else 'pass'}.", "good")))
+            passes, replayed = "passes" if count == 1 else "pass", self.model.replayed
+            stand_in = None if isinstance(replayed, str) else replayed.stand_in
+            said = f"{passes} with {stand_in}" if stand_in else f"now {passes}"
+            pieces.append(line((f"✓ {count:,} {said}.", "good")))
         if book and book.stale_note:
             stale = "The report is older than its inputs." if self.narrow else book.stale_note
             pieces.append(line((stale, "warn"), " ", (self.key_of("rerun"), "key"), " reruns."))

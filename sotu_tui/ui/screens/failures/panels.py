@@ -86,9 +86,11 @@ class FixList(LineList[Proposal]):
         if proposals and proposals.is_unmeasured and share:
             note = line("measuring ", bar(share, 10), f" {share:4.0%}")
         if proposals or not self._fixes.is_coming:  # between two cases the frame does not flicker
-            keys = joined((line((self._key_of(kind), "key"), " ", kind) for kind in edit_kinds), "  ")
+            kinds = [kind for kind in edit_kinds if kind != "companion"]  # only tuning proposes those
+            keys = joined((line((self._key_of(kind), "key"), " ", kind) for kind in kinds), "  ")
             preview = line((self._key_of("preview"), "key"), " preview  ") if ranked else ""
-            self.label(note=note, caption=line(preview, ("your own: ", "muted"), keys) if proposals else "")
+            has_keys = proposals or self._fixes.is_on_request
+            self.label(note=note, caption=line(preview, ("your own: ", "muted"), keys) if has_keys else "")
 
     def rows(self, width: int, height: int) -> Iterable[tuple[Text, str]]:
         """The note takes the rows that the proposals leave free."""
@@ -167,12 +169,12 @@ class PreviewDialog(Dialog):
             yield line(("Measuring…", "muted"))
             return
         size = max(len(name) for name, _ in effect.parts)
-        yield line(_columns(fit("", size), "queries", "fixed", "broken", f"Recall@{effect.k}"), style="muted")
+        yield line(_columns(fit("", size), "queries", "fixed", "broken", effect.metric), style="muted")
         for name, tally in effect.parts:
             fixed = (f"{tally.fixed:,}", "good" if tally.fixed else "muted")
             broken = (f"{tally.broken:,}", "bad" if tally.broken else "muted")
             yield fit(
-                _columns(fit(name, size), f"{tally.queries:,}", fixed, broken, tally.recall_text), width
+                _columns(fit(name, size), f"{tally.queries:,}", fixed, broken, tally.success_text), width
             )
         yield line(preview.summary or effect.conclusion, style="good" if effect.is_gain else "warn")
         if self._caution:
@@ -184,6 +186,6 @@ class PreviewDialog(Dialog):
             self.moved_query.show([line(move.query.query[:1000])])
 
 
-def _columns(name: Piece, queries: Piece, fixed: Piece, broken: Piece, recall: Piece) -> Piece:
+def _columns(name: Piece, queries: Piece, fixed: Piece, broken: Piece, share: Piece) -> Piece:
     figures = (fit(figure, 8, "right") for figure in (queries, fixed, broken))
-    return line(name, *figures, "  ", recall)
+    return line(name, *figures, "  ", share)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial, partialmethod
+from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
@@ -15,6 +16,7 @@ from sotu_tui.operations.triage.casebook import Casebook, slice_counts
 from sotu_tui.operations.triage.marks import Status
 from sotu_tui.retrievers.base import Item
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
+from sotu_tui.ui.editor import edit_text
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.failures.model import FailuresModel
 from sotu_tui.ui.screens.report_pane import ReportPane
@@ -87,6 +89,7 @@ class Questions:
 
     can_mark_fixed = can_mark_wont_fix = can_mark_bad_label = can_mark_open = can_note = can_mark
     can_relabel = can_export = can_alias = can_example = can_weight = can_mark
+    can_description = can_description_in_editor = can_mark
 
     def _mark(self, status: Status) -> None:
         self._model.mark([self._selected()[1]], status)
@@ -142,51 +145,99 @@ class Questions:
     def action_export(self) -> None:
         from sotu_tui.operations.triage.export import export_failures
 
-        pane, export = self._pane, partial(export_failures, self._selected()[0], self._model.filter)
-        grouping = self._model.grouping
+        export = partial(export_failures, self._selected()[0], self._model.filter, self._model.grouping)
 
+        def write(path: Path) -> str:
+            return f"Wrote {counted(export(path), 'failure')} to {path.resolve()}"
+
+        hint = "The ending chooses the format: .md, .json or .csv"
+        self._ask_where("Export the filtered failures to", write, hint, "failures.md")
+
+    def can_ship(self) -> bool:
+        book = self._model.book
+        return bool(book and book.subject.has_schemas and book.workspace.catalog_paths)
+
+    def action_ship(self) -> None:
+        from sotu_tui.operations.fixing.shipping import FORMATS, export_catalog
+
+        assert self._model.book
+        workspace = self._model.book.workspace
+
+        def ask(name: str) -> None:
+            def write(path: Path) -> str:
+                export = export_catalog(workspace, name)
+                return " ".join([export.save(path.absolute()), *export.warnings])
+
+            self._ask_where("Export the catalog to", write, FORMATS[name].summary, FORMATS[name].file)
+
+        choices = [Choice(name, name, form.summary) for name, form in FORMATS.items()]
+        self._ask(
+            Pick("Export the catalog as", choices, ask, hint="With the accepted edits in its descriptions")
+        )
+
+    def _ask_where(self, title: str, write: Callable[[Path], str], hint: str, name: str) -> None:
         def submit(typed: str, refused: Refused) -> None:
             path = typed_path(typed)
-
-            def write() -> str:
-                return f"Wrote {counted(export(grouping, path), 'failure')} to {path.resolve()}"
-
-            save = partial(pane.write, path.name, write, pane.say, failed=refused)
+            save = partial(self._pane.write, path.name, lambda: write(path), self._pane.say, failed=refused)
             if path.is_file():
                 self._ask(Confirm("Replace the file?", [f"{path} exists."], save))
             else:
                 save()
 
-        hint = "The ending chooses the format: .md, .json or .csv"
-        self._prompt("Export the filtered failures to", submit, hint, value="failures.md", paths=True)
+        self._prompt(title, submit, hint, value=name, paths=True)
 
     # Edits of the user's own.
 
-    def _ask_for_text(self, kind: edits.TextKind) -> None:
+    def _ask_for_text(self, kind: edits.TextKind, *, in_editor: bool = False) -> None:
         book, case = self._selected()
         edits.require_editable(book.workspace, book.subject, kind)
         query = book.query_now(case)
-        if not query.primary:
-            raise InputError("This case expects no tool", mend="Correct its label first")
-
-        def ask(tool: str) -> None:
-            hint = line(*([(f"{_LEAK_HINT}  ", "warn")] if is_held_out(query) else []), query.query[:300])
-            start = query.query if kind == "example" and not is_held_out(query) else ""
-            make = partial(edits.text_edit, book.workspace, book.subject, kind, tool, origin=query)
-            self._ask_for_edit(f"New {kind} for {tool}", make, hint, value=start)
-
         names = sorted(query.primary, key=lambda name: name not in case.missing)
+        if kind == "description":  # the fault may be in the text of the tool that should have lost
+            names = list(dict.fromkeys(filter(None, [*names, *query.forbidden, case.wrong_top])))
+        if not names:
+            raise InputError("This case expects no tool", mend="Correct its label first")
+        hint = line(*([(f"{_LEAK_HINT}  ", "warn")] if is_held_out(query) else []), query.query[:300])
+
+        def ask(tool: str, start: str) -> None:
+            make = partial(edits.text_edit, book.workspace, book.subject, kind, tool, origin=query)
+            title = f"New {kind} for {tool}"
+            if not in_editor:
+                self._ask_for_edit(title, make, hint, value=start)
+            elif (text := edit_text(self._pane.app, start).strip()) == start.strip():
+                self._pane.say("The description is unchanged.")
+            else:
+                self._model.fixes.preview_edit(
+                    lambda: make(text),
+                    lambda error: self._ask_for_edit(title, make, (f"✗ {error}", "bad"), value=text),
+                )
+
+        def ask_if_still_here(tool: str, start: str) -> None:
+            if self._model.case is case and self._pane.is_in_front:
+                ask(tool, start)
+
+        def chosen(tool: str) -> None:
+            if kind != "description":
+                ask(tool, query.query if kind == "example" and not is_held_out(query) else "")
+            else:
+                found = partial(edits.current_description, book.workspace, book.subject, tool)
+                self._pane.work("names", lambda _: found(), partial(ask_if_still_here, tool))
+
         if len(names) == 1:
-            ask(names[0])
+            chosen(names[0])
         else:
-            self._ask(Pick(f"Which tool gets the {kind}?", [Choice(name, name) for name in names], ask))
+            roles = {case.wrong_top: "came first"} | dict.fromkeys(query.forbidden, "forbidden")
+            choices = [Choice(name, name, roles.get(name, "expected")) for name in names]
+            self._ask(Pick(f"Which tool gets the {kind}?", choices, chosen))
 
     action_alias = partialmethod(_ask_for_text, "alias")
     action_example = partialmethod(_ask_for_text, "example")
+    action_description = partialmethod(_ask_for_text, "description")
+    action_description_in_editor = partialmethod(_ask_for_text, "description", in_editor=True)
 
     def action_weight(self) -> None:
         book, case = self._selected()
-        if obstacle := self._model.fixes.obstacle:
+        if obstacle := self._model.fixes.obstacle or edits.obstacle(book.workspace, book.subject, "weight"):
             raise InputError(obstacle)
         query, weights = book.query_now(case), self._model.weights
 

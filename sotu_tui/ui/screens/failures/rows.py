@@ -58,7 +58,7 @@ def sign(move: Move) -> Piece:
 
 
 def move_row(move: Move, width: int) -> Text:
-    name = fit((move.query.primary[0], "muted"), min(20, width // 5))
+    name = fit(((move.query.primary or move.query.forbidden)[0], "muted"), min(20, width // 5))
     ranks = fit(move.ranks_text, _RANKS_WIDTH - 1)
     return fit(
         line(sign(move), ranks, fit(move.part, 10), name, "  ", move.query.query[:_LONGEST_ROW]), width
