@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import orjson
@@ -143,7 +144,7 @@ def compact_baseline(report: Report) -> bytes:
 def _baseline_row(case: ReportCase, k: int) -> dict[str, object]:
     whole, depth = case.to_dict(), max(k, case.max_rank or 0)
     kept = ("id", "query", "failed", "expected", "ranks", *(name for name in _WHERE_SET if whole.get(name)))
-    row = {name: whole[name] for name in kept} | {"returned": min(case.returned, k)}
+    row: dict[str, Any] = {name: whole[name] for name in kept} | {"returned": min(case.returned, k)}
     for name in (name for name in row if name.endswith("ranks")):
         row[name] = {label: rank if rank and rank <= depth else None for label, rank in row[name].items()}
     return row

@@ -116,7 +116,9 @@ def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0
 def _fixed_and_broken(pairs: Sequence[CasePair], k: int) -> tuple[list[CasePair], list[CasePair]]:
     """A query that was relabelled as no-match, or from it, is neither."""
     results = [
-        (pair, *(_fails(case, k) for case in pair)) for pair in pairs if pair[0].no_match == pair[1].no_match
+        (pair, _fails(pair[0], k), _fails(pair[1], k))
+        for pair in pairs
+        if pair[0].no_match == pair[1].no_match
     ]
     fixed = [pair for pair, before, after in results if before and not after]
     return fixed, [pair for pair, before, after in results if after and not before]
