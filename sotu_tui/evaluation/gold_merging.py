@@ -7,7 +7,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import SLICES, GoldQuery, GoldSet, plain
-from sotu_tui.evaluation.gold_fields import grade_key
+from sotu_tui.evaluation.gold_fields import field_keys, grade_key
 from sotu_tui.evaluation.gold_rows import RowReader
 from sotu_tui.files.limits import MAX_GOLD_QUERIES, check_count
 from sotu_tui.files.source import Source
@@ -32,8 +32,12 @@ def gold_from_rows(
     queries: dict[str, GoldQuery] = {}
     origins: dict[str, list[int]] = {}
     rejected: dict[str, list[str]] = {}
+    unlabelled: list[str] = []
     for index, row in enumerate(rows):
         line = lines[index] if lines else None
+        if _is_unlabelled_golden(row):
+            unlabelled.append(f"line {line}" if line else f"{key}[{index}]")
+            continue
         query, has_id = reader.read(row, line, "" if line else f"{key}[{index}]")
         if query.grades and max(grade for _, grade in query.grades) <= 0 and query.primary:
             reader.note(f"'{judged_by}' judges the answer wrong, so it does not count as right.")
@@ -52,6 +56,10 @@ def gold_from_rows(
     if not queries:
         problem = f"'{judged_by}' judges every answer wrong" if rejected else "There are no gold queries"
         raise InputError(problem, path=source.path, mend="Add a query and its expected tool")
+    if unlabelled:
+        source.warn(
+            "The row has an expected output and no expected tools, so it is left out.", listed(unlabelled, 1)
+        )
     for text, places in list(reader.notes.items())[:_MOST_WARNINGS]:
         source.warn(text, listed(places, 1))
     if len(reader.notes) > _MOST_WARNINGS:
@@ -59,6 +67,15 @@ def gold_from_rows(
     if judged_by:
         _apply_grades(queries, rejected, source)
     return GoldSet(list(queries.values()), subject=reader.subject, rows=origins)
+
+
+def _is_unlabelled_golden(row: Any) -> bool:
+    """DeepEval's goldens are mostly about the reply. One that names no tools may yet need some."""
+    if not isinstance(row, dict) or "expected_output" not in row:
+        return False
+    keys = field_keys(row)
+    labels = ("tool", "acceptable_tools", "forbidden_tools", "no_match")
+    return all(row[keys[field]] in (None, "") for field in labels if field in keys)
 
 
 def _apply_grades(queries: dict[str, GoldQuery], rejected: dict[str, list[str]], source: Source) -> None:

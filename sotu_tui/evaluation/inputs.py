@@ -8,6 +8,8 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
+from sotu_tui.files.folders import skill_files
+
 InputRole = Literal["catalog", "gold", "examples", "overlay", "memory", "run", "settings", "calibration"]
 
 
@@ -44,6 +46,9 @@ class StoredInput(Struct):
 
 def file_digest(path: Path) -> str | None:
     try:
+        if path.is_dir():
+            members = [(file.relative_to(path).as_posix(), file_digest(file)) for file in skill_files(path)]
+            return hashlib.sha256(ascii(members).encode()).hexdigest()
         if not path.is_file():  # reading a pipe or a device would consume it, or never end
             return None
         with path.open("rb") as file:

@@ -12,6 +12,7 @@ class Kind(NamedTuple):
 KINDS = {
     "python": Kind("python:FILE.py:FUNCTION, python:MODULE:FUNCTION", "retrievers.command:PythonSpec"),
     "cmd": Kind("cmd:PROGRAM ARGS", "retrievers.command:CommandSpec"),
+    "mcp": Kind("mcp:SOURCE#TOOL", "discovery.mcp_retriever:McpSpec"),
     "http": Kind("an http(s):// URL", "retrievers.http:UrlSpec"),
     "https": Kind("an http(s):// URL", "retrievers.http:UrlSpec"),
 }

@@ -1,6 +1,7 @@
 """One entry of a catalog to a `Tool`, whichever API's spelling it has. This is loading's hot path."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -33,6 +34,8 @@ SYNONYMS = {
 }
 # Many things other than tools have these keys, so they are read only as text, and give no tool away.
 _LABELS = {"title": ("title",), "server": ("server", "servername", "serverlabel", "mcpserver", "namespace")}
+# These may hold something else, so they give the parameters only where no other key does, and if they can.
+MAY_BE_PARAMETERS = ("args", "arguments", "inputs", "schema", "jsonschema", "argsjsonschema")
 _LABEL_OF = {key: name for name, keys in _LABELS.items() for key in keys}
 _FIELD_OF = {fold_name(key): name for name, others in SYNONYMS.items() for key in (name, *others)}
 _SIDE_EFFECTS: dict[str, SideEffect | None] = {
@@ -92,6 +95,13 @@ def find(mapping: Mapping[str, Any], folded_key: str) -> Any:
     return next((value for key, value in mapping.items() if fold_key(str(key)) == folded_key), None)
 
 
+def server_named_by(wrapper: Mapping[str, Any]) -> str:
+    """The server that an object around a list of tools says they are from; empty if it does not."""
+    named = [find(wrapper, key) for key in (*_LABELS["server"], "serverinfo")]
+    names = (find(each, "name") if isinstance(each, Mapping) else each for each in named)
+    return next((name.strip() for name in names if isinstance(name, str) and "://" not in name), "")
+
+
 def is_disabled(entry: Any) -> bool:
     return isinstance(entry, Mapping) and (find(entry, "disabled") is True or find(entry, "enabled") is False)
 
@@ -106,6 +116,11 @@ def _fill_from_extra(known: dict[str, Any], extra: dict[str, Any]) -> None:
     for key in [key for key, value in extra.items() if isinstance(value, str)]:
         if (label := _LABEL_OF.get(fold_key(str(key)))) and not known.get(label):
             known[label] = extra.pop(key).strip()
+    for key in [key for key in extra if fold_key(str(key)) in MAY_BE_PARAMETERS]:
+        if not known.get("parameters") and isinstance(extra[key], dict | list):
+            with suppress(FieldError):
+                known["parameters"] = _schema(key, extra[key])
+                del extra[key]
     if not known.get("title") and isinstance(title := find(hints, "title"), str):
         known["title"] = title.strip()
     if hints and not known.get("side_effect"):
@@ -187,14 +202,31 @@ def _schema(key: str, value: object) -> Mapping[str, Any]:
         return _schema_of_list(key, value)
     if not isinstance(value, dict):
         raise wrong_type(key, value, "a JSON Schema object")
+    if "any_of" in value:  # Gemini's SDK writes every field that a schema could have
+        value = _without_nulls(value)
     if "properties" in value or not value:
         return value
-    if len(value) == 1 and isinstance(inner := value.get("json"), dict) and "properties" in inner:
-        return inner  # Amazon Bedrock
+    if len(value) == 1 and _is_whole_schema(inner := value.get("json")):
+        return _schema(key, inner)  # Amazon Bedrock
+    if isinstance(value.get("name"), str) and isinstance(inner := value.get("parameters"), dict):
+        return _schema(key, inner)  # a whole function, as Letta keeps it
     if _is_schema(value):
         return {"properties" if key == "Properties" else key: part for key, part in value.items()}
     properties = {name: {"description": own} if isinstance(own, str) else own for name, own in value.items()}
     return {"type": "object", "properties": properties}
+
+
+def _is_whole_schema(value: object) -> bool:
+    """False for the schema or description of one parameter."""
+    if isinstance(value, str):
+        return looks_like_json(value)
+    return isinstance(value, dict) and (not value or "properties" in value or value.get("type") == "object")
+
+
+def _without_nulls(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _without_nulls(inner) for key, inner in value.items() if inner is not None}
+    return [*map(_without_nulls, value)] if isinstance(value, list) else value
 
 
 def _is_schema(value: dict[str, Any]) -> bool:
@@ -215,8 +247,10 @@ def _schema_of_list(key: str, parameters: list[Any]) -> Mapping[str, Any]:
         own = {"name": parameter} if isinstance(parameter, str) else parameter
         if not isinstance(own, dict) or not isinstance(name := find(own, "name"), str):
             raise wrong_type(f"{key}[{position}]", parameter, "a parameter with a name")
-        properties[name] = {k: v for k, v in own.items() if fold_key(k) not in ("name", "required")}
-        if find(own, "required") is True:
+        kept = {k: v for k, v in own.items() if fold_key(k) not in ("name", "required", "optional")}
+        properties[name] = {"description" if k == "desc" else k: v for k, v in kept.items()}
+        # Docker's MCP registry writes `desc`, and marks the parameters that are not required.
+        if find(own, "required") is True or own.get("optional", "desc" not in own) is False:
             required.append(name)
     if not properties:
         return {}

@@ -7,16 +7,10 @@ from pathlib import Path
 from shlex import quote
 
 from sotu_tui.discovery.catalog import Catalog
-from sotu_tui.discovery.readers.fields import is_disabled
 from sotu_tui.discovery.readers.listing import Listing, merge
 from sotu_tui.discovery.readers.loading import file_labels, read_catalog_file
-from sotu_tui.discovery.readers.mcp_servers import (
-    Server,
-    names_server,
-    read_server,
-    server_entries,
-    typed_server,
-)
+from sotu_tui.discovery.readers.mcp_configs import listed_servers
+from sotu_tui.discovery.readers.mcp_servers import Server, names_server, typed_server
 from sotu_tui.errors import InputError, did_you_mean, missing_extra
 from sotu_tui.files.limits import TOOL_ROWS
 from sotu_tui.files.source import Source
@@ -43,14 +37,14 @@ def import_catalog(
             found.append(typed_server(source, headers or {}))
             continue
         file = Source(path := Path(source), TOOL_ROWS)
-        if (entries := server_entries(file.value)) is None:
+        if (entries := listed_servers(file)) is None:
             found.append(read_catalog_file(file, labels[path]))
             continue
         for warning in file.warnings:
             notify(warning)
         listed += entries
-        chosen = [name for name in entries if (name in only if only else not is_disabled(entries[name]))]
-        found += [read_server(name, entries[name], path) for name in chosen]
+        chosen = [name for name in entries if (name in only if only else entries[name].is_enabled)]
+        found += [entries[name].read() for name in chosen]
     for name in only:
         if name not in listed:
             mend = did_you_mean(name, listed) or f"The servers listed are: {', '.join(listed) or 'none'}"

@@ -47,13 +47,17 @@ class References:
     def follow(self, value: Any) -> Mapping[str, Any]:
         """The object that a value is or points to; an empty one where that leads nowhere."""
         chain: list[str] = []
+        beside: dict[str, Any] = {}  # what is written beside a $ref overrides what it points to
         while isinstance(value, Mapping) and isinstance(reference := value.get("$ref"), str):
             if reference in chain or len(chain) == _LONGEST_CHAIN:
                 self._unread[reference] = None
                 return {}
             chain.append(reference)
+            beside = {key: inner for key, inner in value.items() if key != "$ref"} | beside
             value = self._target(reference)
-        return value if isinstance(value, Mapping) else {}
+        if not isinstance(value, Mapping):
+            return {}
+        return {**value, **beside} if beside else value
 
     def piece(self, source: Any) -> Piece:
         if id(source) not in self._pieces:

@@ -2,6 +2,9 @@
 
 # The first to recognise a source reads it. Folders and binary files go first, since they have no text.
 FORMATS = (
+    "adk",
+    "bfcl",
+    "json_qrels",
     "document",
     "qrels",
     "table",

@@ -48,6 +48,8 @@ class GoldFile:
         text = decode(content, path=path, warn=warn)
         self._text = open_gold_text(text if text.strip() else _EMPTY_GOLD, path)
         gold = self._parsed(self._text)
+        if gold.queries and not gold.rows:  # another tool's format
+            raise self._cannot_hold()
         self.by_id, self._rows = {query.id: query for query in gold}, dict(gold.rows)
         self._by_question = {_question(query): query for query in reversed(gold.queries)}
         self._keys = dict.fromkeys(key for record in reversed(self._text.records) for key in record.fields)

@@ -2,15 +2,15 @@ import json
 import shlex
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 
 from sotu_tui.discovery.readers.importing import import_catalog
 from sotu_tui.discovery.readers.loading import load_catalog
-from sotu_tui.discovery.readers.mcp_servers import read_server, server_entries
+from sotu_tui.discovery.readers.mcp_configs import listed_servers
 from sotu_tui.errors import InputError
+from sotu_tui.files.source import Source
 from tests.support import mcp_server
 from tests.support.broken_input import damaged_values, seeded
 from tests.support.processes import is_running
@@ -125,8 +125,8 @@ HTTP = {"url": "u", "type": "sse", "headers": {"A": "b"}}
 @seeded
 @given(damaged_values({"mcpServers": {"stdio": STDIO, "http": HTTP}}))
 def test_a_damaged_clients_file_is_refused_or_gives_only_text(document):
-    for name, entry in (server_entries(document) or {}).items():
+    for entry in (listed_servers(Source.of_value(document, "mcp.json")) or {}).values():
         with suppress(InputError):
-            server = read_server(name, entry, Path("mcp.json"))
+            server = entry.read()
             values = (*server.command, *server.environment.values(), *server.headers.values())
             assert all(isinstance(value, str) for value in values)

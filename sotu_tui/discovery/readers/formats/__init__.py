@@ -2,7 +2,11 @@
 
 # The first to recognise a source reads it. Folders and binary files go first, since they have no text.
 FORMATS = (
+    "skills",
     "openapi",
+    "google_discovery",
+    "letta",
+    "bfcl",
     "tool_lists",
     "table",
 )

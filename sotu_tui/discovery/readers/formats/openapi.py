@@ -45,14 +45,21 @@ class _Operation(NamedTuple):
 
 
 def recognises(source: Source) -> bool:
+    return is_description(source.value)
+
+
+def is_description(value: Any) -> bool:
     """False for a map of names to descriptions in which a tool is called `openapi`."""
-    value = source.value
     is_marked = isinstance(value, Mapping) and ("openapi" in value or "swagger" in value)
     return is_marked and not all(isinstance(inner, str) for inner in value.values())
 
 
 def read(source: Source) -> Listing:
-    document, path = source.value, source.path
+    return read_description(source.value, source)
+
+
+def read_description(document: Mapping[str, Any], source: Source) -> Listing:
+    path = source.path
     references = References(document, path)
     operations = list(_operations(document, references, path))
     check_count(len(operations), MAX_TOOLS, "operations", path=path)
@@ -86,12 +93,13 @@ def _operations(
             continue
         item = references.follow(_object(value, path, f"paths.{route}"))
         references.spend(len(item) * _COST_OF_A_PARAMETER)
-        for key, body in item.items():
-            if (method := str(key).lower()) in _SIDE_EFFECTS:
-                operation = references.follow(_object(body, path, f"paths.{route}.{key}"))
-                declared = [*_as_list(item.get("parameters")), *_as_list(operation.get("parameters"))]
-                references.spend(len(declared) * _COST_OF_A_PARAMETER)
-                yield _Operation(str(route), method, operation, declared)
+        usual = {key: body for key, body in item.items() if str(key).lower() in _SIDE_EFFECTS}
+        others = _object(item.get("additionalOperations"), path, f"paths.{route}.additionalOperations") or {}
+        for key, body in (*usual.items(), *others.items()):
+            operation = references.follow(_object(body, path, f"paths.{route}.{key}"))
+            declared = [*_as_list(item.get("parameters")), *_as_list(operation.get("parameters"))]
+            references.spend(len(declared) * _COST_OF_A_PARAMETER)
+            yield _Operation(str(route), str(key).lower(), operation, declared)
 
 
 def _object(value: Any, path: StrPath | None, field: str) -> Any:
@@ -115,7 +123,7 @@ def _tool(name: str, operation: _Operation, parameters: dict[str, Any]) -> Tool:
         parameters=parameters,
         capability=tags[0] if tags else "",
         keywords=tuple(tags[1:]),
-        side_effect=_SIDE_EFFECTS[operation.method],
+        side_effect=_SIDE_EFFECTS.get(operation.method),
         extra=extra,
     )
 
@@ -135,7 +143,7 @@ def _parameters(tool: str, operation: _Operation, references: References, tool_c
     required, pieces = [], []
     for (name, place), parameter in declared.items():
         key = f"{place}_{name}" if name in properties else name
-        pieces.append(piece := references.piece(_schema_of(parameter)))
+        pieces.append(piece := references.piece(_schema_of(parameter, references)))
         description = _text(parameter.get("description"))
         references.spend(len(description))
         properties[key] = {**piece.value, "description": description} if description else piece.value
@@ -147,12 +155,13 @@ def _parameters(tool: str, operation: _Operation, references: References, tool_c
     }
 
 
-def _schema_of(parameter: Mapping[str, Any]) -> Mapping[str, Any]:
+def _schema_of(parameter: Mapping[str, Any], references: References) -> Mapping[str, Any]:
     holders = [parameter]
     if isinstance(content := parameter.get("content"), Mapping):
-        holders += [content[kind] for kind in sorted(content, key=lambda kind: "json" not in str(kind))]
+        kinds = sorted(content, key=lambda kind: "json" not in str(kind))
+        holders += [references.follow(content[kind]) for kind in kinds]
     for holder in holders:
-        if isinstance(holder, Mapping) and isinstance(schema := holder.get("schema"), Mapping):
+        if isinstance(schema := holder.get("schema", holder.get("itemSchema")), Mapping):
             return schema
     return {key: part for key, part in parameter.items() if key not in _NOT_SCHEMA}
 

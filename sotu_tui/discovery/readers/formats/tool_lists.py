@@ -7,6 +7,7 @@ from typing import Any
 
 from sotu_tui.discovery.catalog import FORMAT_VERSION
 from sotu_tui.discovery.readers.fields import (
+    MAY_BE_PARAMETERS,
     SYNONYMS,
     FieldError,
     field_of,
@@ -14,7 +15,9 @@ from sotu_tui.discovery.readers.fields import (
     fold_key,
     is_disabled,
     read_tool,
+    server_named_by,
 )
+from sotu_tui.discovery.readers.formats import openapi
 from sotu_tui.discovery.readers.listing import Listing, merge
 from sotu_tui.discovery.readers.lookalikes import refuse_lookalike
 from sotu_tui.discovery.tool import Tool
@@ -31,7 +34,7 @@ _METADATA = ("formatversion", "toolcatalogversion", "jsonrpc", "nextcursor")
 _NOT_TOOLS = ("prompts", "resources", "resourcetemplates", "messages")  # these have names too
 # Keys that other catalogs use for what we would search.
 _LIKELY_MEANT = {
-    **dict.fromkeys(("args", "arguments", "inputs", "schema", "jsonschema"), "parameters"),
+    **dict.fromkeys(MAY_BE_PARAMETERS, "parameters"),
     **dict.fromkeys(("doc", "docstring", "details", "longdescription"), "description"),
     "tags": "keywords",
     "synonyms": "aliases",
@@ -50,12 +53,16 @@ def read(source: Source) -> Listing:
     document = source.document
     if document.lines:
         return read_entries(document.value, document.lines, source)
+    return read_value(document.value, source)
+
+
+def read_value(value: Any, source: Source) -> Listing:
     reader = _ToolFinder("catalog", source)
-    reader.read(document.value, (None, ""), 0)
+    reader.read(value, (None, ""), 0)
     return reader.finish()
 
 
-def read_entries(entries: Sequence[Any], lines: Sequence[int], source: Source) -> Listing:
+def read_entries(entries: Sequence[Any], lines: Sequence[int | None], source: Source) -> Listing:
     """The values of a JSON Lines file or the rows of a table, each with its line."""
     check_count(len(entries), MAX_TOOLS, "tools", path=source.path)
     reader = _ToolFinder("catalog", source)
@@ -101,6 +108,8 @@ class _ToolFinder:
             self._add(Tool(entry.strip()), place)
         elif isinstance(entry, list):
             self.read(entry, place, depth)
+        elif entry is None:
+            self._built_in.append("null")
         else:
             raise self._error(f"Expected a tool here, not {kind_of(entry)}", place, _EXPECTED)
 
@@ -115,7 +124,9 @@ class _ToolFinder:
         if self._repeated:
             notes.append(f"Tools listed twice, identically, were read once: {listed(self._repeated)}.")
         if self._built_in:
-            notes.append(f"A provider's own tools have no name, and were left out: {listed(self._built_in)}.")
+            notes.append(
+                f"A provider's own entries have no name, and were left out: {listed(self._built_in)}."
+            )
         if self._has_next_page:
             notes.append("This is one page of a longer list; 'sotu catalog import' fetches every page.")
         for note in notes:
@@ -132,14 +143,23 @@ class _ToolFinder:
         refuse_lookalike(entry, self._path)
         name = next((value for key, value in entry.items() if field_of(key) == "name"), None)
         if isinstance(name, str) and _is_server(entry):
-            return self._read_group(name, find(entry, "tools"), _inside(place, "tools"), depth)
-        if name is None and self._read_wrapper(entry, place, depth):
+            self._read_group(name, find(entry, "tools"), _inside(place, "tools"), depth)
+            about = entry.get("description") if entry.get("type") == "namespace" else None
+            if about and isinstance(about, str):  # OpenAI's tool search reads it, so ours does
+                group = self._groups[-1]
+                group.tools = [replace(tool, keywords=(*tool.keywords, about)) for tool in group.tools]
             return None
-        if name is None and (kind := _provider_tool(entry)):
-            return self._built_in.append(kind)
+        if name is None:
+            filled = {key: inner for key, inner in entry.items() if inner is not None}  # an SDK writes nulls
+            kinds = _provider_tools(filled)
+            self._built_in += kinds
+            if self._read_wrapper(filled, place, depth) or kinds:
+                return None
         return self._add_entry(entry, place)
 
     def _read_object(self, value: Mapping[str, Any], place: Place, depth: int) -> None:
+        if openapi.is_description(value):
+            return self._groups.append(replace(openapi.read_description(value, self._source), label="api"))
         is_top = not place[1]
         if is_top:
             refuse_lookalike(value, self._path)
@@ -174,7 +194,10 @@ class _ToolFinder:
         chosen = [key for key in lists if value[key] is not None] or lists or envelopes
         self._note_unread(value, chosen, place)
         for key in chosen:
-            self.read(value[key], _inside(place, key), depth + 1)
+            if server := server_named_by(value):
+                self._read_group(server, value[key], _inside(place, key), depth)
+            else:
+                self.read(value[key], _inside(place, key), depth + 1)
         return True
 
     def _note_unread(self, value: Mapping[str, Any], read: Collection[str], place: Place) -> None:
@@ -262,7 +285,8 @@ def _is_one_tool(value: Mapping[str, Any]) -> bool:
 def _is_server(entry: Mapping[str, Any]) -> bool:
     """A named list of tools. An agent that is offered as a tool may name its own tools too."""
     tools = find(entry, "tools")
-    lists_tools = isinstance(tools, list) and all(isinstance(tool, Mapping) for tool in tools)
+    members = [*tools.values()] if isinstance(tools, Mapping) and tools else tools
+    lists_tools = isinstance(members, list) and all(isinstance(tool, Mapping) for tool in members)
     return lists_tools and "parameters" not in map(field_of, entry)
 
 
@@ -278,13 +302,19 @@ def _holds_tools(value: Any, levels: int = 3) -> bool:
     )
 
 
-def _provider_tool(entry: Mapping[str, Any]) -> str | None:
-    """The kind of an entry such as OpenAI's `{"type": "web_search"}` or Gemini's `{"googleSearch": {}}`."""
-    if any(map(field_of, entry)):
-        return None
-    if isinstance(kind := entry.get("type"), str) and kind != "function":
-        return kind
-    return str(next(iter(entry))) if list(entry.values()) == [{}] else None
+def _provider_tools(entry: Mapping[str, Any]) -> list[str]:
+    """The kinds in an entry such as OpenAI's `{"type": "web_search"}` or Gemini's `{"fileSearch": {…}}`."""
+    if isinstance(kind := entry.get("type"), str):
+        is_ours = kind in ("function", "object") or (kind == "custom" and any(map(field_of, entry)))
+        return [] if is_ours or _holds_tools(entry) else [kind]
+    if any(map(field_of, entry)) or server_named_by(entry):
+        return []
+    options = {key: inner for key, inner in entry.items() if fold_key(str(key)) not in _LISTS}
+    is_built_in = all(
+        isinstance(inner, Mapping) and not any(map(field_of, inner)) and not _holds_tools(inner)
+        for inner in options.values()
+    )
+    return [*map(str, options)] if is_built_in else []
 
 
 def _unread_keys(tools: list[Tool]) -> list[str]:
