@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sotu_tui.career.profile import OWN_FIELDS, Profile
-from sotu_tui.memory.collection import Filters
 from sotu_tui.memory.evidence import Evidence
+from sotu_tui.memory.filters import Filters
 from sotu_tui.memory.items import OWN_KINDS
 from sotu_tui.memory.ranker import MemoryRanker
 from sotu_tui.runs.results import Scenario

@@ -18,7 +18,7 @@ from sotu_tui.memory.formats import read_memory
 from sotu_tui.memory.formats.document import EXPORT_VERSION
 from sotu_tui.memory.items import KINDS, UNCONFIRMED, MemoryItem, distinct
 from sotu_tui.memory.lines import MemorySource
-from sotu_tui.memory.records import FIELDS, derived_id, list_cell, with_usual_names
+from sotu_tui.memory.records import FIELDS, derived_id, list_cell
 from sotu_tui.prose.negation import affirmed
 from sotu_tui.prose.statements import is_english, plain, statements
 
@@ -71,7 +71,7 @@ def ingest_resume(memory: CareerMemory, text: str, source: str) -> Transfer:
 def import_items(memory: CareerMemory, path: Path) -> Transfer:
     """Repeatable: an item with a known id replaces ours only if it is newer, and known jobs merge."""
     done, now = Transfer(), memory.clock()
-    incoming = _read_items(path, done.warnings)
+    incoming = _read_items(memory, path, done.warnings)
     with memory.store.changing():
         before = memory.store.by_id
         jobs = Opportunities(memory.store.searchable)
@@ -109,20 +109,23 @@ def export_bytes(memory: CareerMemory, suffix: str) -> bytes:
         return dump_json(export_document(memory))
     if suffix.lower() != ".csv":
         return b"".join(line + b"\n" for line in _lines(memory))
-    columns = [column.name for column in fields(MemoryItem)]
-    records = (item.to_record() for item in memory.items)
+    records = [item.to_record() for item in memory.items]
+    columns = [column.name for column in fields(MemoryItem) if column.name in FIELDS]
+    columns += ["metadata"] if any("metadata" in record for record in records) else []
     rows = ([_cell(record.get(column, "")) for column in columns] for record in records)
     return format_csv([columns, *rows]).encode("utf-8-sig")
 
 
 def _cell(value: object) -> object:
+    if isinstance(value, dict):
+        return dump_json(value, indent=False).decode().strip()
     return list_cell(value) if isinstance(value, list) else value
 
 
 def _lines(memory: CareerMemory) -> list[bytes]:
     with memory.store.guard:
         memory.store.refresh()
-        return list({line.item.id: line.data for line in memory.store.lines() if line.item}.values())
+        return [line.data for line in memory.store.lines()]
 
 
 def _fact_item(
@@ -141,18 +144,17 @@ def _fact_item(
     )
 
 
-def _read_items(path: Path, warnings: list[str]) -> list[MemoryItem]:
-    """In SotuHire's fields and kinds alone."""
-    file = read_memory(MemorySource(path))
+def _read_items(memory: CareerMemory, path: Path, warnings: list[str]) -> list[MemoryItem]:
+    """For a career memory, in SotuHire's fields and kinds alone."""
+    file = read_memory(MemorySource(path, fields=memory.settings.fields.pairs))
     warnings += file.warnings(path, skipped="skipped")
-    items, other_fields = [], set[str]()
-    for line in file.lines:
-        if line.item:
-            items.append(line.item)
-            other_fields |= with_usual_names(parse_json(decode(line.data))).keys() - FIELDS
+    items = [line.item for line in file.lines if line.item]
     if not items:
         raise InputError("Found no memory item", path=path, mend="Check that it was saved in full")
-    if other_fields:
+    if not memory.would_be_career(memory.store.searchable or items):
+        return items
+    if other_fields := {name for item in items for name in item.metadata}:
+        items = [replace(item, metadata={}) for item in items]
         warnings.append(f"Left out fields that SotuHire would refuse: {', '.join(sorted(other_fields))}.")
     if other_kinds := sorted({item.kind for item in items} - set(KINDS)):
         warnings.append(

@@ -10,21 +10,26 @@ from sotu_tui.cli import eval as evaluation
 from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_export, print_json, progress, say, warn
 from sotu_tui.errors import InputError
+from sotu_tui.files.visible import visible
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.retrievers.rankers import MemoryRankerName
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.career.memory import CareerMemory
-    from sotu_tui.memory.collection import Filters
+    from sotu_tui.memory.filters import Filters
     from sotu_tui.workspace.workspace import Sources
 
-app = typer.Typer(name="memory", help="Search, keep and evaluate a career memory.", no_args_is_help=True)
+app = typer.Typer(name="memory", help="Search, keep and evaluate an agent's memory.", no_args_is_help=True)
 
 KindsOption = Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help="Only these kinds.")]
 TagsOption = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Only with these tags.")]
 SourcesOption = Annotated[list[str] | None, typer.Option("--source", metavar="NAME", help="Only from these.")]
-_Kind = typer.Option("--kind", metavar="KIND", help="project, experience, skill, preference, opportunity…")
+WhereOption = Annotated[
+    list[str] | None,
+    typer.Option("--where", metavar="FIELD=VALUE", help="Only with this metadata, as in user_id=alice."),
+]
+_Kind = typer.Option("--kind", metavar="KIND", help="Any word. A career memory takes only its own kinds.")
 _Title = typer.Option("--title", metavar="TEXT")
 _Content = typer.Option("--content", metavar="TEXT", help="- reads standard input.")
 _Source = typer.Option("--source", metavar="NAME", help="Where it comes from.")
@@ -40,7 +45,9 @@ RankerOption = Annotated[
 @source_flags("memory", "retriever", "trust", about=Subject.MEMORY, ranker=RankerOption)
 def search(
     sources: "Sources",
-    query: Annotated[str, typer.Argument(help="Words or a whole job posting; - reads standard input.")],
+    query: Annotated[
+        str, typer.Argument(help="A question, words or a whole document; - reads standard input.")
+    ],
     k: Annotated[int | None, typer.Option("--k", metavar="N", min=1, help="How much evidence.")] = None,
     why: Annotated[
         str | None, typer.Option(metavar="ID", help="Say where this item stands, and why.")
@@ -48,6 +55,7 @@ def search(
     kind: KindsOption = None,
     tag: TagsOption = None,
     source: SourcesOption = None,
+    where: WhereOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Retrieve evidence, each piece with its reason and its score part by part."""
@@ -60,9 +68,9 @@ def search(
     opened = open_sources(sources)
     if why and capabilities(opened, Subject.MEMORY).explain:
         open_workspace_memory(opened, must_exist=True).require(why)
-    filters = _filters_of(kind, tag, source)
-    if opened.memory_path and (kind or tag or source):
-        for warning in filters.unknown_values(open_workspace_memory(opened, must_exist=True).items):
+    filters = _filters_of(kind, tag, source, where)
+    if opened.memory_path and opened.memory_path.exists() and (kind or tag or source or where):
+        for warning in filters.unknown_values(open_workspace_memory(opened).items):
             warn(warning)
     with open_retriever(opened, Subject.MEMORY, calibrated=False) as system, progress("Searching") as advance:
         asked = [why] if why else []
@@ -160,12 +168,13 @@ def list_items(
     kind: KindsOption = None,
     tag: TagsOption = None,
     source: SourcesOption = None,
+    where: WhereOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List the items. `--tag unconfirmed` shows those that wait for your word."""
     from sotu_tui.cli.memory_text import print_items
 
-    filters = _filters_of(kind, tag, source)
+    filters = _filters_of(kind, tag, source, where)
     everything = _open(sources).items
     for warning in filters.unknown_values(everything):
         warn(warning)
@@ -177,7 +186,7 @@ def list_items(
     elif everything:
         say(f"None of the {len(everything):,} items passes the filters.")
     else:
-        say("No items. Add some with 'sotu memory ingest RESUME' or 'sotu memory add'.")
+        say("No items. Add some with 'sotu memory add' or 'sotu memory import'.")
 
 
 @app.command()
@@ -185,25 +194,30 @@ def list_items(
 def add(
     sources: "Sources",
     kind: Annotated[str, _Kind],
-    title: Annotated[str, _Title],
+    title: Annotated[str, _Title] = "",
     content: Annotated[str, _Content] = "",
     tag: _NewTags = None,
     source: Annotated[str, _Source] = "manual",
     source_id: Annotated[str | None, _SourceId] = None,
     confidence: Annotated[float, _Confidence] = 1.0,
+    meta: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Its metadata, as in user_id=alice.")
+    ] = None,
     url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Its address.")] = None,
     company: Annotated[str | None, typer.Option(metavar="NAME", help="A job's company.")] = None,
     location: Annotated[str | None, typer.Option(metavar="CITY", help="A job's place.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record an item. A job that is already known, from any portal, is updated instead."""
+    """Record an item. In a career memory, a job that is already known is updated instead."""
+    from sotu_tui.retrievers.scope import parse_scope, scope_as_dict
+
     labelled = [
         f"{label}: {value}" for label, value in (("Company", company), ("Location", location)) if value
     ]
     content = "\n".join(filter(None, [*labelled, _text_argument(content)])) or url or ""
-    career = _open(sources, must_exist=False)
-    known = set(career.store.by_id)
-    item = career.add(
+    memory = _open(sources, must_exist=False)
+    known = set(memory.store.by_id)
+    item = memory.add(
         kind,
         title,
         content,
@@ -212,13 +226,14 @@ def add(
         source_refs=[url] if url else [],
         tags=_split(tag),
         confidence=confidence,
+        metadata=scope_as_dict(parse_scope(meta or ())),
     )
     if as_json:
         print_json(item.to_record() | {"merged": item.id in known})
     elif item.id in known:
         say(f"Merged into the known job {item.id}. {item.deduplication_reason}".strip())
     else:
-        say(f"Added {item.kind} {item.id}.")
+        say(f"Added {item.kind} {item.id}.{_kept_where(memory, item.id)}")
 
 
 @app.command()
@@ -248,13 +263,13 @@ def edit(
     changes = {name: value for name, value in given.items() if value is not None}
     if not (changes or tag or untag):
         raise InputError("Nothing to change", mend="Give --title, --content, --tag or another field")
-    career, removed = _open(sources), {name.casefold() for name in _split(untag)}
-    with career.store.changing():
+    memory, removed = _open(sources), {name.casefold() for name in _split(untag)}
+    with memory.store.changing():
         tags = [
-            name for name in (*career.require(memory_id).tags, *_split(tag)) if name.casefold() not in removed
+            name for name in (*memory.require(memory_id).tags, *_split(tag)) if name.casefold() not in removed
         ]
-        item = career.edit(memory_id, **changes, tags=tags)
-    _report(item.to_record(), f"Changed {item.id}.", as_json)
+        item = memory.edit(memory_id, **changes, tags=tags)
+    _report(item.to_record(), f"Changed {item.id}.{_kept_where(memory, item.id)}", as_json)
 
 
 @app.command()
@@ -268,8 +283,8 @@ def confirm(
     """Let unconfirmed items count as facts."""
     if bool(memory_ids) == everything:
         raise InputError("Name the items, or give --all", mend="See 'sotu memory list --tag unconfirmed'")
-    career = _open(sources)
-    confirmed = [item.id for item in career.confirm(*(memory_ids or [item.id for item in career.items]))]
+    memory = _open(sources)
+    confirmed = [item.id for item in memory.confirm(*(memory_ids or [item.id for item in memory.items]))]
     _report({"confirmed": confirmed}, f"Confirmed {len(confirmed)}.", as_json)
 
 
@@ -281,8 +296,13 @@ def delete(
     as_json: JsonOption = False,
 ) -> None:
     """Delete items, with their ratings."""
-    deleted = [item.id for item in _open(sources).delete(*memory_ids)]
-    _report({"deleted": deleted}, f"Deleted {', '.join(deleted)}.", as_json)
+    memory = _open(sources)
+    deleted = [item.id for item in memory.delete(*memory_ids)]
+    said = f"Deleted {', '.join(deleted)}."
+    if any(map(memory.store.is_beside, deleted)):
+        warn(f"{memory.path.name} is another system's, and still holds the text. Delete it there too.")
+        said = f"Hid {', '.join(deleted)}.{_kept_where(memory, *deleted)}"
+    _report({"deleted": deleted}, said, as_json)
 
 
 @app.command()
@@ -303,16 +323,16 @@ def feedback(
         raise InputError("Give one verdict", mend="Use --useful, --not-useful or --rating yes|partial|no")
     if query if rating else comment:
         raise InputError("--query goes with --useful or --not-useful, and --comment with --rating")
-    career = _open(sources)
+    memory = _open(sources)
+    memory_id = memory.require(memory_id).id
     if rating:
-        title = f"Feedback on: {career.require(memory_id).title}"
-        item = career.add("feedback", title, comment, source_id=memory_id, tags=[rating])
+        title = f"Feedback on: {memory.require(memory_id).title}"
+        item = memory.add("feedback", title, comment, source_id=memory_id, tags=[rating])
         _report(item.to_record(), f"Recorded as {item.id}.", as_json)
     else:
-        given = career.give_feedback(memory_id, bool(useful), query)
-        said = (
-            f"Marked {memory_id} {'useful' if useful else 'not useful'}. Undo: sotu memory delete {given.id}"
-        )
+        given = memory.give_feedback(memory_id, bool(useful), query)
+        said = f"Marked {memory_id} {'useful' if useful else 'not useful'}.{_kept_where(memory, given.id)}"
+        said += f" Undo: sotu memory delete {given.id}"
         _report(given.to_dict(), said, as_json)
 
 
@@ -353,9 +373,9 @@ def profile(
     from sotu_tui.career.profile import consolidate, read_profile, write_profile
     from sotu_tui.cli.memory_text import print_profile
 
-    career = _open(sources)
-    path = career.profile_path
-    found = read_profile(path) if show else write_profile(path, consolidate(career.items))
+    memory = _open(sources)
+    path = memory.profile_path
+    found = read_profile(path) if show else write_profile(path, consolidate(memory.items))
     if not show:
         warn(f"Wrote {path}.")
     if as_json:
@@ -378,14 +398,14 @@ def export_items(
     from sotu_tui.files.roles import Role
     from sotu_tui.files.writing import write_atomic
 
-    career = _open(sources)
+    memory = _open(sources)
     if out is None and as_json:
-        print_json(export_document(career))
+        print_json(export_document(memory))
     elif out is None:
-        print_export(export_bytes(career, ".jsonl"), is_json=True)
+        print_export(export_bytes(memory, ".jsonl"), is_json=True)
     else:
-        write_atomic(out, export_bytes(career, out.suffix), Role.MEMORY_EXPORT, private=True)
-        count = len(career.store.by_id)
+        write_atomic(out, export_bytes(memory, out.suffix), Role.MEMORY_EXPORT, private=True)
+        count = len(memory.store.by_id)
         _report({"path": str(out), "exported": count}, f"Wrote {count} items to {out}.", as_json)
 
 
@@ -406,10 +426,20 @@ def import_file(
     _report(done.to_dict(), said, as_json)
 
 
-def _filters_of(kinds: list[str] | None, tags: list[str] | None, sources: list[str] | None) -> "Filters":
-    from sotu_tui.memory.collection import Filters
+def _filters_of(
+    kinds: list[str] | None, tags: list[str] | None, sources: list[str] | None, where: list[str] | None
+) -> "Filters":
+    from sotu_tui.memory.filters import Filters
+    from sotu_tui.retrievers.scope import parse_scope
 
-    return Filters(tuple(_split(kinds)), tuple(_split(tags)), tuple(sources or ()))
+    return Filters(
+        tuple(_split(kinds)), tuple(_split(tags)), tuple(sources or ()), where=parse_scope(where or ())
+    )
+
+
+def _kept_where(memory: "CareerMemory", *memory_ids: str) -> str:
+    store = memory.store
+    return f" This is kept in {store.side_path.name}." if any(map(store.is_beside, memory_ids)) else ""
 
 
 def _text_argument(text: str) -> str:
@@ -432,4 +462,4 @@ def _report(document: object, sentence: str, as_json: bool) -> None:
     if as_json:
         print_json(document)
     else:
-        say(sentence)
+        say(visible(sentence))

@@ -5,13 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 from sotu_tui.cli.output import say, table
 from sotu_tui.files.visible import visible
+from sotu_tui.files.wording import listed, shortened
 from sotu_tui.memory.evidence import Evidence, Findings
+from sotu_tui.memory.ids import short_id
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.memory.metadata import metadata_rows, owner_text
 from sotu_tui.search.analysis import written_forms
 
 if TYPE_CHECKING:
     from sotu_tui.operations.memory_analysis import Analysed
 
+_LONGEST_LISTED = 70
+_MOST_METADATA = 8
 _MARKS = {"met": "✓", "partial": "~", "missing": "✗"}
 
 
@@ -32,13 +37,24 @@ def print_findings(findings: Findings) -> None:
         verdict = "Why not" if why.explanation.absence else "Why"
         say(f"\n{verdict} {visible(why.evidence.memory_id)}", style="bold")
         say(visible(f"  {why.explanation.reason}"))
+        if why.explanation.absence and why.evidence.item.content:
+            say(visible(f"  “{why.evidence.excerpt}”"), style="dim")
         if why.evidence.score_breakdown:
             say(f"  {_sum(why.evidence)}")
 
 
 def print_items(items: Sequence[MemoryItem]) -> None:
-    rows = ((item.id, item.kind, item.source, ", ".join(item.tags), item.title) for item in items)
-    table(["id", "kind", "source", "tags", "title"], rows)
+    """A column that no item fills is left out."""
+    columns = {
+        "id": [short_id(item.id) for item in items],
+        "kind": [item.kind for item in items],
+        "owner": [owner_text(item) for item in items],
+        "source": [item.source for item in items],
+        "tags": [", ".join(item.tags) for item in items],
+        "text": [shortened(item.text, _LONGEST_LISTED) for item in items],
+    }
+    filled = {name: cells for name, cells in columns.items() if any(cells)}
+    table(list(filled), zip(*filled.values(), strict=True))
 
 
 def print_profile(profile: Mapping[str, Any]) -> None:
@@ -78,10 +94,15 @@ def print_analysis(analysed: "Analysed") -> None:
 
 def _print_evidence(evidence: Evidence) -> None:
     score = "" if evidence.relevance_score is None else f"{evidence.relevance_score:.3f}  "
-    say(visible(f"{evidence.rank}. {score}{evidence.title}"), style="bold")
+    say(visible(f"{evidence.rank}. {score}{evidence.title or evidence.excerpt}"), style="bold")
+    if evidence.wrong_scope:
+        say(visible(f"   Wrong scope: {evidence.wrong_scope}."), style="red")
     facts = (evidence.kind, evidence.memory_id, evidence.source, "" if evidence.confirmed else "unconfirmed")
     say(visible(f"   {' · '.join(filter(None, facts))}"), style="dim")
-    for text in filter(None, (evidence.excerpt, evidence.selection_reason)):
+    if rows := metadata_rows(evidence.item):
+        pairs = [f"{name}={shortened(value, 40)}" for name, value in rows]
+        say(visible(f"   {listed(pairs, _MOST_METADATA)}"), style="dim")
+    for text in filter(None, (evidence.title and evidence.excerpt, evidence.selection_reason)):
         say(visible(f"   {text}"))
     say(f"   {_sum(evidence)}\n" if evidence.score_breakdown else "", style="dim")
 

@@ -31,6 +31,7 @@ class Role(Enum):
     REPORT = Purpose("a report", "output", (r"by_k|failures_at_\d+",))
     FAILURES = Purpose("a list of failures", "output", ("wrong_top|failure_count|# failures at k=.*",))
     FEEDBACK = Purpose("feedback labels", "output", ("feedback_id|run_id", "feedback_id|rating"))
+    MEMORY_EDITS = Purpose("ratings and edits of a memory", signs=("added", "edited", "deleted"))
     TRIAGE = Purpose("triage marks", signs=("cases", "status", "note"))
     CALIBRATION = Purpose("a calibration", signs=("threshold", "retriever"))
     OVERLAY = Purpose("accepted edits", signs=(r"\[\[edit]]",))

@@ -8,6 +8,7 @@ import numpy as np
 from sotu_tui.memory.feedback import EvidenceFeedback, query_key
 from sotu_tui.memory.items import OUTCOMES, MemoryItem
 from sotu_tui.memory.settings import MemorySettings, MemoryWeights
+from sotu_tui.memory.updates import ended_at
 from sotu_tui.search.analysis import terms
 from sotu_tui.search.arrays import Floats
 
@@ -34,26 +35,37 @@ _PLATITUDES = frozenset(
 class ItemFeatures:
     """One value an item for each thing that a weight acts on."""
 
-    def __init__(self, items: Sequence[MemoryItem]) -> None:
+    def __init__(self, items: Sequence[MemoryItem], *, is_career: bool) -> None:
+        self._is_career = is_career
         self.kind_names = sorted({item.kind for item in items})
         codes = {kind: code for code, kind in enumerate(self.kind_names)}
         self.kinds = np.array([codes[item.kind] for item in items], np.intp)
         self._times = np.array([at.timestamp() if (at := item.changed_at) else np.nan for item in items])
-        self._generic = np.array([_genericness(item) for item in items])
         self._doubt = 1 - np.array([item.confidence for item in items])
-        self._outcome = np.array([_outcome(item) if item.tags else 0.0 for item in items])
+        if is_career:
+            self._generic = np.array([_genericness(item) for item in items])
+            self._outcome = np.array([_outcome(item) if item.tags else 0.0 for item in items])
+        else:
+            self._ends = np.array([end.timestamp() if (end := ended_at(item)) else np.inf for item in items])
 
     def shares(self, settings: MemorySettings, now: datetime) -> dict[str, Floats]:
         """By the name of the part. Age goes by whole days, so that a day's answers are all alike."""
         weights = settings.weights
         age = np.maximum(now.timestamp() // _DAY - np.floor(self._times / _DAY), 0)
+        shares = {
+            "recency": weights.recency * np.nan_to_num(0.5 ** (age / settings.recency_half_life_days)),
+            "stale_penalty": -weights.stale * (age > settings.stale_after_days),
+        }
+        confidence = -weights.confidence * self._doubt
+        if not self._is_career:
+            expired = -min(2 * weights.outdated, 1.0) * (self._ends <= now.timestamp())
+            return shares | {"confidence": confidence, "expired": expired}
         boosts = np.array([getattr(weights, f"kind_{kind}", 0.0) for kind in self.kind_names])
         return {
             "kind_boost": boosts[self.kinds],
-            "recency": weights.recency * np.nan_to_num(0.5 ** (age / settings.recency_half_life_days)),
-            "stale_penalty": -weights.stale * (age > settings.stale_after_days),
+            **shares,
             "generic_penalty": -weights.generic * self._generic,
-            "confidence": -weights.confidence * self._doubt,
+            "confidence": confidence,
             "outcome": self._outcome * np.where(self._outcome > 0, weights.good_outcome, weights.bad_outcome),
         }
 

@@ -1,8 +1,8 @@
 """The items that can be evidence, indexed once for any weights."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING
@@ -10,10 +10,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sotu_tui.basics import Progress
-from sotu_tui.errors import did_you_mean
 from sotu_tui.memory.boosts import ItemFeatures
+from sotu_tui.memory.demotions import Copies
+from sotu_tui.memory.exact import ExactNames
+from sotu_tui.memory.filters import NO_FILTERS, Filters
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.memory.metadata import accepted_values
 from sotu_tui.retrievers.base import Item
+from sotu_tui.retrievers.scope import value_text, values_by_field
 from sotu_tui.search.arrays import Flags, Ints
 from sotu_tui.search.collector import collector_paused
 from sotu_tui.search.index import Field, Index, separately
@@ -26,46 +30,23 @@ if TYPE_CHECKING:
 _TITLE, _CONTENT, _TAGS = Field("title", 0.5), Field("content", 0.5), Field("tags", 0.3)
 
 
-@dataclass(frozen=True, slots=True)
-class Filters:
-    """An item must have one of the kinds, one of the sources and all of the tags. Case does not matter."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class RankedMemory(Item):
+    """A memory as evaluation and triage know it: the kind stands for the capability."""
 
-    kinds: tuple[str, ...] = ()
-    tags: tuple[str, ...] = ()
-    sources: tuple[str, ...] = ()
-    confirmed_only: bool = False
+    memory: MemoryItem
 
-    def objection(self, item: MemoryItem) -> str | None:
-        """Why the item is kept out, if it is."""
-        if self.kinds and item.kind not in map(str.casefold, self.kinds):
-            return f"its kind is {item.kind}"
-        if self.sources and item.source.casefold() not in map(str.casefold, self.sources):
-            return f"its source is {item.source or 'not given'}"
-        if absent := [tag for tag in self.tags if tag.casefold() not in item.folded_tags]:
-            return f"it has no tag {absent[0]}"
-        return "it is unconfirmed" if self.confirmed_only and not item.confirmed else None
-
-    def unknown_values(self, items: Sequence[MemoryItem]) -> Iterator[str]:
-        """A warning for each value that no item has, which is most likely a slip."""
-        for name, wanted, held in (
-            ("kind", self.kinds, (item.kind for item in items)),
-            ("tag", self.tags, (tag for item in items for tag in item.tags)),
-            ("source", self.sources, (item.source for item in items)),
-        ):
-            known = set(map(str.casefold, held)) if wanted else set()
-            for value in wanted:
-                if value.casefold() not in known:
-                    hint = did_you_mean(value.casefold(), sorted(known)[:2000]) or ""
-                    yield f"No item has the {name} '{value}'. {hint}".strip()
-
-
-NO_FILTERS = Filters()
+    @classmethod
+    def of(cls, item: MemoryItem) -> "RankedMemory":
+        text = " · ".join(filter(None, (item.title, item.content, *item.topic_tags)))
+        return cls(item.id, text, len(text) // 4, capability=item.kind, memory=item)
 
 
 class Collection:
     """Items are in the order of their ids, so that ties never depend on the order of the file."""
 
-    def __init__(self, items: Iterable[MemoryItem]) -> None:
+    def __init__(self, items: Iterable[MemoryItem], *, is_career: bool = True) -> None:
+        self.is_career = is_career
         self.items = sorted((item for item in items if not item.is_evidence_feedback), key=attrgetter("id"))
         self.positions = {item.id: position for position, item in enumerate(self.items)}
         texts = {
@@ -75,11 +56,14 @@ class Collection:
         }
         with collector_paused():
             self.index = Index(texts, len(self.items))
-            self.features = ItemFeatures(self.items)
+            self.features = ItemFeatures(self.items, is_career=is_career)
+            self.copies = None if is_career else Copies(self.items)
+        self.names = ExactNames(self.items)
         self.scorer = lru_cache(maxsize=2)(self._scorer)
         self._similarities: dict[SemanticSettings, PassageSimilarity] = {}
         self._embedding = threading.Lock()
-        self.allowed = lru_cache(maxsize=4)(self._allowed)
+        self.allowed = lru_cache(maxsize=16)(self._allowed)
+        self._holders: dict[str, dict[str, Ints]] = {}
 
     @cached_property
     def positions_by_kind(self) -> dict[str, Ints]:
@@ -90,7 +74,7 @@ class Collection:
 
     @cached_property
     def as_retriever_items(self) -> dict[str, Item]:
-        return as_retriever_items(self.items)
+        return {item.id: RankedMemory.of(item) for item in self.items}
 
     def similarity(self, settings: SemanticSettings, progress: Progress | None) -> "PassageSimilarity":
         from sotu_tui.memory.similarity import PassageSimilarity
@@ -104,10 +88,26 @@ class Collection:
         return Scorer(self.index, {"title": title, "content": content, "tags": tags}, phrase=phrase)
 
     def _allowed(self, filters: Filters) -> Flags:
+        """From a table for each field, so that another user's filter costs no pass over the items."""
+        allowed = np.ones(len(self.items), np.bool_)
+        for field, values in values_by_field(filters.where).items():
+            holders, within = self._holders_of(field), np.zeros(len(self.items), np.bool_)
+            for value in map(value_text, values):
+                if value in holders:
+                    within[holders[value]] = True
+            allowed &= within
+        if (others := replace(filters, where=())) != NO_FILTERS:
+            allowed &= self.allowed(others) if filters.where else self._passing(others)
+        return allowed
+
+    def _passing(self, filters: Filters) -> Flags:
         return np.array([filters.objection(item) is None for item in self.items], np.bool_)
 
-
-def as_retriever_items(items: Iterable[MemoryItem]) -> dict[str, Item]:
-    """As evaluation and triage know them: the kind stands for the capability."""
-    texts = ((item, " · ".join(filter(None, (item.title, item.content, *item.topic_tags)))) for item in items)
-    return {item.id: Item(item.id, text, len(text) // 4, capability=item.kind) for item, text in texts}
+    def _holders_of(self, field: str) -> dict[str, Ints]:
+        if field not in self._holders:
+            found: dict[str, list[int]] = {}
+            for position, item in enumerate(self.items):
+                for value in accepted_values(item, field):
+                    found.setdefault(value, []).append(position)
+            self._holders[field] = {value: np.array(places, np.intp) for value, places in found.items()}
+        return self._holders[field]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from sotu_tui.memory.ids import short_id
 from sotu_tui.memory.items import OUTCOMES, MemoryItem
 from sotu_tui.retrievers.base import Absence, Explanation
 from sotu_tui.search.analysis import Token, terms, tokenize
@@ -16,6 +17,13 @@ DECIMALS = 6
 _LEAD = 50  # characters kept before the first match
 _MOST_NAMED = 6
 _NOTEWORTHY = 0.02  # a smaller share of the score is left out of the reason
+_NAMED = {
+    "id_match": "has the id {}",
+    "file_match": "comes from the file {}",
+    "version_match": "names version {}",
+    "name_match": "names {}",
+}
+_LOST_TO = {"duplicate": "lowered as a copy of {}", "outdated": "lowered as outdated by {}"}
 
 
 class Evidence:
@@ -27,8 +35,15 @@ class Evidence:
         score: float | None,
         explain: Callable[[], Sequence[Part] | None],
         retriever: str | None = None,
+        *,
+        own_reason: str = "",
+        wrong_scope: str | None = None,
     ) -> None:
-        """`retriever` names the user's own system when that ranked; it may give no score and no parts."""
+        """`retriever` names the user's own system when that ranked; it may give no score and no parts.
+
+        `wrong_scope` says why the item is outside the filters that this system was sent.
+        """
+        self.own_reason, self.wrong_scope = own_reason, wrong_scope
         self.item = item
         self.memory_id, self.kind, self.title, self.source = item.id, item.kind, item.title, item.source
         self.rank = rank
@@ -38,6 +53,10 @@ class Evidence:
     @property
     def confirmed(self) -> bool:
         return self.item.confirmed
+
+    @property
+    def metadata(self) -> dict[str, Any]:
+        return dict(self.item.metadata)
 
     @cached_property
     def parts(self) -> tuple[Part, ...] | None:
@@ -81,6 +100,8 @@ class Evidence:
 
     @cached_property
     def selection_reason(self) -> str:
+        if self.own_reason:
+            return f"Ranked {self.rank} by {self.retriever}, which says: {self.own_reason}"
         if self.retriever:
             given = "" if self.parts else ", which gives no breakdown"
             return f"Ranked {self.rank} by {self.retriever}{given}."
@@ -90,6 +111,8 @@ class Evidence:
             for name, value in self.score_breakdown.items()
             if abs(value) >= _NOTEWORTHY * total and (note := _note(name, value, self.item))
         ]
+        others = (part for part in self.parts or () if part.signal in _LOST_TO)
+        notes += [_LOST_TO[part.signal].format(short_id(part.term or "")) for part in others]
         notes += [] if self.confirmed else ["unconfirmed, so never used as fact"]
         return "; ".join([self._what_matched(), *notes]) + "."
 
@@ -104,6 +127,8 @@ class Evidence:
             "confirmed": self.confirmed,
             "selection_reason": self.selection_reason,
             "score_breakdown": self.score_breakdown,
+            **({"metadata": self.metadata} if self.metadata else {}),
+            **({"wrong_scope": self.wrong_scope} if self.wrong_scope else {}),
         }
 
     def __repr__(self) -> str:
@@ -119,12 +144,13 @@ class Evidence:
         words = list(
             dict.fromkeys(spelling.get(term, term) for part in parts for term in matched_terms([part]))
         )
+        named = [_NAMED[part.signal].format(part.term) for part in parts if part.signal in _NAMED]
         if not words:
-            return "Shares no word"
+            return f"It {' and '.join(named)}" if named else "Shares no word"
         more = f" and {len(words) - _MOST_NAMED} more" if len(words) > _MOST_NAMED else ""
         fields = [name for name in ("title", "content", "tags") if any(part.field == name for part in parts)]
         where = " and ".join(filter(None, [", ".join(fields[:-1]), fields[-1]]))
-        return f"Matches {', '.join(words[:_MOST_NAMED])}{more} in its {where}"
+        return "; ".join([f"Matches {', '.join(words[:_MOST_NAMED])}{more} in its {where}", *named])
 
 
 @dataclass(frozen=True, slots=True)
@@ -212,6 +238,7 @@ def _note(name: str, value: float, item: MemoryItem) -> str | None:
         "kind_boost": f"boosted as {item.kind.replace('_', ' ')}",
         "recency": "recent",
         "stale_penalty": "lowered as stale",
+        "expired": "lowered as no longer valid",
         "generic_penalty": "lowered as generic",
         "confidence": f"lowered for its confidence of {item.confidence:g}",
         "outcome": f"{'raised' if value > 0 else 'lowered'} by its outcome "

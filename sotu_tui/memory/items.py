@@ -1,8 +1,12 @@
-"""A memory item, in the fields and kinds that SotuHire keeps, and what its tags mean."""
+"""A memory item, the kinds of a career memory, and what tags mean."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
@@ -27,6 +31,8 @@ KINDS = (
 )
 # The kinds that speak of what the user has done. A posting, a wish or an earlier verdict does not.
 OWN_KINDS = frozenset(KINDS) - {"preference", "job_analysis", "opportunity", "feedback", "tracker_event"}
+_OF_ANY_AGENT = frozenset({"preference", "feedback"})
+_EVERYDAY = _OF_ANY_AGENT | {"project", "skill", "experience"}
 
 UNCONFIRMED = "unconfirmed"
 USEFUL = "evidence_useful"
@@ -40,6 +46,7 @@ OUTCOMES = {
     "archived": -0.5,
     "rejected": -1.0,
 }
+_IF_NOT_CAREER = "If this is no career memory, set career = false under [memory] in sotu.toml"
 STATUS_TAGS = frozenset({UNCONFIRMED, USEFUL, NOT_USEFUL})
 
 
@@ -57,6 +64,12 @@ class MemoryItem:
     tags: tuple[str, ...] = ()
     created_at: datetime | None = None
     updated_at: datetime | None = None
+    metadata: Mapping[str, Any] = field(default_factory=dict, hash=False)
+
+    @property
+    def text(self) -> str:
+        """Its title and content on one line."""
+        return " ".join(": ".join(filter(None, (self.title, self.content))).split())
 
     @property
     def folded_tags(self) -> frozenset[str]:
@@ -99,6 +112,7 @@ class MemoryItem:
             "tags": list(self.tags),
             "created_at": self.created_at and format_time(self.created_at),
             "updated_at": self.updated_at and format_time(self.updated_at),
+            "metadata": dict(self.metadata) or None,
         }
         return {name: value for name, value in record.items() if value is not None}
 
@@ -107,9 +121,24 @@ def format_time(moment: datetime) -> str:
     return moment.isoformat().replace("+00:00", "Z")
 
 
-def checked_kind(kind: str) -> str:
+def has_career_kinds(items: Iterable[MemoryItem]) -> bool:
+    """Any agent may keep preferences, projects and skills, so among other kinds those prove nothing."""
+    counts = Counter(item.kind for item in items)
+    known = counts.keys() & KINDS
+    if len(known) == len(counts):
+        return bool(known - _OF_ANY_AGENT)
+    return bool(known - _EVERYDAY) and 2 * sum(counts[kind] for kind in known) > counts.total()
+
+
+@lru_cache(maxsize=256)
+def folded_kind(written: str) -> str:
+    """`Job Analysis` is `job_analysis`."""
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", written).lower())) or "note"
+
+
+def career_kind(kind: str) -> str:
     """One of SotuHire's kinds: it takes a file with any other for empty, and overwrites it."""
-    folded = kind.strip().casefold().replace("-", "_").replace(" ", "_")
+    folded = folded_kind(kind)
     if folded in KINDS:
         return folded
     recipes = {
@@ -117,7 +146,8 @@ def checked_kind(kind: str) -> str:
         "application": "An application is a 'tracker_event' tagged 'applied'",
     }
     mend = recipes.get(folded) or did_you_mean(folded, KINDS) or f"Use one of: {', '.join(KINDS)}"
-    raise InputError(f"'{kind}' is not a kind of memory", field="kind", mend=mend)
+    mend = f"{mend.rstrip('.')}{'' if mend.endswith('?') else '.'} {_IF_NOT_CAREER}"
+    raise InputError(f"'{kind}' is not a kind of career memory", field="kind", mend=mend)
 
 
 def distinct(texts: Iterable[str]) -> tuple[str, ...]:

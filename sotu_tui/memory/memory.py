@@ -1,7 +1,7 @@
 """An agent's memory: one file, searched and changed as a whole."""
 
 import uuid
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
@@ -9,17 +9,28 @@ from typing import Any
 
 from sotu_tui.basics import utc_now
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.memory.collection import Collection, Filters
+from sotu_tui.memory.collection import Collection
 from sotu_tui.memory.evidence import Evidence
 from sotu_tui.memory.feedback import EvidenceFeedback, new_rating, query_key, with_verdict
-from sotu_tui.memory.items import UNCONFIRMED, MemoryItem, checked_kind, distinct
+from sotu_tui.memory.filters import Filters
+from sotu_tui.memory.ids import whole_id
+from sotu_tui.memory.items import (
+    UNCONFIRMED,
+    MemoryItem,
+    career_kind,
+    distinct,
+    folded_kind,
+    has_career_kinds,
+)
 from sotu_tui.memory.ranker import MemoryRanker
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.memory.store import MemoryStore
 from sotu_tui.retrievers.rankers import RANKERS
+from sotu_tui.retrievers.scope import scope_of
 from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.subjects import Subject
 
+CAREER_FILE = "career-memory.jsonl"
 _EDITABLE = frozenset({"kind", "title", "content", "source", "source_id", "tags", "confidence"})
 
 
@@ -32,7 +43,8 @@ class Memory:
         self.path = path
         self.settings = settings or MemorySettings()
         self.clock = clock
-        self.store = MemoryStore(path)
+        self.store = MemoryStore(path, self.settings.fields.pairs)
+        self._judged: tuple[object, bool] = None, False
         self._indexed: tuple[tuple[MemoryItem, ...], Collection] | None = None
         self._feedback: tuple[object, list[EvidenceFeedback]] = None, []
         self._ranker: tuple[object, MemoryRanker] | None = None
@@ -43,6 +55,19 @@ class Memory:
         with self.store.guard:
             self.store.refresh()
             return list(self.store.by_id.values())
+
+    @property
+    def is_career(self) -> bool:
+        """Whether the career kinds, with their limits and weights, apply."""
+        items = self.store.searchable
+        if self._judged[0] is not items:
+            self._judged = items, self.would_be_career(items)
+        return self._judged[1]
+
+    def would_be_career(self, items: Iterable[MemoryItem]) -> bool:
+        if self.settings.career is not None:
+            return self.settings.career
+        return (self.store.is_ours and self.path.name == CAREER_FILE) or has_career_kinds(items)
 
     @property
     def warnings(self) -> list[str]:
@@ -61,10 +86,14 @@ class Memory:
         kinds: Iterable[str] = (),
         tags: Iterable[str] = (),
         sources: Iterable[str] = (),
+        filters: Mapping[str, Any] | None = None,
     ) -> list[Evidence]:
-        """The best evidence first. An item must have one of the kinds and sources, and all of the tags."""
-        filters = Filters(_several(kinds), _several(tags), _several(sources))
-        return self.ranker().find(query, self.settings.k if k is None else k, filters).evidence
+        """The best evidence first. An item must have one of the kinds and sources, and all of the tags.
+
+        `filters` maps a field of the metadata to the value that it must have, or to a list of such values.
+        """
+        wanted = Filters(_several(kinds), _several(tags), _several(sources), where=scope_of(filters or {}))
+        return self.ranker().find(query, self.settings.k if k is None else k, wanted).evidence
 
     def ranker(
         self, settings: MemorySettings | None = None, semantic: SemanticSettings | None = None
@@ -74,7 +103,8 @@ class Memory:
         with self.store.guard:
             self.store.refresh()
             if self._indexed is None or self._indexed[0] is not self.store.searchable:
-                self._indexed = self.store.searchable, Collection(self.store.searchable)
+                items = self.store.searchable
+                self._indexed = items, Collection(items, is_career=self.is_career)
             collection = self._indexed[1]
             key = (collection, self.store.ratings, settings, semantic, now.date())
             if self._ranker is None or self._ranker[0] != key:
@@ -93,18 +123,25 @@ class Memory:
         source_refs: Iterable[str] = (),
         tags: Iterable[str] = (),
         confidence: float = 1.0,
+        metadata: Mapping[str, Any] | None = None,
     ) -> MemoryItem:
         """Record an item, and return it as it was stored."""
         now = self.clock()
         item = MemoryItem(
             _new_id(), kind, title, content, source, source_id, _several(source_refs), "", confidence,
-            _several(tags), now, now,
+            _several(tags), now, now, dict(metadata or {}),
         )  # fmt: skip
-        item = _checked(replace(item, kind=checked_kind(kind)))
+        item = _checked(item)
         with self.store.changing():
+            item = _checked(replace(item, kind=self._checked_kind(kind)))
+            if self.is_career and metadata:
+                raise InputError("A career memory keeps no metadata", field="metadata", mend="Use tags")
             item = self._merged(item, now)
             self.store.commit([item])
             return self.store.by_id[item.id]
+
+    def _checked_kind(self, kind: str) -> str:
+        return career_kind(kind) if self.is_career else folded_kind(kind)
 
     def _merged(self, item: MemoryItem, now: datetime) -> MemoryItem:
         """What to store for a new item. A subclass that knows duplicates gives the old one, updated."""
@@ -115,14 +152,13 @@ class Memory:
         if unknown := changes.keys() - _EDITABLE:
             raise InputError("This field cannot be edited", field=min(unknown))
         if "kind" in changes:
-            changes["kind"] = checked_kind(changes["kind"])
+            changes["kind"] = self._checked_kind(changes["kind"])
         if "tags" in changes:
             changes["tags"] = _several(changes["tags"])
         with self.store.changing():
-            self.store.commit(
-                [_checked(replace(self.require(memory_id), **changes, updated_at=self.clock()))]
-            )
-            return self.store.by_id[memory_id]
+            item = self.require(memory_id)
+            self.store.commit([_checked(replace(item, **changes, updated_at=self.clock()))])
+            return self.store.by_id[item.id]
 
     def confirm(self, *memory_ids: str) -> list[MemoryItem]:
         """Let the items count as facts. Returns those that were unconfirmed."""
@@ -173,7 +209,9 @@ class Memory:
     ) -> EvidenceFeedback:
         """Rate an item as evidence for a query. A second rating for the same query replaces the first."""
         with self.store.changing():
-            if self.require(memory_id).is_evidence_feedback:
+            item = self.require(memory_id)
+            memory_id = item.id
+            if item.is_evidence_feedback:
                 raise InputError(f"'{memory_id}' is itself a rating", mend="Give the id of the evidence")
             if earlier := self.feedback_on(memory_id, query):
                 return self.change_feedback(earlier.id, useful)
@@ -192,7 +230,9 @@ class Memory:
         return EvidenceFeedback.from_item(rating)
 
     def require(self, memory_id: str) -> MemoryItem:
-        if (item := self.get(memory_id)) is None:
+        """The start of an id is enough."""
+        item = self.get(memory_id) or self.store.by_id.get(whole_id(memory_id, self.store.by_id))
+        if item is None:
             hint = (
                 did_you_mean(memory_id, list(self.store.by_id)[:2000]) or "'sotu memory list' shows the ids"
             )

@@ -1,7 +1,8 @@
-"""Evidence ranking: the match of an item's words, times its boosts, cut by the limits for each kind."""
+"""Evidence ranking: the match of an item's words, times its boosts, less what it loses to others."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import TYPE_CHECKING
@@ -11,12 +12,15 @@ import numpy as np
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.memory.boosts import RatingBoosts
-from sotu_tui.memory.collection import NO_FILTERS, Collection, Filters
+from sotu_tui.memory.collection import Collection
+from sotu_tui.memory.demotions import Demotions
 from sotu_tui.memory.evidence import Evidence, Findings, LeftOut
 from sotu_tui.memory.feedback import EvidenceFeedback
+from sotu_tui.memory.filters import NO_FILTERS, Filters
 from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
 from sotu_tui.retrievers.rankers import RANKERS
+from sotu_tui.search.analysis import terms
 from sotu_tui.search.arrays import Floats, rank_of, top_positions
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.query import parse_query
@@ -59,7 +63,9 @@ class MemoryRanker(Retriever):
         self.rating_boosts = RatingBoosts(ratings, collection.positions, weights)
         self.unrated: Floats = sum(self.shares.values(), np.ones(len(collection.items)))
         self.multipliers = np.maximum(self.unrated + self.rating_boosts.for_any_query, _LEAST_MULTIPLIER)
-        self._limits: dict[str, int] = {kind: most for kind, most in settings.limits if most}
+        self._limits: dict[str, int] = {
+            kind: most for kind, most in settings.limits if most and collection.is_career
+        }
 
     @property
     def items(self) -> Mapping[str, Item]:  # type: ignore[override]
@@ -78,14 +84,14 @@ class MemoryRanker(Retriever):
         evidence = [scored.evidence(position, rank) for rank, position in enumerate(chosen, start=1)]
         left_out = [
             LeftOut(scored.evidence(position, 0), Absence.LIMIT, self._over_limit(position))
-            for position in self._cut_by_limits(scored.scores, chosen, k)
+            for position in (self._cut_by_limits(scored.scores, chosen, k) if self._limits else ())
         ]
-        return Findings(query, evidence, left_out, scored.match.terms, scored.match.unmatched_terms)
+        return Findings(query, evidence, left_out, scored.match.terms, scored.unmatched_terms())
 
     def rank(self, request: Request) -> Ranking:
-        scored = _Scored(self, request.query, NO_FILTERS)
+        scored = _Scored(self, request.query, Filters(where=request.filters))
         chosen = self._select(scored.scores, request.k, NO_FILTERS)
-        coverage = scored.match.coverage(chosen[0]) if chosen else 0.0
+        coverage = scored.coverage(chosen[0]) if chosen else 0.0
         return Ranking(
             [self.collection.items[position].id for position in chosen],
             [scored.relevance(position) for position in chosen],
@@ -94,6 +100,7 @@ class MemoryRanker(Retriever):
         )
 
     def explain(self, request: Request, name: str, filters: Filters = NO_FILTERS) -> Explanation:
+        filters = replace(filters, where=filters.where or request.filters)
         position = self.collection.positions.get(name)
         if position is None:
             hint = did_you_mean(name, list(self.collection.positions)[:2000]) or ""
@@ -123,6 +130,9 @@ class MemoryRanker(Retriever):
         if k < 1:
             raise InputError("K must be 1 or more", field="k")
         limits = {} if len(filters.kinds) == 1 else self._limits
+        if not self._limits:
+            best: list[int] = top_positions(scores, k).tolist()
+            return best
         candidates = top_positions(scores, k + _SPARE).tolist()
         chosen = self._within_limits(candidates, k, limits)
         if len(chosen) < k and len(candidates) == k + _SPARE:
@@ -164,13 +174,14 @@ class _Scored:
     """One query against every item."""
 
     def __init__(self, ranker: MemoryRanker, query: str, filters: Filters) -> None:
-        self._ranker, self._query = ranker, query
+        self._ranker, self._query, collection = ranker, query, ranker.collection
         self.match = ranker.scorer.match(parse_query(query))
         self._matches = self.match.scores
         similarity = ranker.prepare() if self.match.terms else None
         self._semantic_parts = (
             similarity.add_to(self._matches, query, self.match.worth, ranker.weights) if similarity else None
         )
+        self._named = list(self._add_exact_matches())
         self._scale = _BEST_MATCH / (self._matches.max(initial=0.0) + _HALF_MATCH)
         self._query_boosts = ranker.rating_boosts.for_query(query)
         self.scores: Floats = self._matches * ranker.multipliers
@@ -178,7 +189,30 @@ class _Scored:
             multiplier = max(ranker.unrated.item(position) + share, _LEAST_MULTIPLIER)
             self.scores[position] = self._matches[position] * multiplier
         if filters != NO_FILTERS:
-            self.scores *= ranker.collection.allowed(filters)
+            self.scores *= collection.allowed(filters)
+        self._demotions = None
+        if collection.copies is not None:
+            self._demotions = Demotions(collection.items, collection.copies, self.scores, ranker.weights)
+            self._demotions.compare_best(query, self.match)
+
+    def _add_exact_matches(self) -> Iterator[tuple[Sequence[int], Part]]:
+        ranker, rare_word = self._ranker, self._ranker.scorer.rare_word
+        for named in ranker.collection.names.find(self._query) if ranker.weights.exact else ():
+            if named.positions:
+                above_all = 2 * float(self._matches.max()) + 2 * rare_word
+                value = ranker.weights.exact * (named.strength * rare_word if named.strength else above_all)
+                self._matches[named.positions] += value
+                yield named.positions, Part(named.signal, value, None, named.text)
+
+    def coverage(self, position: int) -> float:
+        is_named = any(part.signal == "id_match" and position in places for places, part in self._named)
+        return 1.0 if is_named else self.match.coverage(position)
+
+    def unmatched_terms(self) -> list[str]:
+        """The pieces of an id or a version that matched whole are not missing."""
+        found = " ".join(f"{part.term} v{part.term}" for _, part in self._named)
+        matched = set(terms(found))
+        return [term for term in self.match.unmatched_terms if term not in matched]
 
     def relevance(self, position: int) -> float:
         return min(1.0, float(self.scores.item(position) * self._scale))
@@ -192,6 +226,7 @@ class _Scored:
         found = [
             *self.match.parts(position),
             *(self._semantic_parts(position) if self._semantic_parts else ()),
+            *(part for positions, part in self._named if position in positions),
         ]
         parts = [Part(part.signal, part.value * scale, part.field, part.term) for part in found]
         shares = {name: values.item(position) for name, values in self._ranker.shares.items()}
@@ -200,5 +235,7 @@ class _Scored:
         )
         matched = self._matches.item(position) * scale
         parts += [Part(name, share * matched) for name, share in shares.items() if abs(share) > 1e-12]
+        lost = self._demotions.parts(position) if self._demotions else ()
+        parts += [replace(part, value=part.value * scale) for part in lost if part.value]
         clamped = self.relevance(position) - sum(part.value for part in parts)
         return [*parts, Part("clamp", clamped)] if abs(clamped) > 1e-10 else parts

@@ -2,20 +2,22 @@
 
 import hashlib
 import json
-import re
-import unicodedata
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.cells import split_cell
+from sotu_tui.files.cells import parse_cell, split_cell
 from sotu_tui.files.tables import fold_name, unread_rival
-from sotu_tui.memory.items import MemoryItem
+from sotu_tui.memory.items import MemoryItem, folded_kind
+from sotu_tui.memory.metadata import OWNER_FIELDS
+from sotu_tui.memory.systems import FieldMap, translated
+from sotu_tui.retrievers.records import is_vector
 
-FIELDS = frozenset(field.name for field in fields(MemoryItem))
+FIELDS = frozenset(field.name for field in fields(MemoryItem)) - {"metadata"}
 SYNONYMS: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(FIELDS), ()) | {
     "id": ("memory id",),
     "kind": ("type", "tipo"),
@@ -26,7 +28,7 @@ SYNONYMS: dict[str, tuple[str, ...]] = dict.fromkeys(sorted(FIELDS), ()) | {
 _BY_FOLDED_NAME = {fold_name(name): field for field, others in SYNONYMS.items() for name in (field, *others)}
 # Keys that other stores use for what we would search or score.
 _LIKELY_MEANT = {
-    **dict.fromkeys(("body", "description", "summary", "pagecontent", "fact", "note"), "content"),
+    **dict.fromkeys(("body", "description", "summary", "fact", "note"), "content"),
     **dict.fromkeys(("tag", "keywords", "labels", "categories"), "tags"),
     **dict.fromkeys(("created", "date", "timestamp"), "created_at"),
     **dict.fromkeys(("updated", "modified"), "updated_at"),
@@ -37,30 +39,67 @@ _LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
 Complain = Callable[[str], None]
 
 
-def item_from_record(record: Any, complain: Complain) -> MemoryItem:
+def is_record(value: Any, field_map: FieldMap = ()) -> bool:
+    """Whether it has the text of an item, under our names or another system's."""
+    if not isinstance(value, dict):
+        return False
+    record = with_usual_names(translated(value, field_map) or value)
+    return isinstance(record.get("content"), str) or ("id" in record and isinstance(record.get("title"), str))
+
+
+def is_in_our_shape(record: Mapping[str, Any]) -> bool:
+    return record.keys() <= FIELDS or ("kind" in record and ("content" in record or "title" in record))
+
+
+def item_from_record(record: Any, complain: Complain, field_map: FieldMap = ()) -> MemoryItem:
     if not isinstance(record, dict):
         raise InputError("This is not a memory item", mend="Write an object with a title or content")
-    if not record.keys() <= FIELDS:
-        written, record = record, with_usual_names(record)
+    metadata: dict[str, Any] = {}
+    if field_map or not record.keys() <= FIELDS:
+        written = (
+            translated(record, field_map) if field_map or not is_in_our_shape(record) else None
+        ) or record
+        record = with_usual_names(written)
         _name_unread(written, record, complain)
+        metadata = _metadata(record)
     title, content = _text(record, "title"), _text(record, "content")
     if not (title or content):
-        raise InputError("This is not a memory item", mend="Give it a title or content")
-    kind = _kind(_text(record, "kind"))
+        raise InputError(
+            "This is not a memory item", mend="Give it a title or content, or name its key in [memory.fields]"
+        )
+    kind = folded_kind(_text(record, "kind"))
     return MemoryItem(
-        _text(record, "id").strip() or derived_id(kind, title, content),
+        _text(record, "id").strip() or derived_id(kind, title, content, *_owners(metadata)),
         kind,
         title,
         content,
-        _text(record, "source"),
+        _text(record, "source") or (source if isinstance(source := metadata.get("source"), str) else ""),
         _text(record, "source_id").strip() or None,
         _texts(record, "source_refs"),
         _text(record, "deduplication_reason"),
         _confidence(record.get("confidence"), complain),
         _texts(record, "tags"),
-        _time(record, "created_at", complain),
-        _time(record, "updated_at", complain),
+        read_time(record, "created_at", complain),
+        read_time(record, "updated_at", complain),
+        metadata,
     )
+
+
+def _metadata(record: Mapping[str, Any]) -> dict[str, Any]:
+    """Every key that is no field of ours, with those under `metadata`. Embeddings are left out."""
+    own = record.get("metadata")
+    if isinstance(own, str) and own.startswith("{"):  # as a table's cell has it
+        with suppress(InputError):
+            own = parse_cell(own)
+    others = {key: value for key, value in record.items() if key not in FIELDS}
+    merged = others | {"metadata": None} | own if isinstance(own, dict) else others
+    merged |= {key: others[key] for key in OWNER_FIELDS if others.get(key) is not None}
+    return {key: value for key, value in merged.items() if value not in (None, [], {}) and not is_vector(key)}
+
+
+def _owners(metadata: Mapping[str, Any]) -> list[str]:
+    """Two people can have the same memory."""
+    return [str(metadata[name]) for name in OWNER_FIELDS if name in metadata]
 
 
 def with_usual_names(record: Mapping[str, Any]) -> dict[str, Any]:
@@ -85,7 +124,9 @@ def _name_unread(written: Mapping[str, Any], record: Mapping[str, Any], complain
             read = field if field in written else next(name for name in written if field_of(name) == field)
             complain(unread_rival(key, read).rstrip("."))
         elif meant and not record.get(meant):
-            complain(f"'{key}' is not read. If it is meant as '{meant}', rename it")
+            complain(
+                f"'{key}' is not read as '{meant}'. If it is meant so, rename it or map it in [memory.fields]"
+            )
 
 
 def derived_id(*parts: str) -> str:
@@ -102,12 +143,6 @@ def list_cell(values: Sequence[str]) -> str:
     joined = "; ".join(values)
     is_plain = [str(value).strip() for value in split_cell(joined)] == list(values)
     return joined if is_plain or not values else json.dumps(values, ensure_ascii=False)
-
-
-@lru_cache(maxsize=256)
-def _kind(written: str) -> str:
-    """`Job Analysis` is `job_analysis`."""
-    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", written).lower())) or "note"
 
 
 def _text(record: Mapping[str, Any], name: str) -> str:
@@ -144,7 +179,7 @@ def _confidence(value: Any, complain: Complain) -> float:
     return 1.0
 
 
-def _time(record: Mapping[str, Any], name: str, complain: Complain) -> datetime | None:
+def read_time(record: Mapping[str, Any], name: str, complain: Complain) -> datetime | None:
     value = record.get(name)
     if value is None or value == "":
         return None

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from sotu_tui.files.models import SettingsModel
 from sotu_tui.retrievers.rankers import MemoryRankerName
@@ -20,9 +20,12 @@ class MemoryWeights(SettingsModel):
     phrase: Weight = 0.5
     semantic: Weight = 1.0
     rerank: Weight = 1.0
+    exact: Weight = 1.0
 
     recency: Weight = 0.05
     stale: Weight = 0.1
+    outdated: Weight = 0.25
+    duplicate: Weight = 0.6
     generic: Weight = 0.3
     confidence: Weight = 0.3
     good_outcome: Weight = 0.12
@@ -49,8 +52,49 @@ class MemoryWeights(SettingsModel):
     kind_opportunity: Weight = 0.01
 
 
+_OF_CAREERS = ("generic", "good_outcome", "bad_outcome", "kind_")
+_OF_OTHERS = ("outdated", "duplicate")
+
+
+def weights_in_use(weights: MemoryWeights, *, is_career: bool) -> dict[str, float]:
+    unused = _OF_OTHERS if is_career else _OF_CAREERS
+    return {name: value for name, value in weights if not name.startswith(unused)}
+
+
+class MemoryFields(SettingsModel):
+    """The key that holds each of our fields in a format that no reader knows. A dot leads into an object."""
+
+    id: str = ""
+    title: str = ""
+    content: str = ""
+    kind: str = ""
+    tags: str = ""
+    source: str = ""
+    confidence: str = ""
+    created_at: str = ""
+    updated_at: str = ""
+    metadata: str = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _either_way_round(cls, given: object) -> object:
+        """`body = "content"` can only mean `content = "body"`, and `text` only the content."""
+        if not isinstance(given, dict):
+            return given
+        ours = {name: name for name in cls.model_fields} | {"text": "content"}
+        pairs = (
+            (key, value) if key in ours or str(value) not in ours else (value, key)
+            for key, value in given.items()
+        )
+        return {ours.get(name, name): key for name, key in pairs}
+
+    @property
+    def pairs(self) -> tuple[tuple[str, str], ...]:
+        return tuple((name, key) for name, key in self if key)
+
+
 class KindLimits(SettingsModel):
-    """The most evidence of each kind in one answer; 0 means no limit."""
+    """The most evidence of each kind in one answer from a career memory; 0 means no limit."""
 
     project: Limit = 5
     experience: Limit = 5
@@ -72,8 +116,10 @@ class KindLimits(SettingsModel):
 
 class MemorySettings(SettingsModel):
     ranker: MemoryRankerName = "lexical"
+    career: bool | None = None  # by default, the file's name and kinds tell
     k: int = Field(default=8, ge=1)
     recency_half_life_days: float = Field(default=90, gt=0, allow_inf_nan=False)
     stale_after_days: float = Field(default=730, gt=0, allow_inf_nan=False)
     weights: MemoryWeights = Field(default_factory=MemoryWeights)
     limits: KindLimits = Field(default_factory=KindLimits)
+    fields: MemoryFields = Field(default_factory=MemoryFields)

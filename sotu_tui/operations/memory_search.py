@@ -7,16 +7,23 @@ from typing import Protocol, runtime_checkable
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
-from sotu_tui.memory.collection import NO_FILTERS, Filters
 from sotu_tui.memory.evidence import Evidence, Findings, LeftOut, Why
-from sotu_tui.memory.items import UNCONFIRMED, MemoryItem
+from sotu_tui.memory.filters import NO_FILTERS, Filters
+from sotu_tui.memory.ids import whole_id
+from sotu_tui.memory.items import MemoryItem
+from sotu_tui.memory.metadata import outside_scope
+from sotu_tui.memory.returned import returned_item, tells_scope
 from sotu_tui.retrievers.base import Absence, Explanation, Request, Retriever
+from sotu_tui.retrievers.records import reason_in
 from sotu_tui.search.analysis import terms
 from sotu_tui.search.breakdown import Part
 from sotu_tui.workspace.memory import open_workspace_memory
 from sotu_tui.workspace.workspace import Workspace
 
-NOT_IN_FILE = "not in file"  # the kind given to a bare id; no kind that is read has a space
+_UNCHECKED = (
+    "The filters were sent to the retriever, but its reply does not say whether every item is within them. "
+    "Return each item's metadata, or name an export with --memory."
+)
 
 
 @runtime_checkable
@@ -38,8 +45,8 @@ def search_memory(
     why: Sequence[str] = (),
     progress: Progress | None = None,
 ) -> Findings:
-    """`why` names items to explain, wherever they rank."""
-    request = Request(query, k)
+    """`why` names items to explain, wherever they rank. The start of an id is enough."""
+    request = Request(query, k, filters=filters.where)
     known = open_workspace_memory(workspace).store.by_id if workspace.memory_path else {}
     retriever.prepare(progress)
     if isinstance(retriever, FindsEvidence):
@@ -48,23 +55,47 @@ def search_memory(
     else:
         findings, outside = _ask_outside(retriever, request, known, filters), retriever.label
         explain = partial(retriever.explain, request)
-    asked = [_why(_item(known, name), query, explain(name), filters, outside) for name in why]
+        filters = replace(filters, where=())
+        told = (
+            tells_scope(one.item, request.filters, is_stored=one.memory_id in known)
+            for one in findings.evidence
+        )
+        if not all(told):
+            workspace.notify_once(_UNCHECKED)
+    shown = {found.memory_id: found.item for found in findings.evidence}
+    asked = []
+    for typed in why:
+        name = typed if typed in known else whole_id(typed, known.keys() | shown.keys())
+        item = shown.get(name) or returned_item(name, None, known.get(name))
+        asked.append(_why(item, query, explain(name), filters, outside))
     return replace(findings, asked_about=tuple(asked))
 
 
 def _ask_outside(
     retriever: Retriever, request: Request, known: Mapping[str, MemoryItem], filters: Filters
 ) -> Findings:
-    """Its order is the ranking: no weight, rating or limit of ours applies. Filters hide what it returned."""
+    """Its order is the ranking: no weight, rating or limit of ours applies.
+
+    It is sent the scope, and what it returns from outside that is marked. The other filters hide items.
+    """
     ranking = retriever.rank(request)
     if ranking.error:
         raise InputError(f"The retriever failed: {ranking.error}", path=retriever.label)
-    evidence, left_out = [], []
+    evidence, left_out, unsent = [], [], replace(filters, where=())
     for place, name in enumerate(ranking.names):
-        score = None if ranking.scores is None else ranking.scores[place]
-        parts = retriever.explain(request, name).parts
-        found = Evidence(_item(known, name), request.query, place + 1, score, _given(parts), retriever.label)
-        if objection := filters.objection(found.item):
+        record = (ranking.records or {}).get(name)
+        item = returned_item(name, record, known.get(name))
+        found = Evidence(
+            item,
+            request.query,
+            place + 1,
+            None if ranking.scores is None else ranking.scores[place],
+            _given(retriever.explain(request, name).parts),
+            retriever.label,
+            own_reason=reason_in(record),
+            wrong_scope=outside_scope(item, request.filters, is_whole=name in known),
+        )
+        if objection := unsent.objection(item):
             left_out.append(LeftOut(found, Absence.FILTERED, f"Filtered out: {objection}."))
         else:
             evidence.append(found)
@@ -81,8 +112,3 @@ def _why(item: MemoryItem, query: str, found: Explanation, filters: Filters, out
 
 def _given(parts: Sequence[Part] | None) -> Callable[[], Sequence[Part] | None]:
     return lambda: parts
-
-
-def _item(known: Mapping[str, MemoryItem], name: str) -> MemoryItem:
-    """An id that is not in the memory file is shown bare, and never as a confirmed fact."""
-    return known.get(name) or MemoryItem(name, NOT_IN_FILE, name, "", "", tags=(UNCONFIRMED,))

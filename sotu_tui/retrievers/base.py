@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Literal, Self
 
 from sotu_tui.basics import Progress
+from sotu_tui.retrievers.scope import Scope
 from sotu_tui.search.breakdown import Part
 
 Mode = Literal["analyzer", "supervised", "autonomous"]
@@ -27,6 +28,7 @@ class Request:
     mode: Mode = "supervised"
     history: tuple[Turn, ...] = ()
     query_id: str | None = None  # a saved run answers by id
+    filters: Scope = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,8 @@ class Ranking:
     low_confidence: bool = False
     confidence: float | None = None
     error: str | None = None  # a failed call has no names
+    # By name, the text, metadata and reason that another system's reply gave.
+    records: Mapping[str, Mapping[str, Any]] | None = None
 
     @property
     def top_score(self) -> float | None:

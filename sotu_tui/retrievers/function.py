@@ -13,8 +13,8 @@ from sotu_tui.retrievers.base import Item, Request
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.replies import CallFailed, Returned, parse_reply, request_payload
 
-_OPTIONS = ("k", "mode", "history")
-_MEND = "Wrap it in a function that takes the query, and any of k, mode, history and catalog"
+_OPTIONS = ("k", "mode", "history", "filters")
+_MEND = "Wrap it in a function that takes the query, and any of k, mode, history, filters and catalog"
 
 
 class FunctionCaller:
@@ -26,11 +26,13 @@ class FunctionCaller:
         self._options, self._query_by_name = _read_signature(function, has_catalog=bool(catalog))
         self._catalog = catalog
         self.reads_catalog = "catalog" in self._options
+        self._needs_filters = "filters" in self._options and _requires(function, "filters")
         self._loop: asyncio.AbstractEventLoop | None = None
         self._lock = threading.Lock()
 
     def __call__(self, payload: Mapping[str, Any]) -> list[Returned]:
-        options = {name: self._catalog if name == "catalog" else payload[name] for name in self._options}
+        given = {"catalog": self._catalog, **({"filters": {}} if self._needs_filters else {}), **payload}
+        options = {name: given[name] for name in self._options if name in given}
         try:
             if self._query_by_name:
                 reply = self._function(query=payload["query"], **options)
@@ -111,6 +113,11 @@ def _read_signature(function: Callable[..., Any], *, has_catalog: bool) -> tuple
     except TypeError as error:
         raise InputError(f"The function cannot be called with a query: {error}", mend=_MEND) from None
     return options, by_name
+
+
+def _requires(function: Callable[..., Any], name: str) -> bool:
+    parameter = inspect.signature(function).parameters.get(name)
+    return parameter is not None and parameter.default is parameter.empty
 
 
 async def _awaited(reply: Any) -> Any:

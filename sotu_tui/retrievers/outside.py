@@ -8,6 +8,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.wording import shortened
 from sotu_tui.privacy.masking import mask
 from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
+from sotu_tui.retrievers.records import reason_in
 from sotu_tui.retrievers.replies import CallFailed, NoReply, Returned, TimedOut
 
 _REMEMBERED_REPLIES = 64
@@ -125,6 +126,7 @@ def ranking_of(candidates: Sequence[Returned], k: int) -> Ranking:
         [candidate.name for candidate in offered],
         scores if len(scores) == len(offered) else None,
         low_confidence=not offered,
+        records={candidate.name: candidate.record for candidate in offered if candidate.record} or None,
     )
 
 
@@ -143,11 +145,12 @@ def explain_from(
         return Explanation(name, reason, absence=Absence.NOT_RETURNED)
     candidate, is_cut = candidates[rank - 1], rank > request.k
     place = f"{who} ranks it #{rank}" + (f", below the cut at {request.k}" if is_cut else "")
-    reason = (
-        f"{place}; the breakdown is its own."
-        if candidate.parts
-        else f"{place}, with no breakdown; {overlap}."
-    )
+    if own := reason_in(candidate.record):
+        reason = f"{place}, and says: {own}"
+    elif candidate.parts:
+        reason = f"{place}; the breakdown is its own."
+    else:
+        reason = f"{place}, with no breakdown; {overlap}."
     return Explanation(
         name, reason, rank, candidate.score, candidate.parts, Absence.BELOW_CUT if is_cut else None
     )

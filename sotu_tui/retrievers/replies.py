@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sotu_tui.files.wording import shortened
 from sotu_tui.retrievers.base import Request
+from sotu_tui.retrievers.records import as_mapping, kept_record, record_id, unwrapped
+from sotu_tui.retrievers.scope import scope_as_dict
 from sotu_tui.search.breakdown import Part
 
 # A candidate's name, score and breakdown, as an offer and as evidence spell them.
 _KEYS = (("name", "memory_id", "id"), ("score", "relevance_score"), ("breakdown", "score_breakdown"))
+_LIST_KEYS = ("candidates", "results", "memories", "items", "facts", "documents", "matches")
 _EXPECTED = 'expected a list of names, [name, score] pairs or {"name", "score"} objects'
 
 
@@ -41,24 +44,27 @@ class Returned:
     name: str
     score: float | None = None
     parts: tuple[Part, ...] | None = None
+    record: Mapping[str, Any] | None = None  # the reply's own text, metadata and reason for it
 
     def to_dict(self) -> dict[str, Any]:
         breakdown = self.parts and [part.to_dict() for part in self.parts]
-        return {"name": self.name, "score": self.score, "breakdown": breakdown}
+        own = {"record": self.record} if self.record else {}
+        return {"name": self.name, "score": self.score, "breakdown": breakdown, **own}
 
 
 def request_payload(request: Request) -> dict[str, Any]:
     history = [{"role": turn.role, "content": turn.content} for turn in request.history]
-    return {"query": request.query, "k": request.k, "mode": request.mode, "history": history}
+    filters = {"filters": scope_as_dict(request.filters)} if request.filters else {}
+    return {"query": request.query, "k": request.k, "mode": request.mode, "history": history, **filters}
 
 
 def parse_reply(reply: Any) -> list[Returned]:
     """The candidates in the reply's order, each name once."""
-    listed = getattr(reply, "candidates", reply)
+    listed = getattr(reply, "candidates", getattr(reply, "results", reply))
     if isinstance(reply, Mapping):
-        if reply.get("error") and not reply.get("candidates"):
+        listed = next((reply[key] for key in _LIST_KEYS if key in reply), None)
+        if reply.get("error") and not listed:
             raise CallFailed(str(reply["error"]), retry=True)
-        listed = reply.get("candidates")
     if isinstance(listed, str | bytes | Mapping | set | frozenset) or not isinstance(listed, Iterable):
         raise CallFailed(f'The reply is {brief(reply)}; {_EXPECTED}, bare or under "candidates"')
     candidates: dict[str, Returned] = {}
@@ -74,21 +80,33 @@ def brief(value: object) -> str:
 
 
 def _candidate(entry: Any, position: int) -> Returned:
-    name, score, breakdown = entry, None, None
-    if isinstance(entry, Mapping):
-        name, score, breakdown = (next((entry[key] for key in keys if key in entry), None) for keys in _KEYS)
-    elif isinstance(entry, list | tuple) and len(entry) == 2:
-        name, score = entry
-    elif not isinstance(entry, str):
-        name, score, breakdown = (
-            next((getattr(entry, key) for key in keys if hasattr(entry, key)), None) for keys in _KEYS
-        )
+    is_pair = isinstance(entry, list | tuple) and len(entry) == 2
+    thing, paired_score = entry if is_pair else (entry, None)
+    name, score, breakdown, record = (
+        (thing, None, None, None) if isinstance(thing, str) else _described(thing)
+    )
+    score = paired_score if is_pair else score
     if not isinstance(name, str) or not name.strip():
         raise CallFailed(f"Candidate {position} of the reply is {brief(entry)}; {_EXPECTED}")
     number = _number(score)
     if score is not None and number is None:
         raise CallFailed(f"Candidate {position} of the reply has the score {brief(score)}; expected a number")
-    return _balanced(str(name).strip(), number, tuple(_parts(breakdown)))
+    candidate = _balanced(str(name).strip(), number, tuple(_parts(breakdown)))
+    return replace(candidate, record=record) if record else candidate
+
+
+def _described(thing: Any) -> tuple[Any, Any, Any, dict[str, Any] | None]:
+    """The name, score, breakdown and record of a mapping, or of a library's own object."""
+    own = thing
+    if not isinstance(thing, Mapping):
+        own = {key: getattr(thing, key) for keys in _KEYS for key in keys if hasattr(thing, key)}
+        own = {**(as_mapping(thing) or getattr(thing, "__dict__", {})), **own}
+    own = unwrapped(own)
+    name, score, breakdown = (next((own[key] for key in keys if key in own), None) for keys in _KEYS)
+    record = kept_record(own)
+    if record and (not isinstance(name, str) or "uuid" in own):  # Graphiti's `name` is a relation's
+        name = record_id(record)
+    return name, score, breakdown, own["record"] if isinstance(own.get("record"), dict) else record
 
 
 def _balanced(name: str, score: float | None, parts: tuple[Part, ...]) -> Returned:

@@ -1,4 +1,4 @@
-"""A workspace's career memory: one open copy for all who ask, and whatever ranks it."""
+"""A workspace's memory: one open copy for all who ask, and whatever ranks it."""
 
 import threading
 from functools import lru_cache
@@ -7,6 +7,7 @@ from pathlib import Path
 from sotu_tui.career.memory import CareerMemory
 from sotu_tui.errors import InputError
 from sotu_tui.memory.ranker import MemoryRanker
+from sotu_tui.memory.settings import MemorySettings
 from sotu_tui.workspace.settings import Settings
 from sotu_tui.workspace.workspace import Workspace
 
@@ -20,7 +21,8 @@ def open_workspace_memory(workspace: Workspace, *, must_exist: bool = False) -> 
     if must_exist and workspace.sources.memory and not path.exists():
         raise InputError("No such file", path=path, mend="Check the path, or start it with 'sotu memory add'")
     with _opening:
-        memory = _open_file(path.absolute())
+        given = workspace.settings.memory
+        memory = _open_file(path.absolute(), MemorySettings(career=given.career, fields=given.fields))
     memory.store.refresh()
     for warning in memory.warnings:
         workspace.notify_once(warning)

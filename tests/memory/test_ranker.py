@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sotu_tui import open_memory
 from sotu_tui.files.bundled import bundled_path
-from sotu_tui.memory.collection import Filters
+from sotu_tui.memory.filters import Filters
 from sotu_tui.memory.settings import MemorySettings, MemoryWeights
 from sotu_tui.retrievers.base import Absence, Request
 from tests.support.memory import ids, memory_of, record

@@ -10,10 +10,11 @@ from typing import Any
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
-from sotu_tui.memory.collection import NO_FILTERS, Filters
 from sotu_tui.memory.evidence import Findings
+from sotu_tui.memory.filters import NO_FILTERS, Filters
 from sotu_tui.memory.items import MemoryItem
-from sotu_tui.operations.memory_search import NOT_IN_FILE, search_memory
+from sotu_tui.memory.returned import NOT_IN_FILE
+from sotu_tui.operations.memory_search import search_memory
 from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenQuery
