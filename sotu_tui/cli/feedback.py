@@ -1,4 +1,4 @@
-"""`sotu feedback`: what people said of runs and of memory evidence."""
+"""`sotu feedback`: what people said of turns, runs, evidence and recommendations."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -10,6 +10,7 @@ from sotu_tui.cli.output import print_export, print_json, progress, say, table
 from sotu_tui.cli.runs import ROWS_IN_A_TABLE, LimitOption, ProviderOption, TaskOption, say_case, say_if_cut
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
+from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
     from sotu_tui.operations.review.session import Review
@@ -19,8 +20,10 @@ app = typer.Typer(name="feedback", help="Give, review, sum up and exchange label
 LabelArgument = Annotated[str, typer.Argument(help="A label's feedback_id, or the start of it.")]
 RatingOption = Annotated[Literal["useful", "partial", "not_useful"] | None, typer.Option("--rating")]
 QueueStatus = Literal[
-    "all", "second_look", "unlabelled", "pending", "labelled", "confirmed", "corrected", "deleted"
+    "all", "second_look", "unlabelled", "pending", "labelled", "confirmed", "corrected", "settled", "deleted"
 ]
+ReviewerOption = Annotated[str, typer.Option(metavar="NAME", help="Who you are. Default: your login name.")]
+CommentOption = Annotated[str, typer.Option(metavar="TEXT", help="Redacted before it is stored.")]
 
 
 @app.command("list")
@@ -31,15 +34,19 @@ def list_labels(
     status: Annotated[
         QueueStatus | None, typer.Option(help="'all' adds the unlabelled runs, as the workbench does.")
     ] = None,
+    reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="Only this reviewer's.")] = None,
     limit: LimitOption = None,
     memory: MemoryOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """List labels in the order of the review queue: those worth a second look come first."""
+    from sotu_tui.feedback.labels import safe_reviewer
     from sotu_tui.feedback.queue import QueueFilter
 
-    wanted = QueueFilter(task, provider, rating, None if status == "all" else status)
+    wanted = QueueFilter(
+        task, provider, rating, None if status == "all" else status, reviewer and safe_reviewer(reviewer)
+    )
     queue = _open(workspace, memory).queue(wanted, with_unlabelled=status == "all")
     entries = queue.entries(limit or (None if as_json else ROWS_IN_A_TABLE))
     if as_json:
@@ -50,10 +57,11 @@ def list_labels(
     for entry in entries:
         row = entry.to_dict()
         about = entry.run_id or row["memory_id"]
-        status_text = row.get("second_look") or entry.status
-        verdict = (row.get("rating"), row.get("decision"), status_text, row.get("source"))
-        rows.append((row["feedback_id"], about, entry.task_id, entry.provider or None, *verdict))
-    table(("Label", "About", "Task", "Provider", "Rating", "Decision", "Status", "Source"), rows)
+        verdict = (row.get("rating"), row.get("decision"), entry.status_in_words, row.get("reviewer") or None)
+        rows.append(
+            (row["feedback_id"], about, entry.task_id, entry.provider or None, *verdict, row.get("source"))
+        )
+    table(("Label", "About", "Task", "Provider", "Rating", "Decision", "Status", "Reviewer", "Source"), rows)
     return say_if_cut(len(entries), len(queue))
 
 
@@ -76,27 +84,75 @@ def show(
 
 @app.command()
 def add(
-    run: Annotated[str, typer.Argument(help="A run's id, or the start of it.")],
+    run: Annotated[str, typer.Argument(help="A run's id or the start of it, or a trace id.")],
     rating: Annotated[Literal["useful", "partial", "not_useful"], typer.Option()],
     decision: Annotated[Literal["accepted", "edited", "rejected", "ignored"] | None, typer.Option()] = None,
     unsupported_claim: Annotated[
         bool,
         typer.Option("--unsupported-claim", help="It claims something that its sources do not bear out."),
     ] = False,
-    comment: Annotated[str, typer.Option(metavar="TEXT", help="Redacted before it is stored.")] = "",
+    comment: CommentOption = "",
+    reviewer: ReviewerOption = "",
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Label a run. To label memory evidence, use 'sotu memory feedback'."""
+    """Label a run or a turn. To label memory evidence, use 'sotu memory feedback'."""
     from sotu_tui.feedback.labels import SECOND_LOOKS
 
-    review = _open(workspace, None)
+    review = _open(workspace, None, reviewer)
     verdict = {"rating": rating, "decision": decision, "unsupported_claim": unsupported_claim}
-    label = review.book.find(review.book.add(review.store.find(run), comment=comment, **verdict).feedback_id)
+    label = review.book.find(review.add(run, comment=comment, **verdict).feedback_id)
     if as_json:
         return print_json(label.to_dict())
     warning = f" It is worth a second look: {SECOND_LOOKS[label.second_look]}." if label.second_look else ""
     return say(f"Added {label.feedback_id}.{warning}")
+
+
+@app.command()
+def settle(
+    label: Annotated[str, typer.Argument(help="Any label of the item, or the id of its run.")],
+    rating: Annotated[Literal["useful", "partial", "not_useful"], typer.Option()],
+    comment: CommentOption = "",
+    reviewer: ReviewerOption = "",
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Give an item its one final rating. The reviewers' votes are kept."""
+    from sotu_tui.feedback.history import spelled
+
+    review = _open(workspace, memory, reviewer)
+    found = review.find(label)
+    review.book.settle(found.feedback_id, rating=rating, **({"comment": comment} if comment else {}))
+    case = review.details(found.run_id, review.book.find(found.feedback_id))
+    if as_json:
+        return print_json(case.to_dict())
+    kept = counted(sum(not vote.is_final for vote in case.votes), "vote")
+    return say(f"Settled {found.run_id or found.memory_id} as {spelled(rating)}, and kept {kept}.")
+
+
+@app.command()
+def gold(
+    label: LabelArgument,
+    expect: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A right answer.")] = None,
+    forbid: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A tool or memory that must not be retrieved.")
+    ] = None,
+    no_match: Annotated[bool, typer.Option("--no-match", help="Nothing should be retrieved.")] = False,
+    subject: Annotated[Subject | None, typer.Option(help="Default: that of what was retrieved.")] = None,
+    reviewer: ReviewerOption = "",
+    memory: MemoryOption = None,
+    workspace: WorkspaceOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Save a label's query as a gold case."""
+    if no_match == bool(expect or forbid):
+        raise InputError("Say what is right or wrong", mend="Give --expect or --forbid, or else --no-match")
+    review = _open(workspace, memory, reviewer)
+    saved = review.save_gold(review.find(label), subject, expect or (), forbid or ())
+    if as_json:
+        return print_json({"change": saved.change, "path": str(saved.path), "query": saved.query.to_dict()})
+    return say(saved.message)
 
 
 @app.command()
@@ -123,8 +179,8 @@ def summary(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Usefulness, acceptance, edit and rejection rates, and how ratings go with tracker outcomes."""
-    from sotu_tui.feedback import outcomes
+    """Rates of usefulness and acceptance, agreement between reviewers, and tracker outcomes."""
+    from sotu_tui.feedback import agreement, outcomes
     from sotu_tui.feedback.summary import RATE_HEADINGS
 
     found = _open(workspace, memory).summary(task=task, provider=provider)
@@ -136,6 +192,10 @@ def summary(
         table((heading, *RATE_HEADINGS.values()), [(name, *rates.cells()) for name, rates in rows.items()])
         say()
     say("\n".join([*found.labels.caveats(), ""]))
+    say("\n".join([*found.agreement.describe(), ""]))
+    if pairs := found.agreement.pairs:
+        table(agreement.PAIR_HEADINGS, [pair.cells() for pair in pairs])
+        say()
     if found.outcomes:
         table(outcomes.HEADINGS, [row.cells() for row in found.outcomes], title="Tracker outcomes")
     return say(outcomes.ASSOCIATION_ONLY if found.outcomes else outcomes.NOTHING_LINKED)
@@ -172,25 +232,52 @@ def export(
 
 @app.command("import")
 def import_labels(
-    file: Annotated[Path, typer.Argument(help="sotuhire.db, JSON Lines or CSV.")],
+    file: Annotated[
+        Path,
+        typer.Argument(help="Langfuse, LangSmith, Phoenix, Argilla, a spreadsheet, JSON or sotuhire.db."),
+    ],
+    with_text: Annotated[
+        bool,
+        typer.Option("--with-text", help="Also store the inputs, retrieved items and outputs, redacted."),
+    ] = False,
+    fields: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--map", metavar="FIELD=COLUMN", help="Read a field from this column, as in rating=Stars."
+        ),
+    ] = None,
+    ratings: Annotated[
+        list[str] | None,
+        typer.Option("--rating", metavar="VALUE=RATING", help="What a rating means, as in 4..5=useful."),
+    ] = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Bring labels in. Repeating it adds no duplicates, and never overwrites your review."""
     from dataclasses import asdict
 
+    from sotu_tui.feedback.exchange import read_file
+    from sotu_tui.feedback.label_files import parse_field_map
+    from sotu_tui.feedback.ratings import Rule
+
+    field_map, rules = parse_field_map(fields or ()), list(map(Rule.parse, ratings or ()))
     review = _open(workspace, None)
     with progress("Importing") as report:
-        imported = review.import_file(file, report)
+        imported = review.store_file(read_file(file, field_map, rules, report), with_text=with_text)
     for warning in imported.warnings:
         review.workspace.notify(warning)
     if as_json:
-        print_json(asdict(imported))
-    else:
-        say(imported.describe())
+        return print_json(asdict(imported))
+    say(imported.describe())
+    if imported.texts_not_stored:
+        items = counted(imported.texts_not_stored, "item")
+        say(f"The file holds the text of {items}, which was not stored. To review with it, add --with-text.")
+    elif with_text and not imported.texts_stored:
+        say("No text was found. Name its column with --map input=COLUMN, or import the agent's log.")
+    return None
 
 
-def _open(workspace: Path | None, memory: Path | None) -> "Review":
+def _open(workspace: Path | None, memory: Path | None, reviewer: str = "") -> "Review":
     from sotu_tui.operations.review.session import Review
 
-    return Review(open_from_options(workspace, memory=memory))
+    return Review(open_from_options(workspace, memory=memory), reviewer)

@@ -54,7 +54,7 @@ def list_runs(
         )
         for run in runs
     ]
-    table(("Run", "Created", "Task", "Provider", "Claims", "Struck", "Latency"), rows)
+    table(("Run", "Created", "Task", "Provider", "Claims", "Removed", "Latency"), rows)
     return say_if_cut(len(runs), total)
 
 
@@ -111,5 +111,9 @@ def say_if_cut(shown: int, total: int) -> None:
 def say_case(case: "LabelDetails") -> None:
     from sotu_tui.feedback.details import describe_case
 
-    for line in describe_case(case):
+    for line in describe_case(case, "Settle it with: sotu feedback settle LABEL --rating RATING"):
+        if line.caption:
+            say(line.caption, style="bold")
+            say("\n".join(f"  {part}" for part in line.text.split("\n")))
+            continue
         say("  " * line.indent + line.text, style="bold" if line.tone == "heading" else "")

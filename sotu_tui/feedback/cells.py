@@ -15,9 +15,6 @@ Choice = TypeVar("Choice", bound=str)
 
 _NOTHING = {"", "-", "null", "none", "nan", "n/a", "na", "#n/a", "\\n"}
 _SYNONYMS = {
-    "useful": ("util", "helpful", "yes", "sim", "evidence_useful"),
-    "partial": ("parcial", "partly", "partially useful"),
-    "not_useful": ("nao util", "inutil", "not helpful", "useless", "no", "nao", "evidence_not_useful"),
     "accepted": ("accept", "aceito", "aceita"),
     "edited": ("edit", "editado", "editada"),
     "rejected": ("reject", "rejeitado", "rejeitada"),
@@ -47,11 +44,16 @@ def text(value: object) -> str:
     return "" if value is None else str(value).strip()
 
 
+def filled_text(value: object) -> str:
+    """Empty for the ways in which programs write that there is no value."""
+    return "" if (found := text(value)).casefold() in _NOTHING else found
+
+
 def identifier(value: object) -> str:
-    found = text(value)
+    found = filled_text(value)
     if _ROUNDED_BY_A_SPREADSHEET.fullmatch(found):
         raise BadValue(f"A spreadsheet has rounded this id to {found}", "Format the column as text")
-    return "" if found.casefold() in _NOTHING else found
+    return found
 
 
 def choice(value: object, options: Sequence[Choice]) -> Choice | None:
@@ -62,11 +64,11 @@ def choice(value: object, options: Sequence[Choice]) -> Choice | None:
         if is_one_of(found, [option]):
             return option
     mend = did_you_mean(found, options) or f"Use one of: {', '.join(options)}"
-    raise BadValue(f"'{_shown(found)}' is not known here", mend)
+    raise BadValue(f"'{shown(found)}' is not known here", mend)
 
 
 def is_one_of(found: str, options: Iterable[str]) -> bool:
-    return not found.startswith("-") and any(_folded(found) in _spellings(option) for option in options)
+    return not found.startswith("-") and any(folded(found) in _spellings(option) for option in options)
 
 
 def flag(value: object) -> bool:
@@ -76,7 +78,7 @@ def flag(value: object) -> bool:
 def count(value: object) -> int:
     found = "0" if text(value).casefold() in _NOTHING else re.sub(r"([.,]0+)?(E\+0+)?$", "", text(value))
     if not found.isdecimal() or len(found) > 9:
-        raise BadValue(f"'{_shown(found)}' is not a count", "Write a whole number")
+        raise BadValue(f"'{shown(found)}' is not a count", "Write a whole number")
     return int(found)
 
 
@@ -97,10 +99,10 @@ def moment(value: object, day_first: bool | None = None) -> str | None:
         return timestamp(_parse_moment(found, day_first))
     except (ValueError, OverflowError):
         mend = "Write it as 2026-03-31 or 2026-03-31T14:30:00Z"
-        raise BadValue(f"'{_shown(found)}' is not a date", mend) from None
+        raise BadValue(f"'{shown(found)}' is not a date", mend) from None
 
 
-_folded = lru_cache(maxsize=1024)(fold_name)
+folded = lru_cache(maxsize=1024)(fold_name)
 
 
 @cache
@@ -129,5 +131,5 @@ def _parse_moment(found: str, day_first: bool | None) -> datetime:
     return datetime(year, month, day, hour, minute, seconds)
 
 
-def _shown(found: str) -> str:
+def shown(found: str) -> str:
     return redact(found)[:40]

@@ -1,6 +1,6 @@
 """All that a reviewer sees of one line of the queue, as data and in words."""
 
-import json
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -8,10 +8,13 @@ from typing import Any, Literal
 from sotu_tui.feedback.history import Step, spelled
 from sotu_tui.feedback.labels import SECOND_LOOKS, Label
 from sotu_tui.files.wording import counted
+from sotu_tui.logs.turn import Message
 from sotu_tui.runs.excerpts import CUT
 from sotu_tui.runs.records import RunRecord, StoredClaim
 from sotu_tui.runs.results import SCENARIOS
+from sotu_tui.runs.texts import Texts
 
+_MOST_OTHER_LABELS = 4
 Tone = Literal["plain", "heading", "muted", "good", "bad", "warning"]
 
 
@@ -32,6 +35,20 @@ class LabelDetails:
     other_labels: list[Label]
     history: list[Step]
     items: dict[str, CitedItem]  # by reference, or by memory id
+    texts: Texts
+    conversation: tuple[Message, ...] = ()  # the messages before the input, where a log has them
+    turn_id: str | None = None
+    rated_id: str = ""  # of the memory item, as its file has it; the label may hold a stand-in
+
+    @property
+    def votes(self) -> list[Label]:
+        """Every label on the same item, this one first."""
+        label = self.label
+        return [label, *(one for one in self.other_labels if one.item == label.item)] if label else []
+
+    @property
+    def final(self) -> Label | None:
+        return next((one for one in self.votes if one.is_final and not one.superseded), None)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -40,6 +57,9 @@ class LabelDetails:
             "other_labels": [label.to_dict() for label in self.other_labels],
             "history": [step.to_dict() for step in self.history],
             "items": self.items,
+            **{name: value or None for name, value in self.texts.to_dict().items()},
+            "turn_id": self.turn_id,
+            "final_rating": self.final and self.final.rating,
         }
 
 
@@ -48,34 +68,41 @@ class Line:
     text: str
     tone: Tone = "plain"
     indent: int = 0
+    caption: str = ""  # in the margin, beside a text that may be long
 
 
-def describe_case(case: LabelDetails) -> Iterator[Line]:
+def describe_case(
+    case: LabelDetails, how_to_settle: str = "", how_to_import: str = "with --with-text"
+) -> Iterator[Line]:
     """What decides a label comes first, for a small screen; history and the trace come last."""
-    label = case.label
-    if label:
-        yield from _label(label)
-    for other in case.other_labels:
-        yield Line(f"{'Also' if label else 'Label'}: {_verdict(other)} · {other.source}")
-        if other.comment:
-            yield Line(f"“{other.comment}”", "muted", 1)
-    if label or case.other_labels:
-        yield Line("")
-    if case.run:
-        yield from _claims(case.run)
-        yield from _evidence(case.run, case.items)
-    elif label and label.kind == "evidence":
-        yield from _rated_item(label, case.items.get(label.memory_id or ""))
-    elif label:
-        yield Line(
-            f"The run {label.run_id} is not in the store: it was purged, or never imported.", "warning"
-        )
+    label, run = case.label, case.run
+    yield from _labels(case, how_to_settle)
+    texts = list(_texts(case.texts))
+    if run and run.claim_count:  # the claims are what is judged, and the output repeats them
+        yield from (line for line in texts if line.caption == "Input")
+        texts = [line for line in texts if line.caption != "Input"]
+    else:
+        yield from texts
+        texts = []
+    if run:
+        yield from _claims(run)
+        yield from _evidence(run, case.items)
+        yield from [Line(""), *texts] if texts else ()
+    elif label and label.kind != "run":
+        yield from _rated_item(label, case.items.get(label.memory_id or ""), has_query=bool(case.texts.input))
+    if not case.texts and (run or (label and label.kind == "run")):
+        yield from _missing_text(case, how_to_import)
+    if case.conversation:
+        yield from _section("Earlier in the conversation")
+        yield from (Line(message.content, "muted", caption=message.role) for message in case.conversation)
     if label:
         yield from _section(f"History of {label.feedback_id}")
         for step in reversed(case.history):
             yield Line(f"{_minute(step.at)}  {step.describe()}", "muted")
-    if case.run:
-        yield from _trace(case.run)
+    if case.turn_id:
+        yield Line(f"The text is from the logged turn {case.turn_id}.", "muted")
+    if run:
+        yield from _trace(run)
 
 
 def _verdict(label: Label) -> str:
@@ -88,12 +115,57 @@ def _verdict(label: Label) -> str:
     return ", ".join(filter(None, parts))
 
 
-def _label(label: Label) -> Iterator[Line]:
-    yield Line(f"Label: {_verdict(label)} · {label.status} · {label.source}", "heading")
-    if label.comment:
-        yield Line(f"“{label.comment}”", "plain", 1)
-    if label.second_look:
-        yield Line(f"! Second look: {SECOND_LOOKS[label.second_look]}", "warning")
+def _labels(case: LabelDetails, how_to_settle: str) -> Iterator[Line]:
+    label, final = case.label, case.final
+    if final and final is not label:
+        yield Line(f"Final: {_verdict(final)} · {final.author}{_comment(final)}", "heading")
+    if label:
+        caption = "Final" if label is final else "Vote" if label.superseded else "Label"
+        facts = [label.reviewer, label.criterion, "" if final else label.status, label.source]
+        yield Line(" · ".join(filter(None, [f"{caption}: {_verdict(label)}", *facts])), "heading")
+        if label.comment:
+            yield Line(f"“{label.comment}”", "plain", 1)
+    others = [one for one in case.other_labels if one is not final]
+    for other in others[:_MOST_OTHER_LABELS]:
+        about = "" if label and other.item == label.item else other.criterion
+        said = " · ".join(filter(None, [_verdict(other), other.author, about]))
+        yield Line(f"{'Also' if label else 'Label'}: {said}{_comment(other)}")
+    if rest := others[_MOST_OTHER_LABELS:]:
+        ratings = Counter(spelled(one.rating or "not rated") for one in rest)
+        yield Line("Also: " + ", ".join(f"{count:,} {rating}" for rating, count in ratings.most_common()))
+    if label and label.second_look:
+        hint = f". {how_to_settle}" if label.second_look == "conflict" and how_to_settle else ""
+        yield Line(f"! Second look: {SECOND_LOOKS[label.second_look]}{hint}", "warning")
+    if label or others:
+        yield Line("")
+
+
+def _comment(label: Label) -> str:
+    return f" “{label.comment}”" if label.comment else ""
+
+
+def _texts(texts: Texts) -> Iterator[Line]:
+    retrieved = (": ".join(filter(None, [item.id, item.text])) for item in texts.retrieved)
+    parts = {
+        "Input": texts.input,
+        "Retrieved": "\n".join(f"{rank}. {item}" for rank, item in enumerate(retrieved, start=1)),
+        "Offered": ", ".join(texts.offered),
+        "Called": ", ".join(texts.called) or "nothing" * bool(texts.offered),
+        "Output": texts.output,
+        "Expected": texts.expected,
+    }
+    yield from (Line(text, caption=caption) for caption, text in parts.items() if text)
+
+
+def _missing_text(case: LabelDetails, how_to_import: str) -> Iterator[Line]:
+    if case.run and not case.run.imported:
+        settings = "ai_trace_store_inputs and ai_trace_store_outputs under [traces] in sotu.toml"
+        yield Line(f"Its input and output were not stored. For new runs, turn on {settings}.", "muted")
+        return
+    run_id = case.label.run_id if case.label else case.run and case.run.run_id
+    yield Line(f"No text is stored for {run_id}. To see its input and output:", "warning")
+    yield Line(f"• import the labels again {how_to_import}, if their file holds the text;", indent=1)
+    yield Line("• or import a log that has this trace id: sotu logs import FILE.", indent=1)
 
 
 def _claims(run: RunRecord) -> Iterator[Line]:
@@ -105,8 +177,10 @@ def _claims(run: RunRecord) -> Iterator[Line]:
     if run.claim_count is None:
         yield Line("Imported without its claims: only the trace below is known.", "warning")
         return
-    struck = run.unsupported_claims or 0
-    yield Line(f"Claims: {run.claim_count - struck:,} supported, {struck:,} struck by the guards", "heading")
+    removed, unverified = run.unsupported_claims or 0, run.unverified_claims
+    counts = [f"{run.claim_count - removed - unverified:,} supported", f"{removed:,} removed as unsupported"]
+    counts += [f"{unverified:,} unverified, for you to check"] if unverified else []
+    yield Line(f"Claims: {', '.join(counts)}", "heading")
     numbers = {source.ref: f"[{number}]" for number, source in enumerate(run.evidence, start=1)}
     for claim in run.claims:
         yield from _claim(claim, numbers)
@@ -126,7 +200,7 @@ def _claim(claim: StoredClaim, numbers: dict[str, str]) -> Iterator[Line]:
     if claim.verdict == "supported":
         yield Line(f"✓ {said}", "good")
     else:
-        yield Line(f"✗ {said}", "bad")
+        yield Line(f"? {said}", "warning") if claim.verdict == "unverified" else Line(f"✗ {said}", "bad")
         yield Line(": ".join(filter(None, [spelled(claim.verdict), claim.reason])), "warning", 1)
     if len(claim.quote.split()) > 2 and not claim.excerpt.startswith(claim.quote.rstrip(f" .{CUT}")):
         yield Line(f"from “{claim.quote}”", "muted", 1)
@@ -165,21 +239,17 @@ def _trace(run: RunRecord) -> Iterator[Line]:
         *([f"{spelled(name)} {value:.2f}"] for name, value in run.metrics.items() if value is not None),
     ]
     yield from (Line(" · ".join(filter(None, row)), "muted") for row in rows if any(row))
-    for name, kept in (("Input", run.input), ("Output", run.output)):
-        if kept is not None:
-            yield from _section(f"{name}, redacted and cut")
-            yield Line(json.dumps(kept, ensure_ascii=False), "muted")
 
 
-def _rated_item(label: Label, item: CitedItem | None) -> Iterator[Line]:
-    yield Line("Query", "heading")
-    yield Line(label.query or "(not recorded)")
-    yield from _section(f"Evidence {label.memory_id}")
+def _rated_item(label: Label, item: CitedItem | None, *, has_query: bool) -> Iterator[Line]:
+    if label.kind == "evidence" and not has_query:
+        yield Line(label.query or "(not recorded)", caption="Query")
+    caption = "Evidence" if label.kind == "evidence" else "Analysis"
     if item is None:
-        yield Line("This item is not in the memory file.", "warning")
+        yield Line(f"{label.memory_id} is not in the memory file.", "warning", caption=caption)
     else:
-        yield Line(f"{item.title} ({spelled(item.kind)}{'' if item.confirmed else ', unconfirmed'})")
-        yield Line(item.excerpt, "muted")
+        facts = f"{label.memory_id}, {spelled(item.kind)}{'' if item.confirmed else ', unconfirmed'}"
+        yield Line(f"{item.title} ({facts})\n{item.excerpt}".strip(), caption=caption)
 
 
 def _section(heading: str) -> Iterator[Line]:

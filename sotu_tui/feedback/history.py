@@ -18,6 +18,7 @@ class Step:
     before: dict[str, Any] | None
     after: dict[str, Any]
     undone: bool
+    along: tuple["Step", ...] = ()  # on other labels, made by the same key and undone with it
 
     @classmethod
     def from_row(cls, row: Row) -> Self:

@@ -20,7 +20,7 @@ _PROGRESS = frozenset({"interview", "offer"})
 
 _RATED_SUBJECTS = """
 SELECT rating, json_extract(record, '$.subject_hashes') FROM labels JOIN runs ON runs.run_id = target
-WHERE status != 'deleted' AND rating IS NOT NULL
+WHERE status != 'deleted' AND NOT superseded AND rating IS NOT NULL
     AND (:task IS NULL OR labels.task_id = :task) AND (:provider IS NULL OR provider = :provider)"""
 
 

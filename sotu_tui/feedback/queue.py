@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from itertools import count
 from typing import Any
 
 from sotu_tui.errors import InputError
@@ -11,21 +12,32 @@ from sotu_tui.runs.database import Database
 
 SECOND_LOOK = "second_look"
 UNLABELLED = "unlabelled"
-QUEUE_STATUSES = (SECOND_LOOK, UNLABELLED, *STATUSES)
+SETTLED = "settled"  # a vote on an item that has its final rating
+QUEUE_STATUSES = (SECOND_LOOK, UNLABELLED, *STATUSES, SETTLED)
+_SECOND_LOOKS = {"conflict": "conflict", "unsupported_claims": "unsupported", "contradiction": "inconsistent"}
 _PAGE = 500
 
 _LABELS = """
-SELECT id FROM labels
+SELECT id, target || ' ' || criterion FROM labels
 WHERE (:task IS NULL OR task_id = :task) AND (:provider IS NULL OR provider = :provider)
-    AND (:rating IS NULL OR rating = :rating)
+    AND (:reviewer IS NULL OR reviewer = :reviewer)
+    AND (:rating IS NULL OR rating = :rating AND (NOT superseded OR coalesce(:reviewer, :status) NOT NULL))
     AND CASE WHEN :status IS NULL THEN status != 'deleted'
-        WHEN :status = 'second_look' THEN second_look IS NOT NULL ELSE status = :status END"""
+        WHEN :status = 'second_look' THEN second_look IS NOT NULL
+        WHEN :status = 'settled' THEN superseded ELSE status = :status AND NOT superseded END"""
 _UNLABELLED = """
-SELECT -id FROM runs
+SELECT -id, run_id FROM runs
 WHERE (:task IS NULL OR task_id = :task) AND (:provider IS NULL OR provider_used = :provider)
+    AND id {} (SELECT id FROM runs WHERE unverified_claims > 0)
     AND NOT EXISTS (SELECT 1 FROM labels WHERE target = runs.run_id AND status != 'deleted')
 ORDER BY created_at DESC, id DESC"""
-_NEWEST_FIRST = "ORDER BY created_at DESC, id DESC"
+_WITH_QUERY = """
+SELECT labels.*, coalesce(substr(json_extract(record, '$.query'), 1, 200), '') AS asked
+FROM labels LEFT JOIN texts USING (target)"""
+_WAITS = "(status = 'pending' AND NOT superseded)"
+_NEWEST_ITEM_FIRST = """
+WINDOW item AS (PARTITION BY target, criterion)
+ORDER BY max(created_at) OVER item DESC, max(id) OVER item DESC, superseded, id"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +46,7 @@ class QueueFilter:
     provider: str | None = None
     rating: str | None = None
     status: str | None = None
+    reviewer: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,13 +58,29 @@ class Entry:
     provider: str
     created_at: str
     unsupported_claims: int
+    unverified_claims: int = 0
     label: Label | None = None
+    query: str = ""  # the start of it, when its text is stored
 
     @property
     def status(self) -> str:
         if self.label is None:
             return UNLABELLED
+        if self.label.superseded:
+            return SETTLED
         return SECOND_LOOK if self.label.second_look else self.label.status
+
+    @property
+    def status_in_words(self) -> str:
+        if self.label and self.label.second_look:
+            return _SECOND_LOOKS[self.label.second_look]
+        if self.label is None and self.unverified_claims:
+            return "unverified"
+        return (
+            "final"
+            if self.label and self.label.is_final and self.status not in (SETTLED, "deleted")
+            else self.status
+        )
 
     def to_dict(self) -> dict[str, Any]:
         if self.label:
@@ -72,22 +101,31 @@ class Queue:
         self._database = database
         self._labelled_here: dict[int, str] = {}
         wants_runs = wanted.status == UNLABELLED or (with_unlabelled and not wanted.status)
+        unlabelled = _UNLABELLED if wants_runs and not wanted.rating and not wanted.reviewer else ""
+        # The labels of one item come out next to each other.
         sections = {
-            # Labels that conflict come out next to each other.
-            "worth a second look": f"{_LABELS} AND second_look IS NOT NULL ORDER BY second_look, target, id",
-            "to review": f"{_LABELS} AND second_look IS NULL AND status = 'pending' {_NEWEST_FIRST}",
-            "not yet labelled": _UNLABELLED if wants_runs and not wanted.rating else "",
-            "done": f"{_LABELS} AND second_look IS NULL AND status != 'pending' {_NEWEST_FIRST}",
+            "worth a second look": f"{_LABELS} AND second_look NOT NULL ORDER BY second_look, 2, id",
+            "with claims to verify": unlabelled.format("IN"),
+            "to review": f"{_LABELS} AND second_look IS NULL AND {_WAITS} {_NEWEST_ITEM_FIRST}",
+            "not yet labelled": unlabelled.format("NOT IN"),
+            "done": f"{_LABELS} AND second_look IS NULL AND NOT {_WAITS} {_NEWEST_ITEM_FIRST}",
         }
         self.keys: list[int] = []
         self.section_starts: dict[int, str] = {}
+        self._repeats: set[int] = set()  # positions that are about the same item as the one before
         with database.reading() as connection:
             cursor = connection.cursor()
             cursor.row_factory = None
             for name, query in sections.items():
-                if query and (keys := [key for (key,) in cursor.execute(query, asdict(wanted))]):
-                    self.section_starts[len(self.keys)] = name
-                    self.keys += keys
+                if query and (rows := cursor.execute(query, asdict(wanted)).fetchall()):
+                    start = len(self.keys)
+                    self.section_starts[start] = name
+                    self.keys += [key for key, _ in rows]
+                    self._repeats |= {start + n for n in range(1, len(rows)) if rows[n][1] == rows[n - 1][1]}
+
+    def next_item(self, position: int) -> int:
+        """The first position after this one that is about something else."""
+        return next(later for later in count(position + 1) if later not in self._repeats)
 
     def __len__(self) -> int:
         return len(self.keys)
@@ -132,12 +170,11 @@ class Queue:
 
     def _load(self, connection: sqlite3.Connection, keys: list[int]) -> dict[int, Entry]:
         columns = "id, run_id, task_id, provider_used, created_at, coalesce(unsupported_claims, 0)"
+        columns += ", unverified_claims"
         attached = {self._labelled_here[key]: key for key in keys if key in self._labelled_here}
         runs = _select(connection, f"SELECT {columns} FROM runs WHERE id", [-key for key in keys if key < 0])
-        labels = _select(connection, "SELECT * FROM labels WHERE id", [key for key in keys if key > 0])
-        own = _select(
-            connection, "SELECT * FROM labels WHERE status != 'deleted' AND feedback_id", [*attached]
-        )
+        labels = _select(connection, f"{_WITH_QUERY} WHERE id", [key for key in keys if key > 0])
+        own = _select(connection, f"{_WITH_QUERY} WHERE status != 'deleted' AND feedback_id", [*attached])
         found = {-row["id"]: Entry(*row[1:]) for row in runs}
         found |= {row["id"]: _labelled(row) for row in labels}
         return found | {attached[row["feedback_id"]]: _labelled(row) for row in own}
@@ -145,7 +182,9 @@ class Queue:
 
 def count_by_status(database: Database) -> dict[str, int]:
     with database.reading() as connection:
-        status = "CASE WHEN second_look IS NULL THEN status ELSE 'second_look' END"
+        status = (
+            "CASE WHEN superseded THEN 'settled' WHEN second_look IS NULL THEN status ELSE 'second_look' END"
+        )
         counts = dict(map(tuple, connection.execute(f"SELECT {status}, count(*) FROM labels GROUP BY 1")))
         counts[UNLABELLED] = connection.execute(
             "SELECT (SELECT count(*) FROM runs) - count(*) FROM runs"
@@ -155,10 +194,11 @@ def count_by_status(database: Database) -> dict[str, int]:
 
 
 def filter_choices(database: Database) -> dict[str, list[str]]:
-    """The tasks and the providers that there are to filter by."""
+    """The tasks, providers and reviewers that there are to filter by."""
     queries = {
         "task": "SELECT DISTINCT task_id FROM runs UNION SELECT task_id FROM labels",
         "provider": "SELECT DISTINCT provider_used FROM runs UNION SELECT provider FROM labels",
+        "reviewer": "SELECT DISTINCT reviewer FROM labels WHERE status != 'deleted' LIMIT 200",
     }
     with database.reading() as connection:
         return {
@@ -174,5 +214,11 @@ def _select(connection: sqlite3.Connection, query: str, values: Sequence[object]
 def _labelled(row: sqlite3.Row) -> Entry:
     label = Label.from_row(row)
     return Entry(
-        label.run_id, label.task_id, label.provider, label.created_at, label.run_unsupported_claims, label
+        label.run_id,
+        label.task_id,
+        label.provider,
+        label.created_at,
+        label.run_unsupported_claims,
+        label=label,
+        query=" ".join(row["asked"].split()),
     )

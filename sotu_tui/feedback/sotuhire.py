@@ -1,6 +1,7 @@
 """Reads runs and labels from SotuHire's `sotuhire.db`, which is never written."""
 
 import math
+import re
 import sqlite3
 from collections.abc import Callable
 from contextlib import closing, suppress
@@ -13,14 +14,15 @@ import orjson
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.feedback import cells
-from sotu_tui.feedback.label_files import RawRow, keyed_rows, parse_labels, reporting
-from sotu_tui.feedback.labels import Label
+from sotu_tui.feedback.parsing import reporting
+from sotu_tui.feedback.rows import RawRow
 from sotu_tui.files.source import Source
 from sotu_tui.privacy.redaction import safe_id
 from sotu_tui.runs.database import connect_read_only
 from sotu_tui.runs.records import RunRecord, StoredSource
 from sotu_tui.runs.tracing import MOST_REFS, safe_name, subject_hash
 
+_MEMORY_ID = re.compile("[0-9a-f]{32}|[0-9a-f]{64}")
 _NAMES = (
     "provider_used",
     "model_used",
@@ -41,8 +43,8 @@ def is_database(path: Path) -> bool:
 
 def read_database(
     source: Source, now: str, progress: Progress | None = None
-) -> tuple[list[RunRecord], list[Label], list[str]]:
-    """Runs, labels and the labels' unread columns. What an unknown column holds never reaches our store."""
+) -> tuple[list[RunRecord], list[RawRow]]:
+    """The runs, and the rows of labels. What an unknown column holds never reaches our store."""
     path, safe_names = Path(source.path or ""), cache(safe_name)
     try:
         with closing(connect_read_only(path)) as connection:
@@ -59,7 +61,7 @@ def read_database(
         mend = "Close SotuHire and try again, or use a backup"
         raise InputError(f"The database cannot be read: {error}", path=path, mend=mend) from None
     runs = [_run(row, path, now, safe_names) for row in reporting(run_rows, progress)]
-    return runs, *parse_labels(keyed_rows(label_rows, source), source, progress)
+    return runs, label_rows
 
 
 def _rows(connection: sqlite3.Connection, table: str, tables: set[str]) -> list[RawRow]:
@@ -76,6 +78,12 @@ def _rows(connection: sqlite3.Connection, table: str, tables: set[str]) -> list[
 def _run(row: RawRow, path: Path, now: str, name_of: Callable[[str], str]) -> RunRecord:
     values = row.values
     refs = _listed(values.get("source_refs"))
+    # Once a run has retrieved context, its `source_refs` list that context, other jobs included.
+    has_context = any(
+        values.get(name) not in (None, "", "[]", 0, "0")
+        for name in ("context_sources", "evidence_used", "context_item_count")
+    )
+    safe_refs = [ref if _MEMORY_ID.fullmatch(ref) else name_of(ref) for ref in refs if " " not in ref]
     try:
         if not (run_id := cells.identifier(values.get("run_id"))):
             raise cells.BadValue("The run has no run_id", "Fill it in")
@@ -90,8 +98,10 @@ def _run(row: RawRow, path: Path, now: str, name_of: Callable[[str], str]) -> Ru
             latency_ms=_amount(values.get("latency_ms")),
             input_tokens=_amount(values.get("input_tokens")),
             output_tokens=_amount(values.get("output_tokens")),
-            evidence=tuple(StoredSource(name_of(ref), "input", True, None) for ref in refs if " " not in ref),
-            subject_hashes=tuple(map(subject_hash, refs)),
+            evidence=tuple(
+                StoredSource(ref, "memory" if has_context else "input", True, None) for ref in safe_refs
+            ),
+            subject_hashes=() if has_context else tuple(map(subject_hash, refs)),
             imported=True,
             **names,
         )

@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass
 from typing import Any, Self
 
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, wilson_interval
-from sotu_tui.feedback.labels import EVIDENCE_TASK
-from sotu_tui.feedback.queue import count_by_status
+from sotu_tui.feedback.labels import EVIDENCE_TASK, RECOMMENDATION_TASK
+from sotu_tui.feedback.queue import SETTLED, count_by_status
 from sotu_tui.runs.database import Database
 
 RATE_HEADINGS = {
@@ -25,7 +25,7 @@ SELECT task_id, provider, count(*) AS labels, count(rating) AS rated,
     total(decision IS NOT NULL OR edited) AS edit_known, total(edited OR decision = 'edited') AS edited,
     total(unsupported_claim) AS unsupported, total(source = 'model-labelled') AS model_labelled
 FROM labels
-WHERE status != 'deleted' AND (:task IS NULL OR task_id = :task)
+WHERE status != 'deleted' AND NOT superseded AND (:task IS NULL OR task_id = :task)
     AND (:provider IS NULL OR provider = :provider)
 GROUP BY task_id, provider"""
 
@@ -85,6 +85,7 @@ class Rates:
 class LabelSummary:
     overall: Rates  # of labels on runs; evidence answers another question, and is kept apart
     evidence: Rates
+    recommendations: Rates
     by_task: dict[str, Rates]
     by_provider: dict[str, Rates]
     queue: dict[str, int]
@@ -94,7 +95,11 @@ class LabelSummary:
 
     def groups(self) -> dict[str, dict[str, Rates]]:
         """The rows of a table, under their headings."""
-        totals = {"all runs": self.overall, "memory evidence": self.evidence}
+        totals = {
+            "all runs": self.overall,
+            "memory evidence": self.evidence,
+            "recommendations": self.recommendations,
+        }
         groups = {
             "Overall": {name: rates for name, rates in totals.items() if rates.labels},
             "By provider": self.by_provider,
@@ -111,8 +116,13 @@ class LabelSummary:
                 f"Accepted, Edited and Rejected leave out the labels with no decision ({undecided:,}). "
                 "In the workbench, 4, 5 and 6 rate and decide at once."
             )
-        if by_model := self.overall.model_labelled + self.evidence.model_labelled:
-            total = self.overall.labels + self.evidence.labels
+        if settled := self.queue[SETTLED]:
+            notes.append(
+                f"A settled item counts once, by its final rating, and its votes ({settled:,}) do not."
+            )
+        every = (self.overall, self.evidence, self.recommendations)
+        if by_model := sum(rates.model_labelled for rates in every):
+            total = sum(rates.labels for rates in every)
             notes.append(f"{by_model:,} of the {total:,} labels are model-labelled, not given by people.")
         return notes
 
@@ -126,13 +136,14 @@ def summarise(database: Database, *, task: str | None = None, provider: str | No
         for row in connection.execute(_TALLY, {"task": task, "provider": provider}):
             tally = Counter({name: int(row[name]) for name in row.keys()[2:]})
             by_task[row["task_id"] or "unknown"].append(tally)
-            if row["task_id"] != EVIDENCE_TASK:
+            if row["task_id"] not in (EVIDENCE_TASK, RECOMMENDATION_TASK):
                 by_provider[row["provider"] or "unknown"].append(tally)
         queue = count_by_status(database)
-    evidence = by_task.pop(EVIDENCE_TASK, [])
+    evidence, recommendations = by_task.pop(EVIDENCE_TASK, []), by_task.pop(RECOMMENDATION_TASK, [])
     return LabelSummary(
         overall=Rates.of(tally for tallies in by_task.values() for tally in tallies),
         evidence=Rates.of(evidence),
+        recommendations=Rates.of(recommendations),
         by_task={name: Rates.of(by_task[name]) for name in sorted(by_task)},
         by_provider={name: Rates.of(by_provider[name]) for name in sorted(by_provider)},
         queue=queue,

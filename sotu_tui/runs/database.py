@@ -15,7 +15,7 @@ from sotu_tui.files.documents import check_format_version
 from sotu_tui.files.guard import check_write
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
-from sotu_tui.runs.schema import APPLICATION_ID, SCHEMA, SCHEMA_VERSION
+from sotu_tui.runs.schema import APPLICATION_ID, MIGRATIONS, SCHEMA, SCHEMA_VERSION
 
 _BUSY_SECONDS = 15
 _MOUNTS = Path("/proc/self/mounts")
@@ -49,6 +49,7 @@ class Layout:
     rows: str  # what it holds, in the plural
     purge_command: str
     if_foreign: str  # what to do about another program's database
+    migrations: tuple[tuple[str, ...], ...] = ()  # the statements that lead to version 2, 3 and so on
 
 
 RUNS = Layout(
@@ -59,6 +60,7 @@ RUNS = Layout(
     rows="runs",
     purge_command="sotu runs purge",
     if_foreign="To bring labels in from another database, run: sotu feedback import FILE",
+    migrations=MIGRATIONS,
 )
 
 
@@ -95,6 +97,15 @@ class Database:
         """All of the block is stored, or none of it. Blocks nest."""
         with self._transaction(write=True) as connection:
             yield connection
+
+    def upgrade(self) -> None:
+        """Bring an older file up to date. Any write does too; until then, each read works on a copy."""
+        if self._exists():
+            with self._reporting(), closing(connect(self.path, "rw")) as connection:
+                is_old = _version(connection) < self.layout.version
+            if is_old:
+                with self.writing():
+                    pass
 
     def has_mark(self, name: str) -> bool:
         with self.reading() as connection:
@@ -157,6 +168,9 @@ class Database:
                 ):  # someone has it open in WAL mode: a later write will
                     connection.execute("PRAGMA journal_mode = DELETE")
             connection.execute("PRAGMA temp_store = MEMORY")
+            if _version(connection) < self.layout.version:
+                connection = connection if write else _copy_in_memory(connection)
+                _migrate(connection, self.layout)
         except BaseException:
             connection.close()
             raise
@@ -186,8 +200,7 @@ class Database:
         if connection.execute("PRAGMA application_id").fetchone()[0] != self.layout.application_id:
             problem = f"This database is not a {self.layout.noun}"
             raise InputError(problem, path=self.path, mend=self.layout.if_foreign)
-        version = connection.execute("PRAGMA user_version").fetchone()[0]
-        check_format_version({"format_version": version}, self.layout.version, path=self.path)
+        check_format_version({"format_version": _version(connection)}, self.layout.version, path=self.path)
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -231,4 +244,27 @@ def _empty_store(layout: Layout) -> sqlite3.Connection:
     connection = sqlite3.connect(":memory:", isolation_level=None)
     connection.row_factory = sqlite3.Row
     connection.executescript(layout.schema)
+    _migrate(connection, layout)
     return connection
+
+
+def _copy_in_memory(connection: sqlite3.Connection) -> sqlite3.Connection:
+    copy = sqlite3.connect(":memory:", isolation_level=None)
+    copy.row_factory = sqlite3.Row
+    with closing(connection):
+        connection.backup(copy)
+    return copy
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def _migrate(connection: sqlite3.Connection, layout: Layout) -> None:
+    """One transaction. The version is read inside it, because another process may have migrated first."""
+    connection.execute("BEGIN IMMEDIATE")
+    for statements in layout.migrations[_version(connection) - 1 :]:
+        for statement in statements:
+            connection.execute(statement)
+    connection.execute(f"PRAGMA user_version = {layout.version}")
+    connection.execute("COMMIT")

@@ -52,6 +52,7 @@ class RunRecord:
     output_hash: str | None = None
     claim_count: int | None = None
     unsupported_claims: int | None = None
+    unverified_claims: int = 0  # neither supported nor removed: a person has to check them
     warning_codes: tuple[str, ...] = ()
     metrics: dict[str, float | None] = field(default_factory=dict)
     claims: tuple[StoredClaim, ...] = ()

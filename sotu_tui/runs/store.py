@@ -25,9 +25,12 @@ class Purge:
     runs_removed: int = 0
     labels_kept: int = 0
     labels_removed: int = 0
+    texts_removed: int = 0
 
     def describe(self) -> str:
         text = f"Removed {counted(self.runs_removed, 'run')}"
+        if self.texts_removed:
+            text += f", the text of {counted(self.texts_removed, 'item')}"
         if self.labels_removed:
             text += f" and {counted(self.labels_removed, 'label')}"
         return (
@@ -59,16 +62,29 @@ class RunStore:
             (
                 *(record.run_id, record.created_at, now if record.imported else record.created_at),
                 *(record.task_id, record.provider_used, record.fallback_used, record.unsupported_claims),
-                orjson.dumps(record, default=str).decode(),
+                *(record.unverified_claims, _json(record)),
             )
             for record in records
         )
         with self.database.writing() as connection:
             return connection.executemany(
                 "INSERT OR IGNORE INTO runs (run_id, created_at, kept_since, task_id, provider_used,"
-                " fallback_used, unsupported_claims, record) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+                " fallback_used, unsupported_claims, unverified_claims, record)"
+                " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 rows,
             ).rowcount
+
+    def refresh(self, records: Iterable[RunRecord]) -> None:
+        """Store a better reading of runs that are here. An imported run never replaces one made here."""
+        with self.database.writing() as connection:
+            connection.executemany(
+                "UPDATE runs SET record = json_set(?, '$.created_at', created_at), unsupported_claims = ?,"
+                " unverified_claims = ? WHERE run_id = ? AND json_extract(record, '$.imported') = ?",
+                (
+                    (_json(r), r.unsupported_claims, r.unverified_claims, r.run_id, r.imported)
+                    for r in records
+                ),
+            )
 
     def get(self, run_id: str) -> RunRecord | None:
         with self.database.reading() as connection:
@@ -105,7 +121,10 @@ class RunStore:
         today = self.clock().replace(hour=0, minute=0, second=0)
         cutoff = timestamp(today - timedelta(days=self.settings.ai_trace_retention_days))
         with self.database.reading() as connection:
-            due = connection.execute("SELECT 1 FROM runs WHERE kept_since < ?", [cutoff]).fetchone()
+            query = (
+                "SELECT 1 FROM runs WHERE kept_since < ? UNION ALL SELECT 1 FROM texts WHERE kept_since < ?"
+            )
+            due = connection.execute(query, [cutoff, cutoff]).fetchone()
         purge = self._remove("kept_since", cutoff, with_labels=False) if due else Purge()
         self.database.scrub()
         return purge
@@ -123,7 +142,7 @@ class RunStore:
         return purge
 
     def _remove(self, age_column: str, cutoff: str, *, with_labels: bool) -> Purge:
-        affected = f"target IN (SELECT run_id FROM runs WHERE {age_column} < :cutoff)"
+        affected = of_old_runs = f"target IN (SELECT run_id FROM runs WHERE {age_column} < :cutoff)"
         if with_labels:  # and those that outlived their runs earlier
             affected += (
                 " OR (kind = 'run' AND created_at < :cutoff AND target NOT IN (SELECT run_id FROM runs))"
@@ -136,9 +155,12 @@ class RunStore:
                 ids = f"SELECT feedback_id FROM labels WHERE {affected}"
                 connection.execute(f"DELETE FROM history WHERE feedback_id IN ({ids})", values)
                 connection.execute(f"DELETE FROM labels WHERE {affected}", values)
+            texts = connection.execute(
+                f"DELETE FROM texts WHERE {age_column} < :cutoff OR {of_old_runs}", values
+            ).rowcount
             runs = connection.execute(f"DELETE FROM runs WHERE {age_column} < :cutoff", values).rowcount
             self.database.owe_scrub()
-        return Purge(runs, labels_removed=labels) if with_labels else Purge(runs, labels_kept=labels)
+        return Purge(runs, 0, labels, texts) if with_labels else Purge(runs, labels, 0, texts)
 
     def _erase_deleted_labels(self) -> None:
         """Their ids stay, which keeps the next import from reviving them."""
@@ -146,6 +168,14 @@ class RunStore:
             ids = "SELECT feedback_id FROM labels WHERE status = 'deleted'"
             connection.execute(f"DELETE FROM history WHERE feedback_id IN ({ids})")
             connection.execute("UPDATE labels SET comment = '', query = NULL WHERE status = 'deleted'")
+            connection.execute(
+                "DELETE FROM texts WHERE target NOT IN"
+                " (SELECT target FROM labels WHERE status != 'deleted' UNION ALL SELECT run_id FROM runs)"
+            )
+
+
+def _json(record: RunRecord) -> str:
+    return orjson.dumps(record, default=str).decode()
 
 
 def complete_id(database: Database, table: str, column: str, typed: str) -> str:

@@ -21,10 +21,11 @@ LONGEST_ERROR = 300
 _NAMES_A_SUBJECT = re.compile(r"(?:^|_)(?:ref|id|url)s?$")
 
 
-def trace(result: TaskResult, settings: TraceSettings) -> RunRecord:
-    cutter = _Cutter(result, settings)
+def trace(result: TaskResult, settings: TraceSettings, *, is_fictitious: bool = False) -> RunRecord:
+    """The claims of a fictitious run, such as the demo's, are redacted but not cut."""
+    cutter = _Cutter(result, settings, is_fictitious)
     # What a reviewer most needs comes first, while the allowance for excerpts lasts.
-    telling = sorted(result.claims, key=lambda claim: not claim.struck)[:MOST_CLAIMS]
+    telling = sorted(result.claims, key=lambda claim: claim.verdict == "supported")[:MOST_CLAIMS]
     excerpts = [cutter.excerpt(claim.text) for claim in telling]
     cited = {ref for claim in result.claims for ref in claim.evidence_refs}
     return RunRecord(
@@ -52,6 +53,7 @@ def trace(result: TaskResult, settings: TraceSettings) -> RunRecord:
         output_hash=_hash(result.output),
         claim_count=len(result.claims),
         unsupported_claims=sum(claim.struck for claim in result.claims),
+        unverified_claims=sum(claim.verdict != "supported" and not claim.struck for claim in result.claims),
         warning_codes=tuple(map(cutter.name, result.warning_codes[:MOST_REFS])),
         metrics={safe_name(name): value for name, value in result.metrics.items()},
         claims=tuple(map(cutter.claim, telling, excerpts)),
@@ -72,16 +74,19 @@ def subject_hash(reference: str) -> str:
 
 
 class _Cutter:
-    def __init__(self, result: TaskResult, settings: TraceSettings) -> None:
+    def __init__(self, result: TaskResult, settings: TraceSettings, is_fictitious: bool) -> None:
+        self._is_fictitious = is_fictitious
         self._keeps_excerpts = settings.ai_trace_store_redacted_excerpts
         self._sources = {source.ref: source for source in result.sources}
-        self._excerpts = Excerpts(_private_texts(result))
+        self._excerpts = Excerpts(() if is_fictitious else _private_texts(result))
         # A value that only its field's name gives away can come back bare, in a claim or an error.
         kept = set(texts_in(redact_value(result.input)))
         hidden = {text for text in texts_in(result.input) if len(text) >= 4 and redact(text) not in kept}
         self._hidden_values = sorted(hidden, key=lambda text: (-len(text), text))
 
     def excerpt(self, text: str, limit: int = LONGEST_NAME) -> str:
+        if self._is_fictitious:
+            return redact(self._without_hidden_values(text))
         return self._excerpts.of(self._without_hidden_values(text), limit) if self._keeps_excerpts else ""
 
     def claim(self, claim: CheckedClaim, excerpt: str) -> StoredClaim:
@@ -90,7 +95,7 @@ class _Cutter:
             verdict=claim.verdict,
             excerpt=excerpt,
             quote="" if claim.quote.rstrip(".") == claim.text.rstrip(".") else self.excerpt(claim.quote),
-            reason=self.excerpt(claim.reason) if claim.struck else "",
+            reason=self.excerpt(claim.reason) if claim.verdict != "supported" else "",
             evidence_refs=tuple(map(self._ref, claim.evidence_refs[:MOST_REFS])),
         )
 

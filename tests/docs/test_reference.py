@@ -8,7 +8,7 @@ import typer
 from pydantic import BaseModel
 
 from sotu_tui.cli.main import build_app
-from sotu_tui.feedback.label_files import COLUMNS
+from sotu_tui.feedback.rows import COLUMNS
 from sotu_tui.files.bundled import bundled_path
 from sotu_tui.ui.actions import SCREENS
 from sotu_tui.ui.registry import Registry, load_registry

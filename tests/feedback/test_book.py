@@ -43,7 +43,7 @@ def test_which_labels_are_worth_a_second_look(book, run_id, verdict, reason):
     assert book.get(add(book, run_id, **verdict)).second_look == reason
 
 
-def test_a_conflict_lasts_until_a_label_is_corrected_confirmed_or_deleted(book):
+def test_a_conflict_lasts_until_a_label_settles_it_or_is_deleted(book):
     first, second = add(book, "clean", rating="useful"), add(book, "clean", rating="not_useful")
 
     def flagged():
@@ -53,7 +53,7 @@ def test_a_conflict_lasts_until_a_label_is_corrected_confirmed_or_deleted(book):
     for settle, left in [
         (lambda: book.amend(second, rating="useful"), []),
         (lambda: book.delete(second), []),
-        (lambda: book.confirm(first), [second]),
+        (lambda: book.confirm(first), []),
     ]:
         step = settle()
         assert flagged() == left

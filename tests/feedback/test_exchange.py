@@ -11,10 +11,8 @@ from hypothesis import strategies as st
 
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.book import LabelBook
-from sotu_tui.feedback.exchange import export_bytes, export_rows, import_file
-from sotu_tui.feedback.label_files import read_labels
-from sotu_tui.files.source import Source
-from tests.support.runs import NOW, bytes_under, claim, result, store_in
+from sotu_tui.feedback.exchange import export_bytes, export_rows, read_file
+from tests.support.runs import NOW, bytes_under, claim, import_file, result, store_in
 
 CSV = (
     "feedback_id,run_id,task_id,rating,decision,edited,unsupported_claim,comment,created_at\n"
@@ -39,7 +37,8 @@ def book(tmp_path):
 
 
 def labels_in(path):
-    return read_labels(Source(path))
+    parsed = read_file(path).parsed
+    return parsed.labels, parsed.unread_columns
 
 
 def written(tmp_path, content, name="labels"):
@@ -91,7 +90,7 @@ def test_excels_own_csv_reads_as_the_clean_one(tmp_path):
         ("f2,r2", "f2,", "line 3, run_id"),
         ("f2,r2", "f2,1.23E+17", "spreadsheet has rounded"),
         ("true,true", "true,maybe", "line 3, unsupported_claim"),
-        ("rating", "stars", "no header row"),
+        ("rating", "mood", "no header row"),
     ],
 )
 def test_a_bad_row_is_named_and_nothing_is_imported(book, tmp_path, old, new, message):
@@ -188,8 +187,15 @@ def test_damaged_files_are_read_or_refused(tmp_path_factory, as_json, start, len
             "'rating' is read, and 'Rating' is not",
         ),
         ('{"run_id": "r", "rating": "yes", "rating": "no"}', ["not_useful"], "there twice"),
-        ('{"run_id": "r", "comment": "slow", "thumbs_up": 0}', [None], "Not read: 'thumbs_up'"),
-        ('{"run_id": "r", "comment": "slow", "more": {"said": "useless"}}', [None], "Not read: 'more'"),
+        (
+            '{"run_id": "r", "comment": "slow", "thumbs_up": 0, "my_vote": 1}',
+            ["not_useful"],
+            "Not read: 'my_vote'",
+        ),
+        ('{"run_id": "r", "rating": "yes", "more": {"said": "useless"}}', ["useful"], "Not read: 'more'"),
+        ('{"run_id": "r", "comment": "slow", "mood": 2}', [None], "No rating was found"),
+        ("run_id,rating\nr,useful\ns,\n", ["useful"], "line 3: No rating, decision or comment"),
+        ("run_id,rating\nr,1\n", ["useful"], "Every rating is 1"),
         ("run_id,rating,Ana\nr,useful,Not useful\n", ["useful"], "Not read: 'Ana'"),
         ("run_id,rating,coment\nr,useful,slow\n", ["useful"], "Not read: 'coment'"),
         ("run_id,rating,by\nr,useful,ana\nr,useful,bo\n", ["useful"], "line 3: The same as an earlier row"),
@@ -225,4 +231,4 @@ def test_a_database_accounts_for_its_columns_too(book, tmp_path):
             "INSERT INTO ai_feedback VALUES ('r', 'useful', 1)"
         )
     [warning] = import_file(book, tmp_path / "their.db").warnings
-    assert "Not read: 'stars'" in warning
+    assert "'stars' is not" in warning

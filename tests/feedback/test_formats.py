@@ -5,8 +5,7 @@ from pathlib import Path
 import pytest
 
 from sotu_tui.feedback.book import LabelBook
-from sotu_tui.feedback.exchange import import_file
-from tests.support.runs import store_in
+from tests.support.runs import import_file, store_in
 
 SAMPLES = Path(__file__).parents[1] / "formats" / "v1" / "feedback"
 

@@ -3,6 +3,7 @@ import pytest
 from sotu_tui.basics import utc_now
 from sotu_tui.career.memory import open_memory
 from sotu_tui.errors import InputError
+from sotu_tui.feedback.exchange import read_file
 from sotu_tui.feedback.queue import QueueFilter
 from sotu_tui.files.bundled import bundled_path
 from sotu_tui.operations.review.session import Review
@@ -63,8 +64,10 @@ def test_evidence_conflicts_only_on_the_same_query(tmp_path):
     )
     review = review_of(tmp_path)
     assert [label.second_look for label in review.labels()] == ["conflict", "conflict", None]
-    with pytest.raises(InputError, match="rated useful"):
-        review.promote(review.find("rating-2"))
+    review.confirm(review.find("rating-1"))
+    assert verdicts(tmp_path / "memory.jsonl") == [False] * 3
+    review.undo()
+    assert verdicts(tmp_path / "memory.jsonl") == [True, False, False]
 
 
 def test_a_posting_used_as_a_query_is_promoted_whole_but_never_stored_whole(tmp_path):
@@ -73,7 +76,7 @@ def test_a_posting_used_as_a_query_is_promoted_whole_but_never_stored_whole(tmp_
     label = review.find("rating-0")
     assert label.query.startswith("Built nightly data")
     assert b"every quarter" not in bytes_under(tmp_path / "data")
-    review.promote(label)
+    review.save_gold(label, expected=["etl"])
     assert RESUME in review.workspace.gold_path(Subject.MEMORY).read_text()
 
 
@@ -85,7 +88,7 @@ def test_imported_evidence_labels_move_no_score(tmp_path):
     review_of(ours).export(tmp_path / "labels.csv")
     path = write_memory(theirs)
     open_memory(path).delete("rating-0")
-    review_of(theirs).import_file(tmp_path / "labels.csv")
+    review_of(theirs).store_file(read_file(tmp_path / "labels.csv"))
     review_of(theirs).export(tmp_path / "again.csv")
     assert (tmp_path / "again.csv").read_bytes() == (tmp_path / "labels.csv").read_bytes()
     assert verdicts(path) == []
@@ -106,7 +109,13 @@ def test_the_demo_is_filled_once_with_real_runs_and_marked_labels():
     summary = review.summary()
     on_runs, queue = summary.labels.overall, summary.labels.queue
     assert on_runs.labels == on_runs.model_labelled >= 60
-    assert on_runs.labels == len(bundled_path("fixtures/demo-labels.csv").read_text().splitlines()) - 1
+    files = (bundled_path(f"fixtures/demo-{name}.csv") for name in ("labels", "feedback"))
+    assert on_runs.labels == sum(len(path.read_text().splitlines()) - 1 for path in files)
+    shown = review.details(
+        next(run.run_id for run in review.store.newest() if "job" in run.run_id), None
+    ).texts.input
+    assert bundled_path("fixtures/resume.md").read_text().split()[-1] in shown
+    assert summary.agreement.items == 10
     assert queue["second_look"] >= 3
     assert queue["unlabelled"] >= 20
     assert len({run.task_id for run in review.store.newest()}) == 16

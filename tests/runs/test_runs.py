@@ -162,7 +162,7 @@ def test_stores_that_start_at_once_lose_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     ("statement", "message"),
-    [("PRAGMA user_version = 2", "format version 2"), ("PRAGMA application_id = 0", "not a run store")],
+    [("PRAGMA user_version = 3", "format version 3"), ("PRAGMA application_id = 0", "not a run store")],
 )
 def test_a_newer_or_foreign_database_is_refused_untouched(tmp_path, statement, message):
     store = store_in(tmp_path)

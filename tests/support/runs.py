@@ -4,6 +4,9 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+from sotu_tui.feedback.exchange import read_file, store_file
+from sotu_tui.feedback.label_files import parse_field_map
+from sotu_tui.feedback.ratings import Rule
 from sotu_tui.runs.results import CheckedClaim, Source, TaskResult
 from sotu_tui.runs.settings import TraceSettings
 from sotu_tui.runs.store import RunStore
@@ -53,6 +56,11 @@ def result(run_id="run-1", *, days_old=0, now=NOW, resume=RESUME, **changes):
 
 def store_in(folder, *, now=NOW, **settings):
     return RunStore(folder / "data" / "runs.sqlite3", TraceSettings(**settings), clock=lambda: now)
+
+
+def import_file(book, path, *, fields=(), rules=(), with_text=False):
+    file = read_file(path, parse_field_map(fields), list(map(Rule.parse, rules)))
+    return store_file(book, file, with_text=with_text)
 
 
 def bytes_under(folder):

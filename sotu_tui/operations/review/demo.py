@@ -6,6 +6,7 @@ A few of those labels are wrong on purpose, to give the second look something to
 from datetime import timedelta
 from functools import partial
 
+from sotu_tui.basics import Progress
 from sotu_tui.career.tasks.demo import demo_runs
 from sotu_tui.career.tasks.registry import career_tasks
 from sotu_tui.feedback import cells
@@ -18,22 +19,50 @@ from sotu_tui.memory.store import MemoryStore
 from sotu_tui.runs.records import RunRecord
 from sotu_tui.runs.results import TaskResult
 from sotu_tui.runs.store import RunStore
+from sotu_tui.runs.texts import Texts, save_texts
 from sotu_tui.runs.tracing import trace
 from sotu_tui.tasks.inputs import check_input
 from sotu_tui.tasks.runner import Conditions, run_task
 
 _LABELS = "fixtures/demo-labels.csv"
+_FILLED = "demo filled"
 
 
-def fill_demo(store: RunStore, mark: str) -> None:
-    """Once only, which the mark records: what the user then purges or deletes stays gone."""
+def fill_runs(store: RunStore, mark: str, progress: Progress | None = None) -> None:
+    """Once only, which the mark records. The data is fictitious, so its texts are stored whole.
+
+    A demo that an earlier version filled gains the texts, and what the user purged from it stays gone.
+    """
     results = [*_tracked_job_results(store), *demo_runs(store.clock())]
-    runs = {_key(result): trace(result, store.settings) for result in results}
+    runs, texts = {}, []
+    for done, result in enumerate(results):
+        if progress:
+            progress(done, len(results))
+        run = runs[_key(result)] = trace(result, store.settings, is_fictitious=True)
+        texts.append((run.run_id, run.created_at, _texts(result)))
+    book = LabelBook(store)
     with store.database.writing():
-        if not store.database.has_mark(mark):
+        if store.database.has_mark(mark):
+            return
+        if store.database.has_mark(_FILLED):
+            present = {(run.run_id, run.input_hash) for run in store.newest()}
+            kept = {run.run_id: run for run in runs.values() if (run.run_id, run.input_hash) in present}
+            store.refresh(kept.values())
+            texts = [one for one in texts if one[0] in kept]
+        else:
             store.add(runs.values())
-            LabelBook(store).insert(_labels(runs), "model-labelled")
-            store.database.set_mark(mark)
+            book.insert(_labels(runs), "model-labelled")
+        save_texts(store.database, texts, book.now())
+        store.database.set_mark(_FILLED)
+        store.database.set_mark(mark)
+
+
+def _texts(result: TaskResult) -> Texts:
+    context = [
+        {"id": source.ref, "text": source.text} for source in result.sources if source.origin != "input"
+    ]
+    given = {name: value for name, value in result.input.items() if name != "source_ref"}
+    return Texts.of({"input": given, "retrieved": context, "output": result.output})
 
 
 def _tracked_job_results(store: RunStore) -> list[TaskResult]:

@@ -7,35 +7,45 @@ a slow disk do what they would have done one by one.
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import asdict
-from functools import partialmethod
+from functools import partial, partialmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.details import LabelDetails
-from sotu_tui.feedback.exchange import Imported
-from sotu_tui.feedback.history import Step
-from sotu_tui.feedback.labels import Label
+from sotu_tui.feedback.history import Step, spelled
+from sotu_tui.feedback.labels import RATINGS, Label, safe_reviewer
 from sotu_tui.feedback.queue import Entry, Queue, QueueFilter, count_by_status, filter_choices
 from sotu_tui.files.wording import counted
+from sotu_tui.operations.review import gold
 from sotu_tui.operations.review.session import FeedbackSummary, Review
+from sotu_tui.operations.review.store import fill_demo_runs, lacks_demo_runs
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenQuery
+from sotu_tui.ui.screens.feedback.importing import Importer
+from sotu_tui.ui.screens.feedback.questions import Answer, Ask, Choose
 from sotu_tui.ui.view_model import Services
 
 if TYPE_CHECKING:
+    from sotu_tui.operations.labels.saving import Saved
     from sotu_tui.tasks.bench.report import BenchReport
 
+T = TypeVar("T")
 _ROWS_EACH_SIDE = 100
 _Rows = dict[int, Entry | None]  # by key; None if purged
 _Selected = tuple[int, Entry, LabelDetails]  # with its position
+_Loaded = tuple[Review, Queue, int, dict[str, list[str]], bool]
 _Change = Callable[[Review, Queue, int], Step | None]  # to the row at a position
 
 
 class FeedbackModel:
-    def __init__(self, screen: Services, changed: Callable[[], object]) -> None:
-        self.screen, self.changed = screen, changed
+    def __init__(self, screen: Services, changed: Callable[[], object], ask: Ask) -> None:
+        self.screen, self.changed, self.ask = screen, changed, ask
+        self.importer = Importer(screen, ask, self.action_sort_again)
+        self.reviewer = ""  # empty for the login name
+        self.is_whole = False  # long texts are not folded
+        self._takes_first_choice = False
         self.showing = "queue"
         self.wanted = QueueFilter()
         self.filter_values: dict[str, list[str]] = {}
@@ -73,11 +83,12 @@ class FeedbackModel:
 
     def place(self) -> dict[str, Any]:
         label, run = self.ids
-        return {**asdict(self.wanted), "label": label, "run": run, "view": self.showing}
+        return {**asdict(self.wanted), "label": label, "run": run, "view": self.showing, "as": self.reviewer}
 
     def restore(self, place: Mapping[str, Any]) -> None:
         texts = {name: value for name, value in place.items() if isinstance(value, str)}
         self.wanted = QueueFilter(*map(texts.get, asdict(self.wanted)))
+        self.reviewer = texts.get("as", "")
         self._restored_ids = texts.get("label"), texts.get("run")
         self._show(texts["view"] if texts.get("view") in ("summary", "benchmark") else "queue")
 
@@ -92,6 +103,11 @@ class FeedbackModel:
         self.wanted = wanted
         self.action_sort_again()
 
+    def set_reviewer(self, name: str) -> None:
+        self.reviewer = safe_reviewer(name)
+        if review := self.review:  # in the order of the writes, so that those before it keep their author
+            self.screen.write("your name", lambda: review.sign_as(name), lambda _: self.changed())
+
     # Which keys apply. On a row that is not read yet, or is being written, the write decides.
 
     def can_next(self) -> bool:
@@ -99,22 +115,27 @@ class FeedbackModel:
 
     def can_useful(self) -> bool:
         # Keys typed ahead must not label a row of a queue that is going. An import holds the store.
-        if not self.can_next() or not self.queue or self._sort_is_due or self.screen.is_working("import"):
+        if not self.can_next() or not self.queue or self._sort_is_due or self.importer.is_busy:
+            return False
+        if self.can_choose_first():
             return False
         return self._is_unsure() or (self.entry is not None and self.entry.status != "deleted")
 
     def can_partial(self) -> bool:
-        return self.can_useful() and (self.entry is None or self.entry.run_id is not None)
+        return self.can_useful() and (self.label is None or self.label.kind != "evidence")
 
     def can_confirm(self) -> bool:
         return self.can_useful() and (self.label is not None or self._is_unsure())
 
-    def can_open_query(self) -> bool:
-        return self.can_confirm() and not self.can_partial()
-
     def can_promote(self) -> bool:
-        is_useful = self.label is not None and self.label.rating == "useful"
-        return self.can_open_query() and (is_useful or self._is_unsure())
+        """A label that lacks its text keeps the key, which then says how to get it."""
+        if not self.can_confirm() or (self.label and self.label.kind == "recommendation"):
+            return False
+        run = self.case[2].run if self.case and self.case[0] == self.index else None
+        return run is None or run.imported
+
+    def can_choose_first(self) -> bool:
+        return self.screen.is_working("gold")
 
     def can_undo(self) -> bool:
         return self.can_next() and bool(self._undo_positions or (self.review and self.review.steps))
@@ -140,11 +161,12 @@ class FeedbackModel:
     def can_run_benchmark(self) -> bool:
         return self.showing == "benchmark" and not self.screen.is_working("benchmark")
 
-    can_previous = can_read_on = can_read_back = can_sort_again = can_next
+    can_previous = can_read_on = can_read_back = can_sort_again = can_whole_text = can_next
     can_not_useful = can_comment = can_useful
     can_accepted = can_edited = can_rejected = can_ignored = can_flag = can_partial
     can_useful_accepted = can_partial_edited = can_not_useful_rejected = can_partial
-    can_delete = can_revert = can_confirm
+    can_delete = can_revert = can_vote = can_confirm
+    can_forbid = can_open_query = can_promote
     can_import_labels = can_export_labels = can_choose_filter
 
     def _is_unsure(self) -> bool:
@@ -179,7 +201,7 @@ class FeedbackModel:
         self._step(lambda review, queue, at: review.confirm(queue.label(at)), advance=True)
 
     def action_delete(self) -> None:
-        self._step(lambda review, queue, at: review.delete(queue.label(at)), advance=True)
+        self._step(lambda review, queue, at: review.delete(queue.label(at)), advance=True, whole_item=False)
 
     def action_undo(self) -> None:
         self.select(self._undo_positions.pop() if self._undo_positions else self.index)
@@ -191,25 +213,92 @@ class FeedbackModel:
 
     action_undelete = action_revert
 
-    def action_promote(self) -> None:
-        def done(message: str) -> None:
-            self.last_step = ""
-            self.screen.say(message)
+    def action_vote(self) -> None:
+        at = self.index
 
-        self._write("the gold case", lambda review, queue, at: review.promote(queue.label(at)), done)
+        def vote(rating: str) -> None:
+            self.select(at)
+            self._step(lambda review, queue, at: review.vote(queue.label(at), rating), advance=True)
+
+        self.order_is_held = True
+        answers = [Answer(spelled(rating), "", partial(vote, rating)) for rating in RATINGS]
+        self.ask(Choose("Your vote", "It counts towards agreement, and settles nothing", answers))
+
+    # Gold cases.
+
+    def _choose_gold(self, *, forbid: bool) -> None:
+        at, workspace = self.index, self.screen.workspace
+
+        def find(case: LabelDetails) -> tuple[LabelDetails, list[gold.Option]]:
+            return case, gold.options(workspace, case, self.screen.retriever, forbid=forbid)
+
+        def save(subject: Subject, name: str) -> None:
+            self.select(at)
+            self._save_gold(subject, [name] if name else [], forbid=forbid)
+
+        def ask(found: tuple[LabelDetails, list[gold.Option]]) -> None:
+            case, options = found
+            if options and (self._takes_first_choice or (not forbid and gold.is_its_own_answer(case))):
+                return save(options[0].subject, options[0].name)
+            answers = [
+                Answer(one.name or "(nothing)", one.detail, partial(save, one.subject, one.name))
+                for one in options
+            ]
+            title = "What must not be retrieved?" if forbid else "What is the right answer?"
+            typed = partial(save, options[0].subject if options else workspace.subject)
+            self.ask(Choose(title, " ".join(case.texts.query.split())[:200], answers, typed))
+            return None
+
+        self.order_is_held, self._takes_first_choice = True, False
+        self._with_case("gold", find, ask)
+
+    action_promote = partialmethod(_choose_gold, forbid=False)
+    action_forbid = partialmethod(_choose_gold, forbid=True)
+
+    def action_choose_first(self) -> None:
+        self._takes_first_choice = True
+
+    def _save_gold(self, subject: Subject, names: list[str], *, forbid: bool) -> None:
+        at = self.index
+        expected, forbidden = ([], names) if forbid else (names, [])
+
+        def save(review: Review, queue: Queue, at: int) -> "Saved":
+            return review.save_gold(queue.label(at), subject, expected, forbidden)
+
+        def done(saved: "Saved") -> None:
+            self.last_step = "saved as a gold case"
+            self.screen.say(saved.message)
+            if saved.change == "unchanged":
+                self._forget_step(at)
+
+        self._undo_positions.append(at)
+        self._write("the gold case", save, done, lambda: self._forget_step(at))
+        if self.queue and (following := self.queue.next_item(at)) < len(self.queue):
+            self.select(following)
 
     def action_open_query(self) -> None:
-        if (review := self.review) and (label := self.label):
+        workspace = self.screen.workspace
+
+        def find(case: LabelDetails) -> OpenQuery:
+            expected = (case.rated_id,) if case.rated_id else ()
+            subject = gold.subject_of(workspace, case)
+            return OpenQuery(subject, gold.query_of(case), case.conversation, expected=expected)
+
+        self._with_case("query", find, self.screen.go)
+
+    def _with_case(self, slot: str, work: Callable[[LabelDetails], T], done: Callable[[T], object]) -> None:
+        review, queue, at = self.review, self.queue, self.index
+        if review and queue:
             self.screen.work(
-                "query",
-                lambda _: review.rating_of(label),
-                lambda rating: self.screen.go(
-                    OpenQuery(Subject.MEMORY, rating.query, expected=(rating.memory_id,))
-                ),
+                slot, lambda _: work(review.details((label := queue.label(at)).run_id, label)), done
             )
 
-    def _step(self, change: _Change, *, advance: bool) -> None:
-        at, is_last = self.index, self.index == len(self.queue or ()) - 1
+    # Writing.
+
+    def _step(self, change: _Change, *, advance: bool, whole_item: bool = True) -> None:
+        at = self.index
+        following = self.queue.next_item(at) if self.queue and whole_item else at + 1
+        is_last = following >= len(self.queue or ())
 
         def done(step: Step | None) -> None:
             self.last_step = step.describe() if step else "confirmed already"
@@ -221,7 +310,7 @@ class FeedbackModel:
 
         self._undo_positions.append(at)
         self._write(f"the label on row {at + 1:,}", change, done, lambda: self._forget_step(at))
-        self.select(at + advance)
+        self.select(following if advance and not is_last else at)
 
     def _take_back(self, undo: Callable[[Review, Queue, int], Step]) -> None:
         started_at = self.index
@@ -287,6 +376,10 @@ class FeedbackModel:
     def action_previous(self) -> None:
         self.select(self.index - 1)
 
+    def action_whole_text(self) -> None:
+        self.is_whole = not self.is_whole
+        self.changed()
+
     def action_clear_filter(self) -> None:
         self.set_filter(QueueFilter())
 
@@ -305,15 +398,6 @@ class FeedbackModel:
             return bench_workspace(workspace, progress=progress)
 
         self._fetch("benchmark", run, label="Running the task benchmark")
-
-    def import_from(self, path: Path) -> None:
-        def done(imported: Imported) -> None:
-            report = self.screen.warn if imported.warnings else self.screen.say
-            report("\n".join([imported.describe(), *imported.warnings]))
-            self.action_sort_again()
-
-        if review := self.review:
-            self.screen.work("import", lambda steps: review.import_file(path, steps), done, label="Importing")
 
     def export_to(self, path: Path) -> None:
         if review := self.review:
@@ -353,13 +437,23 @@ class FeedbackModel:
         """A sort starts from the top. Otherwise the cursor is kept, and the order too once it is held."""
         workspace, wanted, opened, ids = self.screen.workspace, self.wanted, self.review, self._restored_ids
 
-        def read(_: Progress) -> tuple[Review, Queue, int, dict[str, list[str]]]:
-            review = opened if opened and opened.workspace is workspace else Review(workspace)
-            queue = review.queue(wanted)
-            return review, queue, queue.position_of(*ids) or 0, filter_choices(review.store.database)
+        def read(_: Progress) -> _Loaded:
+            is_open = opened and opened.workspace is workspace
+            review = opened if opened and is_open else Review(workspace, self.reviewer, demo_runs=False)
+            lacks_runs, queue = lacks_demo_runs(workspace, review.store), review.queue(wanted)
+            return (
+                review,
+                queue,
+                queue.position_of(*ids) or 0,
+                filter_choices(review.store.database),
+                lacks_runs,
+            )
 
-        def done(found: tuple[Review, Queue, int, dict[str, list[str]]]) -> None:
-            review, queue, index, self.filter_values = found
+        def done(found: _Loaded) -> None:
+            review, queue, index, self.filter_values, lacks_runs = found
+            if lacks_runs and not self.screen.is_working("demo"):
+                fill = partial(fill_demo_runs, workspace, review.store)
+                self.screen.work("demo", fill, lambda _: self.reload(), label="Adding the demo's task runs")
             if self._sort_is_due or not self.order_is_held or review is not opened:
                 if self.queue and not self._sort_is_due:
                     with suppress(ValueError):

@@ -10,26 +10,32 @@ from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Container
 
+from sotu_tui.feedback.details import LabelDetails, describe_case
 from sotu_tui.feedback.history import spelled
 from sotu_tui.feedback.labels import RATINGS
 from sotu_tui.feedback.queue import QUEUE_STATUSES, SECOND_LOOK, QueueFilter
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
+from sotu_tui.ui.navigation import Destination, ImportFiles
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.feedback import rows, tables
+from sotu_tui.ui.screens.feedback.importing import ImportRequest
 from sotu_tui.ui.screens.feedback.model import FeedbackModel
+from sotu_tui.ui.screens.feedback.questions import Choose, YesOrNo
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.view_model import delegate_actions
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
 
+_FORMATS = "Langfuse, LangSmith, Phoenix, Argilla, a spreadsheet, JSON or sotuhire.db"
 _FURTHER_KEYS = {
     "read_on": "scroll",
+    "promote": "gold",
+    "forbid": "forbid",
     "comment": "comment",
-    "delete": "delete",
     "choose_filter": "filter",
     "show_summary": "summary",
-    "show_benchmark": "benchmark",
+    "import_labels": "import",
 }
 
 
@@ -58,7 +64,7 @@ class FeedbackPane(Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        self.model = FeedbackModel(self, self._draw)
+        self.model = FeedbackModel(self, self._draw, self._ask)
         delegate_actions(self, self.model)
         self.tally = TextPanel(boxed=False, focusable=False, id="tally")
         self.queue, self.case = _QueueList(self.model), TextPanel("Case", id="case")
@@ -87,6 +93,10 @@ class FeedbackPane(Pane):
 
     def reload(self) -> None:
         self.model.reload()
+
+    def arrive(self, destination: Destination) -> None:
+        if isinstance(destination, ImportFiles) and destination.paths:
+            self.model.importer.start(*map(ImportRequest, destination.paths))
 
     def layout_changed(self) -> None:
         """A narrow footer has room for the ratings only, so the other keys go on the case's edge."""
@@ -124,9 +134,14 @@ class FeedbackPane(Pane):
 
     def action_import_labels(self) -> None:
         def start(text: str) -> None:
-            self.model.import_from(typed_path(text))
+            self.model.importer.start(ImportRequest.typed(text))
 
-        self.ask(Prompt("Import labels from", start, hint="sotuhire.db, JSON Lines or CSV.", paths=True))
+        hint = f"{_FORMATS}. To name a column, add --map FIELD=COLUMN after the path."
+        self.ask(Prompt("Import labels from", start, hint=hint, paths=True))
+
+    def action_name_reviewer(self) -> None:
+        hint = "Your labels carry this name. Leave it empty to use your login name."
+        self.ask(Prompt("Review as", self.model.set_reviewer, value=self.model.reviewer, hint=hint))
 
     def action_export_labels(self) -> None:
         def check(text: str) -> None:
@@ -139,6 +154,27 @@ class FeedbackPane(Pane):
         hint = "Every label, as .csv or .jsonl."
         self.ask(Prompt("Export labels to", check, value="feedback.csv", hint=hint, paths=True))
 
+    def _ask(self, question: Choose | YesOrNo) -> None:
+        if isinstance(question, YesOrNo):
+            yes, no = (partial(question.answered, answer) for answer in (True, False))
+            return self.ask(Confirm(question.title, list(question.paragraphs), yes, no))
+        choices = [Choice(answer, answer.label, answer.detail) for answer in question.answers]
+        return self.ask(
+            Pick(
+                question.title, choices, lambda one: one.chosen(), hint=question.hint, on_other=question.other
+            )
+        )
+
+    def _case_lines(self, details: LabelDetails | None, width: int) -> Iterable[Text]:
+        if details is None:
+            return ()
+        ratings = "{}, {} or {}".format(*map(self.key_of, RATINGS))
+        lines = describe_case(
+            details, f"{ratings} settles it.", f"({self.key_of('import_labels')}) with their text"
+        )
+        height = None if self.model.is_whole else self.case.inner_height
+        return rows.case_lines(list(lines), width, height, self.key_of("whole_text"))
+
     def _draw(self) -> None:
         model = self.model
         if self._is_new("view", model.showing):
@@ -147,11 +183,11 @@ class FeedbackPane(Pane):
             self.benchmark.display = model.showing == "benchmark"
             {"queue": self.queue, "summary": self.summary, "benchmark": self.benchmark}[model.showing].focus()
         self._draw_queue()
-        if self._is_new("case", model.case or model.problem):
+        if self._is_new("case", (model.case or model.problem, model.is_whole)):
             position, entry, details = model.case or (None, None, None)
             self.case.label(rows.case_title(entry), note=rows.case_note(details))
             is_same_row = not self._is_new("case position", position)
-            self.case.show(rows.case_lines(details), keep_scroll=is_same_row, empty=model.problem)
+            self.case.show(partial(self._case_lines, details), keep_scroll=is_same_row, empty=model.problem)
         if self._is_new("counts", model.counts) and model.counts:
             self.tally.show([rows.tally(model.counts)])
             self.set_badge(f"{count:,}" if (count := model.counts[SECOND_LOOK]) else "")
@@ -189,8 +225,8 @@ class FeedbackPane(Pane):
             return [f"Nothing matches this filter. {self.key_of('choose_filter')} changes it."]
         return [
             "No runs or labels yet.",
-            f"Make a run with 'sotu tasks run', rate evidence on Memory ({self.key_of('memory', 'app')}), "
-            f"or press {self.key_of('import_labels')} to import sotuhire.db, JSON Lines or CSV.",
+            f"Press {self.key_of('import_labels')} to import {_FORMATS}. You can also rate evidence on "
+            f"Memory ({self.key_of('memory', 'app')}), or make a run with 'sotu tasks run'.",
         ]
 
 

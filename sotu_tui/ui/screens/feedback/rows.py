@@ -1,13 +1,13 @@
 """How the queue, its tally and a case are drawn."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from rich.text import Text
 
-from sotu_tui.feedback.details import LabelDetails, Line, Tone, describe_case
+from sotu_tui.feedback.details import LabelDetails, Line, Tone
 from sotu_tui.feedback.history import spelled
-from sotu_tui.feedback.queue import SECOND_LOOK, UNLABELLED, Entry
-from sotu_tui.ui.text import Piece, fit, joined, line, prose
+from sotu_tui.feedback.queue import SECOND_LOOK, SETTLED, UNLABELLED, Entry
+from sotu_tui.ui.text import Piece, fit, joined, line, prose, wrap
 
 _RATINGS: dict[str | None, Piece] = {
     "useful": ("✓ useful", "good"),
@@ -15,7 +15,6 @@ _RATINGS: dict[str | None, Piece] = {
     "not_useful": ("✗ not useful", "bad"),
     None: ("·", "muted"),
 }
-_SECOND_LOOKS = {"conflict": "! conflict", "unsupported_claims": "! claims", "contradiction": "! at odds"}
 _STYLES: dict[Tone, str] = {
     "plain": "",
     "heading": "heading",
@@ -25,39 +24,43 @@ _STYLES: dict[Tone, str] = {
     "warning": "warn",
 }
 _ROOMY = 70
+_MARGIN = 10
+_FEWEST_LINES = 2  # of a folded text
 
 
 def queue_header(width: int) -> Text:
-    return _columns(width, "rating", "decision", "status", "task", "provider", "struck")
+    return _columns(width, "rating", "status", "reviewer", "about", "decision")
 
 
 def queue_row(entry: Entry | None, width: int) -> Text:
     if entry is None:
         return line(("(purged)", "muted"))
-    label = entry.label
-    status: Piece = (entry.status, "muted" if entry.status in ("pending", UNLABELLED) else "")
-    if label and label.second_look:
-        status = (_SECOND_LOOKS[label.second_look], "warn")
-    verdict = (_RATINGS[label.rating if label else None], (label and label.decision) or "", status)
-    if label and label.kind == "evidence":
-        row = line(_verdict_columns(width, *verdict), ("evidence for", "muted"), "  ", label.query or "")
-    else:
-        row = _run_row(entry, width, verdict)
+    label, words = entry.label, entry.status_in_words
+    status: Piece = (words, "muted" if entry.status in ("pending", UNLABELLED, SETTLED) else "")
+    if entry.status == SECOND_LOOK or (label is None and entry.unverified_claims):
+        status = (f"! {words}", "warn")
+    rating = _RATINGS[label.rating if label else None]
+    if entry.status == SETTLED:
+        rating = (line(rating).plain, "muted")
+    reviewer, decision = (label.reviewer, label.decision or "") if label else ("", "")
+    row = _columns(width, rating, status, reviewer, _about(entry), decision)
     return line((row.plain, "muted strike")) if entry.status == "deleted" else row
 
 
-def _run_row(entry: Entry, width: int, verdict: tuple[Piece, Piece, Piece]) -> Text:
-    return _columns(
-        width,
-        *verdict,
-        entry.task_id or "unknown task",
-        (entry.provider, "muted"),
-        (f"{entry.unsupported_claims} ✗", "bad") if entry.unsupported_claims else "",
-    )
+def _about(entry: Entry) -> Piece:
+    label = entry.label
+    if label and label.kind == "evidence":
+        return line(("evidence for ", "muted"), label.query or "")
+    if label and label.kind == "recommendation":
+        return line(("recommendation ", "muted"), label.memory_id or "")
+    if not entry.provider:
+        return entry.query or line(entry.run_id or "", (f" {entry.task_id}", "muted"))
+    removed = f"{entry.unsupported_claims} ✗ " if entry.unsupported_claims else ""
+    return line((removed, "bad"), entry.task_id or "unknown task", (f" {entry.provider}", "muted"))
 
 
 def tally(counts: Mapping[str, int]) -> Text:
-    done = counts["labelled"] + counts["confirmed"] + counts["corrected"]
+    done = counts["labelled"] + counts["confirmed"] + counts["corrected"] + counts[SETTLED]
     second_look = (f"! {counts[SECOND_LOOK]:,} second look", "warn" if counts[SECOND_LOOK] else "muted")
     return joined(
         [
@@ -70,7 +73,9 @@ def tally(counts: Mapping[str, int]) -> Text:
 
 
 def case_title(entry: Entry | None) -> str:
-    return " · ".join(filter(None, [spelled(entry.task_id), entry.provider])) if entry else "Case"
+    if entry is None:
+        return "Case"
+    return " · ".join(filter(None, [spelled(entry.task_id), entry.provider or entry.run_id]))
 
 
 def case_note(details: LabelDetails | None) -> str:
@@ -79,8 +84,42 @@ def case_note(details: LabelDetails | None) -> str:
     return f"scenario {run.scenario} · " * bool(run.scenario) + run.created_at[:10]
 
 
-def case_lines(details: LabelDetails | None) -> list[Text]:
-    return [_drawn(one) for one in describe_case(details)] if details else []
+def case_lines(lines: list[Line], width: int, height: int | None, unfold_key: str) -> Iterator[Text]:
+    """With a height, the longest texts are folded, so that one screen shows some of each."""
+    wrapped = [
+        list(
+            wrap(prose(one.text, _STYLES[one.tone]), width - _MARGIN)
+            if one.caption
+            else wrap(_drawn(one), width)
+        )
+        for one in lines
+    ]
+    most = _longest_fitting(lines, wrapped, height) if height else None
+    for one, rows in zip(lines, wrapped, strict=True):
+        if not one.caption:
+            yield from rows
+            continue
+        if most and len(rows) > most:
+            note = f" … {len(rows) - most:,} more ({unfold_key})"
+            rows = [
+                *rows[: most - 1],
+                line(fit(rows[most - 1], width - _MARGIN - len(note)), (note, "muted")),
+            ]
+        for number, row in enumerate(rows):
+            yield line(fit(("" if number else one.caption, "heading"), _MARGIN), row)
+
+
+def _longest_fitting(lines: list[Line], wrapped: list[list[Text]], height: int) -> int:
+    """How many lines each of the first texts may take. Claims that follow them get half of the room."""
+    start = next((place for place, one in enumerate(lines) if one.caption), len(lines))
+    stop = next((place for place in range(start, len(lines)) if not lines[place].caption), len(lines))
+    room = height - sum(map(len, wrapped[:start]))
+    room //= 2 if stop < len(lines) and lines[stop].text else 1
+    sizes = [len(rows) for rows in wrapped[start:stop]]
+    fitting = (
+        most for most in range(room, _FEWEST_LINES, -1) if sum(min(most, size) for size in sizes) <= room
+    )
+    return next(fitting, _FEWEST_LINES)
 
 
 def _drawn(one: Line) -> Text:
@@ -91,12 +130,9 @@ def _drawn(one: Line) -> Text:
 
 
 def _columns(
-    width: int, rating: Piece, decision: Piece, status: Piece, task: Piece, provider: Piece, struck: Piece
+    width: int, rating: Piece, status: Piece, reviewer: Piece, about: Piece, decision: Piece
 ) -> Text:
-    before = _verdict_columns(width, rating, decision, status)
-    after = line(fit(line(" ", provider), 10 if width >= _ROOMY else 0), fit(struck, 7, "right"))
-    return line(before, fit(task, width - before.cell_len - after.cell_len), after)
-
-
-def _verdict_columns(width: int, rating: Piece, decision: Piece, status: Piece) -> Text:
-    return line(fit(rating, 14), fit(decision, 10 if width >= _ROOMY else 0), fit(status, 12))
+    is_roomy = width >= _ROOMY
+    before = line(fit(rating, 13), fit(status, 15), fit(reviewer, 9 if is_roomy else 0), " " * is_roomy)
+    after = fit(line(" ", decision), 9 if is_roomy else 0)
+    return line(before, fit(about, width - before.cell_len - after.cell_len), after)

@@ -15,7 +15,7 @@ def model(tmp_path):
     (tmp_path / "sotu.toml").write_text("")
     now = utc_now()
     store_in(tmp_path, now=now).record_all(result(f"run-{n}", now=now, claims=()) for n in range(299, -1, -1))
-    model = FeedbackModel(FakeScreen(tmp_path), lambda: None)
+    model = FeedbackModel(FakeScreen(tmp_path), lambda: None, pytest.fail)
     model.reload()
     model.screen.settle()
     return model

@@ -127,7 +127,7 @@ async def test_evidence_is_shown_and_promoted(tmp_path):
         assert "data pipelines" in user.screen
         assert "Nightly loads into the warehouse" in user.screen
         await user.press("g")
-        assert "promoted to a gold case" in user.screen
+        assert "saved as a gold case" in user.screen
         await user.press("o")
         assert user.pane.box.value == "data pipelines"
     [case] = json.loads((tmp_path / "data/memory/memory-gold.json").read_text())["queries"]
@@ -141,7 +141,7 @@ async def test_an_empty_queue_leads_to_an_import_and_an_export(tmp_path):
         await user.press("1", "I")
         await user.paste(str(tmp_path / "in.csv"))
         await user.press("enter")
-        assert "The run r1 is not in the store" in user.screen
+        assert "No text is stored for r1" in user.screen
         await user.press("E", "ctrl+u")
         await user.paste(str(tmp_path / "out.jsonl"))
         await user.press("enter")
