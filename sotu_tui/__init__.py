@@ -11,9 +11,11 @@ if TYPE_CHECKING:
     from sotu_tui.evaluation.evaluate import evaluate
     from sotu_tui.evaluation.gold_reader import load_gold
     from sotu_tui.operations.python_workspace import open_workspace
+    from sotu_tui.operations.review.recorder import Recorder
 
 __all__ = [
     "InputError",
+    "Recorder",
     "discover_tools",
     "evaluate",
     "load_catalog",
@@ -24,6 +26,7 @@ __all__ = [
 
 _HOMES = {
     "InputError": "errors",
+    "Recorder": "operations.review.recorder",
     "discover_tools": "discovery.offer",
     "evaluate": "evaluation.evaluate",
     "load_catalog": "discovery.readers.loading",

@@ -71,11 +71,13 @@ def test_init_with_files_makes_a_workspace_that_evaluates(sotu, tmp_path):
 def test_the_python_api_is_these_names_and_loads_them_on_use():
     assert sotu_tui.__all__ == [
         "InputError",
+        "Recorder",
         "discover_tools",
         "evaluate",
         "load_catalog",
         "load_gold",
         "open_memory",
+        "open_workspace",
     ]
     assert all(callable(getattr(sotu_tui, name)) for name in sotu_tui.__all__)
     probe = "import sys, sotu_tui; print(*sys.modules)"
