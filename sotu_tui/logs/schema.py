@@ -33,6 +33,13 @@ CREATE INDEX turns_by_age ON turns (kept_since);
 CREATE TABLE traces (
     trace_id TEXT NOT NULL, turn INTEGER NOT NULL, PRIMARY KEY (trace_id, turn)
 ) WITHOUT ROWID;
+-- What `matching.py` remembers, so that a later file can go on with a conversation.
+CREATE TABLE sightings (turn TEXT UNIQUE, opening TEXT, begun TEXT, closing TEXT, seen BLOB);
+CREATE INDEX sightings_by_opening ON sightings (opening);
+CREATE INDEX sightings_by_first_event ON sightings (begun);
+CREATE INDEX sightings_by_closing ON sightings (closing);
+CREATE TABLE records (hash TEXT PRIMARY KEY, turn TEXT, ids BLOB) WITHOUT ROWID;
+
 CREATE TABLE tools (name TEXT PRIMARY KEY, definition BLOB NOT NULL);
 CREATE TABLE marks (name TEXT PRIMARY KEY);
 

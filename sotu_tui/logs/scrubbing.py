@@ -1,6 +1,7 @@
 """What the store may keep of a turn: its text redacted, and the long parts cut short."""
 
 from functools import lru_cache
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -36,6 +37,19 @@ def scrubbed(turn: Turn) -> Turn:
         source=_cut(turn.source),
         at=safe_id(turn.at),
     )
+
+
+def scrubbed_definition(tool: dict[str, Any]) -> dict[str, Any]:
+    """A schema may have a parameter called `password`, so its text is redacted and its keys are not judged."""
+
+    def clean(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {redact(key): clean(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(clean, value))
+        return redact(value) if isinstance(value, str) else value
+
+    return {**clean(tool), "name": safe_name(tool["name"])}
 
 
 def _scrubbed_score(score: Score) -> Score:

@@ -183,6 +183,8 @@ class TurnStore:
             with self.database.writing() as connection:
                 removed = connection.execute(f"DELETE FROM turns WHERE {clause}", values).rowcount
                 connection.execute("DELETE FROM traces WHERE turn NOT IN (SELECT seq FROM turns)")
+                for table in ("sightings", "records"):
+                    connection.execute(f"DELETE FROM {table} WHERE turn NOT IN (SELECT id FROM turns)")
                 connection.execute("DELETE FROM tools WHERE NOT EXISTS (SELECT 1 FROM turns)")
                 self.database.owe_scrub()
         self.database.scrub()

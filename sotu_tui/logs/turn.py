@@ -149,7 +149,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
             self,
             offered=once_each(*offers) if offers else None,
             called=once_each(self.called, later.called),
-            searches=max(self.searches, later.searches, key=len),
+            searches=once_each(self.searches, later.searches),
             errors=once_each(self.errors, later.errors),
             memories=once_each(self.memories, later.memories),
             answer=later.answer or self.answer,

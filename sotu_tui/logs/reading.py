@@ -1,0 +1,166 @@
+"""From files and folders to steps and listed queries, with an account of all that was left out."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from importlib import import_module
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from sotu_tui.basics import Progress
+from sotu_tui.errors import InputError
+from sotu_tui.logs.formats import FORMATS
+from sotu_tui.logs.messages import are_messages
+from sotu_tui.logs.queries import is_query_list, query_in, read_queries
+from sotu_tui.logs.steps import BadRecord, Step
+from sotu_tui.logs.stream import WINDOW, RecordStream, open_text
+from sotu_tui.logs.turn import Turn, listed_turn
+from sotu_tui.logs.values import as_text
+
+KNOWN_FORMATS = "OpenAI or Anthropic messages, OpenTelemetry spans, or an export of Langfuse or LangSmith"
+_READERS = [import_module(f"sotu_tui.logs.formats.{name}") for name in FORMATS]
+_MOST_NAMED = 100
+_DEEPEST = 8
+_RECORDS_TO_TRY = 30
+_HAS_JSON = re.compile(r'(?m)^\ufeff?\s*(?:\{\s*["}]|\[\s*[\[\]{"])|\{\s*"\w+"\s*:.*\}\s*$')
+_WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
+
+
+@dataclass(slots=True)
+class Account:
+    """What was not read."""
+
+    skipped: int = 0
+    named: list[str] = field(default_factory=list)  # the first of the skipped records
+    warnings: list[str] = field(default_factory=list)
+
+    def skip(self, place: str, problem: str) -> None:
+        self.skipped += 1
+        if len(self.named) < _MOST_NAMED:
+            self.named.append(f"{place}: {problem}.")
+
+    def warn(self, text: str) -> None:
+        if text not in self.warnings and len(self.warnings) < _MOST_NAMED:
+            self.warnings.append(text)
+
+
+def is_log(path: Path) -> bool:
+    """Whether the first records of the file, or of one in the folder, are a log's. A `.txt` list counts."""
+    if path.is_dir():
+        return any(map(_has_steps, islice(_files_in(path), _RECORDS_TO_TRY)))
+    return path.is_file() and (path.suffix.lower() == ".txt" or _has_steps(path))
+
+
+def read_logs(paths: Sequence[Path], account: Account, progress: Progress) -> Iterator[Step | Turn]:
+    """A turn is a query of a plain list. `progress` counts bytes."""
+    files = [file for path in paths for file in (_logs_in(path, account) if path.is_dir() else [path])]
+    sizes = [file.stat().st_size if os.path.isfile(file) else 0 for file in files]  # noqa: PTH113
+    done, total = 0, sum(sizes)
+    for file, size in zip(files, sizes, strict=True):
+        if not _holds_json(file):
+            name = as_text(file.name)
+            yield from (listed_turn(query, source=name) for query in read_queries(file, account.warnings))
+        else:
+            yield from _read_json(file, account, lambda read, _, done=done: progress(done + read, total))  # type: ignore[misc]
+        done += size
+
+
+def _read_json(path: Path, account: Account, progress: Progress) -> Iterator[Step | Turn]:
+    found, source, named_before = False, as_text(path.name), len(account.named)
+    with open_text(path) as (text, bytes_read):
+        for count, record in enumerate(RecordStream(text, lambda guess: account.warn(f"{path}: {guess}"))):
+            if count % 200 == 0:
+                progress(bytes_read(), 0)
+            items = [("", BadRecord(record.problem))] if record.problem else _items(record.value)
+            for where, item in items:
+                if isinstance(item, BadRecord):
+                    position = f"item {record.position}" if record.position else where.lstrip(".")
+                    place = ", ".join(filter(None, [str(path), f"line {record.line}", position]))
+                    account.skip(place, str(item))
+                    continue
+                found = True
+                if isinstance(item, str):
+                    yield listed_turn(item, source=source)
+                else:
+                    item.source = source
+                    yield item
+    if not found:
+        first = "".join(f" First, {each}" for each in account.named[named_before : named_before + 1])
+        raise InputError(f"No record here is part of a log.{first}", path=path, mend=f"Give {KNOWN_FORMATS}")
+
+
+def _items(value: Any, where: str = "", depth: int = 0) -> Iterable[tuple[str, Step | str | BadRecord]]:
+    """What a value holds, with the place of each: it is a record, or a list or envelope of records."""
+    if are_messages(value):
+        value = {"messages": value}
+    if isinstance(value, list) and depth < _DEEPEST:
+        inner = ((each, f"{where}[{index}]") for index, each in enumerate(value))
+        return (item for each, place in inner for item in _items(each, place, depth + 1))
+    try:
+        for reader in _READERS if isinstance(value, dict) else ():
+            if reader.recognises(value):
+                return [(where, step) for step in reader.read(value)]
+    except BadRecord as error:
+        return [(where, error)]
+    except _WRONG_SHAPE:
+        return [(where, BadRecord("A field of this record has the wrong type"))]
+    if query := query_in(value):
+        return [(where, query)]
+    lists = _lists_in(value) if depth < _DEEPEST else {}
+    if not lists:
+        return [(where, BadRecord("This is not a conversation, a span or a run"))]
+    return (item for key, each in lists.items() for item in _items(each, f"{where}.{key}", depth + 1))
+
+
+def _lists_in(envelope: Any) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in (envelope.items() if isinstance(envelope, dict) else ())
+        if isinstance(value, list) and value and (isinstance(value[0], dict | list) or is_query_list(key))
+    }
+
+
+def _holds_json(path: Path) -> bool:
+    """A pipe can be read only once, so it is taken for JSON. A log may start with lines of plain text."""
+    if os.path.exists(path) and not os.path.isfile(path):  # noqa: PTH110, PTH113 - unreadable is no error here
+        return True
+    try:
+        with open_text(path) as (text, _):
+            return _HAS_JSON.search(text.read(8192)) is not None
+    except InputError:  # a workbook, or a failure that the reader of lists will word
+        return False
+    except (OSError, EOFError, ValueError):
+        return True
+
+
+def _has_steps(path: Path) -> bool:
+    with suppress(InputError):
+        if _holds_json(path):
+            with open_text(path) as (text, _):
+                records = islice(RecordStream(text, lambda _: None, WINDOW // 16), _RECORDS_TO_TRY)
+                items = (item for record in records for _, item in islice(_items(record.value), 100))
+                return any(isinstance(item, Step) for item in items)
+    return False
+
+
+def _logs_in(folder: Path, account: Account) -> list[Path]:
+    """Any text would pass for a list of queries, so in a folder only logs are read."""
+    logs = []
+    for file in _files_in(folder):
+        if _has_steps(file):
+            logs.append(file)
+        else:
+            account.warn(f"{file}: This is not a log, so it is left out.")
+    if not logs:
+        raise InputError("No file in this folder is a log", path=folder, mend=f"Give {KNOWN_FORMATS}")
+    return logs
+
+
+def _files_in(folder: Path) -> Iterator[Path]:
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        files = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
+        yield from filter(os.path.isfile, files)
