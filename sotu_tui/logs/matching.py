@@ -118,12 +118,11 @@ class Matcher:
     @property
     def _resends_history(self) -> bool:
         """Whole conversations of two users may begin alike. A request's earlier turns were logged before."""
-        return self._step.reply is not None or bool(self._step.session) or not self._turns[-1].answer
+        return self._step.reply is not None or bool(self._step.session)
 
     def _is_known_history(self, place: int) -> bool:
         """An application that sends only its latest messages changes what comes before each of them."""
-        is_request = self._step.reply is not None or self._step.session or not self._turns[-1].events
-        if place == self._last or not is_request or not (closing := self._closing(place)):
+        if place == self._last or not self._resends_history or not (closing := self._closing(place)):
             return False
         found = self._connection.execute("SELECT 1 FROM sightings WHERE closing = ? LIMIT 1", [closing])
         return found.fetchone() is not None

@@ -54,6 +54,13 @@ def is_log(path: Path) -> bool:
     return path.is_file() and (path.suffix.lower() == ".txt" or _has_steps(path))
 
 
+def check_readable(paths: Sequence[Path]) -> None:
+    """Raise as reading would, if a path has nothing to give. It stops at the first thing that each gives."""
+    for path in paths:
+        if not path.is_fifo():
+            next(read_logs([path], Account(), lambda done, total: None), None)
+
+
 def read_logs(paths: Sequence[Path], account: Account, progress: Progress) -> Iterator[Step | Turn]:
     """A turn is a query of a plain list. `progress` counts bytes."""
     files = [file for path in paths for file in (_logs_in(path, account) if path.is_dir() else [path])]

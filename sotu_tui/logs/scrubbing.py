@@ -40,7 +40,7 @@ def scrubbed(turn: Turn) -> Turn:
 
 
 def scrubbed_definition(tool: dict[str, Any]) -> dict[str, Any]:
-    """A schema may have a parameter called `password`, so its text is redacted and its keys are not judged."""
+    """A schema may have a parameter called `password`, so no value is hidden because of its key."""
 
     def clean(value: Any) -> Any:
         if isinstance(value, dict):

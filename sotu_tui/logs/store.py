@@ -22,6 +22,7 @@ from sotu_tui.runs.database import Database
 from sotu_tui.runs.records import timestamp
 
 _PAGE = 2_000
+_RANKED_WITH = "ranked with "
 _ORDERS = {Order.LOG: "seq", Order.RANDOM: "shuffle", Order.LIKELY_WRONG: "suspicion DESC, shuffle"}
 _SUSPICION = {
     Finding.BAD_FEEDBACK: 4,
@@ -41,25 +42,24 @@ class Filter:
     origin: Origin | None = None
     group: str | None = None  # a `group_key`
     outside_groups: tuple[str, ...] = ()
-    offered: str | None = None  # these three name a tool, and read every record that is left
-    called: str | None = None
-    first_choice: str | None = None
+    # These name a tool, or several of which any will do. They read every record that is left.
+    offered: str | tuple[str, ...] | None = None
+    called: str | tuple[str, ...] | None = None
+    first_choice: str | tuple[str, ...] | None = None
 
     def to_sql(self) -> tuple[str, list[object]]:
-        record = "CAST(record AS TEXT)"
-        clauses = {
+        clauses: dict[str, object] = {
             # The plus keeps SQLite on the group's index, which is far narrower.
             "+status = ?" if self.group else "status = ?": self.status,
             "findings > 0 AND findings & ?": self.finding and FINDING_BITS[self.finding],
             "origin = ?": self.origin,
             "group_key = ?": self.group,
-            "group_key NOT IN (SELECT value FROM json_each(?))": (
-                msgspec.json.encode(self.outside_groups).decode() if self.outside_groups else None
-            ),
-            f"? IN (SELECT value FROM json_each({record}, '$.offered'))": self.offered,
-            f"? IN (SELECT value FROM json_each({record}, '$.called'))": self.called,
-            f"json_extract({record}, '$.first_choice') = ?": self.first_choice,
         }
+        for key in ("offered", "called", "first_choice"):
+            if (names := getattr(self, key)) is not None:
+                held = f"SELECT 1 FROM json_each(CAST(record AS TEXT), '$.{key}')"
+                clause = f"EXISTS ({held} WHERE value IN (SELECT value FROM json_each(?)))"
+                clauses[clause] = msgspec.json.encode([names] if isinstance(names, str) else names).decode()
         given = {clause: value for clause, value in clauses.items() if value is not None}
         return " AND ".join(given) or "1", list(given.values())
 
@@ -156,6 +156,16 @@ class TurnStore:
     def set_first_choices(self, by_id: Mapping[str, str | None]) -> None:
         self._change({id: {"first_choice": name} for id, name in by_id.items()})
 
+    def ranked_with(self) -> str | None:
+        """What the stored first choices were ranked with, as the caller described it."""
+        marks = self._rows("SELECT name FROM marks WHERE name LIKE ?", [f"{_RANKED_WITH}%"])
+        return str(marks[0][0]).removeprefix(_RANKED_WITH) if marks else None
+
+    def set_ranked_with(self, version: str) -> None:
+        with self.database.writing() as connection:
+            connection.execute("DELETE FROM marks WHERE name LIKE ?", [f"{_RANKED_WITH}%"])
+            self.database.set_mark(_RANKED_WITH + version)
+
     def add_tools(self, definitions: Mapping[str, bytes]) -> None:
         """Tool definitions as JSON, redacted already. The fuller of two definitions is kept."""
         with self.database.writing() as connection:
@@ -170,6 +180,10 @@ class TurnStore:
         """The definitions that the logs held, as MCP lists them."""
         rows = self._rows("SELECT definition FROM tools ORDER BY name", [])
         return [msgspec.json.decode(row[0]) for row in rows]
+
+    def tool_names(self) -> set[str]:
+        """Of every tool that a turn offers or calls."""
+        return {name for turn in self.each() for name in (*(turn.offered or ()), *turn.called)}
 
     def expire(self) -> int:
         """Delete the turns that are past their retention; how many."""

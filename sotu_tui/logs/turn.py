@@ -101,7 +101,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
     at: str = ""
     suggested: tuple[str, ...] = ()  # a model's label, which waits for a person
     suggested_by: str = ""  # that model
-    first_choice: str | None = None  # of our ranker, once the diagnosis has ranked the turn
+    first_choice: str | None = None  # of our ranker, once the diagnosis has asked it; empty if it has none
     label: Label | None = None
 
     @property
@@ -121,7 +121,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
             Finding.CALL_FAILED: bool(self.errors),
             Finding.BAD_FEEDBACK: any(score.is_bad for score in self.scores),
             Finding.FIRST_CHOICE_NOT_OFFERED: (
-                offered is not None and self.first_choice is not None and self.first_choice not in offered
+                offered is not None and bool(self.first_choice) and self.first_choice not in offered
             ),
         }
         return [finding for finding in (*filter(shown.get, shown), self.verdict) if finding]

@@ -38,12 +38,7 @@ def read(record: dict[str, Any]) -> Iterator[Step]:
     content = json.dumps(record, sort_keys=True).encode()
     step = Step(Part.MODEL, text_at(fields, "trace_id", "traceId"), hashlib.sha256(content).hexdigest()[:16])
     step.at = seconds(first_of(fields, *_TIMES))
-    step.session = text_at(
-        fields,
-        *SESSION_KEYS,
-        "chat_id",
-        "conversation" if isinstance(fields.get("conversation"), str) else "",
-    )
+    step.session = text_at(fields, *SESSION_KEYS, "chat_id")
     step.user, step.previous = text_at(fields, *USER_KEYS), text_at(fields, "previous_response_id")
     step.ids = [text_at(fields, key) for key in _IDS if key in fields]
     step.scores = [score for key in _SCORES if key in fields for score in read_scores(key, fields[key])]

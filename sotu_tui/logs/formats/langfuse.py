@@ -1,4 +1,4 @@
-"""Langfuse: a trace, an observation or a score. Its API spells keys in camel case, its bulk export does not."""
+"""Langfuse: a trace, an observation or a score. Keys are in camel case, except in the bulk export."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -92,7 +92,8 @@ def _without_wrappers(message: dict[str, Any]) -> dict[str, Any]:
     """OpenInference puts each message, content block and call under a key that names its type."""
     message = dict(as_dict(message.get("message")) or message)
     if contents := as_list(message.get("contents")):
-        message.setdefault("content", [each.get("message_content") for each in contents])
+        blocks = (as_dict(each.get("message_content")) for each in contents)
+        message.setdefault("content", [block for block in blocks if "text" in block])
     message["tool_calls"] = [each.get("tool_call", each) for each in as_list(message.get("tool_calls"))]
     if name := message.get("function_call_name"):
         message["function_call"] = {"name": name, "arguments": message.get("function_call_arguments_json")}
