@@ -50,8 +50,8 @@ class Account:
 def is_log(path: Path) -> bool:
     """Whether the first records of the file, or of one in the folder, are a log's. A `.txt` list counts."""
     if path.is_dir():
-        return any(map(_has_steps, islice(_files_in(path), _RECORDS_TO_TRY)))
-    return path.is_file() and (path.suffix.lower() == ".txt" or _has_steps(path))
+        return any(map(has_log_records, islice(_files_in(path), _RECORDS_TO_TRY)))
+    return path.is_file() and (path.suffix.lower() == ".txt" or has_log_records(path))
 
 
 def check_readable(paths: Sequence[Path]) -> None:
@@ -143,7 +143,7 @@ def _holds_json(path: Path) -> bool:
         return True
 
 
-def _has_steps(path: Path) -> bool:
+def has_log_records(path: Path) -> bool:
     with suppress(InputError):
         if _holds_json(path):
             with open_text(path) as (text, _):
@@ -157,7 +157,7 @@ def _logs_in(folder: Path, account: Account) -> list[Path]:
     """Any text would pass for a list of queries, so in a folder only logs are read."""
     logs = []
     for file in _files_in(folder):
-        if _has_steps(file):
+        if has_log_records(file):
             logs.append(file)
         else:
             account.warn(f"{file}: This is not a log, so it is left out.")

@@ -13,6 +13,7 @@ from sotu_tui.files.guard import check_write, same_file
 from sotu_tui.files.roles import Role
 from sotu_tui.files.wording import counted
 from sotu_tui.files.writing import write_atomic
+from sotu_tui.logs.reading import has_log_records
 from sotu_tui.logs.store import TurnStore
 from sotu_tui.logs.turn import REVIEWED, Label, Status
 from sotu_tui.operations.labels.turns import gold_query_of
@@ -72,6 +73,10 @@ def export_logs(
     }
     for kind, path in paths.items():
         check_write(path, _ROLES[kind])
+        if path.is_file() and has_log_records(path):
+            raise InputError(
+                "This file holds a log, so it is not overwritten", path=path, mend="Name another file"
+            )
         rows[kind] = readers[kind]()  # type: ignore[no-untyped-call]
         if not rows[kind]:
             raise InputError(_IF_EMPTY[kind][0], mend=_IF_EMPTY[kind][1])
