@@ -18,6 +18,7 @@ from sotu_tui.files.decoding import name_encoding
 # Each is a module of this package with an `app`, in the order that help lists them.
 COMMANDS = (
     "init",
+    "logs",
     "discover",
     "eval",
     "failures",

@@ -11,6 +11,8 @@ from sotu_tui.retrievers.base import Item, Retriever
 from sotu_tui.retrievers.names import Meanings, ambiguous_names
 from sotu_tui.subjects import Subject
 
+UNREVIEWED_SOURCE = "log-unreviewed"
+_LOG_SOURCES = ("log", "search")
 _MOST_NAMES_FOR_A_HINT = 5_000
 
 
@@ -31,6 +33,7 @@ def mismatches(
         None if retriever.ranker else _unknown_returned(outcomes, retriever.items, subject, k),
         _unranked(retriever, outcomes),
         _failed_calls(outcomes),
+        _labels_from_a_log(retriever, outcomes),
     )
     return list(filter(None, found))
 
@@ -83,6 +86,23 @@ def _unranked(run: Retriever, outcomes: Sequence[Outcome]) -> str | None:
     if not absent:
         return None
     return f"The run has no ranking for {len(absent):,} of the queries, such as {absent[0]}."
+
+
+def _labels_from_a_log(retriever: Retriever, outcomes: Sequence[Outcome]) -> str | None:
+    """Nothing says which system wrote a log, so any but our own rankers may have."""
+    sources = Counter(outcome.query.source for outcome in outcomes)
+    if unreviewed := sources[UNREVIEWED_SOURCE]:
+        return (
+            f"{unreviewed:,} of {len(outcomes):,} labels are unreviewed: they are what the model called in a "
+            "log. It could call only what was offered, so the retriever behind that log scores too well on "
+            "labels from its own log, and any other too badly."
+        )
+    if not retriever.ranker and (reviewed := sum(sources[name] for name in _LOG_SOURCES)):
+        return (
+            f"{reviewed:,} of {len(outcomes):,} labels come from a log. If it is this retriever's own log, the "
+            "figures may be too good: reviewers tend to accept a tool that they were shown."
+        )
+    return None
 
 
 def _failed_calls(outcomes: Sequence[Outcome]) -> str | None:

@@ -51,6 +51,7 @@ class Role(Enum):
     USER_STATE = Purpose("your preferences or approvals", "personal")
     MEMORY_EXPORT = Purpose("a memory export", "output", copy_of="MEMORY")
     CATALOG_EXPORT = Purpose("an exported catalog", "output", copy_of="CATALOG")
+    GOLD_EXPORT = Purpose("exported gold queries", "output", copy_of="GOLD")
     RUN_EXPORT = Purpose("an exported run", "output", copy_of="RUN")
     JUNIT = Purpose("a JUnit report", "output")
     SUMMARY = Purpose("a Markdown summary", "output")

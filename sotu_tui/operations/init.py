@@ -21,10 +21,15 @@ _IGNORED = (b"data/", b".sotu/reports/")
 
 
 def init_workspace(
-    folder: Path, *, catalogs: Sequence[Path] = (), gold: Path | None = None, memory: Path | None = None
+    folder: Path,
+    *,
+    catalogs: Sequence[Path] = (),
+    gold: Path | None = None,
+    memory: Path | None = None,
+    or_demo: bool = True,
 ) -> list[str]:
     """Write the workspace, replacing nothing, and return the files made. With none named, copy the demo."""
-    is_demo = not (catalogs or gold or memory)
+    is_demo = or_demo and not (catalogs or gold or memory)
     written = list(DEMO_FILES.values()) if is_demo else [SETTINGS_FILE]
     loose = () if is_demo else loose_state_dirs(folder / SETTINGS_FILE, gold, *catalogs, memory)
     files = {} if is_demo else _checked_files(folder, catalogs, gold, memory)

@@ -174,14 +174,18 @@ def _new_gold_path(workspace: Workspace, subject: Subject) -> Path:
 
 def _adopt(workspace: Workspace, subject: Subject, path: Path) -> None:
     """Make a new gold file the workspace's own, now and at the next start."""
+    workspace.files[subject] = replace(workspace.files[subject], gold=path)
+    if workspace.settings_path:
+        name_in_settings(workspace.settings_path, subject.gold_setting, subject.new_gold_file)
+
+
+def name_in_settings(settings_path: Path, setting: str, file: str) -> None:
+    """Set one name under `[files]`, keeping the rest as the user wrote it."""
     import tomlkit
 
-    workspace.files[subject] = replace(workspace.files[subject], gold=path)
-    if (settings_path := workspace.settings_path) is None:
-        return
     with locked(settings_path):
         original = read_bytes(settings_path) if settings_path.exists() else b""
         document = tomlkit.parse(decode(original, path=settings_path))
-        document.setdefault("files", tomlkit.table())[subject.gold_setting] = subject.new_gold_file
+        document.setdefault("files", tomlkit.table())[setting] = file
         content = encode_like(original, tomlkit.dumps(document), path=settings_path)
         write_atomic(settings_path, content, Role.SETTINGS)
