@@ -99,8 +99,8 @@ def _labels_from_a_log(retriever: Retriever, outcomes: Sequence[Outcome]) -> str
         )
     if not retriever.ranker and (reviewed := sum(sources[name] for name in _LOG_SOURCES)):
         return (
-            f"{reviewed:,} of {len(outcomes):,} labels come from a log. If it is this retriever's own log, the "
-            "figures may be too good: reviewers tend to accept a tool that they were shown."
+            f"{reviewed:,} of {len(outcomes):,} labels come from a log. If it is this retriever's own log, "
+            "the figures may be too good: reviewers tend to accept a tool that they were shown."
         )
     return None
 
