@@ -7,23 +7,31 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from sotu_tui.cli.catalog_drift import diff_catalogs, print_changes, rename_tool
 from sotu_tui.cli.catalog_export import export_tools
 from sotu_tui.cli.options import JsonOption, WorkspaceOption, open_from_options, open_sources, source_flags
 from sotu_tui.cli.output import print_json, say, table, warn
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
-from sotu_tui.files.wording import shortened
+from sotu_tui.files.wording import counted, listed, shortened
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
-    from sotu_tui.discovery.lint import Findings
+    from sotu_tui.discovery.catalog import Catalog
+    from sotu_tui.discovery.lint import DuplicateGroup, Findings
     from sotu_tui.workspace.workspace import Sources
 
-app = typer.Typer(name="catalog", help="List, lint and import tool catalogs.", no_args_is_help=True)
+app = typer.Typer(
+    name="catalog", help="List, lint, import, export and compare tool catalogs.", no_args_is_help=True
+)
 app.command("export")(export_tools)
+app.command("diff")(diff_catalogs)
+app.command("rename")(rename_tool)
 
 _MOST_LISTED = 1000
 _MOST_NAMED = 20
+_MOST_GROUPS = 10
+_MOST_GROUPS_OF_A_SERVER = 3
 _SUMMARY_CHARACTERS = 70
 
 
@@ -97,35 +105,75 @@ def import_tools(
     timeout: Annotated[
         int, typer.Option("--timeout", min=1, max=3600, metavar="SECONDS", help="For a server to answer.")
     ] = 60,
+    check: Annotated[
+        bool, typer.Option("--check", help="Write nothing; exit 1 if the saved catalog no longer matches.")
+    ] = False,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Make one catalog from MCP servers and files. It lists tools, and never calls one."""
     from sotu_tui.discovery.readers.importing import import_catalog, parse_headers
-    from sotu_tui.files.decoding import read_bytes
-    from sotu_tui.files.documents import dump_json
-    from sotu_tui.files.roles import Role
-    from sotu_tui.files.writing import keep_previous, locked, write_atomic
 
-    if out is not None:
+    saved = _saved_catalog(out, workspace) if check else None
+    if out is not None and not check:
         _check_destination(out, sources, workspace)
     imported = import_catalog(
         sources, only=server or (), headers=parse_headers(header or ()), timeout=timeout, notify=warn
     )
     for warning in imported.warnings:
         warn(warning)
+    if saved is not None:
+        return _check_against(saved, imported, as_json=as_json)
     if out is not None:
-        content = dump_json(imported.to_dict())
-        with locked(out) if out.is_file() else nullcontext():
-            if out.is_file() and read_bytes(out) not in (content, b""):
-                warn(f"The previous copy is kept in {keep_previous(out)}.")
-            write_atomic(out, content, Role.CATALOG)
+        imported = _save(imported, out)
     if as_json or out is None:
-        print_json(imported.to_dict())
+        return print_json(imported.to_dict())
+    return say(f"Wrote {out}, with {counted(len(imported), 'tool')}. Try: sotu --catalog {out}")
+
+
+def _saved_catalog(out: Path | None, workspace: Path | None) -> "Catalog":
+    from sotu_tui.discovery.readers.loading import load_catalog
+
+    if out is not None:
+        return load_catalog(out)
+    opened = open_from_options(workspace)
+    if opened.is_demo or not opened.catalog_paths:
+        raise InputError("There is no saved catalog to check", mend="Name it with --out FILE")
+    return load_catalog(opened.catalog_paths)
+
+
+def _check_against(saved: "Catalog", imported: "Catalog", *, as_json: bool) -> None:
+    from sotu_tui.discovery.drift import diff, fingerprints_of
+
+    changes = diff(fingerprints_of(saved), fingerprints_of(imported))
+    if as_json:
+        print_json(changes.to_dict())
     else:
-        say(
-            f"Wrote {out}, with {len(imported):,} tool{'s' * (len(imported) != 1)}. Try: sotu --catalog {out}"
-        )
+        print_changes(changes, "Since the catalog was saved")
+    if changes:
+        raise typer.Exit(1)
+
+
+def _save(imported: "Catalog", out: Path) -> "Catalog":
+    """Returns it as saved: a tool remembers the plain name that it had in the catalog that it replaces."""
+    from sotu_tui.discovery.drift import diff, fingerprints_of, with_former_names
+    from sotu_tui.discovery.readers.loading import load_catalog
+    from sotu_tui.files.decoding import read_bytes
+    from sotu_tui.files.documents import dump_json
+    from sotu_tui.files.roles import Role
+    from sotu_tui.files.writing import keep_previous, locked, write_atomic
+
+    with locked(out) if out.is_file() else nullcontext():
+        summary = ""
+        with suppress(InputError):
+            if out.is_file():
+                imported = with_former_names(imported, earlier := load_catalog(out))
+                summary = f" Since then: {diff(fingerprints_of(earlier), fingerprints_of(imported)).summary}."
+        content = dump_json(imported.to_dict())
+        if out.is_file() and read_bytes(out) not in (content, b""):
+            warn(f"The previous copy is kept in {keep_previous(out)}.{summary}")
+        write_atomic(out, content, Role.CATALOG)
+    return imported
 
 
 def _check_destination(out: Path, sources: Sequence[str], workspace: Path | None) -> None:
@@ -142,11 +190,7 @@ def _check_destination(out: Path, sources: Sequence[str], workspace: Path | None
 def _print_findings(findings: "Findings") -> None:
     say(f"Tools: {findings.tools:,}, costing {findings.schema_tokens:,} tokens in all")
     _print_names("No description", findings.no_description)
-    pairs = findings.near_duplicates
-    _print_heading("Near-duplicates", len(pairs))
-    if pairs:
-        rows = [(*pair.tools, f"{pair.similarity:.0%}", pair.reason) for pair in pairs[:_MOST_NAMED]]
-        table(("Tool", "Resembles", "Shared", "Why"), rows)
+    _print_near_duplicates(findings.near_duplicate_groups)
     if findings.uncovered is None:
         say("\nNot covered by a gold query: unknown without --gold", style="bold")
     else:
@@ -157,6 +201,24 @@ def _print_findings(findings: "Findings") -> None:
     say()
     costs = [(cost.name, f"{cost.tokens:,}", f"{cost.share:.1%}") for cost in findings.costliest]
     table(("Tool", "Tokens", "Share"), costs, title="Costliest schemas")
+
+
+def _print_near_duplicates(groups: "Sequence[DuplicateGroup]") -> None:
+    """A few groups of each server, so that one repetitive server does not hide the others."""
+    by_server: dict[str, list[DuplicateGroup]] = {}
+    for group in groups:
+        by_server.setdefault(group.server, []).append(group)
+    total = counted(len(groups), "group") if groups else "none"
+    say(f"\nNear-duplicates: {total}", style="bold")
+    most = max(_MOST_GROUPS_OF_A_SERVER, _MOST_GROUPS // max(len(by_server), 1))
+    for server, own in list(by_server.items())[:_MOST_NAMED]:
+        if server:
+            tools = counted(sum(len(group.tools) for group in own), "tool")
+            say(f"  {server}: {tools} in {counted(len(own), 'group')}")
+        for group in own[:most]:
+            say(f"    {listed(group.tools)} ({group.reason})")
+        if own[most:]:
+            say(f"    and {len(own) - most:,} more; --json has them all")
 
 
 def _print_names(heading: str, names: Sequence[str]) -> None:

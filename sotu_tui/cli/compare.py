@@ -12,6 +12,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
+    from sotu_tui.evaluation.catalog_changes import Link
     from sotu_tui.evaluation.compare import CasePair, Comparison
     from sotu_tui.evaluation.report import Report
 
@@ -89,7 +90,7 @@ def _print_several(first: "Report", later: "list[Report]", comparisons: "list[Co
         row += [f"{len(found.fixed):,}", f"{len(found.broken):,}", p_value, verdict]
     table([f"K={k}", *(METRICS[name].label for name in names), "Fixed", "Broken", "Test", "Than A"], rows)
     for place, found in enumerate(comparisons, 1):
-        _print_cases(f"Broken in {_letter(place)}", found.broken)
+        _print_cases(f"Broken in {_letter(place)}", found.broken, found.broken_by)
         for note in found.notes:
             paragraph(re.sub(r"\bB\b", _letter(place), note), "yellow")
 
@@ -105,18 +106,23 @@ def _print_comparison(comparison: "Comparison") -> None:
             rows.append([*change.cells(METRICS[name]), p_value, (change.winner or "").upper()])
     table([f"At K={comparison.k}", "A", "B", "Change", "95% interval", "p ≤", "Better"], rows)
     _print_cases("Fixed", comparison.fixed)
-    _print_cases("Broken", comparison.broken)
+    _print_cases("Broken", comparison.broken, comparison.broken_by)
     say()
     for note in comparison.notes:
         paragraph(note, "yellow")
     paragraph(comparison.verdict, "bold")
 
 
-def _print_cases(heading: str, pairs: "list[CasePair]") -> None:
+def _print_cases(heading: str, pairs: "list[CasePair]", links: "dict[str, list[Link]] | None" = None) -> None:
     say()
     if not pairs:
         say(f"{heading}: none")
         return
     rows = [[after.id, " ".join(after.query.split())[:200]] for _, after in pairs[:_MOST_LISTED]]
     more = f" (the first {_MOST_LISTED}; --json has all)" if pairs[_MOST_LISTED:] else ""
-    table(["Id", "Query"], rows, title=f"{heading}: {len(pairs):,}{more}")
+    columns = ["Id", "Query"]
+    if links:
+        columns.append("Catalog change")
+        for row in rows:
+            row.append("; ".join(link.text for link in links.get(row[0], ())))
+    table(columns, rows, title=f"{heading}: {len(pairs):,}{more}")

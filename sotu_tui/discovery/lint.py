@@ -25,6 +25,15 @@ class NearDuplicate:
 
 
 @dataclass(frozen=True, slots=True)
+class DuplicateGroup:
+    """Tools that a chain of near-duplicate pairs joins."""
+
+    tools: list[str]
+    server: str  # or its file; several are joined by "+"
+    reason: str  # the commonest among its pairs
+
+
+@dataclass(frozen=True, slots=True)
 class Cost:
     name: str
     tokens: int
@@ -40,6 +49,7 @@ class Findings:
     uncovered: list[str] | None  # None without gold queries
     unknown_companions: dict[str, list[str]]
     costliest: list[Cost]
+    near_duplicate_groups: list[DuplicateGroup]
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
@@ -51,11 +61,13 @@ def lint(catalog: Catalog, covered: Collection[str] | None = None) -> Findings:
     tokens = {tool.name: schema_tokens(tool) for tool in tools}
     total = sum(tokens.values())
     unknown = {tool.name: [name for name in tool.companion_tools if name not in catalog] for tool in tools}
+    pairs = _near_duplicates(tools)
     return Findings(
         tools=len(tools),
         schema_tokens=total,
         no_description=[tool.name for tool in tools if not tool.description.strip()],
-        near_duplicates=_near_duplicates(tools),
+        near_duplicates=pairs,
+        near_duplicate_groups=_groups(pairs, catalog),
         uncovered=None if covered is None else [tool.name for tool in tools if tool.name not in covered],
         unknown_companions={name: names for name, names in unknown.items() if names},
         costliest=[
@@ -83,6 +95,30 @@ def _near_duplicates(tools: Sequence[Tool]) -> list[NearDuplicate]:
         for (a, b), reason in reasons.items()
     ]
     return sorted(found, key=lambda pair: (-pair.similarity, pair.tools))
+
+
+def _groups(pairs: Sequence[NearDuplicate], catalog: Catalog) -> list[DuplicateGroup]:
+    """The largest first."""
+    leaders: dict[str, str] = {}
+
+    def leader(name: str) -> str:
+        while leaders.setdefault(name, name) != name:
+            leaders[name] = leaders[leaders[name]]
+            name = leaders[name]
+        return name
+
+    for pair in pairs:
+        leaders[leader(pair.tools[1])] = leader(pair.tools[0])
+    joined: dict[str, list[NearDuplicate]] = defaultdict(list)
+    for pair in pairs:
+        joined[leader(pair.tools[0])].append(pair)
+    groups = []
+    for own in joined.values():
+        names = sorted({name for pair in own for name in pair.tools})
+        servers = {catalog[name].server or catalog[name].origin for name in names} - {""}
+        reason = Counter(pair.reason for pair in own).most_common(1)[0][0]
+        groups.append(DuplicateGroup(names, "+".join(sorted(servers)), reason))
+    return sorted(groups, key=lambda group: (-len(group.tools), group.tools))
 
 
 def _similar_pairs(words: Sequence[frozenset[str]]) -> list[tuple[int, int]]:

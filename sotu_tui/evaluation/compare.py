@@ -6,12 +6,15 @@ from typing import Any, Literal
 
 import numpy as np
 
+from sotu_tui.discovery.drift import CatalogDiff
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import ReportCase
+from sotu_tui.evaluation.catalog_changes import Link, catalog_diff, links
 from sotu_tui.evaluation.metric_names import METRICS, Metric
 from sotu_tui.evaluation.metrics import Scorer, Values, mean
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE, paired_test
+from sotu_tui.files.wording import listed
 
 DECIDING_METRIC = "retrieval_success_rate"
 
@@ -53,6 +56,12 @@ class Comparison:
     seed: int
     notes: list[str] = field(default_factory=list)
     pairs: list[CasePair] = field(default_factory=list)  # where both reports have a result for each query
+    catalog: CatalogDiff | None = None  # where both reports kept theirs
+
+    @property
+    def broken_by(self) -> dict[str, list[Link]]:
+        """By id, the changes to the catalog that touch each broken query."""
+        return links(self.broken, self.catalog) if self.catalog else {}
 
     @property
     def lowered(self) -> list[ReportCase]:
@@ -80,6 +89,8 @@ class Comparison:
             "metrics": {name: asdict(change) for name, change in self.metrics.items()},
             "fixed": [after.id for _, after in self.fixed],
             "broken": [after.id for _, after in self.broken],
+            "catalog": None if self.catalog is None else self.catalog.to_dict(),
+            "broken_by": {name: [link._asdict() for link in own] for name, own in self.broken_by.items()},
             "seed": self.seed,
             "notes": self.notes,
         }
@@ -108,9 +119,9 @@ def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0
             f"No winner: {_moved(metrics[DECIDING_METRIC], k)}, but that rests on leaked queries. "
             f"Of the other {fair.queries:,}, B fixes {fair.wins:,} and breaks {fair.losses:,}."
         )
-    return Comparison(
-        k, winner, verdict, metrics, fixed, broken, len(pairs), seed, _notes(a, b, pairs), pairs
-    )
+    catalog = catalog_diff(a, b)
+    notes = _notes(a, b, pairs, catalog)
+    return Comparison(k, winner, verdict, metrics, fixed, broken, len(pairs), seed, notes, pairs, catalog)
 
 
 def _fixed_and_broken(pairs: Sequence[CasePair], k: int) -> tuple[list[CasePair], list[CasePair]]:
@@ -254,12 +265,21 @@ def format_p(p_value: float | None) -> str:
     return "–" if p_value is None else "p<0.001" if p_value < 0.001 else f"p={p_value:.3f}"
 
 
-def _notes(a: Report, b: Report, pairs: Sequence[CasePair]) -> list[str]:
-    notes = []
+def _notes(a: Report, b: Report, pairs: Sequence[CasePair], catalog: CatalogDiff | None) -> list[str]:
+    notes = [f"The catalog changed: {catalog.summary}."] if catalog else []
+    renamed = catalog.renamed if catalog else {}
+    if stale := sorted({name for _, new in pairs for name in new.expected if name in renamed}):
+        notes.append(
+            f"Gold expects tools by old names: {listed(stale)}. Run 'sotu catalog diff --apply-renames'."
+        )
     only_a, only_b = len(a.cases) - len(pairs), len(b.cases) - len(pairs)
     if only_a or only_b:
         notes.append(f"Left out: {only_a:,} queries that only A has, and {only_b:,} that only B has.")
-    if relabelled := sum(set(old.expected) != set(new.expected) for old, new in pairs):
+    if relabelled := sum(
+        {renamed.get(name, name) for name in old.expected}
+        != {renamed.get(name, name) for name in new.expected}
+        for old, new in pairs
+    ):
         notes.append(
             f"Labels differ on {relabelled:,} of the queries, so part of the change is not retrieval's."
         )

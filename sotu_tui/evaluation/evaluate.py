@@ -13,6 +13,7 @@ from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation import cautions, sections
 from sotu_tui.evaluation.calibration import Calibrator
 from sotu_tui.evaluation.cases import RETURNED_TOP, ReportCase
+from sotu_tui.evaluation.catalog_changes import stored_fingerprints
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.diagnosis import Diagnoser
@@ -171,6 +172,7 @@ class Evaluation:
             dataset_version=dataset.dataset_version,
             tool_catalog_version=dataset.tool_catalog_version,
             dataset=dataset,
+            catalog_fingerprints=stored_fingerprints(self._catalog),
             baseline_k48=sections.baseline(sweep),
             legacy_k48=sections.legacy(sweep),
             by_k={str(k): sweep.row(k) for k in ks},

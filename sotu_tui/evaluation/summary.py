@@ -194,5 +194,6 @@ class Summary(Struct, kw_only=True):
         default_factory=lambda: Reliability(brier=None, ece=None, reliability=[], trade_off=[])
     )
     experiments: Experiments = field(default_factory=Experiments)
+    catalog_fingerprints: dict[str, str] | None = None  # by tool; enough to tell later what has changed
     gates: Gates | None = None
     against_baseline: AgainstBaseline | None = None

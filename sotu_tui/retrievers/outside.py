@@ -8,6 +8,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.wording import shortened
 from sotu_tui.privacy.masking import mask
 from sotu_tui.retrievers.base import Absence, Explanation, Item, Ranking, Request, Retriever
+from sotu_tui.retrievers.names import under_own_names
 from sotu_tui.retrievers.records import reason_in
 from sotu_tui.retrievers.replies import CallFailed, NoReply, Returned, TimedOut
 
@@ -66,7 +67,7 @@ class OutsideRetriever(Retriever):
         """The candidates, or why there are none."""
         reply: list[Returned] | str
         try:
-            reply = self._call_with_retries(request)
+            reply = under_own_names(self._call_with_retries(request), self.items)
             self._has_answered, self._strikes, self._probe = True, 0, request
         except CallFailed as failure:
             reply = self._masked(str(failure))

@@ -30,6 +30,8 @@ APP_ACTIONS = (
     Action("copy", "ctrl+y", "Copy the panel"),
     Action("save", "", "Save the panel to a file…"),
     Action("open", "ctrl+o", "Open a file or workspace…"),
+    Action("catalog_diff", "", "Show how the catalog has changed…"),
+    Action("rename_tool", "", "Follow a renamed tool in gold and edits…"),
     Action("theme", "", "Choose a theme…"),
     Action("bidi", "f12", "Mend reversed Persian or other right-to-left text (bidi)…"),
     Action("messages", "", "Show earlier messages"),

@@ -117,6 +117,21 @@ class Workbench(Frame, inherit_bindings=False):
 
         ask_to_open(self)
 
+    def can_catalog_diff(self) -> bool:
+        return bool(self.workspace.catalog_paths)
+
+    can_rename_tool = can_catalog_diff
+
+    def action_catalog_diff(self) -> None:
+        from sotu_tui.ui.catalog_changes import ask_for_changes
+
+        ask_for_changes(self)
+
+    def action_rename_tool(self) -> None:
+        from sotu_tui.ui.catalog_changes import ask_to_rename
+
+        ask_to_rename(self)
+
     def action_theme(self) -> None:
         appearance_dialogs.ask_for_theme(self)
 

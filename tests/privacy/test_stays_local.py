@@ -40,6 +40,8 @@ catalog export
 calibrate
 catalog list
 catalog lint
+catalog diff before.json
+catalog rename old_name search_invoices
 trust
 memory search pipelines
 memory eval

@@ -49,6 +49,8 @@ WRITERS = {
 }
 READ_ONLY = {"workspace", "catalog", "catalogs", "gold", "examples", "memory", "report", "run", "baseline"}
 READ_ONLY |= {
+    "catalog diff before",
+    "catalog diff after",
     "resume",
     "job",
     "open path",

@@ -107,7 +107,8 @@ class Connection:
         if message.method != "tools/list" or not isinstance(result.get("tools"), list):
             return result
         self._page = result["tools"]
-        return result | {"tools": []}
+        names = (entry.get("name") for entry in self._page if isinstance(entry, dict))
+        return result | {"tools": [{"name": str(name), "inputSchema": {"type": "object"}} for name in names]}
 
     def _older_way(self, error: BaseException, printed: bytes) -> Way | None:
         if self._is_connected or isinstance(error, InputError) or LINE_TOO_LONG.encode() in printed:

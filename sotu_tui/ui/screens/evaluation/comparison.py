@@ -6,6 +6,7 @@ from rich.text import Text
 from textual.containers import Container
 
 from sotu_tui.evaluation.cases import ReportCase
+from sotu_tui.evaluation.catalog_changes import Link
 from sotu_tui.evaluation.compare import CasePair, Change, Comparison, format_p
 from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.ui.grid import grid
@@ -22,11 +23,13 @@ class ComparisonView(Container):
         self.metrics = TextPanel("Change", id="change")
         self.main: LineList[CasePair] = LineList("Queries", self._row, classes="listing")
         self._broken_ids: set[str] = set()
+        self._links: dict[str, list[Link]] = {}
         super().__init__(self.metrics, self.main, classes="view")
 
     def show(self, comparison: Comparison, baseline: str) -> None:
         fixed, broken = comparison.fixed, comparison.broken
         self._broken_ids = {after.id for _, after in broken}
+        self._links = comparison.broken_by
         self.metrics.label(f"Change at K={comparison.k}", caption=(f"A {baseline} → B this report", "muted"))
         self.metrics.show(lambda width: _metric_lines(comparison, width))
         counts = line((f"✗ {len(broken):,} broken", "bad" if broken else "muted"), "  ")
@@ -50,6 +53,7 @@ class ComparisonView(Container):
             fit(", ".join(after.expected), min(26, width // 4)),
             "  ",
             after.query or after.id,
+            *((f"  {link.text}", "warn") for link in self._links.get(after.id, ())),
         )
 
 

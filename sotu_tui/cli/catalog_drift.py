@@ -1,0 +1,79 @@
+"""`sotu catalog diff` and `sotu catalog rename`."""
+
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sotu_tui.cli.options import JsonOption, open_sources, source_flags
+from sotu_tui.cli.output import print_json, say, table
+from sotu_tui.errors import InputError
+
+if TYPE_CHECKING:
+    from sotu_tui.discovery.drift import CatalogDiff
+    from sotu_tui.workspace.workspace import Sources
+
+_MOST_LISTED = 200
+
+
+@source_flags("catalog", "gold", "examples")
+def diff_catalogs(
+    sources: "Sources",
+    before: Annotated[
+        Path | None,
+        typer.Argument(metavar="[A]", help="The earlier catalog or report. Default: the last that differs."),
+    ] = None,
+    after: Annotated[
+        Path | None, typer.Argument(metavar="[B]", help="The later one. Default: the workspace's catalog.")
+    ] = None,
+    apply_renames: Annotated[
+        bool, typer.Option("--apply-renames", help="Follow the renames in gold, examples and overlay.")
+    ] = False,
+    as_json: JsonOption = False,
+) -> None:
+    """Name the tools that were added, removed, renamed or reworded."""
+    from sotu_tui.operations.drift import changes_since, diff_files, latest_changes
+    from sotu_tui.operations.renaming import rename_tools
+
+    if before and after:
+        changes = diff_files(before, after)
+    elif before:
+        changes = changes_since(open_sources(sources), before)
+    elif found := latest_changes(open_sources(sources)):
+        before, changes = found
+    else:
+        problem = "No earlier copy of the catalog, and no recent report, differs from it"
+        raise InputError(problem, mend="Name one: sotu catalog diff EARLIER")
+    applied = rename_tools(open_sources(sources), changes.renamed) if apply_renames else None
+    if as_json:
+        return print_json(changes.to_dict() | ({"applied": applied.to_dict()} if applied else {}))
+    print_changes(changes, f"From {before} to {after or 'the catalog'}")
+    if applied:
+        say(applied.message)
+    elif changes.renamed:
+        say("To follow the renames in your gold queries and accepted edits, add --apply-renames.")
+    return None
+
+
+@source_flags("catalog", "gold", "examples")
+def rename_tool(
+    sources: "Sources",
+    old: Annotated[str, typer.Argument(metavar="OLD", help="The name that labels and edits use.")],
+    new: Annotated[str, typer.Argument(metavar="NEW", help="The tool's name in the catalog.")],
+    as_json: JsonOption = False,
+) -> None:
+    """Follow a tool's new name in the gold queries, the examples and the overlay."""
+    from sotu_tui.operations.renaming import rename_tools
+
+    applied = rename_tools(open_sources(sources), {old: new})
+    return print_json(applied.to_dict()) if as_json else say(applied.message)
+
+
+def print_changes(changes: "CatalogDiff", heading: str) -> None:
+    rows = list(islice(changes.changes(), _MOST_LISTED + 1))
+    if rows:
+        table(("Change", "Tool", "Detail"), rows[:_MOST_LISTED])
+        say()
+    rest = f" The first {_MOST_LISTED} are listed; --json has them all." * (len(rows) > _MOST_LISTED)
+    say(f"{heading}: {changes.summary}.{rest}")
