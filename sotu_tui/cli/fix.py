@@ -1,6 +1,7 @@
 """`sotu fix`: proposals for one failure, or the measured effect of an edit of your own."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
@@ -66,6 +67,8 @@ def fix(
 ) -> None:
     """Propose fixes for a failure, or measure your own. Nothing changes without --apply."""
     from sotu_tui.operations.fixing.opening import open_whatif
+    from sotu_tui.search.collector import collector_paused
+    from sotu_tui.workspace.assembly import is_built_in
 
     texts: list[tuple[TextKind, str]] = [] if description is None else [("description", description)]
     texts += [("alias", text) for text in alias or ()]
@@ -86,7 +89,11 @@ def fix(
     if undo:
         _undo(opened, as_json=as_json)
         return
-    with open_whatif(opened, k, follows_report=True) as whatif:
+    # Our rankers make many objects and no cycles.
+    with (
+        collector_paused() if is_built_in(opened, opened.subject) else nullcontext(),
+        open_whatif(opened, k, follows_report=True) as whatif,
+    ):
         query = None if case is None else _find(whatif, case)
         if query is not None and not has_own:
             edits = _propose(whatif, query, pick or int(apply), as_json=as_json)

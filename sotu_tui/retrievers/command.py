@@ -101,7 +101,7 @@ class PythonSpec(CommandSpec):
     def takes_catalog(self, base_dir: Path) -> bool:
         """Where its source does not show the parameters, the host checks them before any edit is tried."""
         source = next(reversed(self.scripts(base_dir)), None)
-        parameters = source and _parameters_of(self.arguments[-1], source, stamp(source))
+        parameters = _parameters_of(self.arguments[-1], source, stamp(source)) if source else None
         return parameters is None or "catalog" in parameters
 
     def command_line(self) -> tuple[str, ...]:

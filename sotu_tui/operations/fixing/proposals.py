@@ -106,6 +106,8 @@ class Proposer:
             return drafted
         total = size * (1 + len(drafted.ranked) + is_crowded)
         whatif.baseline(progress_within(progress, 0, total))
+        unmeasured = [each.edits for each in drafted.ranked if not whatif.known_effect(each.edits)]
+        whatif.expect(unmeasured, progress_within(progress, size, total))
         measured = [
             replace(
                 proposal, effect=whatif.effect(proposal.edits, progress_within(progress, size * place, total))

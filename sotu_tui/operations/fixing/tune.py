@@ -27,6 +27,7 @@ _FACTORS = (2, 0.5)
 _MOST_STEPS = 3
 _CLEAR_GAIN = 2.0  # standard errors; dozens of weights are tried, and a smaller gain is mostly luck
 _FOLDS = 5
+_MOST_TAUGHT = 1000  # queries; of more, only the failing ones become examples
 _LEAST_TOGETHER = 2  # queries that need both tools
 _LEAST_SHARE_TOGETHER = 0.3  # of the queries that need the first
 _MOST_COMPANIONS = 3
@@ -109,7 +110,10 @@ def _search(
     queries = sorted(queries, key=lambda query: (stable_hash(query), query.id))
     edits = _weights(whatif, queries, kinds, progress_of_stage(progress, 0, 2)) if "weight" in kinds else []
     if "example" in kinds:
-        edits += _examples(whatif, queries, edits, progress_of_stage(progress, 1, 2))
+        if _gains_from_every_query(whatif, queries, edits):
+            edits += _every_example(whatif, queries)
+        else:
+            edits += _examples(whatif, queries, edits, progress_of_stage(progress, 1, 2))
     if "companion" in kinds:
         edits += _companions(whatif, queries)
     return tuple(edits)
@@ -143,11 +147,41 @@ def _examples(
         for query in failing[:: max(1, rounds - 1 - round_number)]:
             if comparable(query.query) not in taught:
                 taught.add(comparable(query.query))
-                tools = whatif.teachable_tools(query)
-                chosen = tools if query.require_all_primary else tools[:1]
-                edits += [edit_from(query, "example", tool, query.query) for tool in chosen]
+                edits += _as_examples(whatif, query)
         waiting = [query for query in waiting if comparable(query.query) not in taught]
     return edits
+
+
+def _every_example(whatif: WhatIf, queries: Sequence[GoldQuery]) -> list[Edit]:
+    distinct = {comparable(query.query): query for query in queries if not whatif.has_leaked(query)}
+    return [edit for query in distinct.values() for edit in _as_examples(whatif, query)]
+
+
+def _as_examples(whatif: WhatIf, query: GoldQuery) -> list[Edit]:
+    tools = whatif.teachable_tools(query)
+    return [
+        edit_from(query, "example", tool, query.query)
+        for tool in tools[: None if query.require_all_primary else 1]
+    ]
+
+
+def _gains_from_every_query(whatif: WhatIf, queries: Sequence[GoldQuery], weights: Sequence[Edit]) -> bool:
+    """Whether the queries that pass should be examples too. Each half learns both ways, and the other judges.
+
+    They make a longer overlay, so the gain must stand out, and another system is spared the longer text.
+    """
+    if whatif.restarts or not 2 * MIN_SAMPLE <= len(queries) <= _MOST_TAUGHT:
+        return False
+    differences: list[int] = []
+    for half in (0, 1):
+        donors = [query for query in queries if stable_hash(query) // 100 % 2 == half]
+        judges = [query for query in queries if stable_hash(query) // 100 % 2 != half]
+        results = []
+        for examples in (_examples(whatif, donors, weights, None), _every_example(whatif, donors)):
+            with whatif.trials.under([*weights, *examples]) as trial:
+                results.append(whatif.results(trial, judges))
+        differences += (every.passes - failing.passes for failing, every in zip(*results, strict=True))
+    return sum(differences) > sqrt(sum(map(abs, differences)))
 
 
 def _companions(whatif: WhatIf, queries: Sequence[GoldQuery]) -> list[Edit]:

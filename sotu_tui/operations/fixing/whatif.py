@@ -1,32 +1,37 @@
 """Trying edits on every gold query, through the retriever itself, without storing them."""
 
 import threading
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from math import isclose
 from typing import Self
 
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
+from sotu_tui.discovery.history import is_follow_up
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 from sotu_tui.evaluation.outcomes import Outcome, Placement, request_for, run_queries
 from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.split import catalog_texts, is_held_out
 from sotu_tui.evaluation.statistics import MIN_SAMPLE
+from sotu_tui.operations.evaluating import record_inputs
 from sotu_tui.operations.fixing.edits import origin_texts, require_editable
 from sotu_tui.operations.fixing.effect import BeforeAfter, Effect, Move, QueryResult
+from sotu_tui.operations.fixing.reach import GoldWords, Reach
 from sotu_tui.operations.fixing.trials import Trials
 from sotu_tui.operations.triage.recorded import depths_asked
 from sotu_tui.retrievers.base import Retriever
-from sotu_tui.search.analysis import terms
+from sotu_tui.search.query import parse_query
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import capabilities, catalog_of, edit_kinds
+from sotu_tui.workspace.assembly import capabilities, catalog_of, edit_kinds, effective_settings
 from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.overlay import Edit, read_edits
 from sotu_tui.workspace.workspace import Workspace
 
 _MOST_KEPT = 256  # effects, and moves
+_FEWEST_FOR_SHORT_CUTS = 1000  # queries; with fewer, ranking them all is as quick
+_SPOT_CHECKS = 60
 _LONGEST_EXAMPLE = 1000
 _QUERIES_AT_ONCE = 500  # only their results are kept, so memory does not grow with the gold set
 
@@ -97,6 +102,13 @@ class WhatIf:
                 effect = self._effects[key] = self._measure(key, trial, progress)
         return effect
 
+    def expect(self, proposals: Iterable[Sequence[Edit]], progress: Progress | None = None) -> None:
+        """Makes `effect` quicker for each of these."""
+        together = [edit for edits in proposals if self._has_short_cut(edits) for edit in edits]
+        if together[1:]:
+            with self.trials.under(together) as trial:
+                self._reach.narrow(together, trial, progress)
+
     def known_effect(self, edits: Sequence[Edit]) -> Effect | None:
         return self._effects.get(tuple(edits))
 
@@ -111,6 +123,7 @@ class WhatIf:
         """Each query's result with no further edit. Work that is cancelled goes on from where it stopped."""
         with self._baseline_lock:
             total = len(self.queries)
+            self._baseline = self._baseline or self._recorded()
             while (done := len(self._baseline)) < total:
                 batch = self.queries[done : done + _QUERIES_AT_ONCE]
                 self._baseline += self.results(self.current, batch, progress_within(progress, done, total))
@@ -145,9 +158,10 @@ class WhatIf:
 
     def teachable_tools(self, query: GoldQuery) -> list[str]:
         """The primaries that the query could be an example of: none unless it makes sense by itself."""
-        stands_alone = not query.history and dangling_reference(query.query) is None
-        catalog = self.catalog
-        if catalog is None or not stands_alone or not 0 < len(query.query) <= _LONGEST_EXAMPLE:
+        catalog, text = self.catalog, query.query
+        if catalog is None or not 0 < len(text) <= _LONGEST_EXAMPLE or dangling_reference(text):
+            return []
+        if query.history and is_follow_up(parse_query(text)):
             return []
         is_read_only = query.mode == "analyzer"
         return [
@@ -161,7 +175,7 @@ class WhatIf:
         return [other for other, own in zip(self.queries, self._texts, strict=True) if own == text]
 
     def tuning_queries_with(self, term: str) -> int:
-        return self._term_counts[term]
+        return sum(not self._held_out[position] for position in self._words.with_term(term))
 
     def has_leaked(self, query: GoldQuery) -> bool:
         return comparable(query.query) in self._seen
@@ -174,7 +188,12 @@ class WhatIf:
         total = len(self.queries)
         waiting = total if len(self._baseline) < total else 0
         before = self.baseline(progress_within(progress, 0, waiting + total))
-        after = self.results(trial, self.queries, progress_within(progress, waiting, waiting + total))
+        report = progress_within(progress, waiting, waiting + total)
+        reached = self._reach.of(edits, trial, report) if self._has_short_cut(edits) else None
+        positions, after = range(total) if reached is None else reached, list(before)
+        found = self.results(trial, [self.queries[position] for position in positions], report)
+        for position, result in zip(positions, found, strict=True):
+            after[position] = result
         seen = self._seen_with(edits)
         pairs = list(map(BeforeAfter, before, after, self._held_out, (text in seen for text in self._texts)))
         moves = [
@@ -183,6 +202,33 @@ class WhatIf:
             if pair.before.passes != pair.after.passes
         ]
         return Effect.of(edits, self.k, pairs, moves, is_small=self.is_small)
+
+    def _has_short_cut(self, edits: Sequence[Edit]) -> bool:
+        return len(self.queries) >= _FEWEST_FOR_SHORT_CUTS and self._reach.applies_to(edits)
+
+    def _recorded(self) -> list[QueryResult]:
+        """The report's results, if it is of these files and this ranker, and a sample still ranks alike."""
+        report, k, subject = self.report, self.k, self.subject
+        if (
+            report is None
+            or self.restarts
+            or len(self.queries) < _FEWEST_FOR_SHORT_CUTS
+            or k not in report.ks
+        ):
+            return []
+        settings = effective_settings(self.workspace).ranker_settings(subject).model_dump()
+        if report.settings.get(subject.section) != settings or report.inputs != record_inputs(
+            self.workspace, subject
+        ):
+            return []
+        by_id = {case.id: case for case in report.cases}
+        if not all(query.id in by_id for query in self.queries):
+            return []
+        for outcome in self.outcomes(self.current, self.queries[:: len(self.queries) // _SPOT_CHECKS]):
+            case, ranking = by_id[outcome.query.id], outcome.ranking(k)
+            if not isclose(case.top_score or 0, ranking.top_score or 0, abs_tol=1e-6):
+                return []  # another version of sotu wrote it
+        return [result_of(by_id[query.id].placement_at(k), query, k) for query in self.queries]
 
     def _move(self, query: GoldQuery, trial: Retriever, seen: set[str]) -> Move:
         rank_before, passes_before = self._standing(self.current, query)
@@ -209,8 +255,12 @@ class WhatIf:
         return list(map(is_held_out, self.queries))
 
     @cached_property
-    def _term_counts(self) -> Counter[str]:
-        return Counter(term for query in self.tuning for term in set(terms(query.query)))
+    def _words(self) -> GoldWords:
+        return GoldWords(self.queries)
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self.current, self.queries, self._words, self.k)
 
     @cached_property
     def _texts(self) -> list[str]:

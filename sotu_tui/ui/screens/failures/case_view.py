@@ -97,7 +97,7 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
         )
         yield from gap
         yield from (
-            line(fit(left, half), _DIVIDER, right) for left, right in zip_longest(*columns, fillvalue="")
+            line(fit(left, half), _DIVIDER, right) for left, right in zip_longest(*columns, fillvalue=Text())
         )
     else:
         for contender in sides:
