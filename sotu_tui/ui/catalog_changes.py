@@ -36,8 +36,10 @@ def ask_for_changes(app: Frame) -> None:
             return app.notify("No earlier copy of the catalog, and no recent report, differs from it.")
         path, changes = found
         title, lines = f"Since {path.name}: {changes.summary}", _lines(changes)
+        if not changes:
+            return app.notify(f"The catalog is the same as in {path.name}.")
         if not changes.renamed:
-            return app.ask(Notice(title, lines or ["The catalog is the same."]))
+            return app.ask(Notice(title, lines))
         question = f"Follow {counted(len(changes.renamed), 'rename')} in the gold queries and accepted edits?"
         return app.ask(
             Confirm(title, [(question, "strong"), "", *lines], lambda: _rename(app, changes.renamed))

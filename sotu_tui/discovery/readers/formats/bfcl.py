@@ -12,8 +12,8 @@ from sotu_tui.files.wording import listed
 
 def recognises(source: Source) -> bool:
     first = next(iter(_rows(source)), None)
-    is_question = isinstance(first, Mapping) and "question" in first
-    return is_question and ("function" in first or "involved_classes" in first)
+    keys = first.keys() if isinstance(first, Mapping) else ()
+    return "question" in keys and ("function" in keys or "involved_classes" in keys)
 
 
 def read(source: Source) -> Listing:
