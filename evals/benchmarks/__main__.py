@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from evals.benchmarks.common import data_parser
 
-BENCHMARKS = ("quality", "confidence", "speed", "memory", "workbench", "review")
+BENCHMARKS = ("quality", "confidence", "speed", "memory", "workbench", "review", "logs")
 
 
 def main() -> None:

@@ -27,7 +27,7 @@ def _first_answer(system: str, path: Path) -> None:
         peer(json.loads(path.read_bytes())).search("weather forecast", 48)
 
 
-def _peak_megabytes() -> float:
+def peak_megabytes() -> float:
     status = Path("/proc/self/status")
     if status.exists():  # on Linux, ru_maxrss starts at the parent's size
         return int(status.read_text().partition("VmHWM:")[2].split()[0]) / 1024
@@ -39,4 +39,4 @@ if __name__ == "__main__":
         import_module(module)
     started = time.process_time()
     _first_answer(sys.argv[1], Path(sys.argv[2]))
-    print(time.process_time() - started, _peak_megabytes())
+    print(time.process_time() - started, peak_megabytes())

@@ -57,6 +57,8 @@ def role_of(message: Any) -> str | None:
         role = message.get("type")
     if not isinstance(role, str):
         return None
+    if role in _ROLES:
+        return role
     role = role.lower().removesuffix("chunk").removesuffix("message")
     return role if role in _ROLES else None
 
@@ -120,6 +122,13 @@ def _events(message: Any, default: Kind | None = None) -> Iterator[Event]:
         return
     if not isinstance(message, dict):
         return
+    content, role = message.get("content"), message.get("role")
+    if len(message) == 2 and isinstance(content, str) and role in ("user", "assistant", "system"):
+        # Most messages are this plain, and a resent conversation has many.
+        kind, text = _ROLES[role], as_text(content).strip()
+        if kind is Kind.USER or (kind and text):
+            yield Event(kind, text)
+        return
     role = role_of(message)
     kind = _ROLES[role] if role else default
     if role is None and is_message(message):
@@ -131,7 +140,10 @@ def _events(message: Any, default: Kind | None = None) -> Iterator[Event]:
 
 def _message_events(kind: Kind, message: dict[str, Any]) -> Iterator[Event]:
     content = first_of(message, "content", "parts", "text", "refusal")
-    blocks = content if isinstance(content, list) else [content]
+    if kind is Kind.RESULT and isinstance(content, str):
+        yield _result(message, content)
+        return
+    blocks = content if isinstance(content, list) else [content] * (content is not None)
     tool_events = [event for block in blocks if is_message(block) for event in _tool_events(block)]
     results = [event for event in tool_events if event.kind is Kind.RESULT]
     if kind is Kind.RESULT:

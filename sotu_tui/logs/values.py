@@ -19,7 +19,7 @@ def unpacked(value: Any) -> Any:
 
 
 def as_dict(value: Any) -> dict[str, Any]:
-    value = unpacked(value)
+    value = unpacked(value) if isinstance(value, str) else value
     return value if isinstance(value, dict) else {}
 
 
@@ -45,11 +45,16 @@ def first_of(record: Mapping[str, Any], *keys: str) -> Any:
 
 
 def text_at(record: Mapping[str, Any], *keys: str) -> str:
-    return as_text(first_of(record, *keys))
+    for key in keys:
+        if (value := record.get(key)) is not None and value != "":
+            return value if type(value) is str and value.isascii() else as_text(value)
+    return ""
 
 
 def seconds(time: Any) -> float | None:
     """Since 1970, from an ISO time or from a count of seconds or of any finer unit."""
+    if time is None:
+        return None
     with suppress(TypeError, ValueError, OverflowError):
         count = float(time)
         for _ in range(4):

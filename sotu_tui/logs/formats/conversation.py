@@ -8,7 +8,9 @@ import json
 from collections.abc import Iterator
 from typing import Any
 
-from sotu_tui.logs.messages import Kind, are_messages, events_of, is_message, reply_events
+import orjson
+
+from sotu_tui.logs.messages import Kind, are_messages, events_of, is_message
 from sotu_tui.logs.scores import read_scores
 from sotu_tui.logs.steps import QUERY_KEYS, SESSION_KEYS, USER_KEYS, BadRecord, Part, Step, retrieved
 from sotu_tui.logs.values import as_dict, first_of, seconds, text_at, unpacked
@@ -35,8 +37,7 @@ def read(record: dict[str, Any]) -> Iterator[Step]:
     for holder in path:
         fields |= as_dict(holder.get("metadata"))
         fields |= {key: value for key, value in holder.items() if value is not None}
-    content = json.dumps(record, sort_keys=True).encode()
-    step = Step(Part.MODEL, text_at(fields, "trace_id", "traceId"), hashlib.sha256(content).hexdigest()[:16])
+    step = Step(Part.MODEL, text_at(fields, "trace_id", "traceId"), _fingerprint(record))
     step.at = seconds(first_of(fields, *_TIMES))
     step.session = text_at(fields, *SESSION_KEYS, "chat_id")
     step.user, step.previous = text_at(fields, *USER_KEYS), text_at(fields, "previous_response_id")
@@ -55,17 +56,25 @@ def read(record: dict[str, Any]) -> Iterator[Step]:
     yield step
 
 
+def _fingerprint(record: dict[str, Any]) -> str:
+    """The same however the record is laid out, so that a reformatted log adds nothing."""
+    try:
+        content = orjson.dumps(record, option=orjson.OPT_SORT_KEYS)
+    except orjson.JSONEncodeError:  # half of a surrogate pair, or an integer beyond 64 bits
+        content = json.dumps(record, sort_keys=True).encode()
+    return hashlib.sha256(content).hexdigest()[:16]
+
+
 def _read_reply(step: Step, path: _Path) -> None:
     """Beside a finished conversation, a key such as `output` holds something else, or its last message."""
-    is_finished = bool(step.sent) and step.sent[-1].kind is Kind.SAID
-    for holder in path:
-        keys = [key for key in (*_REPLY, *_ALSO_A_REPLY) if key in holder]
-        reply = next((holder[key] for key in keys if reply_events(holder[key])), None)
-        if reply is not None and not is_finished:
-            return step.read_reply(reply)
-        if not is_finished and any(key in _REPLY for key in keys):
-            step.reply = []
-    return None
+    if step.sent and step.sent[-1].kind is Kind.SAID:
+        return
+    found = [(key, holder[key]) for holder in path for key in (*_REPLY, *_ALSO_A_REPLY) if key in holder]
+    for _, reply in found:
+        step.read_reply(reply)
+        if step.reply:
+            return
+    step.reply = [] if any(key in _REPLY for key, _ in found) else None
 
 
 def _find(record: dict[str, Any], above: tuple[dict[str, Any], ...] = ()) -> tuple[_Path, Any] | None:
