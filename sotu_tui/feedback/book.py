@@ -182,6 +182,7 @@ class LabelBook:
     def last_change(self, feedback_id: str) -> Step | None:
         """The step that an undo of this label would take back, whoever took it and whenever."""
         standing = [s for s in self.history(feedback_id) if not s.undone and s.action != UNDO]
+        standing = [step for step in standing if step.before != step.after]  # not mere notes in history
         return (
             standing[-1]
             if standing and (standing[-1].before or standing[-1].action in _FIRST_STEPS)

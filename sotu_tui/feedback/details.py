@@ -91,6 +91,7 @@ def describe_case(
     elif label and label.kind != "run":
         yield from _rated_item(label, case.items.get(label.memory_id or ""), has_query=bool(case.texts.input))
     if not case.texts and (run or (label and label.kind == "run")):
+        yield from [Line("")] if run else ()
         yield from _missing_text(case, how_to_import)
     if case.conversation:
         yield from _section("Earlier in the conversation")

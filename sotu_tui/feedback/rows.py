@@ -89,6 +89,12 @@ def first(record: object, *paths: str) -> Any:
     return None
 
 
+def members(value: object) -> list[Any]:
+    """A list, where a file has a list, one value or none."""
+    value = unpacked(value)
+    return value if isinstance(value, list) else [value] if is_filled(value) else []
+
+
 def unpacked(value: object) -> Any:
     """A list or an object, even when it comes as the text of a table's cell."""
     try:

@@ -232,3 +232,16 @@ def test_a_database_accounts_for_its_columns_too(book, tmp_path):
         )
     [warning] = import_file(book, tmp_path / "their.db").warnings
     assert "'stars' is not" in warning
+
+
+def test_retrieved_context_keeps_its_ids_and_is_not_taken_for_the_job(book, tmp_path):
+    memory_id = "9f3a61c07be24d58" * 4
+    with closing(sqlite3.connect(tmp_path / "their.db")) as theirs:
+        theirs.executescript(f"""
+            CREATE TABLE ai_runs (run_id, source_refs, context_item_count);
+            INSERT INTO ai_runs VALUES ('match', '["other-job", "{memory_id}"]', 2), ('job', '["job-1"]', 0);
+        """)
+    import_file(book, tmp_path / "their.db")
+    match, job = book.store.get("match"), book.store.get("job")
+    assert [source.ref for source in match.evidence] == ["other-job", memory_id]
+    assert (len(match.subject_hashes), len(job.subject_hashes)) == (0, 1)

@@ -123,3 +123,14 @@ def test_the_demo_is_filled_once_with_real_runs_and_marked_labels():
 
     review.store.purge(older_than_days=0)
     assert open_run_store(workspace).count() == 0
+
+
+def test_feedback_on_a_recommendation_is_reviewed_without_changing_the_memory_file(tmp_path):
+    path = write_memory(tmp_path)
+    open_memory(path).add("feedback", "On the analysis", "Too senior", source_id="etl", tags=["no"])
+    review, original = review_of(tmp_path), path.read_bytes()
+    [label] = [one for one in review.labels() if one.kind == "recommendation"]
+    assert (label.rating, label.comment, label.status) == ("not_useful", "Too senior", "pending")
+    review.book.amend(label.feedback_id, rating="partial")
+    rates = review.summary().labels.recommendations
+    assert (rates.labels, rates.partial_rate.count, path.read_bytes()) == (1, 1, original)

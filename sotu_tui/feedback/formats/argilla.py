@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from itertools import zip_longest
 from typing import Any
 
-from sotu_tui.feedback.rows import TEXTS, first, is_filled, unpacked
+from sotu_tui.feedback.rows import TEXTS, first, is_filled, members, unpacked
 from sotu_tui.files.decoding import Warn
 from sotu_tui.privacy.redaction import digest
 
@@ -23,8 +23,8 @@ def read(record: Mapping[str, Any], warn: Warn) -> Iterator[dict[str, Any]]:
     shared["query"] = first(fields, "query")
     if not shared["input"] and not shared["query"] and fields is not record:
         shared["input"] = fields
-    shared["run_id"] = first(record, "id", "_server_id")
-    shared["trace_id"] = first(record, "metadata.trace_id", "metadata.run_id", "trace_id", "run_id")
+    shared["run_id"] = first(record, "_server_id", "id")  # a record's own id repeats in other datasets
+    shared["trace_id"] = first(record, "metadata.trace_id", "metadata.run_id", "trace_id", "run_id", "id")
     ratings, comments = defaultdict[str, dict[str, Any]](dict), defaultdict[str, list[str]](list)
     for question, value, user, status in _responses(record):
         if status in ("draft", "discarded"):
@@ -52,20 +52,15 @@ def _responses(record: Mapping[str, Any]) -> Iterator[_Response]:
     nested = unpacked(record.get("responses"))
     if isinstance(nested, Mapping):
         for question, answers in nested.items():
-            for answer in _listed(answers):
+            for answer in members(answers):
                 yield question, first(answer, "value"), first(answer, "user_id"), first(answer, "status")
     else:  # the server's own shape: one response for each user
-        for answer in _listed(nested):
+        for answer in members(nested):
             values = first(answer, "values")
             for question, given in values.items() if isinstance(values, Mapping) else ():
                 yield question, first(given, "value"), first(answer, "user_id"), first(answer, "status")
     for key in record:
         if key.endswith(".responses"):
-            columns = (_listed(record.get(key + end)) for end in ("", ".users", ".status"))
+            columns = (members(record.get(key + end)) for end in ("", ".users", ".status"))
             for value, user, status in zip_longest(*columns):
                 yield key.removesuffix(".responses"), value, user, status
-
-
-def _listed(value: object) -> list[Any]:
-    value = unpacked(value)
-    return value if isinstance(value, list) else [value] if is_filled(value) else []

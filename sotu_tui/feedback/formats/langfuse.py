@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from sotu_tui.feedback.rows import first, unpacked
+from sotu_tui.feedback.rows import first, members
 from sotu_tui.files.decoding import Warn
 
 SIGNS = (("name", "dataType"), ("name", "traceId", "value"), ("id", "scores", "input"))
@@ -14,7 +14,7 @@ def read(record: Mapping[str, Any], warn: Warn) -> Iterator[dict[str, Any]]:
         yield _label(record)
         return
     trace = {name: record.get(name) for name in ("input", "output")}
-    for score in unpacked(record["scores"]) or ():
+    for score in members(record["scores"]):
         if isinstance(score, Mapping):
             yield _label({"traceId": record.get("id"), **score}) | trace
         else:

@@ -17,7 +17,7 @@ from sotu_tui.feedback.exchange import ExportFormat, Imported, LabelFile, export
 from sotu_tui.feedback.history import Step
 from sotu_tui.feedback.labels import Label, safe_reviewer
 from sotu_tui.feedback.outcomes import ASSOCIATION_ONLY, OutcomeRow, associate
-from sotu_tui.feedback.queue import Queue, QueueFilter
+from sotu_tui.feedback.queue import Entry, Queue, QueueFilter
 from sotu_tui.feedback.summary import LabelSummary, summarise
 from sotu_tui.files.roles import Role
 from sotu_tui.files.wording import shortened
@@ -69,6 +69,16 @@ class Review:
     def queue(self, wanted: QueueFilter, *, with_unlabelled: bool = True) -> Queue:
         self._mirror()
         return Queue(self.store.database, wanted, with_unlabelled=with_unlabelled)
+
+    def rows(self, queue: Queue, start: int, stop: int) -> dict[int, Entry | None]:
+        """Part of a queue. A label with no text of its own is given the query of its logged turn."""
+        entries = queue.read(start, stop)
+        with suppress(InputError), self._turns.database.reading():
+            for key, entry in entries.items():
+                label = entry.label if entry and not entry.query and not entry.provider else None
+                if entry and label and label.run_id and (turn := self._turn(label.run_id, label.trace_id)):
+                    entries[key] = replace(entry, query=" ".join(turn.query[:200].split()))
+        return entries
 
     def labels(self) -> list[Label]:
         self._mirror()
@@ -157,7 +167,7 @@ class Review:
         step = self.book.last_change(label.feedback_id)
         if step is None:
             raise InputError("This label has no change to take back")
-        self._take_back(step)
+        self.book.undo(step)
         self.steps = [own for own in self.steps if own.id != step.id]
         return step
 

@@ -422,7 +422,7 @@ class FeedbackModel:
         def read(_: Progress) -> tuple[_Rows, _Selected | None]:
             entries: _Rows = {}
             for middle in {around, at}:
-                entries |= queue.read(max(0, middle - _ROWS_EACH_SIDE), middle + _ROWS_EACH_SIDE)
+                entries |= review.rows(queue, max(0, middle - _ROWS_EACH_SIDE), middle + _ROWS_EACH_SIDE)
             entry = entries[queue.keys[at]] if queue else None
             return entries, (at, entry, review.details(entry.run_id, entry.label)) if entry else None
 

@@ -1,9 +1,11 @@
 import json
 import sqlite3
 import threading
+from collections import Counter
 
 import pytest
 
+from sotu_tui import load_gold
 from sotu_tui.basics import utc_now
 from sotu_tui.feedback.book import LabelBook
 from tests.support.runs import claim, result, store_in, write_memory
@@ -194,3 +196,60 @@ async def test_the_store_is_never_opened_on_the_event_loop(tmp_path, book, monke
     async with workbench(tmp_path, screen="feedback") as user:
         await user.press("1", "end", "z", "/", "escape", "s")
     assert threads and threading.get_ident() not in threads
+
+
+@pytest.fixture
+def stars(tmp_path):
+    """Two reviewers give stars to 25 turns: they split on every fifth, and both dislike the one after."""
+    tools = [
+        {"name": name, "description": name.replace("_", " ")} for name in ("refund_invoice", "void_invoice")
+    ]
+    (tmp_path / "tools.json").write_text(json.dumps(tools))
+    (tmp_path / "sotu.toml").write_text('[files]\ncatalog = ["tools.json"]\n')
+    rows = [
+        f"t{n},Refund invoice {n},void_invoice,{'It is void. ' * 60}The end.,{score},{who}\n"
+        for n in range(25)
+        for who, score in zip(("first", "second"), {0: (5, 1), 1: (2, 1)}.get(n % 5, (4, 5)), strict=True)
+    ]
+    (tmp_path / "in.csv").write_text("trace_id,question,tool,answer,stars,annotator\n" + "".join(rows))
+    return tmp_path / "in.csv"
+
+
+async def test_fifty_labels_are_imported_settled_and_saved_as_gold(tmp_path, stars):
+    async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
+        await user.press("I")
+        await user.paste(str(stars))
+        await user.press("enter")
+        assert "1 to 5 and higher is better" in user.screen
+        await user.press("enter")
+        assert "Store the text too?" in user.screen
+        await user.press("y")
+        assert "! 10 second look" in user.screen
+        await user.type("33333/not useful")
+        await user.press("enter")
+        assert len(user.pane.model.queue) == 15
+        await user.press(*["g", "enter"] * 9)
+        await user.type("x", wait=False)
+        await user.press("enter")
+        await user.press("s")
+        assert "They disagreed on 5; 5 settled" in user.pane.summary.plain_text()
+        cases = load_gold(tmp_path / "gold.json")
+        assert {case.query for case in cases} == {f"Refund invoice {n}" for n in range(25) if n % 5 < 2}
+        assert Counter((case.primary, case.forbidden) for case in cases) == {
+            (("refund_invoice",), ()): 9,
+            ((), ("void_invoice",)): 1,
+        }
+        await user.press("q", "z")
+        assert len(load_gold(tmp_path / "gold.json")) == 9
+
+
+async def test_text_is_folded_on_a_small_screen_and_missing_text_is_explained(tmp_path, stars):
+    async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
+        for answer, shown in (("n", "No text is stored for t0"), ("y", "more (w)")):
+            await user.press("I")
+            await user.paste(f"{stars} --rating 1..2=bad --rating 4..=good")
+            await user.press("enter", answer)
+            assert shown in user.pane.case.plain_text()
+        assert "The end." not in user.pane.case.plain_text()
+        await user.press("w")
+        assert "The end." in user.pane.case.plain_text()
