@@ -5,16 +5,19 @@ from typing import Any
 
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
+from sotu_tui.discovery.denials import split_denials
 from sotu_tui.discovery.history import is_follow_up
 from sotu_tui.discovery.ranker import ToolRanker
 from sotu_tui.discovery.schema_text import schema_texts
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.settings import DiscoverySettings
+from sotu_tui.discovery.steps import MoreEvidence
 from sotu_tui.discovery.tool import Tool
+from sotu_tui.discovery.wording import Clause
 from sotu_tui.files.wording import shortened
 from sotu_tui.retrievers.base import Request
 from sotu_tui.search.analysis import Role, read_chunk
-from sotu_tui.search.arrays import Flags, all_on_grid, on_grid
+from sotu_tui.search.arrays import Flags, Floats, all_on_grid, on_grid
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.semantic.models import open_models, require_semantic_extra
 from sotu_tui.search.semantic.similarity import SemanticIndex
@@ -40,7 +43,7 @@ class HybridRanker(ToolRanker):
         if not weight or not (scores.query.terms or request.history):
             return
         found = embedded.similarities(_query_text(scores, request))
-        values = all_on_grid(found.values * (weight * _scale(scores)))
+        values = all_on_grid(found.values * (weight * _scale(scores, scores.match.worth)))
 
         def parts_at(position: int) -> list[Part]:
             text = found.matched_text(position)
@@ -49,6 +52,14 @@ class HybridRanker(ToolRanker):
 
         scores.add(values, parts_at)
         scores.similarities = found.values
+
+    def step_evidence(self, scores: Scores) -> MoreEvidence | None:
+        embedded, weight = self._embedded(), self.settings.weights.similarity
+
+        def similarities(clause: Clause, worth: float) -> Floats:
+            return embedded.similarities(clause.text).values * (weight * _scale(scores, worth))
+
+        return similarities if weight else None
 
     def rerank(self, scores: Scores, request: Request, allowed: Flags | None) -> None:
         """Only the best tools gain, so none of the others can pass them."""
@@ -59,7 +70,7 @@ class HybridRanker(ToolRanker):
         best = scores.best(models.settings.rerank_top, allowed)
         texts = [_summary(tools[position]) for position in best]
         verdicts = embedded.rerank(_query_text(scores, request), texts)
-        unit = weight * _scale(scores) / 2
+        unit = weight * _scale(scores, scores.match.worth) / 2
         scores.lift(
             {
                 position: Part("rerank", on_grid(unit * verdict), "description", _excerpt(text))
@@ -76,20 +87,21 @@ class HybridRanker(ToolRanker):
         )
 
 
-def _scale(scores: Scores) -> float:
+def _scale(scores: Scores, worth: float) -> float:
     """Lexical scores grow with the catalog and the query, so a cosine is scaled to keep its say."""
-    rare_words = max(scores.match.worth / scores.rare_word, 0.5)
+    rare_words = max(worth / scores.rare_word, 0.5)
     return _SIMILARITY_SCALE * scores.rare_word * sqrt(rare_words)
 
 
 def _query_text(scores: Scores, request: Request) -> str:
     asked = [turn.content for turn in request.history if turn.role == "user"]
-    return f"{request.query} {asked[-1]}" if asked and is_follow_up(scores.query) else request.query
+    text = scores.reading.gist
+    return f"{text} {asked[-1]}" if asked and is_follow_up(scores.query) else text
 
 
 def _summary(tool: Tool) -> str:
     name = " ".join(word for _, word, role in read_chunk(tool.name) if role != Role.JOINED)
-    return ": ".join(filter(None, [name, tool.description]))
+    return ": ".join(filter(None, [name, split_denials(tool.description)[0]]))
 
 
 def _texts(tool: Tool) -> list[str]:

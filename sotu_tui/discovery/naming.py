@@ -10,7 +10,6 @@ import numpy as np
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.search.folding import squash
-from sotu_tui.search.query import QueryTerm
 from sotu_tui.search.scoring import Scorer
 
 _NAMESPACE = re.compile(r"__|[./:]")
@@ -79,7 +78,7 @@ class NameCoverage:
     def __init__(self, scorer: Scorer, weight: float) -> None:
         index = scorer.index
         rows, tools = index.holders("name")
-        counts = np.maximum(np.diff(scorer.terms.offsets)[rows], 1)
+        counts = np.maximum(np.asarray(scorer.terms.holders)[rows], 1)
         rarities = np.log1p((index.size - counts + 0.5) / (counts + 0.5))
         shares = rarities / np.bincount(tools, rarities, index.size)[tools]
         self._roots = np.rint(shares * np.sqrt(weight * scorer.rare_word) * _GRID) / _GRID
@@ -87,11 +86,11 @@ class NameCoverage:
         self._ids = index.vocabulary.ids
         self._offsets = rows.searchsorted(np.arange(len(self._ids) + 1)).data
 
-    def add_to(self, scores: Scores, terms: Iterable[QueryTerm]) -> None:
+    def add_to(self, scores: Scores, terms: Iterable[str]) -> None:
         ids, offsets = self._ids, self._offsets
         tools, roots = [], []
         for term in terms:
-            row = ids.get(term.term)
+            row = ids.get(term)
             if row is not None and (start := offsets[row]) < (end := offsets[row + 1]):
                 tools.append(self._tools[start:end])
                 roots.append(self._roots[start:end])

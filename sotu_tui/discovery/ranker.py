@@ -11,6 +11,7 @@ from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.selection import Selection
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.signals import Signals
+from sotu_tui.discovery.steps import MoreEvidence
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.retrievers.base import Explanation, Mode, Ranking, Request, Retriever
 from sotu_tui.retrievers.confidence import Calibration
@@ -69,6 +70,8 @@ class ToolRanker(Retriever):
         allowed = policy.allowed(request.mode)
         scores = signals.evidence(request)
         self.add_evidence(scores, request)
+        if scores.reading.clauses:
+            signals.add_steps(scores, allowed, self.step_evidence(scores))
         signals.add_boosts(scores, policy.preferred)
         self.rerank(scores, request, allowed)
         signals.add_names(scores, request.query)
@@ -77,6 +80,10 @@ class ToolRanker(Retriever):
 
     def add_evidence(self, scores: Scores, request: Request) -> None:
         """Where another ranker adds to what the words matched, with `scores.add`."""
+
+    def step_evidence(self, scores: Scores) -> MoreEvidence | None:
+        """Where another ranker says what it adds for each clause of a request."""
+        return None
 
     def rerank(self, scores: Scores, request: Request, allowed: Flags | None) -> None:
         """Where another ranker reorders the best tools, with `scores.lift`."""

@@ -4,10 +4,10 @@ from collections.abc import Callable, Container, Mapping
 
 import numpy as np
 
+from sotu_tui.discovery.wording import Reading
 from sotu_tui.search.arrays import Flags, Floats, Ints, best_first, contenders, on_grid
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import Match
-from sotu_tui.search.query import Query
 
 PartsAt = Callable[[int], list[Part]]
 Scored = dict[int, float]  # by position, best first
@@ -19,14 +19,16 @@ class Scores:
     Boosts are small and reach much of the catalog, so `best` adds them only to tools near the top.
     """
 
-    def __init__(self, query: Query, match: Match, rare_word: float) -> None:
-        self.query = query
+    def __init__(self, reading: Reading, match: Match, rare_word: float) -> None:
+        self.reading = reading
+        self.query = reading.query
         self.match = match
         self.rare_word = rare_word
         self.evidence = match.scores  # above zero for the tools that match
         self.antecedent: Match | None = None  # the earlier words that the query points back at
         self.similarities: Floats | None = None
         self.named: Container[int] = ()  # the tools that the query names outright
+        self.step_of: Callable[[int], Part | None] | None = None  # which of several steps a tool answers
         self._addends: list[PartsAt] = [match.parts]
         self._boosts: list[tuple[Flags, float]] = []
         self._totals: Floats | None = None
@@ -34,6 +36,11 @@ class Scores:
     def add(self, values: Floats, parts_at: PartsAt) -> None:
         self.evidence += values
         self._addends.append(parts_at)
+
+    def add_parts(self, parts: Mapping[int, Part]) -> None:
+        for position, part in parts.items():
+            self.evidence[position] += part.value
+        self._addends.append(lambda at: [parts[at]] if at in parts else [])
 
     def add_squared(self, receivers: Ints, roots: Floats, signal: str, field: str) -> None:
         """Each receiver that matches gains the square of the sum of its roots."""
@@ -86,4 +93,6 @@ class Scores:
     def parts(self, position: int) -> list[Part]:
         """Largest first. They add up to the tool's score, exactly."""
         parts = [part for parts_at in self._addends for part in parts_at(position) if part.value]
+        if self.step_of and all(part.signal != "step" for part in parts) and (step := self.step_of(position)):
+            parts.append(step)
         return sorted(parts, key=lambda part: -part.value)

@@ -7,6 +7,7 @@ from math import log1p
 
 import numpy as np
 
+from sotu_tui.discovery.actions import is_verb
 from sotu_tui.discovery.policy import Policy
 from sotu_tui.discovery.scores import Scored, Scores
 from sotu_tui.discovery.settings import DiscoverySettings
@@ -59,9 +60,7 @@ class Selection(Answer):
             scored = leaders if next(iter(leaders), None) in scored else scored
         values = list(scored.values())
         features = _match_features(self.scores, next(iter(scored)) if values and values[0] else None)
-        is_low = (
-            not values or not values[0] or _is_weak_match(self.scores, features, self._settings.min_coverage)
-        )
+        is_low = not values or not values[0] or self._is_weak_match(next(iter(scored)), features)
         ranking = Ranking([names[position] for position in scored], values, features, is_low)
         return self._calibration.apply(ranking) if self._calibration else ranking
 
@@ -96,11 +95,12 @@ class Selection(Answer):
         return self._candidates(self.offered)
 
     def unmatched_terms(self) -> list[str]:
-        return self.scores.match.unmatched_terms
+        typed = {*self.scores.reading.asked, *self.scores.reading.arguments}
+        return [term for term in self.scores.match.unmatched_terms if term in typed]
 
     def parts(self, name: str) -> tuple[Part, ...]:
         position = self.index.positions[name]
-        parts = self.scores.parts(position)
+        parts = [self._located(part, position) for part in self.scores.parts(position)]
         if position in self.policy.claims and position in self.selected:
             parts.append(Part(self.policy.claims[position], 0.0, None, "reserved slot"))
         return tuple(parts)
@@ -116,6 +116,21 @@ class Selection(Answer):
             return Explanation(name, f"No tool has this name. {guess or ''}".strip(), absence=Absence.UNKNOWN)
         rank, absence, reason = self._verdict(position)
         return Explanation(name, reason, rank, self.scores.totals.item(position), self.parts(name), absence)
+
+    def _is_weak_match(self, first: int, features: Mapping[str, float]) -> bool:
+        """A wordy request is mostly detail that no tool describes, so it counts as a few rare words."""
+        scores, least = self.scores, self._settings.min_coverage
+        if features.get("similarity", 0.0) >= least:
+            return False
+        worth = scores.match.worth + (scores.antecedent.worth if scores.antecedent else 0.0)
+        covered = features["coverage"] * max(worth / (_MOST_RARE_WORDS * scores.rare_word), 1.0)
+        return covered < least or _matches_only_verbs(scores, first)
+
+    def _located(self, part: Part, position: int) -> Part:
+        if part.field != "parameters" or not part.term:
+            return part
+        term = part.term.rpartition("~")[2].split()[-1]
+        return replace(part, path=self.index.parameter_path(position, term))
 
     def _candidates(self, scored: Scored) -> list[Candidate]:
         names, effects, parts_of = self.index.names, self.index.side_effects, self.parts
@@ -175,11 +190,15 @@ def _match_features(scores: Scores, first: int | None) -> dict[str, float]:
     return features
 
 
-def _is_weak_match(scores: Scores, features: Mapping[str, float], min_coverage: float) -> bool:
-    """A wordy request is mostly detail that no tool describes, so it counts as a few rare words at most."""
-    worth = scores.match.worth + (scores.antecedent.worth if scores.antecedent else 0.0)
-    covered = features["coverage"] * max(worth / (_MOST_RARE_WORDS * scores.rare_word), 1.0)
-    return max(covered, features.get("similarity", 0.0)) < min_coverage
+def _matches_only_verbs(scores: Scores, position: int) -> bool:
+    """It has the query's verb and nothing of what the verb acts on: "run" in "run a shell command"."""
+    topics = [
+        found
+        for term, found in zip(scores.query.terms, scores.match.term_hits, strict=True)
+        if term.weight == 1 and not is_verb(term.word)
+    ]
+    matched = (hits.value_at(position) for found in topics for hits in found.hits)
+    return len(topics) > 1 and not any(matched) and scores.antecedent is None and position not in scores.named
 
 
 def _coverage(scores: Scores, position: int) -> float:

@@ -9,13 +9,15 @@ from sotu_tui.discovery.intent import query_intents
 from sotu_tui.discovery.naming import NameCoverage
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.settings import DiscoveryWeights
+from sotu_tui.discovery.steps import MoreEvidence, add_steps
 from sotu_tui.discovery.tool_index import ToolIndex
+from sotu_tui.discovery.tool_scorer import ToolScorer
+from sotu_tui.discovery.wording import read_request
 from sotu_tui.retrievers.base import Request
 from sotu_tui.search.arrays import Flags, on_grid
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import Match
-from sotu_tui.search.query import Query, QueryTerm, parse_query
-from sotu_tui.search.scoring import Scorer
+from sotu_tui.search.query import Query, QueryTerm
 
 _LEADERS = 3  # how many of the best tools bring their companions along
 
@@ -32,25 +34,32 @@ class Signals:
     def __init__(self, index: ToolIndex, weights: DiscoveryWeights) -> None:
         self._index = index
         self._weights = weights
-        self._scorer = Scorer(
-            index.text, weights.model_dump(), partial=weights.partial, phrase=weights.phrase
-        )
+        self._scorer = ToolScorer(index, weights)
 
         self._name_cover = NameCoverage(self._scorer, weights.name_cover)
 
     def evidence(self, request: Request) -> Scores:
         """What can make a result: the words of the query, and in a follow-up those of earlier turns."""
-        query = parse_query(request.query)
-        scores = Scores(query, self._scorer.match(query), self._scorer.rare_word)
-        words = query.terms + query.particles
+        reading = read_request(request.query)
+        query = reading.query
+        scores = Scores(reading, self._scorer.match(query), self._scorer.rare_word)
+        words = {*reading.asked, *[particle.term for particle in query.particles]}
+        for found in scores.match.term_hits[: len(reading.asked)]:
+            if found.stand_ins:
+                words.update(found.stand_ins)
         if request.history and self._weights.history:
             lent = history_terms(query, request.history, self._weights.history, self._scorer)
             earlier = self._add_history(scores, lent)
             if points_back(query):
                 scores.antecedent = earlier
-                words += lent
+                words.update(term.term for term in lent)
         self._name_cover.add_to(scores, words)
         return scores
+
+    def add_steps(self, scores: Scores, allowed: Flags | None, more: MoreEvidence | None) -> None:
+        if self._weights.step:
+            found = [self._scorer.hits(clause.terms) for clause in scores.reading.clauses]
+            add_steps(scores, found, self._weights.step, allowed, more)
 
     def add_boosts(self, scores: Scores, preferred: Flags | None) -> None:
         """Intent, domain and preference reorder the tools that have evidence, and never add one."""

@@ -13,6 +13,7 @@ class Part:
     value: float
     field: str | None = None
     term: str | None = None
+    path: str | None = None  # of the parameter that matched, as in `address.postcode`
 
     def as_written(self, forms: Mapping[str, str]) -> str:
         """The matched text, with its stems put back as words. A partial match keeps its `~` side."""
@@ -21,5 +22,10 @@ class Part:
             return self.term or ""
         return " ".join(forms[term] for term in own.split()) + sign + other
 
+    def located(self, forms: Mapping[str, str]) -> str:
+        """As written, with where in the parameters it matched."""
+        return f"{self.as_written(forms)} at {self.path}" if self.path else self.as_written(forms)
+
     def to_dict(self) -> dict[str, Any]:
-        return {"signal": self.signal, "field": self.field, "term": self.term, "value": self.value}
+        own = {"signal": self.signal, "field": self.field, "term": self.term, "value": self.value}
+        return own | {"path": self.path} if self.path else own

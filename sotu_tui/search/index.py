@@ -1,6 +1,7 @@
 """An inverted index over documents with several fields. It holds no weights: see `Scorer`."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from itertools import chain, islice, pairwise
 from typing import NamedTuple, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sotu_tui.search.analysis import Role, read_chunk
 from sotu_tui.search.arrays import Floats, Ints, run_starts
@@ -29,6 +31,8 @@ class Field:
     name: str
     length_penalty: float = 0.75  # BM25's b
     keeps_particles: bool = False  # for names and the like, where `on` and `off` tell documents apart
+    # Under 1 for the lesser text of a field of this name. It counts that much, and makes no term common.
+    share: float = 1.0
 
 
 class _Occurrences(NamedTuple):
@@ -78,13 +82,36 @@ class Index:
 
     def holders(self, field_name: str) -> tuple[Ints, Ints]:
         """Each term of one field, joined forms aside, with each document that has it there, by term."""
-        documents, terms, roles = self._occurrences[[field.name for field in self.fields].index(field_name)]
+        documents, terms, roles = self._in_field(field_name)
         kept = (roles == Role.WORD.value) | (roles == Role.PARTICLE.value)
         packed = np.sort(terms[kept].astype(np.int64) << 32 | documents[kept])
         packed = packed[run_starts(packed)]
         return packed >> 32, packed & 0xFFFFFFFF
 
+    def runs_with_initials(self, field_name: str, initials: str) -> list[tuple[tuple[str, ...], int]]:
+        """The runs of terms in one field that these letters begin, each with its count, commonest first."""
+        if field_name not in self._initials:
+            documents, terms, roles = self._in_field(field_name)
+            documents, terms = documents[roles != Role.JOINED.value], terms[roles != Role.JOINED.value]
+            firsts = "".join([term[0] for term in self.vocabulary.terms]).encode("ascii", "replace")
+            letters = np.frombuffer(firsts, np.uint8)[terms]
+            letters[roles[roles != Role.JOINED.value] != Role.WORD.value] = 0
+            self._initials[field_name] = letters, documents, terms
+        letters, documents, terms = self._initials[field_name]
+        last = len(initials) - 1
+        starts = (letters[: max(len(letters) - last, 0)] == ord(initials[0])).nonzero()[0]
+        for offset, letter in enumerate(initials[1:], 1):
+            starts = starts[letters[starts + offset] == ord(letter)]
+        starts = starts[documents[starts] == documents[starts + last]]
+        runs = Counter(zip(*[terms[starts + offset].tolist() for offset in range(last + 1)], strict=True))
+        spelled = self.vocabulary.terms
+        return [(tuple(spelled[term] for term in run), count) for run, count in runs.most_common()]
+
+    def _in_field(self, name: str) -> _Occurrences:
+        return self._occurrences[[field.name for field in self.fields].index(name)]
+
     def _invert(self) -> None:
+        self._initials: dict[str, tuple[NDArray[np.uint8], Ints, Ints]] = {}
         document_bits = self.size.bit_length()
         self._term_bits = (63 - FIELD_BITS - document_bits) // 2
         factors = [self._length_factors(*pair) for pair in zip(self.fields, self._occurrences, strict=True)]

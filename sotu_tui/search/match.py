@@ -34,7 +34,9 @@ class TermHits:
 
     term: str
     worth: float  # its weight times its rarity: the value of one plain match
-    hits: list[Hits]  # no document is in two of them
+    hits: list[Hits]
+    stand_ins: list[str]  # other terms that it is read as
+    hints: list[Hits]  # they count only for documents that match otherwise
 
 
 def _summed(evidence: Sequence[Hits], size: int) -> Floats:
@@ -91,10 +93,8 @@ class Match:
         """The share of the query that a document matches, by rarity, 0 to 1."""
         covered = 0.0
         for found in self.term_hits:
-            for hits in found.hits:
-                if value := hits.value_at(document):
-                    covered += min(value, found.worth)
-                    break
+            if found.hits:
+                covered += min(sum([hits.value_at(document) for hits in found.hits]), found.worth)
         return covered / self.worth if covered else 0.0
 
     def _parts(self, hits: list[Hits], document: int) -> list[Part]:
@@ -103,5 +103,6 @@ class Match:
 
 def matched_terms(parts: Iterable[Part]) -> set[str]:
     """The terms of a document that its parts matched, for `matching_spans`."""
-    lexical = ("term", "partial", "history")
-    return {part.term.rpartition("~")[2] for part in parts if part.term and part.signal in lexical}
+    lexical = ("term", "partial", "synonym", "abbreviation", "history")
+    labels = [part.term for part in parts if part.term and part.signal in lexical]
+    return {term for label in labels for term in label.rpartition("~")[2].split()}

@@ -5,7 +5,7 @@ from math import ceil, log
 
 import numpy as np
 
-from sotu_tui.search.arrays import Floats, Ints, run_starts
+from sotu_tui.search.arrays import Flags, Floats, Ints, run_starts
 
 FIELD_BITS = 4
 # Both factors of a value are rounded up to a binary fraction, which makes their product, and any sum of
@@ -48,6 +48,10 @@ class Postings:
                 total[places] += frequencies * np.float32(weight)
         return total
 
+    def count_by_row(self, chosen: Flags) -> Ints:
+        counts: Ints = np.add.reduceat(chosen, self.offsets[:-1], dtype=np.intp)
+        return counts
+
     def field_frequencies(self, row: int, document: int) -> list[float]:
         """What each field gives to the frequency of a document that the row holds, before weights."""
         start = self.offsets[row]
@@ -73,8 +77,22 @@ def idf(count: int, size: int) -> float:
 
 
 class Impacts:
-    def __init__(self, postings: Postings, field_weights: Sequence[float], saturation: float) -> None:
+    def __init__(
+        self,
+        postings: Postings,
+        field_weights: Sequence[float],
+        saturation: float,
+        minor: Sequence[bool] = (),
+    ) -> None:
         values = postings.frequencies(field_weights)
+        holders = postings.count_by_row(values > 0)
+        if any(minor):
+            main = postings.frequencies(
+                [weight * (not flag) for weight, flag in zip(field_weights, minor, strict=True)]
+            )
+            in_main = postings.count_by_row(main > 0)
+            holders = np.where(in_main, in_main, holders)
+        self.holders = holders.data  # how many documents count toward each row's rarity
         values /= values + np.float32(saturation)
         values *= np.float32((saturation + 1) * _IMPACT_GRID)
         self.values: Floats = np.divide(np.ceil(values, out=values), _IMPACT_GRID, dtype=np.float64)
@@ -91,10 +109,9 @@ class Impacts:
 
     def times_idf(self, size: int) -> Floats:
         """What `scaled` gives for each row at its own idf, all at once."""
-        counts = np.diff(self.offsets)
-        distinct, places = np.unique(counts, return_inverse=True)
+        distinct, places = np.unique(self.holders, return_inverse=True)
         worths = np.array([_on_worth_grid(idf(count, size)) for count in distinct.tolist()])
-        values: Floats = np.repeat(worths[places], counts)
+        values: Floats = np.repeat(worths[places], np.diff(self.offsets))
         values *= self.values
         return values
 

@@ -1,5 +1,6 @@
 """A query as the scorer reads it. It depends on no index, so it is cached by text."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from sotu_tui.search.stopwords import FRAMING_WORDS
 from sotu_tui.search.vocabulary import SHORTEST_PART
 
 _FRAMING_TERMS = frozenset(map(stem, FRAMING_WORDS))
-_FRAMING_WEIGHT = 0.5
+FRAMING_WEIGHT = 0.5
 _NUMBER_WEIGHT = 0.3
 _LONGEST_CACHED = 1000
 _LONGEST_CACHED_CHUNK = 80
@@ -23,6 +24,7 @@ class QueryTerm(NamedTuple):
     word: str  # folded, not stemmed
     weight: float = 1.0
     unfinished: bool = False  # the query ends in it, and it is too short to match as a root otherwise
+    capitals: bool = False  # written so, as initials are
 
 
 @dataclass(slots=True)
@@ -37,47 +39,79 @@ class Query:
     identifiers: list[str]  # as typed: runs of several words without a space, such as `read_file`
 
 
+class Words(NamedTuple):
+    """What one run of text without white space gives to each list of a `Query`."""
+
+    terms: list[QueryTerm]
+    compounds: list[QueryTerm]
+    particles: list[QueryTerm]
+    sequence: list[str]
+    words: list[str]
+    identifiers: list[str]
+
+
 def parse_query(text: str) -> Query:
+    check_length(text)
+    return _parse_cached(text) if len(text) <= _LONGEST_CACHED else _parse(text)
+
+
+def check_length(text: str) -> None:
     if len(text) > MAX_QUERY_CHARACTERS:
         raise InputError(
             f"The query has {len(text):,} characters, over the limit of {MAX_QUERY_CHARACTERS:,}",
             mend="Shorten it",
         )
-    return _parse_cached(text) if len(text) <= _LONGEST_CACHED else _parse(text)
+
+
+def query_of(chunks: Iterable[Words], ends_in_letter: bool) -> Query:
+    """A query that ends in a letter may end in a half-typed word."""
+    found: list[QueryTerm] = []
+    query = Query(found, [], [], [], [], [])
+    sequence, words = query.sequence, query.words
+    for own_terms, compounds, particles, own_sequence, own_words, identifiers in chunks:
+        words += own_words
+        if own_terms:
+            found += own_terms
+            sequence += own_sequence
+        if particles:
+            query.particles += [term for term in particles if term not in query.particles]
+        if identifiers:
+            query.identifiers += identifiers
+            query.compounds += compounds
+    terms = dict(zip(sequence, found, strict=True))
+    last = found[-1] if found and ends_in_letter else None
+    if last and last.word == words[-1] and len(last.word) == SHORTEST_PART:
+        terms[last.term] = last._replace(unfinished=True)
+    query.terms = list(terms.values())
+    if query.compounds:
+        query.compounds = [term for term in dict.fromkeys(query.compounds) if term.term not in terms]
+    return query
+
+
+def read_words(chunk: str) -> Words:
+    read = read_chunk(chunk)
+    found = Words([], [], [], [], [], [chunk] if len(read) > 1 else [])
+    for term, word, role in read:
+        if role is not Role.STOP:
+            found[role].append(QueryTerm(term, word, _weight(term)))  # its first lists are in order of role
+        if role is Role.WORD:
+            found.sequence.append(term)
+        if role is not Role.JOINED:
+            found.words.append(word)
+    return found
 
 
 def _parse(text: str) -> Query:
-    terms: dict[str, QueryTerm] = {}
-    others: dict[QueryTerm, Role] = {}
-    sequence, words, identifiers = [], [], []
-    word_role, joined_role, stop_role = Role.WORD, Role.JOINED, Role.STOP
-    for chunk in text.split():
-        read = _read_cached(chunk) if len(chunk) <= _LONGEST_CACHED_CHUNK else _read(chunk)
-        if len(read) > 1:
-            identifiers.append(chunk)
-        for role, term in read:
-            if role is word_role:
-                terms[term.term] = term
-                sequence.append(term.term)
-            elif role is not stop_role:
-                others[term] = role
-            if role is not joined_role:
-                words.append(term.word)
-    last = terms[sequence[-1]] if sequence and text[-1].isalpha() else None
-    if last and last.word == words[-1] and len(last.word) == SHORTEST_PART:
-        terms[last.term] = QueryTerm(last.term, last.word, last.weight, unfinished=True)
-    compounds = [term for term, role in others.items() if role is joined_role and term.term not in terms]
-    particles = [term for term, role in others.items() if role is not joined_role]
-    return Query(list(terms.values()), compounds, particles, sequence, words, identifiers)
-
-
-def _read(chunk: str) -> list[tuple[Role, QueryTerm]]:
-    return [(role, QueryTerm(term, word, _weight(term))) for term, word, role in read_chunk(chunk)]
+    chunks = [
+        _read_cached(chunk) if len(chunk) <= _LONGEST_CACHED_CHUNK else read_words(chunk)
+        for chunk in text.split()
+    ]
+    return query_of(chunks, text[-1:].isalpha())
 
 
 def _weight(term: str) -> float:
-    return _FRAMING_WEIGHT if term in _FRAMING_TERMS else _NUMBER_WEIGHT if term.isdigit() else 1.0
+    return FRAMING_WEIGHT if term in _FRAMING_TERMS else _NUMBER_WEIGHT if term.isdigit() else 1.0
 
 
 _parse_cached = lru_cache(maxsize=1 << 15)(_parse)
-_read_cached = lru_cache(maxsize=1 << 16)(_read)
+_read_cached = lru_cache(maxsize=1 << 16)(read_words)

@@ -33,10 +33,12 @@ class Scorer:
     ) -> None:
         """`partial` and `phrase` weigh those kinds of match; `saturation` is BM25's k1."""
         self.index = index
-        self._field_weights = [field_weights[field.name] for field in index.fields]
+        self._field_weights = [field_weights[field.name] * field.share for field in index.fields]
         self._partial = partial
         self._phrase = phrase
-        self.terms = Impacts(index.terms, self._field_weights, saturation)
+        self.terms = Impacts(
+            index.terms, self._field_weights, saturation, [field.share < 1 for field in index.fields]
+        )
         self._plain_values = self.terms.times_idf(index.size)
         self._pairs = Impacts(index.pairs, self._field_weights, saturation)
         # What a term that one document holds is worth: a unit for boosts that keeps their say at any size.
@@ -49,21 +51,21 @@ class Scorer:
     def idf(self, term: str) -> float:
         """A term that no document holds is as rare as one that a single document holds."""
         row = self.index.vocabulary.ids.get(term)
-        count = 0 if row is None else self.terms.count(row)
+        count = 0 if row is None else self.terms.holders[row]
         return idf(count, self.index.size) if count else self.rare_word
 
     def match(self, query: Query) -> Match:
-        terms = self._hits(query.terms)
+        terms = self.hits(query.terms)
         extras = self._phrase_hits(query.sequence)
         if compounds := self._compounds(query):
             extras += self._whole_hits(compounds)
-        particles: list[Hits] = []
+        particles = [hits for found in terms for hits in found.hints]
         for hits in self._whole_hits(query.particles) if query.particles and terms else ():
             # At the end of a request it is no preposition, but evidence: "lights on".
             (extras if hits.label == query.words[-1] else particles).append(hits)
         return Match(self.index.size, terms, extras, particles, self._parts)
 
-    def _hits(self, terms: Iterable[QueryTerm]) -> list[TermHits]:
+    def hits(self, terms: Iterable[QueryTerm]) -> list[TermHits]:
         cached = self._term_cache.get
         return [cached(term) or self._look_up(term) for term in terms]
 
@@ -74,20 +76,17 @@ class Scorer:
             return []
         postings = self.index.pairs if hits.signal == "phrase" else self.index.terms
         frequencies = postings.field_frequencies(hits.row, document)
-        shares = {
-            field.name: frequency * weight
-            for field, frequency, weight in zip(
-                self.index.fields, frequencies, self._field_weights, strict=True
-            )
-            if frequency * weight
-        }
+        shares: dict[str, float] = {}
+        for field, frequency, weight in zip(self.index.fields, frequencies, self._field_weights, strict=True):
+            if frequency * weight:
+                shares[field.name] = shares.get(field.name, 0.0) + frequency * weight
         total = sum(shares.values())
         values = {name: on_grid(value * share / total) for name, share in shares.items()}
         values[max(shares, key=shares.__getitem__)] += value - sum(values.values())
         return [Part(hits.signal, share, name, hits.label) for name, share in values.items() if share]
 
     def _whole_hits(self, terms: Iterable[QueryTerm]) -> list[Hits]:
-        return [hits for found in self._hits(terms) for hits in found.hits if hits.signal == "term"]
+        return [hits for found in self.hits(terms) for hits in found.hits if hits.signal == "term"]
 
     def _compounds(self, query: Query) -> list[QueryTerm]:
         """With the neighbours that the index knows as one word: "log in" for `login`."""
@@ -104,12 +103,12 @@ class Scorer:
         return [compound for term, compound in compounds.items() if term not in own]
 
     def _look_up(self, wanted: QueryTerm) -> TermHits:
-        term, word, weight, unfinished = wanted
+        term, word, weight, unfinished, _ = wanted
         vocabulary = self.index.vocabulary
         row = vocabulary.ids.get(term, -1)
         count = self.terms.count(row) if row >= 0 else 0
-        worth = weight * (idf(count, self.index.size) if count else self.rare_word)
-        found = TermHits(term, worth, [])
+        worth = weight * self.idf(term)
+        found = TermHits(term, worth, [], [], [])
         if count and weight == 1:  # most words; nothing is copied for them
             span = slice(self.terms.offsets[row], self.terms.offsets[row + 1])
             found.hits.append(Hits("term", term, row, self.terms.documents[span], self._plain_values[span]))
@@ -117,9 +116,13 @@ class Scorer:
             found.hits.append(Hits("term", term, row, *self.terms.scaled(row, worth)))
         if self._partial and (relatives := vocabulary.relatives(term, word, unfinished)):
             self._add_partial_hits(found, weight, relatives)
+        self.add_stand_ins(found, wanted)
         self._make_room(found.hits)
         self._term_cache[wanted] = found
         return found
+
+    def add_stand_ins(self, found: TermHits, wanted: QueryTerm) -> None:
+        """Where a subclass adds the hits of other words that stand for this one."""
 
     def _add_partial_hits(self, found: TermHits, weight: float, relatives: list[tuple[str, float]]) -> None:
         """A document matches a term once: whole if it can, else by the closest relative that it holds."""
@@ -127,7 +130,7 @@ class Scorer:
         served = np.zeros(size, np.bool_)
         for relative, share in relatives:
             row = ids[relative]
-            worth = min(found.worth, weight * idf(self.terms.count(row), size))
+            worth = min(found.worth, weight * self.idf(relative))
             documents, values = self.terms.scaled(row, self._partial * share * worth)
             if hits:
                 served[hits[-1].documents] = True

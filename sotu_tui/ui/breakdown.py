@@ -67,7 +67,7 @@ def breakdown_lines(parts: Sequence[Part] | None, forms: Mapping[str, str], widt
             " ",
             fit((part_label(part), "muted"), label_width),
             "  ",
-            part.as_written(forms),
+            part.located(forms),
         )
         yield fit(row, width)
     if len(parts) > 1:
