@@ -188,7 +188,8 @@ def _claims(run: RunRecord) -> Iterator[Line]:
     if any(claim.excerpt == CUT for claim in run.claims):
         yield Line(f"{CUT} stands for words left out, so that excerpts cannot add up to a source.", "muted")
     if run.warning_codes:
-        yield Line(f"! Warned of: {', '.join(map(spelled, run.warning_codes))}", "warning")
+        warnings = (spelled(code.replace("claims_struck", "claims_removed")) for code in run.warning_codes)
+        yield Line(f"! Warnings: {', '.join(warnings)}", "warning")
     if unkept := run.claim_count - len(run.claims):
         yield Line(f"and {counted(unkept, 'more claim')}, not kept", "muted")
     if run.claims and not any(claim.excerpt for claim in run.claims):

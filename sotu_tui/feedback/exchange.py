@@ -12,7 +12,7 @@ from sotu_tui.feedback.label_files import FORMAT_VERSION, FieldMap, keyed_rows, 
 from sotu_tui.feedback.labels import Label
 from sotu_tui.feedback.parsing import Parsed, content_id, parse_labels
 from sotu_tui.feedback.ratings import Rule
-from sotu_tui.feedback.rows import EXPORTED
+from sotu_tui.feedback.rows import EXPORTED, TEXTS
 from sotu_tui.feedback.sotuhire import is_database, read_database
 from sotu_tui.files.documents import dump_json
 from sotu_tui.files.source import Source
@@ -85,8 +85,11 @@ def read_file(
 
 def store_file(book: LabelBook, file: LabelFile, *, with_text: bool = False) -> Imported:
     """All of the file or none of it. What was reviewed here is never overwritten."""
-    with_texts = file.parsed.rows_with_text if with_text else []
-    texts = [(label.target, label.created_at, Texts.of(row.values)) for label, row in with_texts]
+    distinct = {
+        (label.target, repr([row.values.get(name) for name in ("query", *TEXTS)])): (label, row)
+        for label, row in (file.parsed.rows_with_text if with_text else ())
+    }
+    texts = [(label.target, label.created_at, Texts.of(row.values)) for label, row in distinct.values()]
     with book.database.writing() as connection:
         book.store.refresh(file.runs)
         runs_added = book.store.add(file.runs)

@@ -10,7 +10,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.feedback.formats import FORMATS
-from sotu_tui.feedback.rows import COLUMNS, FIELD_OF, RawRow, first, is_filled
+from sotu_tui.feedback.rows import COLUMNS, FIELD_OF, TEXTS, RawRow, first, is_filled
 from sotu_tui.files.documents import check_format_version, looks_like_json
 from sotu_tui.files.source import Source
 from sotu_tui.files.tables import fold_name, has_header, parse_table, restore_cell, unread_rival
@@ -54,7 +54,8 @@ def read_rows(source: Source, fields: FieldMap = ()) -> list[RawRow]:
             raise InputError(
                 f"No row has a value under '{column}'", path=source.path, field="--map", mend=mend
             )
-    maker = _format_of(keys) if "rating" not in dict(fields) else None
+    has_own_ratings = "rating" in map(fold_name, keys) or [field for field, _ in fields].count("rating") > 1
+    maker = None if has_own_ratings else _format_of(keys)
     if maker is None:
         return keyed_rows(records, source, fields)
     doubts = defaultdict[str, list[str]](list)
@@ -62,9 +63,9 @@ def read_rows(source: Source, fields: FieldMap = ()) -> list[RawRow]:
     for record in records:
         problems: list[str] = []
         mapped = {field: first(record.values, column) for field, column in fields}
-        rows += [
-            replace(record, values=label | mapped) for label in maker.read(record.values, problems.append)
-        ]
+        for label in maker.read(record.values, problems.append):
+            added = {name: record.values.get(name) for name in ("reviewer", *TEXTS) if not label.get(name)}
+            rows.append(replace(record, values=label | added | mapped))
         for problem in dict.fromkeys(problems):
             doubts[problem].append(record.where)
     for problem, places in doubts.items():

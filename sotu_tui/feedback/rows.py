@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from sotu_tui.errors import InputError
@@ -31,7 +32,10 @@ EXPORTED: dict[str, tuple[str, ...]] = {
     "memory_id": (),
     "query": (),
     "format_version": (),
-    "reviewer": ("annotator", "rater", "labeler", "labeller", "reviewed by", "rated by", "author", "revisor"),
+    "reviewer": (
+        *("annotator", "rater", "labeler", "labeller", "reviewed by", "rated by", "reviewer name"),
+        *("reviewer id", "reviewer email", "annotator id", "revisor", "author", "user id"),
+    ),
     "criterion": ("metric",),
     "trace_id": (),
     "is_final": (),
@@ -78,12 +82,12 @@ def first(record: object, *paths: str) -> Any:
     """The first of these fields that has a value, in any letter case. A dot goes into an object."""
     if not isinstance(record := unpacked(record), Mapping):
         return None
-    by_name = {cells.folded(key): value for key, value in record.items()}
+    keys = _by_folded_name(tuple(record))
     for path in paths:
         outer, _, inner = path.partition(".")
-        value = record.get(path, by_name.get(cells.folded(path)))
+        value = record.get(path, record.get(keys.get(cells.folded(path))))
         if value is None and inner:
-            value = first(by_name.get(cells.folded(outer)), inner)
+            value = first(record.get(keys.get(cells.folded(outer))), inner)
         if is_filled(value):
             return value
     return None
@@ -101,3 +105,8 @@ def unpacked(value: object) -> Any:
         return parse_cell(value) if isinstance(value, str) and value.startswith(("[", "{")) else value
     except InputError:
         return value
+
+
+@lru_cache(maxsize=256)
+def _by_folded_name(keys: tuple[str, ...]) -> dict[str, str]:
+    return {fold_name(key): key for key in keys}

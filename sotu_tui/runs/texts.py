@@ -91,6 +91,8 @@ def _structured(value: Any) -> Any:
 
 
 def _safe_text(value: Any) -> str:
+    if value is None:
+        return ""
     text = _readable(redact_value(value)).replace("\r\n", "\n").replace("\0", "").strip()
     return shortened(text, LONGEST_TEXT)
 

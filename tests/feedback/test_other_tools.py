@@ -169,3 +169,10 @@ def test_a_field_of_the_wrong_type_is_read_or_refused(bring, sample, junk):
             bring([record | {key: junk}], with_text=True)
         except InputError as error:
             assert error.path
+
+
+def test_columns_added_to_a_makers_export_are_read(book, bring):
+    bring("run_id,key,score,reviewer,retrieved\nr,quality,0,first,m1|m2\n", with_text=True)
+    bring("run_id,key,score,rating\ns,latency,812,good\n")
+    assert [(one.reviewer, one.rating) for one in book.live()] == [("first", "not_useful"), ("", "useful")]
+    assert read_texts(book.database, "r").retrieved == (Retrieved("m1"), Retrieved("m2"))

@@ -100,7 +100,10 @@ class FeedbackPane(Pane):
 
     def layout_changed(self) -> None:
         """A narrow footer has room for the ratings only, so the other keys go on the case's edge."""
-        keys = (line((self.key_of(name), "key"), f" {word}") for name, word in _FURTHER_KEYS.items())
+        names = [
+            name for name in _FURTHER_KEYS if name not in ("promote", "forbid") or self.model.can_promote()
+        ]
+        keys = (line((self.key_of(name), "key"), f" {_FURTHER_KEYS[name]}") for name in names)
         self.case.label(caption=joined(keys, "  ") if self.narrow else "")
 
     def action_read_on(self) -> None:
@@ -186,6 +189,7 @@ class FeedbackPane(Pane):
         if self._is_new("case", (model.case or model.problem, model.is_whole)):
             position, entry, details = model.case or (None, None, None)
             self.case.label(rows.case_title(entry), note=rows.case_note(details))
+            self.layout_changed()
             is_same_row = not self._is_new("case position", position)
             self.case.show(partial(self._case_lines, details), keep_scroll=is_same_row, empty=model.problem)
         if self._is_new("counts", model.counts) and model.counts:
