@@ -8,6 +8,7 @@ import typer
 from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table, warn
 from sotu_tui.cli.runs import ROWS_IN_A_TABLE, LimitOption, say_if_cut
+from sotu_tui.cli.tasks import BaseUrlOption, ModelOption, ProviderOption
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.wording import counted, listed, shortened
 from sotu_tui.subjects import Subject
@@ -143,6 +144,7 @@ def show(sources: "Sources", id: TurnArgument, as_json: JsonOption = False) -> N
         *(("Failed", f"{error.tool}: {error.message}") for error in turn.errors),
         ("Answer", turn.answer),
         *(("Score", f"{each.name} {each.value} {each.comment}") for each in turn.scores),
+        ("Model-labelled", ", ".join(turn.suggested)),
         ("Findings", ", ".join(turn.findings)),
         ("Label", ", ".join(turn.expected or ()) or turn.status),
     ]
@@ -180,6 +182,34 @@ def label(
         print_json(_as_json(turn) | {"gold": done.saved and str(done.saved.path)})
     else:
         say(done.message)
+
+
+@app.command()
+@source_flags("catalog", "gold", "trust", about=Subject.TOOLS)
+def draft(
+    sources: "Sources",
+    provider: ProviderOption = None,
+    model: ModelOption = None,
+    base_url: BaseUrlOption = None,
+    per_tool: Annotated[int, typer.Option(metavar="N", min=1, max=10, help="Queries for each tool.")] = 2,
+    limit: Annotated[int, typer.Option(metavar="N", min=1, help="The most tools to send.")] = 50,
+    as_json: JsonOption = False,
+) -> None:
+    """Have a model draft queries for the tools that no gold covers. They wait for your label."""
+    from sotu_tui.operations.labels.drafting import draft_queries
+    from sotu_tui.operations.tasks import ProviderChoice
+
+    workspace, choice = open_sources(sources), ProviderChoice(provider, model, base_url)
+    with progress("Drafting") as report:
+        drafted = draft_queries(workspace, choice, per_tool=per_tool, limit=limit, progress=report)
+    if drafted.problem:
+        warn(f"Stopped early: {drafted.problem}.")
+    if as_json:
+        print_json(drafted.to_dict())
+    else:
+        say(drafted.describe())
+        if drafted.added:
+            say(f"Label them on the workbench's Logs screen: {sources.command('open')}")
 
 
 @app.command()
@@ -255,6 +285,7 @@ def _as_json(turn: "Turn") -> dict[str, Any]:
         **{name: getattr(turn, name) for name in ("status", "expected", "origin", "findings", "searches")},
         **{name: list(map(asdict, getattr(turn, name))) for name in ("errors", "memories", "scores")},
         **{name: getattr(turn, name) for name in ("answer", "trace_ids", "source", "at")},
+        "model_labelled": turn.suggested,
         "reviewer": turn.label.reviewer if turn.label else "",
     }
 

@@ -1,5 +1,6 @@
-"""`sotu [PATH]`: the workbench."""
+"""`sotu [FILE…]`: the workbench."""
 
+import shlex
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -20,20 +21,37 @@ app = typer.Typer()
 @source_flags("catalog", "gold", "examples", "memory", "ranker", "retriever", "trust", about=Subject.TOOLS)
 def open_workbench(
     sources: "Sources",
-    path: Annotated[Path | None, typer.Argument(help="A workspace folder, or a report.")] = None,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...",
+            help="A workspace folder, or logs, catalogs, gold, a report, a memory or feedback.",
+        ),
+    ] = None,
 ) -> None:
     """Open the workbench. This is what `sotu` does with no command."""
     from sotu_tui.operations.named_files import check_named_files
+    from sotu_tui.operations.opening import recognise, with_files
 
     notices: list[str] = []  # printed now, they would vanish behind the first frame
-    opened = open_sources(sources.with_path(path), notices.append)
+    files = [recognise(path) for path in paths or ()]
+    opened = open_sources(with_files(sources, files), notices.append)
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     check_named_files(opened.sources, thoroughly=not has_terminal)
     if not has_terminal:
+        advice = [
+            f"{path} is {kind.noun}; without one, run: sotu {kind.command} {shlex.quote(str(path))}"
+            for path, kind in files
+        ]
+        commands = "Without one, use the commands: 'sotu discover', 'sotu eval' and others in 'sotu --help'"
         raise InputError(
-            "The workbench needs a terminal (over SSH, use 'ssh -t')",
-            mend="Without one, use the commands: 'sotu discover', 'sotu eval' and others in 'sotu --help'",
+            "The workbench needs a terminal (over SSH, use 'ssh -t')", mend="\n".join(advice) or commands
         )
+    if any(kind.screen == "logs" for _, kind in files):
+        from sotu_tui.operations.logs.importing import log_workspace
+
+        notices.clear()
+        opened = log_workspace(opened.sources, notices.append)
     from sotu_tui.ui.app import run_workbench
 
-    raise typer.Exit(run_workbench(opened, notices=notices))
+    raise typer.Exit(run_workbench(opened, notices=notices, files=files))

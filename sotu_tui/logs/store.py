@@ -55,6 +55,9 @@ class Filter:
             "origin = ?": self.origin,
             "group_key = ?": self.group,
         }
+        if self.outside_groups:
+            groups = msgspec.json.encode(self.outside_groups).decode()
+            clauses["group_key NOT IN (SELECT value FROM json_each(?))"] = groups
         for key in ("offered", "called", "first_choice"):
             if (names := getattr(self, key)) is not None:
                 held = f"SELECT 1 FROM json_each(CAST(record AS TEXT), '$.{key}')"

@@ -11,7 +11,7 @@ class Action:
     footer: str = ""  # a word or two, if the footer should show it
 
 
-SCREENS = ("discover", "failures", "evaluation", "memory", "feedback")
+SCREENS = ("discover", "failures", "evaluation", "memory", "feedback", "logs")
 
 APP_ACTIONS = (
     # Of the actions that share Esc, the most harmless comes first.
@@ -24,6 +24,7 @@ APP_ACTIONS = (
     Action("evaluation", "f4", "Go to Evaluation"),
     Action("memory", "f5", "Go to Memory"),
     Action("feedback", "f6", "Go to Feedback"),
+    Action("logs", "f8", "Go to Logs"),
     Action("next_panel", "tab", "Next panel", "panel"),
     Action("previous_panel", "shift+tab", "Previous panel"),
     Action("maximise", "f7", "Maximise the panel, or restore it"),

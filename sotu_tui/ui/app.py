@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from textual import events
 
 from sotu_tui.files.guard import install
-from sotu_tui.ui import appearance_dialogs, guide, panel_export
+from sotu_tui.operations.opening import REPORT, Recognised, leading
+from sotu_tui.ui import appearance_dialogs, guide, opening, panel_export
 from sotu_tui.ui.file_watch import FileWatch
 from sotu_tui.ui.frame import Frame
+from sotu_tui.ui.navigation import ImportFiles
 from sotu_tui.ui.text import line
 from sotu_tui.workspace.guarding import WorkspaceGuard
 from sotu_tui.workspace.workspace import Workspace
@@ -24,18 +26,32 @@ _POLL_SECONDS = 1.0
 class Workbench(Frame, inherit_bindings=False):
     TITLE = "sotu"
 
-    def __init__(self, workspace: Workspace, notices: Sequence[str] = ()) -> None:
+    def __init__(
+        self, workspace: Workspace, notices: Sequence[str] = (), files: Sequence[Recognised] = ()
+    ) -> None:
         super().__init__(workspace)
         install(WorkspaceGuard(lambda: self.workspace, asks_first=True))
         self._has_size = False
         self._files = FileWatch(self)
         self.notices += notices
+        self._named_files = files
+        if (kind := leading(files)) and kind is not REPORT:  # a report resumes where its triage stopped
+            self.places.screen = kind.screen
 
     def check_files(self) -> None:
         super().check_files()
         self._files.check()
 
+    def import_files(self, wanted: ImportFiles) -> None:
+        opening.import_files(self, wanted)
+
+    def reopen(self, workspace: Workspace) -> None:
+        """The same workspace, now that it has more files."""
+        self.call_next(self.perform, lambda: self.switch_workspace(workspace, self.places.screen))
+
     def on_ready(self) -> None:
+        opening.greet(self, self._named_files)
+        self.notices = []
         self.set_interval(_POLL_SECONDS, self._files.poll)
         gc.enable()  # the command pauses collection while it imports
         if not self.is_headless and sys.platform != "win32":  # so that `kill` gives the terminal back
@@ -61,6 +77,9 @@ class Workbench(Frame, inherit_bindings=False):
 
     async def action_feedback(self) -> None:
         await self.show_pane("feedback")
+
+    async def action_logs(self) -> None:
+        await self.show_pane("logs")
 
     def can_cancel(self) -> bool:
         return any(not job.loads for job in self.jobs.labelled)
@@ -113,9 +132,7 @@ class Workbench(Frame, inherit_bindings=False):
         panel_export.ask_to_save(self)
 
     def action_open(self) -> None:
-        from sotu_tui.ui.opening import ask_to_open
-
-        ask_to_open(self)
+        opening.ask_to_open(self)
 
     def can_catalog_diff(self) -> bool:
         return bool(self.workspace.catalog_paths)
@@ -160,10 +177,10 @@ class Workbench(Frame, inherit_bindings=False):
         self.exit()
 
 
-def run_workbench(workspace: Workspace, notices: Sequence[str] = ()) -> int:
-    """Returns the exit status. `notices` are shown as the first message."""
+def run_workbench(workspace: Workspace, notices: Sequence[str] = (), files: Sequence[Recognised] = ()) -> int:
+    """Returns the exit status. `notices` are shown as the first message, and `files` were named to open."""
     sys.setswitchinterval(_THREAD_TURN_SECONDS)
-    app = Workbench(workspace, notices)
+    app = Workbench(workspace, notices, files)
     app.run()
     is_saved = app.jobs.writes.finish(lambda message: print(line(message).plain, file=sys.stderr))
     return app.return_code or (0 if is_saved else 2)

@@ -42,6 +42,7 @@ class OpenEvaluation:
 class ImportFiles:
     screen: str  # Logs or Feedback, which reads them into the store
     paths: tuple[Path, ...]
+    search_tools: tuple[str, ...] = ()
 
 
 Destination = ImportFiles | OpenQuery | OpenFailures | OpenEvaluation

@@ -1,4 +1,4 @@
-"""The base class of the five screens."""
+"""The base class of the screens."""
 
 import inspect
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -14,7 +14,7 @@ from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Dialog, DialogStack
 from sotu_tui.ui.host import Host
 from sotu_tui.ui.jobs import Job, Jobs, Write
-from sotu_tui.ui.navigation import Destination
+from sotu_tui.ui.navigation import Destination, ImportFiles
 from sotu_tui.ui.watching import Stamps, Watcher
 from sotu_tui.ui.widgets.panel import Panel, Surface
 from sotu_tui.ui.widgets.side_by_side import SideBySide
@@ -42,6 +42,8 @@ class Shell(Surface, DialogStack, Protocol):
         self, error: Exception, failed: Callable[[InputError], object] | None, retry: Callable[[], object]
     ) -> None: ...
     def go(self, destination: Destination) -> None: ...
+    def import_files(self, wanted: ImportFiles) -> None: ...
+    def reopen(self, workspace: Workspace) -> None: ...
     def check_files(self) -> None: ...
     def update_chrome(self) -> None: ...
 

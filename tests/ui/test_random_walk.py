@@ -136,7 +136,10 @@ async def test_a_random_walk_neither_crashes_nor_lets_an_escape_through(tmp_path
     async with workbench(tmp_path, size=SIZES[0]) as user:
         for number in range(KEYS):
             if number % 40 == 0:
-                await user.press(*["escape"] * len(user.app.dialogs), f"f{2 + number // 40 % len(SCREENS)}")
+                await user.press(
+                    *["escape"] * len(user.app.dialogs),
+                    user.app.registry.label("app", SCREENS[number // 40 % len(SCREENS)]).lower(),
+                )
             await step(user, chance)
             assert user.app.is_running and not user.app._exit
             screen = user.screen

@@ -64,9 +64,6 @@ class GoldFile:
         own = query.to_dict(expected_key="tool") | {"tool": self._like_last_label()}
         if keys and not _key_for("id", keys):
             del own["id"]  # it is derived from the query, so a file without ids needs none
-        # Where a case came from is not worth a new column, unless that changes what its figures mean.
-        if keys and self._text.has_cells and not _key_for("source", keys) and not query.sampling:
-            own.pop("source", None)
         rows = self._labelled([self._spelled(own)], query)
         if added := self._append_to_long_file(rows, query):
             return added

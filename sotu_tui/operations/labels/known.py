@@ -1,15 +1,38 @@
-"""The names that a label may take."""
+"""The names that a label may take, and the cases that gold has."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
+from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cautions import nearest_name
+from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.evaluation.gold_reader import load_gold
+from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.wording import listed
+from sotu_tui.logs.turn import Turn
+from sotu_tui.operations.labels.gold_file import GoldFile
 from sotu_tui.retrievers.base import Item
 from sotu_tui.retrievers.names import ambiguous_names, own_names
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import open_items
 from sotu_tui.workspace.workspace import Workspace
+
+
+def gold_cases(workspace: Workspace) -> Sequence[GoldQuery]:
+    """The tools' gold. Unlike an evaluation, labelling may start from a missing or empty file."""
+    path = workspace.gold_path(Subject.TOOLS)
+    if path is None or not path.exists():
+        return ()
+    try:
+        return load_gold(path).queries
+    except InputError:
+        return list(GoldFile(path, Subject.TOOLS, read_bytes(path), workspace.notify_once).by_id.values())
+
+
+def logged_names(turn: Turn, catalog: Catalog) -> dict[str, str]:
+    """The tools that the turn calls by another name, such as `server__tool`: from the catalog's to that."""
+    names = [name for name in (*(turn.offered or ()), *turn.called) if name not in catalog]
+    return {own: name for name, own in own_names(names, catalog.items).items()}
 
 
 def check_labels(workspace: Workspace, subject: Subject, names: Iterable[str]) -> None:

@@ -72,7 +72,7 @@ def add_case(
             wanted = _with_answers_of(new, present, replacing, path)
             for name in fields.keys() - _DESCRIPTIVE_FIELDS:
                 value, old = getattr(new, name), getattr(present, name)
-                merged = tuple(dict.fromkeys(old + value)) if isinstance(value, tuple) else value or old
+                merged: Any = tuple(dict.fromkeys(old + value)) if isinstance(value, tuple) else value or old
                 wanted = replace(wanted, **{name: merged})
             saved = _changed(file, present, wanted)
     if known_path is None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.files.wording import counted
 from sotu_tui.logs.turn import REVIEWED, Label, Order, Origin, Status, Turn, once_each
-from sotu_tui.operations.labels.known import check_label
+from sotu_tui.operations.labels.known import check_label, logged_names
 from sotu_tui.operations.labels.saving import Saved, add_case, take_back, withdraw_labels
 from sotu_tui.operations.logs.store import open_turn_store
 from sotu_tui.subjects import Subject
@@ -112,4 +112,5 @@ def _checked(workspace: Workspace, turn: Turn, tools: Sequence[str]) -> tuple[st
     for name in names:
         if name not in (*turn.called, *(turn.offered or ())):
             check_label(Subject.TOOLS, name, catalog.items)
-    return names
+    spellings = logged_names(turn, catalog)  # so that the label compares with what was offered and called
+    return tuple(spellings.get(name, name) for name in names)

@@ -1,0 +1,1 @@
+"""The Logs screen: a diagnosis of an agent's turns, and the queue that labels them."""

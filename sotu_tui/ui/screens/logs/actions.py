@@ -1,0 +1,36 @@
+"""The keys of the Logs screen. In the queue, letters search for a tool, so its keys are digits and signs."""
+
+from sotu_tui.ui.actions import Action
+
+SHOWN_CANDIDATES = 9
+
+ACTIONS = (
+    Action("open_row", "enter", "Open the selected finding or tool", "open"),
+    Action("label_turn", "enter", "Label the selected turn", "label this"),
+    Action("label", "l", "Label the waiting turns, or those of the open finding", "label"),
+    Action("accept", "enter", "Accept the selected or marked tools, and go on", "accept"),
+    *(
+        Action(f"pick_{number}", str(number), f"Pick candidate {number}, and go on")
+        for number in range(1, SHOWN_CANDIDATES + 1)
+    ),
+    Action("no_match", "0", "No tool is right: save it as no-match, and go on", "no tool"),
+    Action("skip", "right", "Skip the turn, and go on", "skip"),
+    Action("undo", "left ctrl+z", "Undo your last label, in gold too", "undo"),
+    Action("several", "+", "Mark several tools with their numbers", "several"),
+    Action("mark", "space", "Mark the selected tool"),
+    Action("needs_all", "=", "Switch between needing all of the marked tools and any one", "all/any"),
+    Action("accept_called", "*", "Accept every tool that was called, and go on", "all called"),
+    Action("erase", "backspace", "Delete the last typed letter"),
+    Action("back", "escape", "Clear what you typed or marked, or go back", "back"),
+    Action("order", "!", "Switch between the random and the likeliest-wrong order"),
+    Action("name_reviewer", "@", "Set the reviewer's name…"),
+    Action("read_on", "shift+down pagedown", "Scroll the turn down"),
+    Action("read_back", "shift+up pageup", "Scroll the turn up"),
+    Action("discover", "ctrl+g", "Take the query to Discover"),
+    Action("evaluate", "f9", "Evaluate the gold queries", "evaluate"),
+    Action("import_logs", "I", "Import a log, or a list of queries…", "import"),
+    Action("import_searches", "", "Import a log, with the agent's own searches as turns…"),
+    Action("export_logs", "E", "Export the turns as gold, a saved run or a catalog…", "export"),
+    Action("draft", "D", "Have a model draft queries for tools that no gold covers…", "draft"),
+    Action("purge", "P", "Delete every stored turn…", "purge"),
+)
