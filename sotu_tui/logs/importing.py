@@ -192,7 +192,7 @@ def _with_context(turn: Turn, step: Step) -> Turn:
         offered=None if step.offered is None else tuple(step.offered),
         memories=tuple(step.memories),
         scores=tuple(step.scores),
-        trace_ids=(step.trace, step.span if step.trace else "", *step.ids),
+        trace_ids=(step.trace, step.span, *step.ids),
     )
 
 

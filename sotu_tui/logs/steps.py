@@ -30,7 +30,7 @@ class Part(IntEnum):
 class Step(Struct, array_like=True):
     part: Part
     trace: str = ""
-    span: str = ""  # what tells this record from all others
+    span: str = ""
     at: float | None = None
     session: str = ""
     user: str = ""
@@ -43,6 +43,7 @@ class Step(Struct, array_like=True):
     memories: list[Retrieved] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     source: str = ""
+    fingerprint: str = ""  # of a record that has no span id
     definitions: list[Any] = field(default_factory=list)  # taken out before the step is kept
 
     def offer(self, tools: Any) -> None:

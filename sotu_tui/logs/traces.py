@@ -73,7 +73,7 @@ def exchanges(steps: list[Step]) -> list[Step]:
         before.ran += step.ran
         after.memories += step.memories
         chosen[-1].scores += step.scores
-        if step.part is not Part.MODEL and step.trace:
+        if step.part is not Part.MODEL:
             before.ids.append(step.span)
     return chosen
 

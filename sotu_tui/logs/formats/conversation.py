@@ -37,7 +37,7 @@ def read(record: dict[str, Any]) -> Iterator[Step]:
     for holder in path:
         fields |= as_dict(holder.get("metadata"))
         fields |= {key: value for key, value in holder.items() if value is not None}
-    step = Step(Part.MODEL, text_at(fields, "trace_id", "traceId"), _fingerprint(record))
+    step = Step(Part.MODEL, text_at(fields, "trace_id", "traceId"), fingerprint=_fingerprint(record))
     step.at = seconds(first_of(fields, *_TIMES))
     step.session = text_at(fields, *SESSION_KEYS, "chat_id")
     step.user, step.previous = text_at(fields, *USER_KEYS), text_at(fields, "previous_response_id")
@@ -46,7 +46,7 @@ def read(record: dict[str, Any]) -> Iterator[Step]:
     step.memories = retrieved(first_of(fields, *_MEMORIES))
     step.offer(first_of(fields, "tools", "functions", "offered_tools", "offered"))
     if request is None:
-        step.part, step.span, step.sent = Part.MESSAGE, "", events_of(_lone_message(record))
+        step.part, step.sent = Part.MESSAGE, events_of(_lone_message(record))
         yield step
         return
     step.read_request(request)
