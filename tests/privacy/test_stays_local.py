@@ -49,6 +49,7 @@ memory analyze
 memory profile
 tasks bench
 runs list
+logs diagnose
 feedback summary
 """
 HYBRID_COMMANDS = ("discover invoice --ranker hybrid", "memory search python --ranker hybrid")

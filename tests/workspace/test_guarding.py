@@ -19,6 +19,7 @@ from sotu_tui.ui.approval import Approval
 from sotu_tui.ui.dialogs import Confirm, Prompt
 from sotu_tui.ui.registry import SCREENS
 from tests.support.evaluation import QUERIES, TOOLS
+from tests.support.logs import conversation
 from tests.support.workbench import workbench
 
 SETTINGS = """[files]
@@ -43,6 +44,9 @@ WRITERS = {
     "failures export": "failures --export {}",
     "catalog import out": "catalog import more.json --out {}",
     "catalog export out": "catalog export --out {}",
+    "logs export gold": "logs export --unreviewed --gold {}",
+    "logs export run": "logs export --run {}",
+    "logs export catalog": "logs export --catalog {}",
     "memory export out": "memory export --out {}",
     "feedback export file": "feedback export {}",
     "feedback export out": "feedback export --out {}",
@@ -60,6 +64,7 @@ READ_ONLY |= {
     "compare others",
 }
 READ_ONLY |= {"memory import file", "feedback import file", "tasks run input_file", "tasks bench places"}
+READ_ONLY |= {"logs import files"}
 REPLACES_NOTHING = {"init folder"}
 # These write by other means than `files/writing.py`, each to a path that no user or file can name.
 WRITES_BY_ITSELF = {
@@ -71,6 +76,7 @@ WRITES_BY_ITSELF = {
     "retrievers/python_host.py": "its own standard output",
     "evaluation/checkpoint.py": "the cache folder",
     "search/semantic/vectors.py": "the cache folder",
+    "logs/traces.py": "a temporary database with no name",
     "runs/database.py": "SQLite, which calls the guard before it connects",
 }
 
@@ -82,6 +88,7 @@ def project(tmp_path, monkeypatch):
     files = {
         "sotu.toml": SETTINGS,
         "tools.json": json.dumps({"tools": TOOLS}),
+        "log.json": json.dumps(conversation("write to Ana", calls=["send_email"], tools=["send_email"])),
         "more.json": json.dumps([{"name": "feed_cat", "description": "Feed the cat."}]),
         "gold.csv": "query,expected\nwrite to Ana,send_email\nzebra crossing,list_stock\n",
         "examples.json": json.dumps(QUERIES[:1]),
@@ -139,7 +146,7 @@ def test_no_source_file_writes_by_other_means():
 
 @pytest.mark.parametrize("line", WRITERS.values())
 def test_no_command_replaces_a_workspace_file_or_an_input_from_elsewhere(project, command, line):
-    for setup in ("eval --k 1", "feedback import labels.jsonl", "memory profile"):
+    for setup in ("eval --k 1", "feedback import labels.jsonl", "memory profile", "logs import log.json"):
         assert command(setup)[0] == 0
     (project / "sotu.overlay.toml").write_text("format_version = 1\n")
     os.link("gold.csv", "hard.csv")
@@ -161,7 +168,7 @@ def test_no_command_replaces_a_workspace_file_or_an_input_from_elsewhere(project
 @pytest.mark.parametrize("line", WRITERS.values())
 @pytest.mark.parametrize("ending", [".json", ".csv"])
 def test_an_export_can_be_made_again_and_is_named_in_full_when_outside(project, command, line, ending):
-    for setup in ("eval --k 1", "feedback import labels.jsonl"):
+    for setup in ("eval --k 1", "feedback import labels.jsonl", "logs import log.json"):
         command(setup)
     for _ in range(2):
         status, said = command(line.format(f"../out{ending}"))
@@ -172,7 +179,7 @@ def test_an_export_can_be_made_again_and_is_named_in_full_when_outside(project, 
 
 @pytest.mark.parametrize("screen", SCREENS)
 async def test_no_workbench_action_that_asks_for_a_path_replaces_an_input(project, command, screen):
-    for setup in ("eval --k 1", "feedback import labels.jsonl"):
+    for setup in ("eval --k 1", "feedback import labels.jsonl", "logs import log.json"):
         command(setup)
     before, refused = Path("gold.csv").read_bytes(), set()
     async with workbench(project, screen=screen) as user:
