@@ -68,7 +68,9 @@ class Matcher:
     def ids(self) -> dict[int, str]:
         """By position, the id of each turn that this record adds or may add to."""
         step = self._step
-        record = turn_id(step.trace, step.span or step.fingerprint, self._openings[-1], *self._trail(self._last))
+        record = turn_id(
+            step.trace, step.span or step.fingerprint, self._openings[-1], *self._trail(self._last)
+        )
         known = self._connection.execute("SELECT ids FROM records WHERE hash = ?", [record]).fetchone()
         if known:
             return msgspec.msgpack.decode(known[0], type=dict[int, str])

@@ -42,8 +42,8 @@ def read(record: dict[str, Any], trace: str = "") -> Iterator[Step]:
     if part is Part.MODEL and step.offered is None:
         step.offer(list(as_dict(first_of(record, "toolDefinitions", "tool_definitions"))) or None)
     yield step
-    for observation in _objects(record, "observations"):
-        yield from read(observation, trace)
+    for inner in _objects(record, "observations"):
+        yield from read(inner, trace)
 
 
 def _objects(record: dict[str, Any], key: str) -> list[dict[str, Any]]:

@@ -72,12 +72,12 @@ def export_logs(
         "catalog": lambda: logged_tools(store),
     }
     for kind, path in paths.items():
-        check_write(path, _ROLES[kind])
         if path.is_file() and has_log_records(path):
             raise InputError(
                 "This file holds a log, so it is not overwritten", path=path, mend="Name another file"
             )
-        rows[kind] = readers[kind]()  # type: ignore[no-untyped-call]
+        check_write(path, _ROLES[kind])
+        rows[kind] = readers[kind]()
         if not rows[kind]:
             raise InputError(_IF_EMPTY[kind][0], mend=_IF_EMPTY[kind][1])
     for kind, path in paths.items():
