@@ -4,10 +4,11 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from sotu_tui.cli.options import JsonOption, open_sources, source_flags
+from sotu_tui.cli.options import BudgetOption, JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.visible import visible
+from sotu_tui.files.wording import listed
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -57,6 +58,7 @@ def discover(
         list[str] | None, _names_option("--force", "Offer this tool whatever it scores.")
     ] = None,
     permit: Annotated[list[str] | None, _names_option("--permit", "Offer only the tools named so.")] = None,
+    budget: BudgetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Rank the tools for a query, with the parts of each score."""
@@ -64,6 +66,7 @@ def discover(
     from sotu_tui.discovery.offer import default_k, make_offer
     from sotu_tui.discovery.ranker import check_request
     from sotu_tui.retrievers.base import Request
+    from sotu_tui.retrievers.budget import within_budget
     from sotu_tui.search.analysis import written_forms
     from sotu_tui.workspace.assembly import open_retriever
 
@@ -71,7 +74,8 @@ def discover(
     check_request(request)
     opened = open_sources(sources)
     with open_retriever(opened) as ranking_system:
-        offer = make_offer(_prepared(ranking_system, permit, prefer, force), request)
+        steered = _prepared(ranking_system, permit, prefer, force)
+        offer = make_offer(within_budget(steered, budget or opened.settings.evaluation.budget), request)
         if offer.ranking.error:
             raise InputError(f"The retriever failed: {offer.ranking.error}")
         explanation = None if why is None else offer.why(why)
@@ -148,12 +152,13 @@ def _print_offer(offer: "DiscoveryOffer", forms: dict[str, str], rows: int) -> N
     if offer.candidates:
         say()
         table(
-            ("#", "Tool", "Score", "Effect", "Why"),
+            ("#", "Tool", "Score", "Tokens", "Effect", "Why"),
             [
                 (
                     rank,
                     found.name,
                     _number(found.score),
+                    _tokens(offer, found.name),
                     found.side_effect or "",
                     _reasons(found.breakdown, forms),
                 )
@@ -165,8 +170,11 @@ def _print_offer(offer: "DiscoveryOffer", forms: dict[str, str], rows: int) -> N
         say()
         say(_summary(offer))
     else:
-        emptied = offer.low_confidence and offer.top_score
+        emptied = offer.low_confidence and offer.top_score and not offer.skipped
         say("No tool is offered" + (": the low-confidence offer was emptied." if emptied else "."))
+    if offer.skipped:
+        sizes = [f"{found.name} ({_tokens(offer, found.name)})" for found in offer.skipped]
+        say(visible(f"Skipped to stay within the budget: {listed(sizes, 5)}."))
     if offer.withheld:
         say(visible(f"Withheld in {offer.mode} mode: {', '.join(offer.withheld)}"))
 
@@ -194,6 +202,11 @@ def _reasons(parts: "Sequence[Part] | None", forms: dict[str, str]) -> str:
         totals[label] = totals.get(label, 0.0) + part.value
     largest = sorted(totals.items(), key=lambda total: -total[1])[:_REASONS_IN_A_ROW]
     return ", ".join(f"{label[:_LONGEST_REASON]} {value:.1f}" for label, value in largest)
+
+
+def _tokens(offer: "DiscoveryOffer", name: str) -> str:
+    tokens = offer.tokens_of(name)
+    return "–" if tokens is None else f"{tokens:,}"
 
 
 def _number(value: float | None) -> str:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sotu_tui.cli.options import JsonOption, open_sources, source_flags
+from sotu_tui.cli.options import BudgetOption, JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress
 from sotu_tui.errors import InputError
 from sotu_tui.operations.evaluation_options import EvaluationOptions
@@ -57,6 +57,7 @@ def evaluate(
     sources: "Sources",
     k: SweepOption = None,
     focus_k: FocusOption = None,
+    budget: BudgetOption = None,
     gate: GateOption = None,
     baseline: BaselineOption = None,
     junit: JUnitOption = None,
@@ -85,6 +86,7 @@ def evaluate(
     options = EvaluationOptions(
         k=parse_sweep(k),
         focus_k=focus_k,
+        budget=budget,
         experiments=experiment or (),
         inject_typos=inject_typos,
         gates=gate or (),

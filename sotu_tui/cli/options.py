@@ -33,6 +33,12 @@ SubjectOption = Annotated[
     Subject | None,
     typer.Option(help="What is retrieved. Default: the report's subject; with --memory, memory; else tools."),
 ]
+BudgetOption = Annotated[
+    int | None,
+    typer.Option(
+        "--budget", metavar="TOKENS", min=1, help="Offer the best tools that fit in this many tokens."
+    ),
+]
 TrustOption = Annotated[
     bool,
     typer.Option("--trust", help="For CI: run the commands, code and URLs that the files name, unapproved."),

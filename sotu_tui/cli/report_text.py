@@ -42,6 +42,8 @@ def print_report(report: Report) -> None:
         table(["Rule", "Mean K", "Success", "Fixed at that K", "Tokens"], rows, title="Adaptive K experiment")
     say()
     paragraph(report.recommended.heading + report.recommended.note, "bold")
+    if report.token_limit:
+        paragraph(report.token_limit.note)
     if report.path:
         path = shlex.quote(short_path(report.path))
         say(f"Saved. Step through the failures with: sotu {path}" if report.failures else f"Saved {path}.")
@@ -71,6 +73,8 @@ def _print_heading(report: Report) -> None:
     parts = [f"{data.queries:,} queries"]
     if data.no_match_queries:
         parts[0] += f" ({data.no_match_queries:,} no-match)"
+    if report.budget:
+        parts.append(f"within {report.budget:,} tokens")
     if data.tools is not None:
         parts.append(f"{data.tools_covered:,} of {data.tools:,} {noun} covered")
     paragraph(" · ".join([*parts, report.retriever]), "bold")

@@ -11,6 +11,7 @@ from sotu_tui.discovery.ranker import check_request, tool_ranker
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.files.models import validate
 from sotu_tui.retrievers.base import Candidate, Explanation, Mode, Ranking, Request, Retriever, Turn
+from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.search.query import parse_query
 from sotu_tui.search.settings import SemanticSettings
 
@@ -84,6 +85,15 @@ class DiscoveryOffer:
             return None
         return sum(items[name].tokens for name in self.ranking.names)
 
+    @cached_property
+    def skipped(self) -> list[Candidate]:
+        """Those that ranked well enough, and did not fit the token budget."""
+        return self._answer.over_budget()
+
+    def tokens_of(self, name: str) -> int | None:
+        item = (self._retriever.items or {}).get(name)
+        return item.tokens if item else None
+
     def runners_up(self, count: int) -> list[Candidate]:
         """The best tools below the cut. Known for the built-in ranker only."""
         return self._answer.runners_up(count)
@@ -106,7 +116,13 @@ class DiscoveryOffer:
             "confidence": self.confidence,
             "schema_tokens": self.schema_tokens,
             "withheld": self.withheld,
-            "candidates": [candidate.to_dict() for candidate in self.candidates],
+            "candidates": [
+                found.to_dict() | {"schema_tokens": self.tokens_of(found.name)} for found in self.candidates
+            ],
+            "skipped": [
+                {"name": found.name, "score": found.score, "schema_tokens": self.tokens_of(found.name)}
+                for found in self.skipped
+            ],
         }
 
     def __repr__(self) -> str:
@@ -131,6 +147,7 @@ def discover_tools(
     forced_names: Iterable[str] | None = None,
     settings: DiscoverySettings | Mapping[str, Any] | None = None,
     semantic: SemanticSettings | Mapping[str, Any] | None = None,
+    budget: int | None = None,
 ) -> DiscoveryOffer:
     """The tools to offer for `query`, best first. Safe to call from several threads.
 
@@ -154,6 +171,6 @@ def discover_tools(
             forced_names=forced_names,
         )
     return make_offer(
-        ranker,
+        within_budget(ranker, budget),
         Request(query, default_k(mode) if k is None else k, mode, as_turns(history) if history else ()),
     )

@@ -46,7 +46,7 @@ _ADVICE = {
     Cause.ALIAS_GAP: "Add an alias or example in the user's words",
     Cause.SIMILAR_TOOL: "Add what tells the two apart",
     Cause.TIED_AT_ZERO: "Add an alias or example in the user's words",
-    Cause.WITHHELD: "Check the intent, side effect or limit",
+    Cause.WITHHELD: "Check the intent, limit or token budget",
     Cause.JUST_BELOW_CUT: "Add an example, or raise K a little",
     Cause.MULTI_TOOL: "Make them companions, or raise K",
     Cause.AMBIGUOUS: "Give the gold query its history",

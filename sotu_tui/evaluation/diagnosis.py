@@ -17,7 +17,14 @@ from sotu_tui.retrievers.base import Absence, Explanation, Retriever
 from sotu_tui.search.analysis import written_forms
 from sotu_tui.search.breakdown import Part
 
-_WITHHOLDING = {Absence.MODE, Absence.PERMISSION, Absence.LIMIT, Absence.FILTERED, Absence.LOW_CONFIDENCE}
+_WITHHOLDING = {
+    Absence.BUDGET,
+    Absence.MODE,
+    Absence.PERMISSION,
+    Absence.LIMIT,
+    Absence.FILTERED,
+    Absence.LOW_CONFIDENCE,
+}
 _MOST_EXPLAINED = 4  # of the missing primaries
 _NAMESPACE = re.compile(r"^.*(?:__|[.:/])")
 _OUR_OVERLAP = "by our own term overlap"

@@ -29,9 +29,11 @@ from sotu_tui.evaluation.settings import EXPERIMENTS, EvaluationSettings
 from sotu_tui.evaluation.split import catalog_texts, is_held_out, leaked_ids
 from sotu_tui.evaluation.summary import Experiments
 from sotu_tui.evaluation.sweep import Sweep
+from sotu_tui.evaluation.token_limit import advise
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.models import validate
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.subjects import Subject
 
@@ -126,7 +128,7 @@ class Evaluation:
         experiments: Iterable[str] = (),
         inject_typos: float = 0,
     ) -> None:
-        self._retriever = retriever
+        self._retriever = within_budget(retriever, settings.budget)
         self._catalog = catalog
         self._gold = gold = with_own_names(gold, retriever.items)
         self._settings = settings
@@ -178,6 +180,7 @@ class Evaluation:
             by_k={str(k): sweep.row(k) for k in ks},
             intervals={str(k): sweep.intervals(k) for k in ks},
             recommended=sections.recommended(sweep, cases, ks, settings.recall_target),
+            token_limit=advise(outcomes, sweep, retriever, settings) if self._subject.has_schemas else None,
             adaptive=adaptive_summary(outcomes, sweep, ks),
             iteration=sections.iteration(sweep, focus),
             ci_gates=sections.ci_gates(sweep, focus),

@@ -83,6 +83,12 @@ class Report(_Stored, kw_only=True, dict=True):
         return value if isinstance(value, int | float) else None
 
     @property
+    def budget(self) -> int | None:
+        """The tokens within which each offer was filled, if they were."""
+        budget = self.settings.get("evaluation", {}).get("budget")
+        return budget if isinstance(budget, int) and budget > 0 else None
+
+    @property
     def recall_interval(self) -> list[float] | None:
         return self.intervals.get(str(self.focus_k), {}).get("recall")
 

@@ -119,7 +119,7 @@ def _decide(
     unsure = "" if k == TIGHT_K else f" Add {TIGHT_K} to the sweep to be sure."
     if recalls[k] >= NEARLY_THERE:
         unsure += _leak_doubt(sweep, cases, k, NEARLY_THERE)
-        return "B", ANALYZER_K, f"Mend the metadata first: {found}, just short of {target:g}.{unsure}"
+        return "B", ANALYZER_K, f"Improve the tools' text first: {found}, just short of {target:g}.{unsure}"
     return "C", ANALYZER_K, f"Keep today's K: {found}, well short of {target:g}.{unsure}"
 
 

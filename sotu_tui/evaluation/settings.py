@@ -20,6 +20,7 @@ class EvaluationSettings(SettingsModel):
     focus_k: K | None = None
     recall_target: float = Field(default=0.95, gt=0, le=1)
     context_budget: int = Field(default=28_000, ge=1)
+    budget: int | None = Field(default=None, ge=1)  # each offer is filled within this many tokens
     seed: int = Field(default=0, ge=0)
     gates: tuple[str, ...] = ()
     baseline: str | None = None
@@ -54,7 +55,9 @@ class EvaluationSettings(SettingsModel):
 
     def as_recorded(self) -> dict[str, Any]:
         """What a report keeps: the settings that shaped its figures."""
-        shaping = self.model_dump(include={"recall_target", "context_budget", "seed"})
+        shaping = self.model_dump(
+            include={"recall_target", "context_budget", "budget", "seed"}, exclude_none=True
+        )
         return {"k": list(self.sweep), "focus_k": self.focus, **shaping}
 
 

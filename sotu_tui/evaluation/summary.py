@@ -51,6 +51,14 @@ class Recommendation(Struct, frozen=True):
         return f"Decision {self.decision}. " if self.decision else ""
 
 
+class TokenLimit(Struct, frozen=True):
+    tokens: int
+    best_k: int | None  # None when no swept K fits
+    success_at_best_k: Share | None
+    success_when_filled: Share | None  # None when every offer fits as it is
+    note: str
+
+
 class Leakage(Struct, frozen=True):
     leaked_queries: Count = 0
     recall_without_leaked: Share | None = None
@@ -183,6 +191,7 @@ class Summary(Struct, kw_only=True):
     by_k: dict[str, dict[str, Any]] = {}
     intervals: dict[str, dict[str, Interval | None]] = {}
     recommended: Recommendation = field(default_factory=Recommendation)
+    token_limit: TokenLimit | None = None
     adaptive: AdaptiveResult = field(default_factory=AdaptiveResult)
     iteration: dict[str, Any] = {}
     ci_gates: dict[str, float | None] = {}

@@ -47,6 +47,8 @@ def run_evaluation(
     """Evaluate, check the gates, and save the report where the workspace keeps it, if anywhere."""
     options = options or EvaluationOptions()
     settings = workspace.settings.evaluation.with_sweep(options.k, options.focus_k)
+    budget = (options.budget or settings.budget) if subject.has_schemas else None
+    settings = settings.model_copy(update={"budget": budget})
     stored = settings if subject.uses_stored_gates else EvaluationSettings()
     baseline = _open_baseline(workspace, options, stored.baseline)
     named_by, makes_baseline = None if options.gates else workspace.settings_path, bool(options.save_baseline)

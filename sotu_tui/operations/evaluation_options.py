@@ -9,6 +9,7 @@ from pathlib import Path
 class EvaluationOptions:
     k: Sequence[int] | None = None
     focus_k: int | None = None
+    budget: int | None = None
     experiments: Sequence[str] = ()
     inject_typos: float = 0  # the share of queries that the typo experiment misspells first
     gates: Sequence[str] = ()  # in place of those in sotu.toml

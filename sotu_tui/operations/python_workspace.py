@@ -15,6 +15,7 @@ from sotu_tui.files.decoding import StrPath
 from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.retrievers.base import Mode, Request, Retriever
+from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace import assembly, locate
 from sotu_tui.workspace.settings import SETTINGS_FILE
@@ -53,7 +54,7 @@ class PythonWorkspace:
         check_request(request)
         with self._lock:
             retriever = self._retriever = self._retriever or assembly.open_retriever(self._workspace)
-        offer = make_offer(retriever, request)
+        offer = make_offer(within_budget(retriever, self._workspace.settings.evaluation.budget), request)
         if offer.ranking.error:
             raise InputError(f"The retriever failed: {offer.ranking.error}")
         return offer

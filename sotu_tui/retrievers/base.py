@@ -75,6 +75,7 @@ class Absence(StrEnum):
     BELOW_CUT = "below_cut"
     CROWDED_OUT = "crowded_out"  # its score earned a slot that was reserved for a core or preferred tool
     LIMIT = "limit"  # memory's limit for its kind
+    BUDGET = "over_budget"
     FILTERED = "filtered"
     LOW_CONFIDENCE = "low_confidence"  # the whole offer was emptied
     NOT_RETURNED = "not_returned"  # an outside retriever gives no reason
@@ -210,6 +211,9 @@ class Answer:
         ]
 
     def runners_up(self, count: int) -> list[Candidate]:
+        return []
+
+    def over_budget(self) -> list[Candidate]:
         return []
 
     def withheld(self) -> list[str]:

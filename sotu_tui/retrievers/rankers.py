@@ -39,6 +39,7 @@ RANKERS = {
         uses_models=True,
     ),
 }
+SEMANTIC_RANKER = "hybrid"  # the one to suggest when matching words is not enough
 
 
 def ranker_names(subject: Subject) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from pydantic import Field
 from sotu_tui.files.models import SettingsModel
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_MODEL_MEGABYTES = 24  # the quantised graph and its tokenizer, at the pinned revision
 
 
 class SemanticSettings(SettingsModel):

@@ -76,7 +76,9 @@ def test_bad_arguments_get_a_clear_message(query, options, message):
 def test_another_retriever_gets_an_offer_without_invented_figures():
     with FunctionRetriever(lambda query: ["b", "a"]) as retriever:
         document = make_offer(retriever, Request("bank", 5)).to_dict()
-    assert document["candidates"][0] == {"name": "b", "score": None, "side_effect": None, "breakdown": None}
+    assert document["candidates"][0] == {"name": "b"} | dict.fromkeys(
+        ("score", "side_effect", "breakdown", "schema_tokens")
+    )
     assert (document["top_score"], document["schema_tokens"]) == (None, None)
 
 

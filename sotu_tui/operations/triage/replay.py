@@ -15,6 +15,7 @@ from sotu_tui.operations.our_rankers import Opinion, opinions
 from sotu_tui.operations.triage.casebook import Casebook
 from sotu_tui.operations.triage.recorded import depths_asked
 from sotu_tui.retrievers.base import Explanation, Retriever
+from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.search.analysis import written_forms
 from sotu_tui.search.breakdown import Part
 from sotu_tui.workspace.assembly import catalog_of, is_built_in
@@ -123,6 +124,7 @@ class Replay:
 def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
     """With the labels that the gold file gives the case today."""
     query, k = book.query_now(case), book.report.focus_k
+    retriever = within_budget(retriever, book.report.budget)
     catalog = catalog_of(book.workspace, book.subject)
     tools = catalog.by_name if catalog else {}
     (outcome,) = run_queries(retriever, [query], depths_asked(retriever, k, book.report.ks))

@@ -9,6 +9,8 @@ ACTIONS = (
     Action("compare", "c ctrl+f", "Compare with another ranker…", "compare"),
     Action("next_turn", "t ctrl+n", "Make the query an earlier turn, and type a follow-up", "follow up"),
     Action("ranker", "r f9", "Choose the ranker…", "ranker"),
+    Action("hybrid", "h f10", "Try matching by meaning too (hybrid)…", "try hybrid"),
+    Action("budget", "b", "Set a token budget…"),
     Action("more", "plus shift+down", "Raise K by one"),
     Action("fewer", "minus shift+up", "Lower K by one"),
     Action("stop_comparing", "C", "Stop comparing"),

@@ -9,6 +9,7 @@ from sotu_tui.retrievers.rankers import RANKERS, ranker_names
 from sotu_tui.retrievers.specs import parse_spec
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Pick, Prompt
+from sotu_tui.ui.model_download import when_model_is_agreed
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.side import Side
 from sotu_tui.workspace.assembly import is_built_in
@@ -34,6 +35,17 @@ def ask_for_k(pane: Pane, k: int, on_answer: Callable[[int], None]) -> None:
     pane.ask(Prompt("K", answered, placeholder=str(k), hint="How many tools to offer."))
 
 
+def ask_for_budget(pane: Pane, budget: int | None, on_answer: Callable[[int], None]) -> None:
+    def answered(typed: str) -> None:
+        digits = typed.replace(",", "") or "0"
+        if not (digits.isdecimal() and len(digits) < 10):
+            raise InputError("The budget should be a whole number of tokens")
+        on_answer(int(digits))
+
+    hint = "Tools that do not fit are skipped. Leave it empty for no budget."
+    pane.ask(Prompt("Token budget", answered, placeholder=f"{budget:,}" if budget else "none", hint=hint))
+
+
 def ask_for_ranker(pane: Pane, title: str, selected: str, on_pick: Callable[[str], None]) -> None:
     """`on_pick` gets a built-in name, a typed spec, or nothing for the workspace's own ranker."""
     settings = pane.workspace.settings
@@ -55,6 +67,6 @@ def ask_for_ranker(pane: Pane, title: str, selected: str, on_pick: Callable[[str
             hint = f"{SPEC_FORMS}. It gets each query as you type."
             pane.ask(Prompt("Your own retriever", typed, hint=hint))
         else:
-            on_pick(ranker)
+            when_model_is_agreed(pane, ranker or own, lambda: on_pick(ranker))
 
     pane.ask(Pick(title, choices, picked, selected=selected))

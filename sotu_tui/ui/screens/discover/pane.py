@@ -9,12 +9,13 @@ from textual.containers import Container, Horizontal
 
 from sotu_tui.files.documents import dump_json
 from sotu_tui.retrievers.base import Mode, Request, Turn
-from sotu_tui.retrievers.rankers import ranker_names
+from sotu_tui.retrievers.rankers import SEMANTIC_RANKER, ranker_names
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Notice, Pick
+from sotu_tui.ui.model_download import when_model_is_agreed
 from sotu_tui.ui.navigation import Destination, OpenQuery
 from sotu_tui.ui.pane import Pane
-from sotu_tui.ui.screens.discover.choosing import ask_for_k, ask_for_ranker, tool_choices
+from sotu_tui.ui.screens.discover.choosing import ask_for_budget, ask_for_k, ask_for_ranker, tool_choices
 from sotu_tui.ui.screens.discover.detail import RankerReason, detail_lines
 from sotu_tui.ui.screens.discover.side import Side
 from sotu_tui.ui.screens.discover.summary import confidence_lines, terms_line, turn_lines
@@ -42,6 +43,7 @@ class DiscoverPane(Pane):
         super().__init__()
         self.mode: Mode = "supervised"
         self.chosen_k: int | None = None
+        self.chosen_budget: int | None = None  # 0 for none, whatever the settings say
         self.history: tuple[Turn, ...] = ()
         self.followed: tuple[str, ...] = ()
         self.main = Side(self, "candidates", self._explain, self._summarise)
@@ -50,7 +52,7 @@ class DiscoverPane(Pane):
         self.box = TextInput(
             "Query",
             placeholder="Type what a user would ask the agent",
-            on_change=lambda _: self._ask(),
+            on_change=self._typed,
             on_submit=lambda _: self.main.list.focus(),
             drives=self.main.list,
             history="tools",
@@ -72,6 +74,14 @@ class DiscoverPane(Pane):
         return self.chosen_k or self.workspace.settings.evaluation.focus
 
     @property
+    def budget(self) -> int | None:
+        return (
+            self.workspace.settings.evaluation.budget
+            if self.chosen_budget is None
+            else self.chosen_budget or None
+        )
+
+    @property
     def sides(self) -> list[Side]:
         return [self.main, self.rival] if self.main.other else [self.main]
 
@@ -82,7 +92,6 @@ class DiscoverPane(Pane):
             "mode": self.mode,
             "k": self.chosen_k,
             "history": [[turn.role, turn.content] for turn in self.history],
-            "followed": list(self.followed),
             "rankers": [side.ranker for side in self.sides if side.ranker in _REMEMBERED_RANKERS],
             "selected": self.main.selected_name,
         }
@@ -92,7 +101,6 @@ class DiscoverPane(Pane):
         self.mode = _MODES[_MODES.index(place["mode"])]
         self.chosen_k = max(1, int(place["k"])) if place["k"] else None
         self.history = tuple(Turn(str(role), str(content)) for role, content in place["history"])
-        self.followed = tuple(map(str, place["followed"]))
         rankers = [ranker for ranker in place["rankers"] if ranker in _REMEMBERED_RANKERS]
         self._set_comparing(len(rankers) > 1)
         for side, ranker in zip(self.sides, rankers, strict=False):
@@ -177,6 +185,20 @@ class DiscoverPane(Pane):
     def action_k(self) -> None:
         ask_for_k(self, self.k, self._set_k)
 
+    def action_budget(self) -> None:
+        def use(budget: int) -> None:
+            self.chosen_budget = budget
+            self._ask(self.main.selected_name)
+
+        ask_for_budget(self, self.budget, use)
+
+    def can_hybrid(self) -> bool:
+        has_catalog = self.main.opened is not None and self.main.opened.catalog is not None
+        return has_catalog and all(side.label != SEMANTIC_RANKER for side in self.sides)
+
+    def action_hybrid(self) -> None:
+        when_model_is_agreed(self, SEMANTIC_RANKER, lambda: self._compare_with(SEMANTIC_RANKER))
+
     def action_more(self) -> None:
         self._set_k(self.k + 1)
 
@@ -189,15 +211,15 @@ class DiscoverPane(Pane):
     can_compare = can_why_not
 
     def action_compare(self) -> None:
-        def compare(ranker: str) -> None:
-            self._set_comparing(True)
-            self.rival.open(ranker)
-            self._ask(self.main.selected_name)
-
         suggested = (
             "" if self.main.ranker else "score-first" if self.main.label != "score-first" else "core-first"
         )
-        ask_for_ranker(self, "Compare with", suggested, compare)
+        ask_for_ranker(self, "Compare with", suggested, self._compare_with)
+
+    def _compare_with(self, ranker: str) -> None:
+        self._set_comparing(True)
+        self.rival.open(ranker)
+        self._ask(self.main.selected_name)
 
     def can_stop_comparing(self) -> bool:
         return self.main.other is not None
@@ -228,6 +250,12 @@ class DiscoverPane(Pane):
         if tool := self._selected_tool():
             self.ask(Notice(f"Schema of {tool.name}", [prose(dump_json(dict(tool.parameters)).decode())]))
 
+    def _typed(self, query: str) -> None:
+        """A followed tool stays while its query is reworded, and goes when another is begun."""
+        if not self.history and len(query.strip()) <= 1:
+            self.followed = ()
+        self._ask()
+
     def _set_k(self, k: int) -> None:
         self.chosen_k = k
         self._ask(self.main.selected_name)
@@ -243,6 +271,7 @@ class DiscoverPane(Pane):
     def _ask(self, select: str | None = None) -> None:
         request = Request(self.box.value, self.k, self.mode, self.history) if self.box.value.strip() else None
         for side in self.sides:
+            side.budget = self.budget
             side.ask(request, self.followed, select)
         if self.history or self.turns.display:
             self.turns.display = bool(self.history)
@@ -252,6 +281,7 @@ class DiscoverPane(Pane):
     def _label_query(self) -> None:
         main = self.main
         facts: list[Piece] = [(self.mode, "warn" if self.mode == "analyzer" else ""), f"K {self.k}"]
+        facts += [f"budget {self.budget:,}"] if self.budget else []
         facts += [main.label[:40]] if main.label else []
         facts += [f"{main.result.milliseconds:,.1f} ms"] if main.result else []
         self.box.label(
@@ -260,7 +290,7 @@ class DiscoverPane(Pane):
         )
 
     def _summarise(self) -> None:
-        result, budget = self.main.result, self.workspace.settings.evaluation.context_budget
+        result, budget = self.main.result, self.budget or self.workspace.settings.evaluation.context_budget
         self._label_query()
         self.strip.show(lambda width: confidence_lines(result, budget, width) if result else [])
         if self.main.other:

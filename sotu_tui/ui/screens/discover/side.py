@@ -10,6 +10,7 @@ from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
 from sotu_tui.retrievers.base import Request, Retriever
+from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.breakdown import score_text
 from sotu_tui.ui.pane import Pane
@@ -49,6 +50,7 @@ class Side:
         self._request: Request | None = None
         self._followed: Sequence[str] = ()
         self._select: str | None = None
+        self.budget: int | None = None
 
     @property
     def label(self) -> str:
@@ -111,14 +113,15 @@ class Side:
         self._pane.cancel_work(slot)
         if opened is None:
             return
+        retriever = within_budget(opened.retriever, self.budget if opened.retriever.items else None)
         if request is None:
             self._show(None, opened.browsing, "Type a query to ask this retriever.")
         elif opened.retriever.can.answer_instantly and len(request.query) <= _QUICK_QUERY_CHARACTERS:
-            self._answered(ask(opened.retriever, request, followed))
+            self._answered(ask(retriever, request, followed))
         else:
             self.list.label(note=("waiting…", "warn"))
             self._pane.work(
-                slot, lambda _: ask(opened.retriever, request, followed), self._answered, failed=self._failed
+                slot, lambda _: ask(retriever, request, followed), self._answered, failed=self._failed
             )
 
     def point_at(self, name: str) -> None:
@@ -171,7 +174,8 @@ class Side:
         rank = fit(
             (f"{'=' * row.tied}{row.rank or '–'}", "muted"), 4 if len(self.result.rows) > 99 else 3, "right"
         )
-        tail = line(self._change(row), self._score(row, self.result, width), " ", effect)
+        cost = fit((f"{item.tokens:,} tok", "muted"), 11, "right") if item and width >= 64 else ""
+        tail = line(self._change(row), self._score(row, self.result, width), cost, " ", effect)
         return line(rank, "  ", fit(name, width - rank.cell_len - 2 - tail.cell_len), tail)
 
     def _score(self, row: ToolRow, result: Result, width: int) -> Text:

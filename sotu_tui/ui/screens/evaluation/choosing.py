@@ -46,7 +46,9 @@ def offer_calibration(pane: Pane, subject: Subject, threshold: float) -> None:
     workspace = pane.workspace
 
     def save(run: CalibrationRun) -> None:
-        save_calibration(workspace, run, threshold)
+        pane.write("the calibration", lambda: save_calibration(workspace, run, threshold), saved)
+
+    def saved(_: object) -> None:
         pane.say(f"Calibrated. Offers now have a confidence, and are flagged under {threshold:g}.")
         pane.files_changed()
 

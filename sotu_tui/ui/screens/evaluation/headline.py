@@ -21,6 +21,8 @@ def headline(report: Report, stale_note: str | None, run_key: str | None) -> Ite
     yield joined(facts)
     if (advice := report.recommended).decision or advice.note:
         yield line((advice.heading, "strong"), advice.note[:200])
+    if report.token_limit:
+        yield (report.token_limit.note, "muted")
     if stale_note:
         yield (f"▲ {stale_note}{f' Evaluate again with {run_key}.' if run_key else ''}", "warn")
     if report.failed_calls:
