@@ -54,3 +54,30 @@ def test_purge_says_what_becomes_of_the_labels(sotu, runs):
     assert sotu("runs", "purge", "--older-than", "7").out == "Removed 1 run; kept 1 label on them.\n"
     labels = [json.loads(line) for line in sotu("feedback", "export").out.splitlines()]
     assert [(label["run_id"], label["provider"]) for label in labels] == [("older", "local"), (None, "")]
+
+
+def test_votes_from_import_to_a_failing_gate(sotu, tmp_path):
+    tools = [
+        {"name": name, "description": name.replace("_", " ")} for name in ("refund_invoice", "void_invoice")
+    ]
+    (tmp_path / "tools.json").write_text(json.dumps(tools))
+    (tmp_path / "sotu.toml").write_text('[files]\ncatalog = ["tools.json"]\n')
+    (tmp_path / "in.csv").write_text(
+        "run_id,Frage,stars,reviewer\nturn-1,Refund the invoice\x1b[31m,5,first\nturn-1,,1,second\n"
+    )
+    assert "--rating 1=not_useful --rating 5=useful" in sotu("feedback", "import", "in.csv", status=2).err
+    flags = ("--rating", "1=not_useful", "--rating", "5=useful", "--map", "input=Frage")
+    assert "add --with-text" in sotu("feedback", "import", "in.csv", *flags).out
+    assert sotu("feedback", "show", "turn-1", "--json").json["input"] is None
+    assert "needs the query" in sotu("feedback", "gold", "turn-1", "--no-match", status=2).err
+    sotu("feedback", "import", "in.csv", *flags, "--with-text")
+    shown = sotu("feedback", "show", "turn-1").out
+    assert "Refund the invoice" in shown and "\x1b" not in shown
+
+    sotu("feedback", "add", "turn-1", "--rating", "not_useful", "--reviewer", "third")
+    assert "kept 3 votes" in sotu("feedback", "settle", "turn-1", "--rating", "not_useful").out
+    summary = sotu("feedback", "summary", "--json").json
+    assert (summary["overall"]["labels"], summary["agreement"]["votes"]) == (1, 3)
+    assert "No tool is named" in sotu("feedback", "gold", "turn-1", "--expect", "refnd", status=2).err
+    sotu("feedback", "gold", "turn-1", "--expect", "refund_invoice", "--forbid", "void_invoice")
+    sotu("eval", "--gate", "violations@15<=0", status=1)
