@@ -31,6 +31,10 @@ class Saved:
     @property
     def message(self) -> str:
         labels = ", ".join(self.query.primary) or "no match"
+        if forbidden := ", ".join(self.query.forbidden):
+            labels = (
+                f"{labels} and not {forbidden}" if self.query.is_answered else f"anything but {forbidden}"
+            )
         if self.change == "added":
             return f"Saved to {self.path.name} as {self.query.id}, expecting {labels}."
         if self.change == "removed":
