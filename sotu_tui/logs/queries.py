@@ -27,8 +27,15 @@ def is_query_list(key: str) -> bool:
     return fold_name(key) in _NAMES
 
 
-def read_queries(path: StrPath, warnings: list[str]) -> Iterator[str]:
+def read_queries(path: StrPath, warnings: list[str]) -> list[str]:
     source = Source(path, GOLD_ROWS)
+    if not (queries := list(_queries(source, path))):
+        raise InputError("The list has no queries", path=path, mend="Write one on each line")
+    warnings += source.warnings
+    return queries
+
+
+def _queries(source: Source, path: StrPath) -> Iterator[str]:
     text = source.text
     if "\0" in text:
         raise InputError("This is a binary file, not text", path=path, mend="Export the log as JSON")
@@ -47,5 +54,5 @@ def read_queries(path: StrPath, warnings: list[str]) -> Iterator[str]:
     elif is_table and all("\t" in line or "," in line or ";" in line for line in lines):
         raise InputError("No column is named 'query'", path=path, mend="Name it so in the first row")
     else:
+        source.warn("This is read as a plain list: every line is a query.")
         yield from lines
-    warnings += source.warnings

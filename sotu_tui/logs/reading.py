@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
@@ -22,6 +22,8 @@ from sotu_tui.logs.values import as_text
 
 KNOWN_FORMATS = "OpenAI or Anthropic messages, OpenTelemetry spans, or an export of Langfuse or LangSmith"
 _READERS = [import_module(f"sotu_tui.logs.formats.{name}") for name in FORMATS]
+_UNKNOWN = "This is not a conversation, a span or a run"
+_NAMED_AS_A_LOG = re.compile(r"(?i).*\.(jsonl?|ndjson|log)(\.gz)?")
 _MOST_NAMED = 100
 _DEEPEST = 8
 _RECORDS_TO_TRY = 30
@@ -67,8 +69,7 @@ def read_logs(paths: Sequence[Path], account: Account, progress: Progress) -> It
     sizes = [file.stat().st_size if os.path.isfile(file) else 0 for file in files]  # noqa: PTH113
     done, total = 0, sum(sizes)
     for file, size in zip(files, sizes, strict=True):
-        if not _holds_json(file):
-            name = as_text(file.name)
+        if not _NAMED_AS_A_LOG.fullmatch(name := as_text(file.name)) and not _holds_json(file):
             yield from (listed_turn(query, source=name) for query in read_queries(file, account.warnings))
         else:
             yield from _read_json(file, account, lambda read, _, done=done: progress(done + read, total))  # type: ignore[misc]
@@ -76,36 +77,38 @@ def read_logs(paths: Sequence[Path], account: Account, progress: Progress) -> It
 
 
 def _read_json(path: Path, account: Account, progress: Progress) -> Iterator[Step | Turn]:
-    found, source, named_before = False, as_text(path.name), len(account.named)
+    has_steps, source, named_before = False, as_text(path.name), len(account.named)
+    queries: list[tuple[str, str]] = []
     with open_text(path) as (text, bytes_read):
         for count, record in enumerate(RecordStream(text, lambda guess: account.warn(f"{path}: {guess}"))):
             if count % 200 == 0:
                 progress(bytes_read(), 0)
             items = [("", BadRecord(record.problem))] if record.problem else _items(record.value)
             for where, item in items:
-                if isinstance(item, BadRecord):
-                    position = f"item {record.position}" if record.position else where.lstrip(".")
-                    place = ", ".join(filter(None, [str(path), f"line {record.line}", position]))
-                    account.skip(place, str(item))
-                    continue
-                found = True
-                if isinstance(item, str):
-                    yield listed_turn(item, source=source)
-                else:
-                    item.source = source
+                if isinstance(item, Step):
+                    has_steps, item.source = True, source
                     yield item
-    if not found:
+                    continue
+                position = f"item {record.position}" if record.position else where.lstrip(".")
+                place = ", ".join(filter(None, [str(path), f"line {record.line}", position]))
+                if isinstance(item, str):
+                    queries.append((place, item))
+                else:
+                    account.skip(place, str(item))
+    if not has_steps and not queries:
         first = "".join(f" First, {each}" for each in account.named[named_before : named_before + 1])
         raise InputError(f"No record here is part of a log.{first}", path=path, mend=f"Give {KNOWN_FORMATS}")
+    for place, query in queries:
+        if has_steps:  # in a log, a stray record that has some text is no query
+            account.skip(place, _UNKNOWN)
+        else:
+            yield listed_turn(query, source=source)
 
 
-def _items(value: Any, where: str = "", depth: int = 0) -> Iterable[tuple[str, Step | str | BadRecord]]:
+def _items(value: Any, where: str = "", depth: int = 0) -> list[tuple[str, Step | str | BadRecord]]:
     """What a value holds, with the place of each: it is a record, or a list or envelope of records."""
     if are_messages(value):
         value = {"messages": value}
-    if isinstance(value, list) and depth < _DEEPEST:
-        inner = ((each, f"{where}[{index}]") for index, each in enumerate(value))
-        return (item for each, place in inner for item in _items(each, place, depth + 1))
     try:
         for reader in _READERS if isinstance(value, dict) else ():
             if reader.recognises(value):
@@ -116,15 +119,18 @@ def _items(value: Any, where: str = "", depth: int = 0) -> Iterable[tuple[str, S
         return [(where, BadRecord("A field of this record has the wrong type"))]
     if query := query_in(value):
         return [(where, query)]
-    lists = _lists_in(value) if depth < _DEEPEST else {}
-    if not lists:
-        return [(where, BadRecord("This is not a conversation, a span or a run"))]
-    return (item for key, each in lists.items() for item in _items(each, f"{where}.{key}", depth + 1))
+    inside = _parts_of(value) if depth < _DEEPEST else {}
+    items = [item for key, each in inside.items() for item in _items(each, where + key, depth + 1)]
+    if all(isinstance(item, BadRecord) for _, item in items):
+        return items[:1] if items and str(items[0][1]) != _UNKNOWN else [(where, BadRecord(_UNKNOWN))]
+    return items
 
 
-def _lists_in(envelope: Any) -> dict[str, Any]:
+def _parts_of(envelope: Any) -> dict[str, Any]:
+    if isinstance(envelope, list):
+        return {f"[{index}]": each for index, each in enumerate(envelope)}
     return {
-        key: value
+        f".{key}": value
         for key, value in (envelope.items() if isinstance(envelope, dict) else ())
         if isinstance(value, list) and value and (isinstance(value[0], dict | list) or is_query_list(key))
     }

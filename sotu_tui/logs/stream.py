@@ -78,7 +78,7 @@ class RecordStream:
             is_first = False
             try:
                 if first not in "[{":
-                    raise _Invalid("This line is not JSON")
+                    raise _Invalid("This line is not a JSON record")
                 yield from self._records(lambda value: value, salvage=salvage)
             except _Invalid as error:
                 yield Record(max(line, self._line_here()), problem=str(error))

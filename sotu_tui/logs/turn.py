@@ -1,8 +1,10 @@
 """A turn: one message from the user, with what followed until their next one."""
 
 import hashlib
+import re
 from collections.abc import Iterable
 from enum import StrEnum
+from itertools import product
 from typing import TypeVar
 
 from msgspec import Struct
@@ -12,6 +14,7 @@ from sotu_tui.retrievers import base
 
 Message = base.Turn  # an earlier message, as retrievers and gold take it
 _T = TypeVar("_T")
+_SERVER_SEPARATOR = re.compile(r"__|[./]")
 
 
 class Status(StrEnum):
@@ -134,11 +137,11 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
             return None
         if not expected:
             return Finding.CALLED_NEEDLESSLY if self.called else None
-        if not set(expected).isdisjoint(self.called):
+        if _share_a_tool(expected, self.called):
             return Finding.CALLED_RIGHT_TOOL
         if self.offered is None:
             return None
-        if set(expected).isdisjoint(self.offered):
+        if not _share_a_tool(expected, self.offered):
             return Finding.RIGHT_TOOL_NOT_OFFERED
         return Finding.CHOSE_ANOTHER if self.called else Finding.CALLED_NOTHING
 
@@ -157,6 +160,12 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
             trace_ids=once_each(self.trace_ids, later.trace_ids),
             at=self.at or later.at,
         )
+
+
+def _share_a_tool(labels: Iterable[str], logged: Iterable[str]) -> bool:
+    """A label has the catalog's name for a tool, and either may have a server's name before it."""
+    pairs = product(map(_SERVER_SEPARATOR.split, labels), map(_SERVER_SEPARATOR.split, logged))
+    return any(one[-len(other) :] == other[-len(one) :] for one, other in pairs)
 
 
 def once_each(*groups: Iterable[_T]) -> tuple[_T, ...]:

@@ -369,3 +369,10 @@ def test_a_folder_gives_its_logs_and_names_the_rest(tmp_path, store):
     tally = Importer(store).run([folder.parent])
     assert tally.added == 2
     assert "README.txt" in tally.warnings[0]
+
+
+def test_stray_records_count_once_each_and_are_no_queries(read):
+    assert queries(read([RECORDS[1], {"text": "cache warmed"}, [1, 2, 3], {"jobs": [{}, {}]}])) == ["two"]
+    assert read.tally.skipped == 3
+    with pytest.raises(InputError, match="No record"):
+        read("server started\n", name="server.log")

@@ -113,3 +113,19 @@ def test_several_processes_add_each_turn_once(store):
     command = [sys.executable, "-c", code, str(store.database.path)]
     writers = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(3)]
     assert sum(int(writer.communicate()[0]) for writer in writers) == store.count() == 20
+
+
+@pytest.mark.parametrize(
+    ("label", "verdict"),
+    [
+        ("close", Finding.CALLED_RIGHT_TOOL),
+        ("git.open", Finding.CHOSE_ANOTHER),
+        ("web__open", Finding.RIGHT_TOOL_NOT_OFFERED),
+    ],
+)
+def test_a_label_names_a_logged_tool_with_or_without_its_server(label, verdict):
+    offered = ("mcp__git__close", "mcp__git__open")
+    turn = Turn(
+        id="a", query="q", offered=offered, called=offered[:1], label=Label(Status.LABELLED, (label,))
+    )
+    assert turn.verdict is verdict

@@ -11,7 +11,7 @@ from sotu_tui.logs.values import as_dict, as_list, first_of, seconds, text_at
 
 _TRACE_ID = ("traceId", "trace_id")
 _OBSERVATION_TYPES = frozenset({*PARTS, "span", "event", "agent", "chain"})
-_OF_A_TRACE = frozenset({"observations", "htmlPath", "bookmarked", "projectId", "project_id"})
+_OF_A_TRACE = frozenset({"observations", "htmlPath", "bookmarked", "release", "projectId", "project_id"})
 
 
 def recognises(record: dict[str, Any]) -> bool:

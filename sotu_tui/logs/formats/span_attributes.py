@@ -14,6 +14,7 @@ PARTS = {
     **dict.fromkeys(("retriever", "retrieval"), Part.RETRIEVAL),
     **dict.fromkeys(("embedding", "embeddings", "reranker", "guardrail", "evaluator"), Part.SCORE),
 }
+_HIDDEN = "__REDACTED__"  # what OpenInference writes when it is told to hide a value
 _KIND = (
     "openinference.span.kind",
     "langfuse.observation.type",
@@ -27,6 +28,7 @@ _DETAILS = ("gen_ai.client.inference.operation.details", "gen_ai.content.prompt"
 
 
 def span_steps(step: Step, name: str, attributes: dict[str, Any], error: str) -> Iterator[Step]:
+    attributes = {key: value for key, value in attributes.items() if value != _HIDDEN}
     unnamed = Part.MODEL if "gen_ai.request.model" in attributes else Part.OUTER
     kind = text_at(attributes, *_KIND).lower()
     step.part = PARTS.get(kind, Part.OUTER) if kind else unnamed
