@@ -7,7 +7,7 @@ from importlib.metadata import version
 
 from evals.benchmarks.common import data_parser
 
-BENCHMARKS = ("quality", "confidence", "speed", "memory", "workbench", "review", "logs")
+BENCHMARKS = ("quality", "confidence", "speed", "memory", "workbench", "review", "labelling", "logs")
 
 
 def main() -> None:

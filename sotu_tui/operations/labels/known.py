@@ -11,6 +11,7 @@ from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.wording import listed
 from sotu_tui.logs.turn import Turn
 from sotu_tui.operations.labels.gold_file import GoldFile
+from sotu_tui.operations.logs.catalog import has_log_catalog
 from sotu_tui.retrievers.base import Item
 from sotu_tui.retrievers.names import ambiguous_names, own_names
 from sotu_tui.subjects import Subject
@@ -27,6 +28,11 @@ def gold_cases(workspace: Workspace) -> Sequence[GoldQuery]:
         return load_gold(path).queries
     except InputError:
         return list(GoldFile(path, Subject.TOOLS, read_bytes(path), workspace.notify_once).by_id.values())
+
+
+def knows_every_tool(workspace: Workspace) -> bool:
+    """A catalog made from a log lacks the tools that were never offered, and one of those may be right."""
+    return bool(workspace.catalog_paths) and not has_log_catalog(workspace)
 
 
 def logged_names(turn: Turn, catalog: Catalog) -> dict[str, str]:

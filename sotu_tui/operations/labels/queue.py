@@ -11,7 +11,7 @@ from sotu_tui.logs.store import Filter, TurnStore
 from sotu_tui.logs.turn import Order, Status, Turn, once_each
 from sotu_tui.operations.labels.candidates import Pool, known_tools, pool_candidates
 from sotu_tui.operations.labels.finding import ToolFinder
-from sotu_tui.operations.labels.known import gold_cases
+from sotu_tui.operations.labels.known import gold_cases, knows_every_tool
 from sotu_tui.operations.logs.store import open_turn_store
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.workspace.workspace import Workspace
@@ -37,6 +37,7 @@ class Queue:
     tools: Catalog
     finder: ToolFinder
     gold: Mapping[str, GoldQuery]  # by `derive_id`, as it was when the queue opened
+    takes_new_names: bool
 
     @classmethod
     def open(cls, workspace: Workspace) -> "Queue":
@@ -44,7 +45,7 @@ class Queue:
         tools = known_tools(workspace, store)
         finder = ToolFinder({tool.name: tool.description for tool in tools})
         gold = {derive_id(case.query, case.history): case for case in gold_cases(workspace)}
-        return cls(store, tools, finder, gold)
+        return cls(store, tools, finder, gold, not knows_every_tool(workspace))
 
     def tool(self, name: str) -> Tool | None:
         return self.tools.get(self.tools.resolve(name) or name)

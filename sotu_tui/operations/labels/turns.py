@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.files.wording import counted
 from sotu_tui.logs.turn import REVIEWED, Label, Order, Origin, Status, Turn, once_each
-from sotu_tui.operations.labels.known import check_label, logged_names
+from sotu_tui.operations.labels.known import check_label, knows_every_tool, logged_names
 from sotu_tui.operations.labels.saving import Saved, add_case, take_back, withdraw_labels
 from sotu_tui.operations.logs.store import open_turn_store
 from sotu_tui.subjects import Subject
@@ -14,6 +15,7 @@ from sotu_tui.workspace.assembly import catalog_of
 from sotu_tui.workspace.workspace import Workspace
 
 DRAFTED_SOURCE = "model-drafted"
+_TYPO_LIKENESS = 0.9
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,7 +112,10 @@ def _checked(workspace: Workspace, turn: Turn, tools: Sequence[str]) -> tuple[st
         return names
     names = once_each(catalog.resolve(name) or name for name in names)
     for name in names:
-        if name not in (*turn.called, *(turn.offered or ())):
+        if name in catalog or name in (*turn.called, *(turn.offered or ())):
+            continue
+        if knows_every_tool(workspace) or get_close_matches(name, catalog.by_name, 1, _TYPO_LIKENESS):
             check_label(Subject.TOOLS, name, catalog.items)
+        workspace.notify_once(f"The log never names '{name}'. To rank it, name a catalog that has it.")
     spellings = logged_names(turn, catalog)  # so that the label compares with what was offered and called
     return tuple(spellings.get(name, name) for name in names)

@@ -211,6 +211,11 @@ class Labelling:
         self.screen.write("the undo", take_back, lambda _: self.screen.files_changed())
         self._changed()
 
+    def can_step_back(self) -> bool:
+        return self.is_open and self.can_undo()
+
+    action_step_back = action_undo
+
     def _has_candidate(self, index: int) -> bool:
         return index < len(self.candidates)
 
@@ -229,8 +234,7 @@ class Labelling:
         answer.typed, answer.cursor, answer.found = typed, 0, []
         if typed and card and self.queue:
             answer.found = self.queue.finder.find(typed, card.pool.names)[:_MOST_FOUND]
-            # With no catalog, the log cannot name a tool that the agent never saw.
-            if not self.screen.workspace.catalog_paths and typed.strip() not in answer.found:
+            if self.queue.takes_new_names and typed.strip() not in answer.found:
                 answer.found.append(typed.strip())
         self._changed()
 

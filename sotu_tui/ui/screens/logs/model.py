@@ -239,8 +239,9 @@ class LogsModel:
 
         def done(topics: list[Topic]) -> None:
             root = self.levels[0]
-            was, root.rows, self.preview = root.selected, topics, None
-            title = was.title if isinstance(was, Topic) else None
+            was, has_new_rows = root.selected, len(topics) > len(root.rows)
+            title = was.title if isinstance(was, Topic) and not has_new_rows else None
+            root.rows, self.preview = topics, None
             root.index = min(
                 range(len(topics)), key=lambda at: (topics[at].title != title, not topics[at].count)
             )

@@ -181,8 +181,7 @@ class LogsPane(Pane):
         if isinstance(selected, Topic):
             turns = preview[1] if preview and preview[0] is selected else []
             if self._is_new("detail", (selected, turns)):
-                share = f"{selected.count:,} of {selected.of:,}" if selected.of else ""
-                self.detail.label(selected.title, note=share)
+                self.detail.label(selected.title, note="")
                 self.detail.show(partial(rows.topic_lines, selected, turns), empty="")
         else:
             self._draw_turn(selected, "")

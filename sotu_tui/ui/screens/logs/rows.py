@@ -41,16 +41,15 @@ _ORIGIN_STYLES = {"in gold": "good", "called": "accent", "drafted": "accent", "o
 def list_row(row: Topic | Turn, width: int) -> Text:
     if isinstance(row, Turn):
         query = line(_SIGNS[row.status], " ", _flat(row.query, width))
-        called = shortened(", ".join(row.called), width // 3)
-        return spread(query, (called, "muted"), width) if called else query
-    share = line(" ", bar(row.count / row.of, 6)) if row.of else line(" " * 7)
-    figure = line(
-        fit(
-            (f"{row.count:,}" if row.is_known else "unknown", "strong" if row.count else "muted"), 7, "right"
-        ),
-        share,
+        tools = (", ".join(row.expected), "good") if row.expected else (", ".join(row.called), "muted")
+        return spread(query, fit(tools, width // 3), width) if tools[0] else query
+    count = (f"{row.count:,}" if row.is_known else "unknown", "strong" if row.count else "muted")
+    share = line(
+        fit((f" of {row.of:,}" if row.of else "", "muted"), 11), bar(row.count / row.of if row.of else 0, 6)
     )
-    return spread((row.title, "" if row.count or not row.section else "muted"), figure, width)
+    if not row.section:
+        return spread(row.title, (counted(row.count, "turn"), "muted"), width)
+    return spread((row.title, "" if row.count else "muted"), line(count, share), width)
 
 
 def topic_lines(topic: Topic, turns: Sequence[Turn], width: int) -> Iterator[Piece]:
@@ -79,10 +78,10 @@ def turn_lines(turn: Turn, width: int, card: Card | None = None) -> Iterator[Pie
     if turn.origin in (Origin.LOG, Origin.SEARCH):
         yield from laid_out(_events(turn))
     if turn.history:
-        yield from ("", line(("Earlier turns", "heading")))
+        yield from ("", line(("Earlier turns, newest first", "heading")))
         yield from laid_out(
             ("Agent" if said.role == "assistant" else said.role.title(), _whole(said.content))
-            for said in turn.history
+            for said in reversed(turn.history)
         )
 
 
@@ -152,7 +151,7 @@ def tool_lines(tool: Tool | None) -> list[Piece]:
 
 
 def _description(tool: Tool | None) -> str:
-    return tool.description.strip() if tool else "(not in the catalog)"
+    return (tool.description.strip() or "(no description)") if tool else "(not in the catalog)"
 
 
 def _number(key: str, mark: str) -> Text:
@@ -179,4 +178,4 @@ def _flat(text: str, most: int) -> str:
 
 
 def _whole(text: str) -> Text:
-    return prose(shortened(text, _LONGEST_TEXT))
+    return prose("\n".join(filter(str.strip, shortened(text, _LONGEST_TEXT).split("\n"))))
