@@ -37,7 +37,7 @@ COMMANDS = (
 _ROOT_OPTIONS = ("--help", "-h", "--version", "--install-completion", "--show-completion")
 _HELP = """A terminal workbench for retrieval: why did the agent get the wrong tools, or the wrong memories?
 
-With no command, `sotu [PATH] [--catalog F] [--gold F] [--memory F]` opens the workbench (see `sotu open -h`).
+With no command, `sotu [FILE...]` opens the workbench on logs, catalogs or other files (see `sotu open -h`).
 """
 
 

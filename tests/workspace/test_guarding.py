@@ -57,7 +57,7 @@ READ_ONLY |= {
     "catalog diff after",
     "resume",
     "job",
-    "open path",
+    "open paths",
     "trust path",
     "compare report_a",
     "compare report_b",
