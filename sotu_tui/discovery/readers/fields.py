@@ -111,28 +111,30 @@ def wrong_type(key: str, value: object, wanted: str) -> FieldError:
 
 
 def _fill_from_extra(known: dict[str, Any], extra: dict[str, Any]) -> None:
-    annotations = find(extra, "annotations")
-    hints = annotations if isinstance(annotations, dict) else {}
-    for key in [key for key, value in extra.items() if isinstance(value, str)]:
-        if (label := _LABEL_OF.get(fold_key(str(key)))) and not known.get(label):
-            known[label] = extra.pop(key).strip()
-    for key in [key for key in extra if fold_key(str(key)) in MAY_BE_PARAMETERS]:
-        if not known.get("parameters") and isinstance(extra[key], dict | list):
+    hints, summary = {}, ""
+    for key, value in list(extra.items()):
+        folded = fold_key(str(key))
+        if folded == "annotations" and isinstance(value, dict):
+            hints = {fold_key(str(name)): hint for name, hint in value.items()}
+        elif folded == "summary" and isinstance(value, str):
+            summary = value
+        elif folded in _LABEL_OF and isinstance(value, str) and not known.get(_LABEL_OF[folded]):
+            known[_LABEL_OF[folded]] = extra.pop(key).strip()
+        elif folded in MAY_BE_PARAMETERS and isinstance(value, dict | list) and not known.get("parameters"):
             with suppress(FieldError):
-                known["parameters"] = _schema(key, extra[key])
+                known["parameters"] = _schema(key, value)
                 del extra[key]
-    if not known.get("title") and isinstance(title := find(hints, "title"), str):
+    if not known.get("title") and isinstance(title := hints.get("title"), str):
         known["title"] = title.strip()
     if hints and not known.get("side_effect"):
         known["side_effect"] = _hinted_side_effect(hints)
     if not known.get("description"):
-        summary = find(extra, "summary")
-        known["description"] = summary if isinstance(summary, str) else known.get("title", "")
+        known["description"] = summary or known.get("title", "")
 
 
 def _hinted_side_effect(hints: Mapping[str, Any]) -> SideEffect | None:
     """MCP has clients assume the worst of an absent `destructiveHint`; we record only what a tool states."""
-    read_only, destructive = find(hints, "readonlyhint"), find(hints, "destructivehint")
+    read_only, destructive = hints.get("readonlyhint"), hints.get("destructivehint")
     if read_only is not None and _flag("annotations.readOnlyHint", read_only):
         return "read"
     if destructive is not None and _flag("annotations.destructiveHint", destructive):

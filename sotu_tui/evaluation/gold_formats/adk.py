@@ -4,11 +4,12 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold import GoldSet
 from sotu_tui.evaluation.gold_formats.conversations import Exchange, gold_of, rows_of
 from sotu_tui.files.documents import looks_like_json
 from sotu_tui.files.source import Source
-from sotu_tui.files.wording import listed
+from sotu_tui.files.wording import kind_of, listed
 
 _MARK = re.compile(r'"(eval_cases|evalCases|expected_tool_use)"\s*:')
 
@@ -23,6 +24,13 @@ def read(source: Source) -> GoldSet:
     conversations = _conversations(source.value)
     if unscripted := [name for name, exchanges in conversations if not exchanges]:
         source.warn(f"Cases with no written conversation were left out: {listed(unscripted)}.")
+    for name, exchanges in conversations:
+        for each in exchanges:
+            if not all(isinstance(call, str) and call for call in each.calls or ()):
+                problem = f"A call that is expected for {kind_of(each.query)} has no tool's name"
+                raise InputError(
+                    problem, path=source.path, field=name or None, mend="Add it, or remove the call"
+                )
     return gold_of((row for name, exchanges in conversations for row in rows_of(name, exchanges)), source)
 
 

@@ -50,11 +50,15 @@ def _queries(row: Row, truth: Any) -> Iterator[Row]:
 
 
 def _exchange(turn: list[Any], calls: Any) -> Exchange:
-    messages = [message for message in turn if isinstance(message, Mapping)]
-    last = max((at for at, message in enumerate(messages) if message.get("role") == "user"), default=None)
+    messages = [
+        message | {"role": str(message.get("role") or "user").strip().casefold()}
+        for message in turn
+        if isinstance(message, dict)
+    ]
+    last = max((at for at, message in enumerate(messages) if message["role"] == "user"), default=None)
     if last is None:
         return Exchange("", None)
-    before = [dict(message) for message in messages[:last] if message.get("role") != "system"]
+    before = [message for message in messages[:last] if message["role"] != "system"]
     names = None if calls is None else [name for call in _listed(calls) for name in _names(call)]
     return Exchange(str(messages[last].get("content") or ""), names, before=before)
 

@@ -157,5 +157,7 @@ def test_ranx_qrels_read_as_trec_qrels_do_and_its_run_is_refused(tmp_path):
     (tmp_path / "trec").write_text("q1 0 tide 2\nq1 0 ferry 1\nq1 0 bus 0\n")
     ranx = saved(tmp_path / "qrels.json", {"q1": {"tide": 2, "ferry": 1, "bus": 0}})
     assert list(load_gold(ranx)) == list(load_gold(tmp_path / "trec"))
+    with pytest.raises(InputError, match=r"q1\.bus.*not null"):
+        load_gold(saved(tmp_path / "bad.json", {"q1": {"tide": 2, "ferry": "1", "bus": None}}))
     with pytest.raises(InputError, match="--run"):
         load_gold(saved(tmp_path / "run.json", {"q1": {"tide": 0.7}}))

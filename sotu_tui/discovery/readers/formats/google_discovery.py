@@ -24,7 +24,10 @@ def read(source: Source) -> Listing:
         mend = "Name one API's own document, which lists them under 'resources'"
         raise InputError("The discovery document has no methods", path=source.path, mend=mend)
     # Several methods may share a verb and a path, so each is filed under its id.
-    paths = {name: {str(each.get("httpMethod")): _operation(name, each)} for name, each in methods.items()}
+    paths = {
+        name: {"additionalOperations": {str(each["httpMethod"]).strip(): _operation(name, each)}}
+        for name, each in methods.items()
+    }
     description = {"paths": paths, "schemas": document.get("schemas"), "info": document}
     listing = read_description(description, source)
     listing.tools = [
