@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.documents import looks_like_json
+from sotu_tui.files.folders import skill_files
 from sotu_tui.files.roles import Role, role_by_outline
 from sotu_tui.files.source import Source
 from sotu_tui.subjects import Subject
@@ -113,6 +114,8 @@ def kinds_of(path: Path) -> list[FileKind]:
         return [REPORT]
     from sotu_tui.logs.reading import has_log_records, is_log
 
+    if path.is_dir() and skill_files(path):
+        return [CATALOG]
     if is_log(path) if path.is_dir() else has_log_records(path):
         return [LOG]
     if path.is_dir():

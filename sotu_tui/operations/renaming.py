@@ -13,12 +13,12 @@ from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold_fields import field_keys
 from sotu_tui.evaluation.gold_names import renamed
 from sotu_tui.evaluation.gold_reader import load_gold, parse_gold
-from sotu_tui.files.decoding import decode, read_bytes
+from sotu_tui.files.decoding import read_bytes
 from sotu_tui.files.guard import check_write
 from sotu_tui.files.roles import Role
 from sotu_tui.files.wording import counted
 from sotu_tui.files.writing import keep_previous, locked, write_atomic
-from sotu_tui.operations.labels.gold_text import encode_like, open_gold_text
+from sotu_tui.operations.labels.gold_text import decode_gold, encode_like, open_gold_text
 from sotu_tui.operations.labels.known import check_label
 from sotu_tui.retrievers.names import ambiguous_names
 from sotu_tui.subjects import Subject
@@ -108,7 +108,7 @@ def _rewritten(
 ) -> tuple[bytes, int]:
     """The file's new content, which reads back as the same queries but for the names, and how many change."""
     original = read_bytes(path)
-    text = decode(original, path=path, warn=warn)
+    text = decode_gold(original, path=path, warn=warn)
     before = parse_gold(text, path=path).queries
     names = _spellings({name for query in before for name in query.labels}, wanted, catalog)
     after = [renamed(query, names) for query in before]

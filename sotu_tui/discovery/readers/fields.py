@@ -103,7 +103,10 @@ def server_named_by(wrapper: Mapping[str, Any]) -> str:
 
 
 def is_disabled(entry: Any) -> bool:
-    return isinstance(entry, Mapping) and (find(entry, "disabled") is True or find(entry, "enabled") is False)
+    return isinstance(entry, dict | Mapping) and any(
+        isinstance(value, bool) and fold_key(str(key)) == ("disabled" if value else "enabled")
+        for key, value in entry.items()
+    )
 
 
 def wrong_type(key: str, value: object, wanted: str) -> FieldError:

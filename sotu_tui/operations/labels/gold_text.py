@@ -15,9 +15,10 @@ from typing import Any
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.gold_formats.table import parse_gold_table
 from sotu_tui.evaluation.gold_reader import parse_gold
-from sotu_tui.files.decoding import detect_encoding, named_encoding
+from sotu_tui.files.decoding import GZIP_MARK, Warn, decode, detect_encoding, named_encoding
 from sotu_tui.files.documents import looks_like_json, parse_document
 from sotu_tui.files.tables import fold_name, format_csv, restore_cell
+from sotu_tui.files.workbooks import is_workbook
 
 _BETWEEN_VALUES = re.compile(r"[\s,:\ufeff]*")
 _ESCAPED_LETTER = re.compile(r"\\u(?!00[0-7])[0-9a-fA-F]{4}")
@@ -195,6 +196,14 @@ def open_gold_text(text: str, path: Path) -> GoldText:
         parse_gold(text, path=path)  # a file that cannot be read at all gets the reader's own message
         problem = "Labels are written only to gold files in JSON, JSON Lines, CSV or TSV"
         raise InputError(problem, path=path, mend="Edit this file by hand, or convert it") from None
+
+
+def decode_gold(content: bytes, *, path: Path, warn: Warn) -> str:
+    """The text of a gold file that is about to be changed."""
+    if is_workbook(content) or content.startswith(GZIP_MARK):
+        problem = "Nothing was written: a spreadsheet or a packed file is only read"
+        raise InputError(problem, path=path, mend="Save it as CSV or unpack it, and name that file")
+    return decode(content, path=path, warn=warn)
 
 
 def encode_like(original: bytes, text: str, *, path: Path) -> bytes:

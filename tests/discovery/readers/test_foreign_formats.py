@@ -7,6 +7,7 @@ from sotu_tui import InputError, load_catalog, load_gold
 from sotu_tui.evaluation.inputs import file_digest
 from sotu_tui.files.decoding import stamp
 from sotu_tui.operations.labels.gold_file import open_gold_file
+from sotu_tui.operations.opening import CATALOG, kinds_of
 from sotu_tui.subjects import Subject
 
 SCHEMA = {"type": "object", "properties": {"port": {"type": "string", "description": "A harbour"}}}
@@ -91,7 +92,7 @@ def test_a_folder_of_skills_is_read_by_front_matter_and_an_edit_shows(tmp_path):
         "tide": "Tide times",
         "ferry": "Use when: booking",
     }
-    assert "bare" in catalog.warnings[0]
+    assert "bare" in catalog.warnings[0] and kinds_of(tmp_path) == [CATALOG]
     before = stamp(tmp_path), file_digest(tmp_path)
     (tmp_path / "travel/ferry/SKILL.md").write_text("---\ndescription: Boats\n---\n")
     assert stamp(tmp_path) != before[0] and file_digest(tmp_path) != before[1]
