@@ -134,7 +134,9 @@ def _table_records(text: str, source: Source, fields: FieldMap) -> list[RawRow] 
     # A title above the header may be the word "Feedback", so a header needs a second column that we know.
     others = [name for column, names in COLUMNS.items() if column != "rating" for name in (column, *names)]
     headers: list[dict[str, Sequence[str]]] = [
-        *(dict[str, Sequence[str]].fromkeys(signs, ()) for maker in FORMATS for signs in maker.SIGNS),
+        dict.fromkeys(signs, ()) for maker in FORMATS for signs in maker.SIGNS
+    ]
+    headers += [
         {"rating": COLUMNS["rating"], "run_id": [*others, *(column for _, column in fields)]},
         {"rating": ()},
     ]

@@ -249,7 +249,8 @@ class Review:
         """A trace may hold a whole conversation; feedback on it is taken to be about its last turn."""
         try:
             for one in filter(None, (run_id, trace_id)):
-                turns = self._turns.of_trace(one)
+                # OpenTelemetry's ids are also printed with a prefix, or in capitals.
+                turns = self._turns.of_trace(one) or self._turns.of_trace(one.lower().removeprefix("0x"))
                 asked = [turn for turn in turns if turn.origin is Origin.LOG] or turns
                 if turn := asked[-1] if asked else self._turns.get(one):
                     return turn
