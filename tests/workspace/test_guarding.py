@@ -125,7 +125,8 @@ def path_parameters(command, words=()):
 
 def test_every_path_that_a_command_takes_is_known_to_be_read_or_written():
     found = list(path_parameters(typer.main.get_command(build_app())))
-    assert {full for name, full in found if not READ_ONLY & {name, full}} == {*WRITERS, *REPLACES_NOTHING}
+    written = {full for name, full in found if full in WRITERS or not READ_ONLY & {name, full}}
+    assert written == {*WRITERS, *REPLACES_NOTHING}
 
 
 def test_no_source_file_writes_by_other_means():

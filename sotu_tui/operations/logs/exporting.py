@@ -8,6 +8,7 @@ from typing import Any
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cautions import UNREVIEWED_SOURCE
 from sotu_tui.evaluation.gold import GoldQuery, comparable
+from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.files.documents import dump_json
 from sotu_tui.files.guard import check_write, same_file
 from sotu_tui.files.roles import Role
@@ -15,8 +16,8 @@ from sotu_tui.files.wording import counted
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.logs.reading import has_log_records
 from sotu_tui.logs.store import TurnStore
-from sotu_tui.logs.turn import REVIEWED, Label, Status
-from sotu_tui.operations.labels.turns import gold_query_of
+from sotu_tui.logs.turn import REVIEWED, Label, Origin, Status
+from sotu_tui.operations.labels.turns import DRAFTED_SOURCE, gold_query_of
 from sotu_tui.operations.logs.catalog import logged_tools
 from sotu_tui.operations.logs.store import open_turn_store
 from sotu_tui.workspace.workspace import Workspace
@@ -72,11 +73,7 @@ def export_logs(
         "catalog": lambda: logged_tools(store),
     }
     for kind, path in paths.items():
-        if path.is_file() and has_log_records(path):
-            raise InputError(
-                "This file holds a log, so it is not overwritten", path=path, mend="Name another file"
-            )
-        check_write(path, _ROLES[kind])
+        _check_replaceable(path, _ROLES[kind])
         rows[kind] = readers[kind]()
         if not rows[kind]:
             raise InputError(_IF_EMPTY[kind][0], mend=_IF_EMPTY[kind][1])
@@ -88,6 +85,20 @@ def export_logs(
         write_atomic(path, content, _ROLES[kind])
         exported.files[kind] = (path, len(rows[kind]))
     return exported
+
+
+def _check_replaceable(path: Path, role: Role) -> None:
+    """An earlier export may go. A log may not, nor gold that has labels from elsewhere."""
+    if path.is_file() and has_log_records(path):
+        raise InputError(
+            "This file holds a log, so it is not overwritten", path=path, mend="Name another file"
+        )
+    guard = check_write(path, role)
+    if role is Role.GOLD_EXPORT and path.is_file() and guard.recognise(path) is Role.GOLD:
+        sources = {query.source for query in load_gold(path)}
+        if not sources <= {*Origin, DRAFTED_SOURCE, UNREVIEWED_SOURCE}:
+            problem = "This file holds gold queries that are not from logs, so it is not overwritten"
+            raise InputError(problem, path=path, mend="Name another file")
 
 
 def _gold_rows(store: TurnStore, unreviewed: bool, warnings: list[str]) -> list[dict[str, Any]]:
