@@ -40,7 +40,7 @@ class Signals:
 
     def evidence(self, request: Request) -> Scores:
         """What can make a result: the words of the query, and in a follow-up those of earlier turns."""
-        reading = read_request(request.query)
+        reading = read_request(request.query, self._index.text.vocabulary.languages)
         query = reading.query
         scores = Scores(reading, self._scorer.match(query), self._scorer.rare_word)
         words = {*reading.asked, *[particle.term for particle in query.particles]}

@@ -30,7 +30,7 @@ PARAMETERS = Field("parameters", 0.75)
 TITLE = Field("title", 0.5, keeps_particles=True)
 SERVER = Field("server", 0.0)
 NESTED = Field("parameters", 0.75, share=0.1)
-DENIED = Field("description", 0.5, share=0.1)
+DENIED = Field("description", 0.5, share=0.02)
 _VERB_CHARACTERS = 30
 _MOST_SCHEMAS_KEPT = 500
 

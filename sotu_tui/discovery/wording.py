@@ -23,7 +23,6 @@ _LONGEST_CACHED_CHUNK = 80
 _QUOTES = {'"': '"', "'": "'", "“": "”", "‘": "’", "«": "»", "„": "“"}
 _AROUND = "\"'`“”‘’«»„()[]{}<>,;:!?،؛؟"
 _SENTENCE_ENDS = tuple(".?!;؟؛。")
-_CAPITALS = re.compile(r"[A-Z]{2,4}s?")
 
 
 class _Cue(Enum):
@@ -92,12 +91,13 @@ class _Chunk(NamedTuple):
     is_plain: bool  # none of the above
 
 
-def read_request(text: str) -> Reading:
+def read_request(text: str, languages: frozenset[str] = frozenset()) -> Reading:
+    """`languages` are those of the catalog, whose function words are then dropped."""
     check_length(text)
-    return _read_cached(text) if len(text) <= _LONGEST_CACHED else _read(text)
+    return (_read_cached if len(text) <= _LONGEST_CACHED else _read)(text, languages)
 
 
-def _read(text: str) -> Reading:
+def _read(text: str, languages: frozenset[str]) -> Reading:
     chunks = [
         _cached_chunk(piece) if len(piece) <= _LONGEST_CACHED_CHUNK else _chunk(piece)
         for piece in text.replace("\n", " ; ").split()
@@ -105,7 +105,7 @@ def _read(text: str) -> Reading:
     marks = _Marks(chunks)
     for place in [place for place, chunk in enumerate(chunks) if not chunk.is_plain]:
         marks.read(place)
-    return marks.reading(text)
+    return marks.reading(text, languages)
 
 
 class _Marks:
@@ -142,16 +142,16 @@ class _Marks:
         elif cue is _Cue.NEGATING:
             self._read_negation(place)
 
-    def reading(self, text: str) -> Reading:
+    def reading(self, text: str, languages: frozenset[str]) -> Reading:
         chunks, mentioned = self._chunks, self._mentioned
         plain = [chunk.words for place, chunk in enumerate(chunks) if place not in mentioned]
-        query = query_of(plain, text[-1:].isalpha() and len(chunks) - 1 not in mentioned)
+        query = query_of(plain, text[-1:].isalpha() and len(chunks) - 1 not in mentioned, languages)
         if mentioned and not query.terms and not any(mentioned.values()):  # a value alone is what is sought
             mentioned.clear()
-            return self.reading(text)
+            return self.reading(text, languages)
         asked = [term.term for term in query.terms]
         if not mentioned:
-            return Reading(query, asked, [], [], text, self._clauses())
+            return Reading(query, asked, [], [], text, self._clauses(query))
         lesser: dict[str, QueryTerm] = {}
         arguments, negated = [], []
         gist = [chunk.text for chunk in chunks]
@@ -170,9 +170,9 @@ class _Marks:
         query.terms += [term for name, term in lesser.items() if name not in known]
         arguments = [term for term in dict.fromkeys(arguments) if term not in known]
         negated = [term for term in dict.fromkeys(negated) if term not in known and term not in lesser]
-        return Reading(query, asked, arguments, negated, " ".join(filter(None, gist)), self._clauses())
+        return Reading(query, asked, arguments, negated, " ".join(filter(None, gist)), self._clauses(query))
 
-    def _clauses(self) -> list[Clause]:
+    def _clauses(self, query: Query) -> list[Clause]:
         if len(self._cuts) == 1:
             return []
         chunks = self._chunks
@@ -180,10 +180,11 @@ class _Marks:
         for place, is_ruled_out in self._mentioned.items():
             terms[place] = [] if is_ruled_out else chunks[place].as_argument
         starts = sorted(self._cuts)[:_MOST_CLAUSES]
+        kept = {term.term for term in query.terms}
         clauses, begins_step = [], False
         for start, end in pairwise([*starts, len(chunks)]):
             begins_step = begins_step or self._cuts[start]
-            if own := list(dict.fromkeys(chain.from_iterable(terms[start:end]))):
+            if own := [term for term in dict.fromkeys(chain(*terms[start:end])) if term.term in kept]:
                 clauses.append(Clause(" ".join(texts[start:end]).strip(" ,;"), own, begins_step))
                 begins_step = False
         return clauses if len(clauses) > 1 else []
@@ -225,8 +226,6 @@ class _Marks:
 def _chunk(text: str) -> _Chunk:
     typed = text.rstrip(".").strip(_AROUND).rstrip(".")
     bare, words, kind = fold(typed).replace("’", "'"), read_words(text), argument_kind(typed)
-    if _CAPITALS.fullmatch(typed):
-        words = words._replace(terms=[term._replace(capitals=True) for term in words.terms])
     ending = text.rstrip("\"'”’»)")
     ends_sentence = ending.endswith(_SENTENCE_ENDS)
     ends_clause = ends_sentence or ending.endswith((",", ":", "،")) or text in ("-", "–", "—")

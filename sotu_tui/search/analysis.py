@@ -61,6 +61,9 @@ _PIECE = re.compile(
       | (?:Am*)+(?![am]) | (?:Am*)?a[am]* | x[xm]* | 9+""",
     re.VERBOSE,
 )
+_KOREAN_PARTICLE = re.compile(
+    "(?:에서|에게|한테|으로|부터|까지|처럼|보다|[이가은는을를의에로와과도만])[는도의]?$"
+)
 _CHUNK = re.compile(r"\S+")
 _JOINERS = ("", "-", ".", HALF_SPACE)
 _LONGEST_CACHED = 80
@@ -135,7 +138,7 @@ def _pieces(chunk: str) -> Iterator[Token]:
     for piece in _PIECE.finditer(chunk.translate(_SHAPES)):
         start, end = piece.span()
         if piece.lastgroup == "unspaced":
-            yield from _character_pairs(chunk, start, end)
+            yield from _unspaced_words(chunk, start, end)
         elif piece.lastgroup == "plural":  # `URLs` is one word, `HTTPDo` two
             cuts = [(start, end - 1)] if chunk[end - 1] == "s" else [(start, end - 2), (end - 2, end)]
             for first, last in cuts:
@@ -153,6 +156,15 @@ def _is_dotnet(chunk: str, start: int, end: int) -> bool:
     """`.NET`, `.net` and `ASP.NET`, but not `example.net`."""
     text = chunk[start - 1 : end]
     return text == ".NET" or (text.lower() == ".net" and not chunk[: start - 1][-1:].isalnum())
+
+
+def _unspaced_words(chunk: str, start: int, end: int) -> Iterator[Token]:
+    """A Korean word loses its particle. What is left of a short one may be no word, so both are kept."""
+    particle = _KOREAN_PARTICLE.search(chunk, start + 1, end)
+    if particle:
+        yield from _character_pairs(chunk, start, particle.start())
+    if not particle or particle.start() == start + 1:
+        yield from _character_pairs(chunk, start, end)
 
 
 def _character_pairs(chunk: str, start: int, end: int) -> Iterator[Token]:

@@ -1,5 +1,6 @@
-"""A query as the scorer reads it. It depends on no index, so it is cached by text."""
+"""A query as the scorer reads it. It depends on no index but for its languages, so it is cached."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.search.analysis import Role, read_chunk
+from sotu_tui.search.languages import function_words
 from sotu_tui.search.stemming import stem
 from sotu_tui.search.stopwords import FRAMING_WORDS
 from sotu_tui.search.vocabulary import SHORTEST_PART
@@ -15,6 +17,7 @@ from sotu_tui.search.vocabulary import SHORTEST_PART
 _FRAMING_TERMS = frozenset(map(stem, FRAMING_WORDS))
 FRAMING_WEIGHT = 0.5
 _NUMBER_WEIGHT = 0.3
+_CAPITALS = re.compile(r"\W*[A-Z]{2,4}s?\W*")
 _LONGEST_CACHED = 1000
 _LONGEST_CACHED_CHUNK = 80
 
@@ -50,9 +53,10 @@ class Words(NamedTuple):
     identifiers: list[str]
 
 
-def parse_query(text: str) -> Query:
+def parse_query(text: str, languages: frozenset[str] = frozenset()) -> Query:
+    """`languages` are those of the collection, whose function words are then dropped."""
     check_length(text)
-    return _parse_cached(text) if len(text) <= _LONGEST_CACHED else _parse(text)
+    return (_parse_cached if len(text) <= _LONGEST_CACHED else _parse)(text, languages)
 
 
 def check_length(text: str) -> None:
@@ -63,7 +67,7 @@ def check_length(text: str) -> None:
         )
 
 
-def query_of(chunks: Iterable[Words], ends_in_letter: bool) -> Query:
+def query_of(chunks: Iterable[Words], ends_in_letter: bool, languages: frozenset[str]) -> Query:
     """A query that ends in a letter may end in a half-typed word."""
     found: list[QueryTerm] = []
     query = Query(found, [], [], [], [], [])
@@ -78,6 +82,9 @@ def query_of(chunks: Iterable[Words], ends_in_letter: bool) -> Query:
         if identifiers:
             query.identifiers += identifiers
             query.compounds += compounds
+    if dropped := function_words(words, languages):
+        found = [term for term in found if term.word not in dropped or term.capitals] or found
+        sequence = query.sequence = [term.term for term in found]
     terms = dict(zip(sequence, found, strict=True))
     last = found[-1] if found and ends_in_letter else None
     if last and last.word == words[-1] and len(last.word) == SHORTEST_PART:
@@ -90,10 +97,12 @@ def query_of(chunks: Iterable[Words], ends_in_letter: bool) -> Query:
 
 def read_words(chunk: str) -> Words:
     read = read_chunk(chunk)
+    capitals = bool(_CAPITALS.fullmatch(chunk))
     found = Words([], [], [], [], [], [chunk] if len(read) > 1 else [])
+    by_role = {Role.WORD: found.terms, Role.JOINED: found.compounds, Role.PARTICLE: found.particles}
     for term, word, role in read:
         if role is not Role.STOP:
-            found[role].append(QueryTerm(term, word, _weight(term)))  # its first lists are in order of role
+            by_role[role].append(QueryTerm(term, word, _weight(term), capitals=capitals))
         if role is Role.WORD:
             found.sequence.append(term)
         if role is not Role.JOINED:
@@ -101,12 +110,12 @@ def read_words(chunk: str) -> Words:
     return found
 
 
-def _parse(text: str) -> Query:
+def _parse(text: str, languages: frozenset[str]) -> Query:
     chunks = [
         _read_cached(chunk) if len(chunk) <= _LONGEST_CACHED_CHUNK else read_words(chunk)
         for chunk in text.split()
     ]
-    return query_of(chunks, text[-1:].isalpha())
+    return query_of(chunks, text[-1:].isalpha(), languages)
 
 
 def _weight(term: str) -> float:

@@ -89,18 +89,21 @@ class Scorer:
         return [hits for found in self.hits(terms) for hits in found.hits if hits.signal == "term"]
 
     def _compounds(self, query: Query) -> list[QueryTerm]:
-        """With the neighbours that the index knows as one word: "log in" for `login`."""
-        vocabulary, words = self.index.vocabulary, query.words
-        if vocabulary.words.keys().isdisjoint(map(add, words, words[1:])):
+        """With the neighbours that the index knows as one word: "log in" for `login`, "web hooks"."""
+        vocabulary, words, sequence = self.index.vocabulary, query.words, query.sequence
+        joined = vocabulary.words.keys() & map(add, words, words[1:])
+        stemmed = vocabulary.ids.keys() & map(add, sequence, sequence[1:])
+        if not joined and not stemmed:
             return query.compounds
         compounds = {compound.term: compound for compound in query.compounds}
-        own = set(query.sequence)
-        for first, second in pairwise(words):
-            row = vocabulary.words.get(first + second)
+        for term in sorted(stemmed):  # it stands for two words of the query
+            compounds.setdefault(term, QueryTerm(term, term, 2.0))
+        for first, second in pairwise(words) if joined else ():
             # "the me" is not `theme`, but a Persian prefix does stand apart.
-            if row is not None and not (first in STOP_WORDS and first.isascii()):
-                compounds.setdefault(vocabulary.terms[row], QueryTerm(vocabulary.terms[row], first + second))
-        return [compound for term, compound in compounds.items() if term not in own]
+            if first + second in joined and not (first in STOP_WORDS and first.isascii()):
+                term = vocabulary.terms[vocabulary.words[first + second]]
+                compounds.setdefault(term, QueryTerm(term, first + second))
+        return [compound for term, compound in compounds.items() if term not in sequence]
 
     def _look_up(self, wanted: QueryTerm) -> TermHits:
         term, word, weight, unfinished, _ = wanted

@@ -4,6 +4,7 @@ import re
 import threading
 import unicodedata
 from collections.abc import Callable
+from functools import cache
 
 import Stemmer
 
@@ -34,10 +35,9 @@ class _Stemmers(threading.local):
     """A Snowball stemmer keeps state, so each thread has its own."""
 
     def __init__(self) -> None:
-        languages = [*_LANGUAGE_OF_SCRIPT.values(), "portuguese"]
-        self.by_language: dict[str, Callable[[str], str]] = {
-            language: Stemmer.Stemmer(language, 0).stemWord for language in languages
-        }
+        self.of: Callable[[str], Callable[[str], str]] = cache(
+            lambda language: Stemmer.Stemmer(language, 0).stemWord
+        )
 
 
 _STEMMERS = _Stemmers()
@@ -47,14 +47,14 @@ def stem(word: str) -> str:
     if word.isascii():
         if word.endswith(_PORTUGUESE_PLURALS):
             word = _PORTUGUESE_PLURAL.sub(lambda ending: _PORTUGUESE_SINGULARS[ending[0]], word)
-        return _STEMMERS.by_language["english"](word)
+        return _STEMMERS.of("english")(word)
     language = _LANGUAGE_OF_SCRIPT.get(unicodedata.name(word[0], "").partition(" ")[0])
     if language is None or len(word) < 3:
         return word
-    stemmed = _STEMMERS.by_language[language](word) or word
+    stemmed = _STEMMERS.of(language)(word) or word
     # Snowball takes the final ی off a Persian plural, but leaves it on the singular.
     return stemmed.removesuffix("ی") if len(stemmed) > 3 else stemmed
 
 
-def portuguese_stem(word: str) -> str:
-    return _STEMMERS.by_language["portuguese"](word)
+def stem_in(language: str, word: str) -> str:
+    return _STEMMERS.of(language)(word)

@@ -1,4 +1,4 @@
-"""Words that say little about a topic, in English, Portuguese and Persian.
+"""Words that say little about a topic, in English, Portuguese, Persian, Arabic and Russian.
 
 The lists follow the grammar of each language: its closed word classes, and its ways of asking politely.
 """
@@ -10,7 +10,7 @@ def word_set(*lists: str) -> frozenset[str]:
     return frozenset(fold(word) for words in lists for word in words.split())
 
 
-_ENGLISH = word_set(
+ENGLISH_STOP_WORDS = word_set(
     """a an the this that these those some any each every either neither both such another other others
     i me my mine myself we us our ours ourselves you your yours yourself yourselves he him his himself she her
     hers herself it its itself they them their theirs themselves someone anyone everyone somebody anybody
@@ -47,10 +47,18 @@ _PERSIAN = word_set(
     می نمی ها های هایی هام هایم ای ی ام ات اش اند ایم اید تر ترین
     خیلی فقط دیگر دیگه بله نه لطفا ممنون مرسی سلام"""
 )
+_ARABIC = word_set(
+    """إلى عن مع ثم أو هل ماذا متى أين هذا هذه ذلك تلك الذي التي هو هي أنا أنت نحن لي لقد فضلك أريد"""
+)
+_RUSSIAN = word_set(
+    """и а но или в во на с со к ко у о об от до из за по для при без я ты он она оно мы вы они мне меня мой моя
+    мои моё наш ваш его её их это этот эта эти тот что кто как где когда какой какая какие сколько ли бы же
+    не был была были есть можно пожалуйста спасибо"""
+)
 
 # Function words and courtesies. They never make a match.
-STOP_WORDS = _ENGLISH | _PORTUGUESE | _PERSIAN
-PORTUGUESE_ONLY = _PORTUGUESE - _ENGLISH
+STOP_WORDS = ENGLISH_STOP_WORDS | _PORTUGUESE | _PERSIAN | _ARABIC | _RUSSIAN
+PORTUGUESE_ONLY = _PORTUGUESE - ENGLISH_STOP_WORDS
 
 # Stop words that tell one name from its opposite or its twin: `turn_on` and `turn_off`, `list_all`.
 PARTICLES = word_set("on off up down in out all not before after", "toda todas", "همه")

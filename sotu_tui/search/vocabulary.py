@@ -1,15 +1,16 @@
 """The terms of an index, and which of them share part of a word with a query's term.
 
-A relative always holds, or is held by, the query's word or its root, letter for letter. Nothing here
-measures how alike two spellings are, so a typo inside a root matches nothing.
+A relative always holds, or is held by, the query's word or its root, letter for letter, or is another
+form of it by a rule of grammar. Nothing here measures how alike two spellings are, so a typo inside a
+root matches nothing.
 """
 
 from collections import defaultdict
 from functools import cached_property
 from string import ascii_lowercase
 
-from sotu_tui.search.stemming import portuguese_stem
-from sotu_tui.search.stopwords import PORTUGUESE_ONLY
+from sotu_tui.search.families import family_keys
+from sotu_tui.search.languages import collection_languages
 
 SHORTEST_PART = 3
 _SHORTEST_LATIN_ROOT = 4  # three Latin letters begin or end too many words by chance
@@ -17,7 +18,6 @@ _RUN_TOGETHER = 12  # a word this long may be several, as in `getweatherdata`
 _LONGEST_WORD = 40
 _MOST_RELATIVES = 6
 _SAME_STEM = 0.9
-_PORTUGUESE_SHARE = 0.15  # of a collection's stop words; English ones hold a stray `de` or `na`
 _FIRST_IDEOGRAPH = "\u2e80"
 
 Shares = list[tuple[float, str]]  # terms, each with the share of the longer word that the two have in common
@@ -62,10 +62,11 @@ class Vocabulary:
         for other in self._run_together.get(root[: _SHORTEST_LATIN_ROOT + 1], ()):
             if root in other:
                 shared.append((len(root) / len(other), self.terms[self.words[other]]))
-        if self._portuguese_families:
-            shared += [
-                (_SAME_STEM, other) for other in self._portuguese_families.get(portuguese_stem(word), ())
-            ]
+        for key in (term, *family_keys(word, term, self.languages)):
+            if key in self._families:
+                shared += [(_SAME_STEM, other) for other in self._families[key]]
+            if key != term and key in self.ids:
+                shared.append((_SAME_STEM, key))
         if not shared:
             return []
         closest: dict[str, float] = {}
@@ -154,13 +155,16 @@ class Vocabulary:
         return groups
 
     @cached_property
-    def _portuguese_families(self) -> dict[str, set[str]]:
-        """Terms by Portuguese stem, where there is Portuguese: it joins `ligar` and `ligue`."""
+    def languages(self) -> frozenset[str]:
+        """Those of Latin script that it is in, besides English."""
+        return collection_languages(self.words.keys(), self.stop_words)
+
+    @cached_property
+    def _families(self) -> dict[str, set[str]]:
         families: dict[str, set[str]] = {}
-        if len(self.stop_words & PORTUGUESE_ONLY) > _PORTUGUESE_SHARE * len(self.stop_words):
-            for word, number in self.words.items():
-                if word.isascii() and len(stem := portuguese_stem(word)) >= SHORTEST_PART:
-                    families.setdefault(stem, set()).add(self.terms[number])
+        for word, number in self.words.items():
+            for key in family_keys(word, self.terms[number], self.languages):
+                families.setdefault(key, set()).add(self.terms[number])
         return families
 
 

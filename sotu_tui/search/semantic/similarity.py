@@ -61,9 +61,9 @@ class SemanticIndex:
         if not self.texts or not query.strip():
             return Similarities(np.zeros(len(self.offsets) - 1), self, np.zeros(len(self.texts)))
         settings = self.models.settings
-        text_cosines = self._vectors @ _query_vector(
-            self.models.encoder, settings.query_prefix + query.strip()
-        )
+        vector = _query_vector(self.models.encoder, settings.query_prefix + query.strip())
+        # What a model can read of a query in another script is mostly names, so it counts for less still.
+        text_cosines = self._vectors @ (vector * round(float(vector @ vector), 3))
         cosines = np.add.reduceat(text_cosines, self.offsets[:-1]) / self._sum_lengths
         values = all_on_grid(np.maximum(cosines - settings.min_similarity, 0))
         return Similarities(values, self, text_cosines)
