@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _ROWS_BY_DEFAULT = 15
+_WORD_SIGNALS = ("term", "partial", "synonym", "abbreviation")
 _REASONS_IN_A_ROW = 4
 _LONGEST_REASON = 32
 
@@ -134,7 +135,7 @@ def _print_explanation(explanation: "Explanation", forms: dict[str, str]) -> Non
     say(visible(f"{explanation.name}: {explanation.reason}"))
     if explanation.parts:
         rows = [
-            (part.signal, part.field or "", part.as_written(forms), _number(part.value))
+            (part.signal, part.field or "", part.located(forms), _number(part.value))
             for part in explanation.parts
         ]
         say()
@@ -143,12 +144,24 @@ def _print_explanation(explanation: "Explanation", forms: dict[str, str]) -> Non
         say("The retriever gives no breakdown.")
 
 
-def _print_offer(offer: "DiscoveryOffer", forms: dict[str, str], rows: int) -> None:
+def _print_terms(offer: "DiscoveryOffer", forms: dict[str, str]) -> None:
+    def written(terms: "Sequence[str]") -> str:
+        return visible(", ".join(forms.get(term, term) for term in terms))
+
     unmatched = set(offer.unmatched_terms)
-    matched = [forms.get(term, term) for term in offer.terms if term not in unmatched]
-    say("Terms: " + (", ".join(matched) or "none matched"))
-    if unmatched:
-        say("In no tool: " + ", ".join(forms.get(term, term) for term in offer.unmatched_terms))
+    matched = [term for term in offer.terms if term not in unmatched]
+    say(f"Terms: {written(matched) or 'none matched'}")
+    for title, terms in (
+        ("Arguments, which count for less", [term for term in matched if term in offer.arguments]),
+        ("Ruled out", offer.negated),
+        ("In no tool", offer.unmatched_terms),
+    ):
+        if terms:
+            say(f"{title}: {written(terms)}")
+
+
+def _print_offer(offer: "DiscoveryOffer", forms: dict[str, str], rows: int) -> None:
+    _print_terms(offer, forms)
     if offer.candidates:
         say()
         table(
@@ -198,7 +211,7 @@ def _reasons(parts: "Sequence[Part] | None", forms: dict[str, str]) -> str:
         return "no breakdown given"
     totals: dict[str, float] = {}
     for part in parts:
-        label = part.as_written(forms) if part.signal in ("term", "partial") and part.term else part.signal
+        label = part.as_written(forms) if part.signal in _WORD_SIGNALS and part.term else part.signal
         totals[label] = totals.get(label, 0.0) + part.value
     largest = sorted(totals.items(), key=lambda total: -total[1])[:_REASONS_IN_A_ROW]
     return ", ".join(f"{label[:_LONGEST_REASON]} {value:.1f}" for label, value in largest)

@@ -2,7 +2,7 @@
 
 import re
 
-_CUE = re.compile(r"not\b|n['’]t\b|ever\b|nstead\b|ather than|NOT\b|NEVER\b")  # a quick first test
+_CUE = re.compile(r"[nN]ot\b|n['’]t\b|ever\b|nstead\b|ather than|NOT\b|NEVER\b")  # a quick first test
 _LONGEST_SENTENCE = 600
 _SENTENCE = re.compile(r"(?<=[.!?;])\s+|\n")
 _CONDITION = re.compile(r"\b(?:if|when|unless|whether|that|which|who)\b[^,]*$", re.IGNORECASE)

@@ -101,12 +101,12 @@ def _query_text(scores: Scores, request: Request) -> str:
 
 def _summary(tool: Tool) -> str:
     name = " ".join(word for _, word, role in read_chunk(tool.name) if role != Role.JOINED)
-    return ": ".join(filter(None, [name, split_denials(tool.description)[0]]))
+    return ": ".join(filter(None, [f"{tool.server} {name}".strip(), split_denials(tool.description)[0]]))
 
 
 def _texts(tool: Tool) -> list[str]:
-    """Aliases are left to exact matching: often in a language that the model cannot read, they blur it."""
-    parameters = ", ".join(schema_texts(tool.parameters))[:_PARAMETER_CHARACTERS]
+    """Aliases are left to exact matching, and so are the parameters of a described tool: both blur it."""
+    parameters = "" if tool.description else ", ".join(schema_texts(tool.parameters))[:_PARAMETER_CHARACTERS]
     return [f"{_summary(tool)} {parameters}".strip(), *tool.examples]
 
 

@@ -230,6 +230,8 @@ def _chunk(text: str) -> _Chunk:
     ends_sentence = ending.endswith(_SENTENCE_ENDS)
     ends_clause = ends_sentence or ending.endswith((",", ":", "،")) or text in ("-", "–", "—")
     cue, closing = _CUES.get(bare), _QUOTES.get(text.lstrip("([{")[:1])
+    if cue is _Cue.THEN:  # it joins steps, and says nothing of them
+        words = words._replace(terms=[], sequence=[])
     is_plain = kind is None and not (cue or closing or ends_clause)
     lesser = [QueryTerm(term.term, term.word, term.weight * _ARGUMENT_WEIGHT) for term in words.terms]
     lesser += [QueryTerm(kind, kind, _KIND_WEIGHT)] if kind else []

@@ -3,16 +3,17 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from sotu_tui.discovery.wording import read_request
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.cautions import nearest_name
 from sotu_tui.evaluation.gold import GoldQuery, comparable
 from sotu_tui.evaluation.outcomes import Outcome, request_for, run_queries
 from sotu_tui.evaluation.references import dangling_reference
 from sotu_tui.files.tables import fold_name
-from sotu_tui.files.wording import listed
+from sotu_tui.files.wording import listed, shortened
 from sotu_tui.retrievers.base import Absence, Explanation, Retriever
 from sotu_tui.search.analysis import written_forms
 from sotu_tui.search.breakdown import Part
@@ -27,6 +28,7 @@ _WITHHOLDING = {
 }
 _MOST_EXPLAINED = 4  # of the missing primaries
 _NAMESPACE = re.compile(r"^.*(?:__|[.:/])")
+_LONGEST_STEP = 120
 _OUR_OVERLAP = "by our own term overlap"
 
 
@@ -77,7 +79,7 @@ class Diagnoser:
             self._kept_out(outcome, explained)
             or self._renamed(outcome, missing)
             or _typo(mended_by)
-            or _multi_tool(query, missing, expected)
+            or self._multi_tool(query, missing, expected)
             or _ambiguous(query)
             or self._no_overlap(outcome, expected)
             or self._outranked(outcome, expected)
@@ -162,6 +164,37 @@ class Diagnoser:
                 Cause.UNKNOWN_NAME, f"None of what it returned is a known name: {listed(unknown)}."
             )
         return None
+
+    def _multi_tool(
+        self, query: GoldQuery, missing: Sequence[str], expected: Explanation
+    ) -> Diagnosis | None:
+        found = [name for name in query.primary if name not in missing]
+        if not found:
+            return None
+        place = f"ranks {expected.rank}" if expected.rank else "is not returned"
+        need = f"The query needs {len(query.primary)} together"
+        step = self._missed_step(query, found, expected)
+        missed = f" The part missed is '{shortened(step, _LONGEST_STEP)}'." if step else ""
+        return Diagnosis(
+            Cause.MULTI_TOOL, f"{need}: it got {listed(found)}, but {expected.name} {place}.{missed}"
+        )
+
+    def _missed_step(self, query: GoldQuery, found: Sequence[str], expected: Explanation) -> str | None:
+        """The ranker may know. If not, it is the one clause that fits the missing tool and no found one."""
+        if step := next((part.term for part in expected.parts or () if part.signal == "step"), None):
+            return step
+        clauses = read_request(query.query).clauses
+        if not clauses or self._shared_words(query, expected.name) is None:
+            return None
+        fits = []
+        for clause in clauses:
+            own, *others = (
+                len(self._shared_words(replace(query, query=clause.text), name) or ())
+                for name in (expected.name, *found)
+            )
+            fits.append((own - max(others), clause.text))
+        (best, text), (second, _) = sorted(fits, reverse=True)[:2]
+        return text if best > second and best >= 0 else None
 
     def _no_overlap(self, outcome: Outcome, expected: Explanation) -> Diagnosis | None:
         ranking, name = outcome.ranking(self._k), expected.name
@@ -259,15 +292,6 @@ def _typo(mended_by: Mapping[str, str] | None) -> Diagnosis | None:
     return Diagnosis(Cause.LIKELY_TYPO, f"The query succeeds with {readings}.")
 
 
-def _multi_tool(query: GoldQuery, missing: Sequence[str], expected: Explanation) -> Diagnosis | None:
-    found = [name for name in query.primary if name not in missing]
-    if not found:
-        return None
-    place = f"ranks {expected.rank}" if expected.rank else "is not returned"
-    need = f"The query needs {len(query.primary)} together"
-    return Diagnosis(Cause.MULTI_TOOL, f"{need}: it got {listed(found)}, but {expected.name} {place}.")
-
-
 def _ambiguous(query: GoldQuery) -> Diagnosis | None:
     word = None if query.history else dangling_reference(query.query)
     if word is None:
@@ -289,7 +313,8 @@ def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part], words: Mappin
     fields: dict[str, str | None] = {}
     for sign, parts in ((1, winner), (-1, loser)):
         for part in sorted(parts, key=lambda part: -part.value):
-            term = (part.term or "").partition("~")[0]  # a partial match names both its sides
+            # A partial match names both its sides, and a step is no word.
+            term = "" if part.signal == "step" else (part.term or "").partition("~")[0]
             key = _quoted(words.get(term, term)) if term else part.signal.replace("_", " ")
             lead[key] += sign * part.value
             fields.setdefault(key, part.field if term else None)

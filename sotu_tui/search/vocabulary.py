@@ -62,11 +62,7 @@ class Vocabulary:
         for other in self._run_together.get(root[: _SHORTEST_LATIN_ROOT + 1], ()):
             if root in other:
                 shared.append((len(root) / len(other), self.terms[self.words[other]]))
-        for key in (term, *family_keys(word, term, self.languages)):
-            if key in self._families:
-                shared += [(_SAME_STEM, other) for other in self._families[key]]
-            if key != term and key in self.ids:
-                shared.append((_SAME_STEM, key))
+        shared += self._of_the_family(term, word)
         if not shared:
             return []
         closest: dict[str, float] = {}
@@ -74,6 +70,11 @@ class Vocabulary:
             if other != term and len(closest) < _MOST_RELATIVES:
                 closest.setdefault(other, share)
         return list(closest.items())
+
+    def _of_the_family(self, term: str, word: str) -> Shares:
+        keys = family_keys(word, term, self.languages)
+        others = [other for key in (term, *keys) for other in self._families.get(key, ())]
+        return [(_SAME_STEM, other) for other in others + [key for key in keys if key in self.ids]]
 
     def _sharing_the_start(self, term: str, word: str, root: str, shortest: int) -> Shares:
         """`financial` for `finance`, `crypto` for `cryptocurrency`, and `pdf` for `pdfreader`."""

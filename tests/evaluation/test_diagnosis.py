@@ -169,3 +169,9 @@ def test_a_query_that_a_saved_run_lacks_is_not_tied_at_zero(tmp_path):
     gold = [gold_query("stock", "list_stock"), gold_query("mail", "send_email")]
     (case,) = evaluate(load_run(tmp_path / "run"), gold).failures
     assert (case.id, case.cause) == ("mail", Cause.NOT_RETURNED)
+
+
+@pytest.mark.parametrize("step", ["then email Ana", "then tell Ana"])
+def test_a_failure_of_several_steps_names_the_part_missed(step):
+    query = gold_query(f"refund invoice, {step}", "refund_invoice", "send_email", require_all_primary=True)
+    assert f"The part missed is '{step}'." in diagnose(tool_ranker(CATALOG), query, 1).reason

@@ -18,7 +18,11 @@ def terms_line(result: Result | None, are_the_rankers: bool) -> Text:
     if result is None or not result.offer.terms:
         return Text()
     offer = result.offer
-    terms = term_pieces(offer.query, offer.terms[:_MOST_TERMS], offer.unmatched_terms)
+    asked = offer.terms[: len(offer.terms) - len(offer.arguments)]
+    terms = term_pieces(offer.query, asked[:_MOST_TERMS], offer.unmatched_terms)
+    for title, lesser in (("ruled out:", offer.negated), ("arguments:", offer.arguments)):
+        if lesser:
+            terms += [(title, "muted"), *term_pieces(offer.query, lesser[:_MOST_TERMS], ())]
     return joined(terms if are_the_rankers else [("our own terms:", "muted"), *terms], "  ")
 
 
