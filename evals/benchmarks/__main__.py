@@ -7,7 +7,17 @@ from importlib.metadata import version
 
 from evals.benchmarks.common import data_parser
 
-BENCHMARKS = ("quality", "confidence", "speed", "memory", "workbench", "review", "labelling", "logs")
+BENCHMARKS = (
+    "quality",
+    "confidence",
+    "speed",
+    "memory",
+    "workbench",
+    "opening",
+    "review",
+    "labelling",
+    "logs",
+)
 
 
 def main() -> None:

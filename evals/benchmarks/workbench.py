@@ -29,7 +29,8 @@ DOWN, CLEAR = b"\x1b[B", b"\x15"
 
 
 class Session:
-    def __init__(self, descriptor: int, started: float) -> None:
+    def __init__(self, descriptor: int, started: float, pid: int) -> None:
+        self.pid = pid
         self._descriptor = descriptor
         self._started = started
         self._seen = b""
@@ -78,7 +79,7 @@ def running(*arguments: str) -> Iterator[Session]:
             cwd=home,
         )
         try:
-            yield Session(ours, started)
+            yield Session(ours, started, process.pid)
         finally:
             process.kill()
             process.wait()
