@@ -30,6 +30,8 @@ class _Facts:
 
     is_private = _Fact(False, True)  # its files quote a person, so only their owner may read them
     gold_key = _Fact("primary_expected_tools", "expected_memory_ids")
+    forbidden_key = _Fact("forbidden_tools", "forbidden_memory_ids")
+    keeps_edits_beside = _Fact(False, True)  # in a side file, when its items are another system's
     edit_kinds = _Fact[tuple[str, ...]](
         ("alias", "example", "description", "companion", "weight"), ("weight",)
     )

@@ -1,4 +1,4 @@
-"""Memory retrieval beside bm25s: quality on BFCL's memory questions, then speed at three sizes."""
+"""Memory retrieval beside bm25s: quality on BFCL's memory questions, then speed and filters."""
 
 import json
 import random
@@ -22,6 +22,7 @@ from sotu_tui.memory.items import KINDS
 T = TypeVar("T")
 SIZES = (1_000, 10_000, 100_000)
 K = 8
+_USERS = 1_000
 _MEASURES = (ir_measures.Success @ 15, ir_measures.nDCG @ 5)
 _SYLLABLES = [consonant + vowel for consonant in "bcdfgklmnprstvz" for vowel in "aeiou"]
 
@@ -68,9 +69,35 @@ def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         queries = [query.query for query in gold]
         speeds = [_speed(_write_memory(Path(folder), words, size), size, queries) for size in SIZES]
+        scoped = _filtered(_write_memory(Path(folder), words, SIZES[-1], of_users=True), queries)
     columns = ["Items", "Load and index, s", "µs an item", "bm25s, s", "Query, ms", "bm25s, ms", "Ratio"]
     columns += ["With every excerpt and breakdown, ms", "Rate, then query, ms"]
     print_table(f"Memory: speed (processor time; medians; K={K})", columns, speeds)
+    columns = ["Filter", "Unfiltered, ms", "Filtered, ms", "Ratio", "Unfiltered against bm25s"]
+    print_table(f"Memory: filters at {SIZES[-1]:,} items (processor time; medians; K={K})", columns, scoped)
+
+
+def _filtered(path: Path, queries: Sequence[str]) -> list[list[str]]:
+    """Each query names another user, and the two searches take turns to go first."""
+    memory, peer, rows = _opened(path), Peer(path), []
+    scopes: dict[str, Callable[[int], dict[str, Any]]] = {
+        f"One of {_USERS:,} users": lambda number: {"user_id": f"user-{number}"},
+        "Half of the items": lambda number: {"shelf": number % 2},
+        "A user and a shelf": lambda number: {"user_id": f"user-{number}", "shelf": number % 2},
+    }
+    for query in queries:
+        memory.search(query, K)  # or whichever goes first would pay for looking its words up
+    for name, scope in scopes.items():
+        plain, filtered, theirs = (list[float]() for _ in range(3))
+        for number, query in enumerate(queries):
+            turns = [(plain, None), (filtered, scope(number))]
+            for times, filters in turns[:: 1 if number % 2 else -1]:
+                times.append(_timed(partial(memory.search, query, K, filters=filters))[1])
+            theirs.append(_timed(partial(peer.search, query, K))[1])
+        plain_ms, filtered_ms, peer_ms = (1000 * median(one) for one in (plain, filtered, theirs))
+        figures = plain_ms, filtered_ms, filtered_ms / plain_ms, plain_ms / peer_ms
+        rows.append([name, *(f"{value:.2f}" for value in figures)])
+    return rows
 
 
 def _speed(path: Path, size: int, queries: Sequence[str]) -> list[str]:
@@ -118,8 +145,11 @@ def _timed(work: Callable[[], T]) -> tuple[T, float]:
     return result, process_time() - started
 
 
-def _write_memory(folder: Path, words: Sequence[str], size: int) -> Path:
-    """Runs of real words, with invented names that keep the vocabulary growing, across all the kinds."""
+def _write_memory(folder: Path, words: Sequence[str], size: int, *, of_users: bool = False) -> Path:
+    """Runs of real words, with invented names that keep the vocabulary growing, across all the career kinds.
+
+    A memory `of_users` is an agent's: it has metadata, and no career kind.
+    """
     chance = random.Random(0)
     names = ["".join(chance.choices(_SYLLABLES, k=4)) for _ in range(size // 2)]
 
@@ -138,7 +168,11 @@ def _write_memory(folder: Path, words: Sequence[str], size: int) -> Path:
             "source": "synthetic",
             "tags": chance.choices(names[:200], k=chance.randint(0, 3)),
             "updated_at": f"{chance.randint(2020, 2026)}-{chance.randint(1, 12):02}-01T12:00:00Z",
-        }
+        } | (
+            {"kind": "fact", "user_id": f"user-{number % _USERS}", "shelf": number // 7 % 2}
+            if of_users
+            else {}
+        )
 
     path = folder / f"memory-{size}.jsonl"
     path.write_text("".join(json.dumps(record(number)) + "\n" for number in range(size)))

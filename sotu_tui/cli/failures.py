@@ -147,7 +147,7 @@ def _change_case(
     new_status = None if status is None else parse_member(status, Status, "status")
     expected, messages = book.query_now(case).primary, []
     if labels:
-        check_labels(book.workspace, book.subject, labels)
+        labels = check_labels(book.workspace, book.subject, labels)
         saved = book.relabel(case, labels)
         expected = saved.query.primary
         messages.append(saved.message)
@@ -164,7 +164,7 @@ def _add_case(workspace: "Workspace", query: str, labels: list[str], *, as_json:
     from sotu_tui.operations.labels.known import check_labels
     from sotu_tui.operations.labels.saving import add_case
 
-    check_labels(workspace, workspace.subject, labels)
+    labels = check_labels(workspace, workspace.subject, labels)
     saved = add_case(workspace, workspace.subject, query, labels)
     if as_json:
         row = {"id": saved.query.id, "query": saved.query.query, "labels": list(saved.query.primary)}

@@ -1,9 +1,12 @@
 """Failures as `sotu failures` prints them."""
 
+from collections.abc import Iterable
+
 from sotu_tui.cli.output import say, table
 from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import listed, shortened
+from sotu_tui.memory.ids import short_id
 from sotu_tui.operations.fixing.edits import obstacle
 from sotu_tui.operations.triage.casebook import (
     Casebook,
@@ -15,6 +18,7 @@ from sotu_tui.operations.triage.casebook import (
 )
 from sotu_tui.operations.triage.marks import Status
 from sotu_tui.operations.triage.replay import Replay, where_from
+from sotu_tui.retrievers.scope import scope_text
 from sotu_tui.workspace.trust import ApprovalNeeded, require_trust
 from sotu_tui.workspace.trust_actions import retriever_action
 
@@ -60,7 +64,8 @@ def print_case(book: Casebook, case: ReportCase, replayed: Replay | None) -> Non
     lines = [
         *((f"Earlier ({turn.role})", turn.content) for turn in query.history),
         ("Query", query.query),
-        ("Expected", ranks_text(case) or "no match"),
+        ("Filters", scope_text(query.filters)),
+        ("Expected", ranks_text(case) or ("no match" if query.no_match else "")),
         ("Labels now", ", ".join(query.primary) or "no match" if query.primary != case.expected else ""),
         ("Returned", ", ".join(case.returned_top) or "nothing"),
         ("Recorded", f"{case.cause.label}: {case.reason}" if case.cause else "it passed"),
@@ -71,6 +76,9 @@ def print_case(book: Casebook, case: ReportCase, replayed: Replay | None) -> Non
     for name, value in lines:
         if value:
             say(f"{visible(name) + ':':<12} {visible(value)}")
+    if case.texts:
+        say()
+        _print_texts(case, case.texts, "")
     if replayed and replayed.expected:
         say()
         _print_sides(replayed)
@@ -90,10 +98,18 @@ def _print_brief(book: Casebook, case: ReportCase) -> None:
     tags = [mark.status.label if mark.status is not Status.OPEN else "", "held out" if case.held_out else ""]
     tagged = "".join(f" [{tag}]" for tag in tags if tag)
     say(visible(f"  {case.id}{tagged}  {query}"))
-    reason = case.reason if all(name in case.reason for name in case.missing) else ""
+    reason = case.reason if case.texts or all(name in case.reason for name in case.missing) else ""
     say(visible(f"      {reason or f'Expected {listed(case.expected, 5)}. {case.reason}'}"), style="dim")
+    _print_texts(case, [*case.missing[:2], case.wrong_top], " " * 6)
     if mark.note:
         say(visible(f"      Note: {mark.note}"))
+
+
+def _print_texts(case: ReportCase, names: Iterable[str], indent: str) -> None:
+    for name in names:
+        if case.texts and name in case.texts:
+            role = "Expected" if name in case.expected else "Returned"
+            say(visible(f"{indent}{role} {short_id(name)}: {case.texts[name]}"))
 
 
 def _print_sides(replayed: Replay) -> None:

@@ -83,7 +83,9 @@ def search(
 
 
 @app.command("eval")
-@source_flags("memory", "gold", "retriever", "run", "out", "trust", about=Subject.MEMORY, ranker=RankerOption)
+@source_flags(
+    "memory", "gold", "queries", "retriever", "run", "out", "trust", about=Subject.MEMORY, ranker=RankerOption
+)
 def evaluate(
     sources: "Sources",
     k: evaluation.SweepOption = None,

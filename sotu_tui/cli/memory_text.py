@@ -10,6 +10,7 @@ from sotu_tui.memory.evidence import Evidence, Findings
 from sotu_tui.memory.ids import short_id
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.metadata import metadata_rows, owner_text
+from sotu_tui.memory.returned import NOT_IN_FILE
 from sotu_tui.search.analysis import written_forms
 
 if TYPE_CHECKING:
@@ -97,7 +98,8 @@ def _print_evidence(evidence: Evidence) -> None:
     say(visible(f"{evidence.rank}. {score}{evidence.title or evidence.excerpt}"), style="bold")
     if evidence.wrong_scope:
         say(visible(f"   Wrong scope: {evidence.wrong_scope}."), style="red")
-    facts = (evidence.kind, evidence.memory_id, evidence.source, "" if evidence.confirmed else "unconfirmed")
+    is_doubtful = not evidence.confirmed and evidence.kind != NOT_IN_FILE
+    facts = (evidence.kind, evidence.memory_id, evidence.source, "unconfirmed" * is_doubtful)
     say(visible(f"   {' · '.join(filter(None, facts))}"), style="dim")
     if rows := metadata_rows(evidence.item):
         pairs = [f"{name}={shortened(value, 40)}" for name, value in rows]

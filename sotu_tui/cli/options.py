@@ -51,6 +51,10 @@ _SOURCE_FLAGS: dict[str, object] = {
     "subject": SubjectOption,
     "catalog": CatalogOption,
     "gold": GoldOption,
+    "queries": Annotated[
+        Path | None,
+        typer.Option("--queries", metavar="FILE", help="The queries' texts, when --gold is qrels."),
+    ],
     "examples": Annotated[
         Path | None,
         typer.Option(

@@ -99,8 +99,13 @@ def _print_figures(report: Report) -> None:
         tuning, held_out = figure(report.split["tuning"]["recall"]), figure(leakage.held_out_recall)
         recall = f"Recall@{k} {figure(row['recall'])} (95%: {low:.3f} to {high:.3f})"
         say(f"{recall}; tuning {tuning}, held out {held_out}.")
+    if wrong_scope := report.metric("wrong_scope"):
+        say(f"Queries that got an item from outside their filters: {wrong_scope:,.0f}.", style="red")
     if violations := report.metric("violations"):
-        say(f"Queries that break their max_rank or forbidden list: {violations:,.0f}.", style="yellow")
+        say(
+            f"Queries that break their max_rank, forbidden list or filters: {violations:,.0f}.",
+            style="yellow",
+        )
     if leaked := leakage.leaked_queries:
         clean = figure(leakage.recall_without_leaked)
         say(

@@ -11,6 +11,7 @@ from sotu_tui.evaluation.outcomes import Placement, Rank
 from sotu_tui.evaluation.summary import Count, Share
 from sotu_tui.files.wording import listed
 from sotu_tui.retrievers.base import Turn
+from sotu_tui.retrievers.scope import Value, scope_as_dict, scope_of
 
 RETURNED_TOP = 5
 
@@ -20,7 +21,17 @@ _OF_GOLD = (
     *("required_capability", "source", "sampling", "server", "require_all_primary", "max_rank"),
 )
 # A row has these only where they say something.
-_WHERE_SET = ("per_k", "grades", "max_rank", "forbidden_ranks", "sampling", "server")
+_WHERE_SET = (
+    "filters",
+    "wrong_scope_ranks",
+    "texts",
+    "per_k",
+    "grades",
+    "max_rank",
+    "forbidden_ranks",
+    "sampling",
+    "server",
+)
 _OF_FAILURE = (
     *("id", "query", "expected", "returned_top", "wrong_top", "reason", "category", "difficulty"),
     *("hard_case", "top_score", "score_gap", "cause"),
@@ -67,6 +78,9 @@ class ReportCase(Struct, kw_only=True, dict=True):
     grades: dict[str, float] | None = None  # where the gold file grades its labels
     max_rank: Rank | None = None
     forbidden_ranks: dict[str, Rank | None] | None = None
+    filters: dict[str, Value | list[Value]] | None = None
+    wrong_scope_ranks: dict[str, Rank] | None = None
+    texts: dict[str, str] | None = None  # of a failure's memories, by id
     missing: tuple[str, ...] = ()  # of a failure, the primaries that were not offered; not stored
 
     @classmethod
@@ -77,6 +91,8 @@ class ReportCase(Struct, kw_only=True, dict=True):
             ranks={name: placement.ranks.get(name) for name in gold.primary},
             acceptable_ranks={name: placement.ranks.get(name) for name in gold.acceptable},
             forbidden_ranks={name: placement.forbidden.get(name) for name in gold.forbidden} or None,
+            filters=scope_as_dict(gold.filters) or None,
+            wrong_scope_ranks=dict(placement.wrong_scope) or None,
             returned=placement.returned,
             grades=dict(gold.grades) or None,
             **result,
@@ -87,6 +103,7 @@ class ReportCase(Struct, kw_only=True, dict=True):
     @cached_property
     def gold(self) -> GoldQuery:
         shared = {name: getattr(self, name) for name in _OF_GOLD}
+        shared["filters"] = scope_of(self.filters) if self.filters else ()
         grades = tuple(self.grades.items()) if self.grades else ()
         acceptable, forbidden = tuple(self.acceptable_ranks), tuple(self.forbidden_ranks or ())
         return GoldQuery(
@@ -99,7 +116,7 @@ class ReportCase(Struct, kw_only=True, dict=True):
             {name: rank for name, rank in known.items() if rank}
             for known in (self.ranks | self.acceptable_ranks, self.forbidden_ranks or {})
         )
-        return Placement(ranks, self.returned, forbidden)
+        return Placement(ranks, self.returned, forbidden, self.wrong_scope_ranks or {})
 
     @property
     def wrong_top(self) -> str:
@@ -130,7 +147,8 @@ class ReportCase(Struct, kw_only=True, dict=True):
 
     def to_failure_dict(self) -> dict[str, Any]:
         """A row of `failures_at_15`."""
-        return self._plain({name: getattr(self, name) for name in _OF_FAILURE})
+        own = {name: value for name in ("filters", "texts") if (value := getattr(self, name))}
+        return self._plain({name: getattr(self, name) for name in _OF_FAILURE} | own)
 
     def _plain(self, row: dict[str, Any]) -> dict[str, Any]:
         row["expected"], row["returned_top"] = list(self.expected), list(self.returned_top)

@@ -21,6 +21,15 @@ class Cause(StrEnum):
     CALL_FAILED = "call_failed"
     UNKNOWN_NAME = "unknown_name"  # an outside system returned what the catalog does not have
     NOT_RETURNED = "not_returned"  # an outside system left it out, and gave nothing to say why
+    # Of memory.
+    WRONG_SCOPE = "wrong_scope"
+    OUTDATED = "outdated"
+    DUPLICATES = "duplicates"
+    NO_SHARED_WORD = "no_shared_word"
+    MISSED_DATE = "missed_date"
+    PARTIAL_ANSWER = "partial_answer"
+    FAR_BELOW_CUT = "far_below_cut"
+    OUTRANKED = "outranked"
 
     @property
     def label(self) -> str:
@@ -31,10 +40,16 @@ class Cause(StrEnum):
         lacks_words = self in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO, Cause.JUST_BELOW_CUT)
         if lacks_words and "alias" not in subject.edit_kinds:
             return "Add the user's words to the item's tags or text"
+        if self is Cause.NOT_RETURNED and not subject.has_schemas:
+            return "Check that it is stored, and the retriever's threshold"
         return _ADVICE[self]
 
 
 _LABELS = {
+    Cause.OUTDATED: "outdated fact won",
+    Cause.DUPLICATES: "duplicates fill K",
+    Cause.PARTIAL_ANSWER: "part of the answer",
+    Cause.FAR_BELOW_CUT: "far below the cut",
     Cause.SIMILAR_TOOL: "similar tool won",
     Cause.JUST_BELOW_CUT: "just below the cut",
     Cause.MULTI_TOOL: "multi-tool need",
@@ -42,6 +57,14 @@ _LABELS = {
     Cause.UNKNOWN_NAME: "unknown name returned",
 }
 _ADVICE = {
+    Cause.WRONG_SCOPE: "Send the right filters, and apply them",
+    Cause.OUTDATED: "Delete or expire the old fact, or favour recent ones",
+    Cause.DUPLICATES: "Merge the copies, or drop them before the cut",
+    Cause.NO_SHARED_WORD: "Rank by meaning, or add the user's words to the item",
+    Cause.MISSED_DATE: "Turn the query's date into a filter",
+    Cause.PARTIAL_ANSWER: "Raise K, or search for each part",
+    Cause.FAR_BELOW_CUT: "Rank by meaning, or store one fact in each item",
+    Cause.OUTRANKED: "Rerank the top results, or raise K",
     Cause.CORE_CROWDING: "Rank score-first, or reserve fewer slots",
     Cause.ALIAS_GAP: "Add an alias or example in the user's words",
     Cause.SIMILAR_TOOL: "Add what tells the two apart",

@@ -26,13 +26,14 @@ def mismatches(
 ) -> list[str]:
     ambiguous = ambiguous_names(unknown_labels, retriever.items)
     found = (
-        _ambiguous_expected(ambiguous),
+        _ambiguous_expected(ambiguous, subject),
         _unknown_expected(
             [name for name in unknown_labels if name not in ambiguous], retriever.items, subject
         ),
         None if retriever.ranker else _unknown_returned(outcomes, retriever.items, subject, k),
         _unranked(retriever, outcomes),
         _failed_calls(outcomes),
+        _unchecked_scope(outcomes),
         _labels_from_a_log(retriever, outcomes),
     )
     return list(filter(None, found))
@@ -42,13 +43,23 @@ def _alternatives(ambiguous: Meanings) -> str:
     return listed([f"{name} ({' or '.join(meant[:3])})" for name, meant in ambiguous.items()], 5)
 
 
-def _ambiguous_expected(ambiguous: Meanings) -> str | None:
+def _ambiguous_expected(ambiguous: Meanings, subject: Subject) -> str | None:
     if not ambiguous:
         return None
     name, meant = next(iter(ambiguous.items()))
+    fix = f"Say which, as in: sotu catalog rename {quote(name)} {quote(meant[0])}"
     return (
-        f"Some labels could mean several tools, and count as misses: {_alternatives(ambiguous)}. "
-        f"Say which, as in: sotu catalog rename {quote(name)} {quote(meant[0])}"
+        f"Some labels could mean several {subject.plural}, and count as misses: {_alternatives(ambiguous)}. "
+        + (fix if subject.has_schemas else "Write more of each id.")
+    )
+
+
+def _unchecked_scope(outcomes: Sequence[Outcome]) -> str | None:
+    if not (unchecked := [each.query.id for each in outcomes if not each.is_scope_known]):
+        return None
+    return (
+        f"The filters of {listed(unchecked)} could not be checked: some items' metadata is not known. "
+        "Return it with each item, or name the memory with --memory."
     )
 
 

@@ -192,6 +192,8 @@ def case_values(cases: Sequence[ReportCase], report: Report, k: int) -> dict[str
     values["violations"] = np.array(
         [float(at.violates(query, k)) for query, at in zip(queries, placements, strict=True)]
     )
+    if report.metric("wrong_scope", k) is not None:
+        values["wrong_scope"] = np.array([float(bool(at.wrong_scope_offered(k))) for at in placements])
     if k == report.focus_k:  # a case holds its tokens at that K alone
         tokens = np.array([case.schema_tokens if case.expected else None for case in cases], dtype=float)
         values["avg_schema_tokens"] = tokens
@@ -203,8 +205,9 @@ def case_values(cases: Sequence[ReportCase], report: Report, k: int) -> dict[str
 
 def _summary_changes(a: Report, b: Report, k: int) -> dict[str, Change]:
     figures = {name: (a.metric(name, k), b.metric(name, k)) for name in METRICS}
-    if figures["graded_ndcg"] == (None, None):
-        del figures["graded_ndcg"]
+    for name in ("graded_ndcg", "wrong_scope"):
+        if figures[name] == (None, None):
+            del figures[name]
     if not any(figures["violations"]):
         del figures["violations"]
     return {name: _untested(old, new) for name, (old, new) in figures.items()}

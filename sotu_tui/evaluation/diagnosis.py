@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from sotu_tui.discovery.wording import read_request
@@ -36,6 +36,8 @@ _OUR_OVERLAP = "by our own term overlap"
 class Diagnosis:
     cause: Cause
     reason: str
+    rival: str | None = None  # the returned item that the reason is about, if not simply the first
+    texts: Mapping[str, str] = field(default_factory=dict)  # by name, where a name says nothing
 
 
 def diagnose(
@@ -57,7 +59,7 @@ class Diagnoser:
         self._labellings: dict[object, dict[tuple[str, ...], GoldQuery]] = defaultdict(dict)
         for query in gold:
             if query.query:
-                self._labellings[comparable(query.query), query.history].setdefault(query.primary, query)
+                self._labellings[_question(query)].setdefault(query.primary, query)
         self._item_terms: dict[str, set[str]] = {}
         self._hints: dict[str, str] = {}
 
@@ -75,12 +77,23 @@ class Diagnoser:
         # One primary is enough unless all are required, so the one that came nearest says the most.
         choose = max if query.require_all_primary else min
         expected = choose(explained, key=lambda entry: entry.rank or float("inf"))
+        return self._why_missed(outcome, missing, explained, expected, mended_by)
+
+    def _why_missed(
+        self,
+        outcome: Outcome,
+        missing: Sequence[str],
+        explained: Sequence[Explanation],
+        expected: Explanation,
+        mended_by: Mapping[str, str] | None,
+    ) -> Diagnosis:
+        query = outcome.query
         return (
             self._kept_out(outcome, explained)
             or self._renamed(outcome, missing)
-            or _typo(mended_by)
+            or typo(mended_by)
             or self._multi_tool(query, missing, expected)
-            or _ambiguous(query)
+            or ambiguous(query)
             or self._no_overlap(outcome, expected)
             or self._outranked(outcome, expected)
         )
@@ -119,7 +132,7 @@ class Diagnoser:
 
     def _conflict(self, outcome: Outcome) -> Diagnosis | None:
         query = outcome.query
-        for other in self._labellings.get((comparable(query.query), query.history), {}).values():
+        for other in self._labellings.get(_question(query), {}).values():
             if other.id != query.id and other.is_answered and set(query.primary).isdisjoint(other.primary):
                 label = "no-match" if other.no_match else listed(other.primary)
                 reason = (
@@ -235,7 +248,7 @@ class Diagnoser:
         if (
             won.parts
             and expected.parts is not None
-            and (decided := _deciding_parts(won.parts, expected.parts, written_forms(query.query)))
+            and (decided := deciding_parts(won.parts, expected.parts, written_forms(query.query)))
         ):
             return Diagnosis(Cause.SIMILAR_TOOL, f"{winner} won on {decided}; {name} {place}.")
         own = self._shared_words(query, name)
@@ -271,12 +284,20 @@ class Diagnoser:
         return [word for term, word in written_forms(query.query).items() if term in self._item_terms[name]]
 
 
+def _question(query: GoldQuery) -> object:
+    return comparable(query.query), query.history, query.filters
+
+
 def _violation(outcome: Outcome, k: int) -> Diagnosis | None:
     """A miss that is also below its `max_rank` is diagnosed as the miss, which says more."""
     query, placement = outcome.query, outcome.placement(k)
     if offered := placement.forbidden_offered(k):
         places = listed([f"{name} ranks {placement.forbidden[name]}" for name in offered])
         return Diagnosis(Cause.FORBIDDEN, f"{places}, and must not be in the top {k}.")
+    if outside := placement.wrong_scope_offered(k):
+        return Diagnosis(
+            Cause.WRONG_SCOPE, f"{outside[0]} is offered, but {outcome.outside_scope[outside[0]]}."
+        )
     if not placement.succeeds(query, k):
         return None
     rank, name = min((placement.ranks[name], name) for name in query.primary if name in placement.ranks)
@@ -285,14 +306,14 @@ def _violation(outcome: Outcome, k: int) -> Diagnosis | None:
     return Diagnosis(Cause.BELOW_MAX_RANK, reason)
 
 
-def _typo(mended_by: Mapping[str, str] | None) -> Diagnosis | None:
+def typo(mended_by: Mapping[str, str] | None) -> Diagnosis | None:
     if not mended_by:
         return None
     readings = listed([f"'{typed}' read as '{meant}'" for typed, meant in mended_by.items()])
     return Diagnosis(Cause.LIKELY_TYPO, f"The query succeeds with {readings}.")
 
 
-def _ambiguous(query: GoldQuery) -> Diagnosis | None:
+def ambiguous(query: GoldQuery) -> Diagnosis | None:
     word = None if query.history else dangling_reference(query.query)
     if word is None:
         return None
@@ -307,7 +328,7 @@ def _has_term(parts: Sequence[Part] | None) -> bool:
     return any(part.signal in ("term", "history") and part.value > 0 for part in parts or ())
 
 
-def _deciding_parts(winner: Sequence[Part], loser: Sequence[Part], words: Mapping[str, str]) -> str:
+def deciding_parts(winner: Sequence[Part], loser: Sequence[Part], words: Mapping[str, str]) -> str:
     """The words and signals on which the winner gained most, each with the field that gave it most."""
     lead: dict[str, float] = defaultdict(float)
     fields: dict[str, str | None] = {}

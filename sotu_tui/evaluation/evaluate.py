@@ -16,7 +16,7 @@ from sotu_tui.evaluation.cases import RETURNED_TOP, ReportCase
 from sotu_tui.evaluation.catalog_changes import stored_fingerprints
 from sotu_tui.evaluation.causes import Cause
 from sotu_tui.evaluation.checkpoint import Checkpoint
-from sotu_tui.evaluation.diagnosis import Diagnoser
+from sotu_tui.evaluation.diagnosers import DIAGNOSERS
 from sotu_tui.evaluation.experiments.adaptive_k import adaptive_summary, run_adaptive_k
 from sotu_tui.evaluation.gates import GateSet
 from sotu_tui.evaluation.gold import GoldSet
@@ -143,7 +143,7 @@ class Evaluation:
             mend = f"Its query ids must be the gold file's, such as '{gold.queries[0].id}'"
             raise InputError("The saved run ranks none of the gold queries", mend=mend)
         if retriever.can.rank_new_queries and not any(query.query for query in gold):
-            mend = "Score a saved run with --run, or use a gold file that holds the queries"
+            mend = "Score a saved run with --run, or give the texts with 'sotu memory eval --queries FILE'"
             raise InputError("TREC qrels hold no query text to rank", path=gold.path, mend=mend)
         if "typo" in self._experiments and (retriever.items is None or not retriever.can.rank_new_queries):
             problem = "The typo experiment needs a live retriever, and a catalog for its vocabulary"
@@ -211,7 +211,9 @@ class Evaluation:
         progress: Progress | None,
     ) -> list[ReportCase]:
         k, retriever = self._settings.focus, self._retriever
-        diagnoser = Diagnoser(retriever, self._gold, k, ask_again=retriever.can.answer_cheaply)
+        diagnoser = DIAGNOSERS[self._subject](
+            retriever, self._gold, k, ask_again=retriever.can.answer_cheaply
+        )
         unknown = [None] * len(outcomes)
         confidences = iter(unknown if calibrator.confidences is None else calibrator.confidences.tolist())
         tokens = [None if math.isnan(count) else int(count) for count in sweep.tokens(k).tolist()]
@@ -238,6 +240,7 @@ class Evaluation:
                     schema_tokens=tokens[index],
                     cause=diagnosis.cause if diagnosis else None,
                     reason=diagnosis.reason if diagnosis else "",
+                    texts=dict(diagnosis.texts) or None if diagnosis else None,
                     error=ranking.error,
                     held_out=is_held_out(query),
                     leaked=query.id in self._leaked,

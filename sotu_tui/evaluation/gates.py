@@ -136,6 +136,8 @@ class Gate:
             return f"no query has that {self.slice_name}. {hint}".strip()
         if "tokens" in self.metric or self.metric == "context_share":
             return "token figures need a catalog that has every offered tool, and on a slice the focus K"
+        if self.metric == "wrong_scope":
+            return "it needs gold queries with filters, and the metadata of every item that they get"
         return "no query counts toward it"
 
 

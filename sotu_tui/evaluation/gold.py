@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from sotu_tui.retrievers.base import Mode, Turn
+from sotu_tui.retrievers.scope import Scope, scope_as_dict, scope_text
 from sotu_tui.subjects import Subject
 
 READ_INTENTS = ("read", "none")
@@ -46,6 +47,7 @@ class GoldQuery:
     grades: tuple[tuple[str, float], ...] = ()  # each judged name's relevance, where the file grades them
     max_rank: int | None = None  # a primary must rank at least this high
     forbidden: tuple[str, ...] = ()  # must not be offered; a query may have these and no primary
+    filters: Scope = ()  # sent with the query. An item from outside them is a violation
     server: str = ""  # that of its primaries, as the catalog has it
 
     @property
@@ -86,6 +88,7 @@ class GoldQuery:
             "acceptable_tools": list(self.acceptable),
             "forbidden_tools": list(self.forbidden),
             "max_rank": self.max_rank,
+            "filters": scope_as_dict(self.filters),
             "require_all_primary": self.require_all_primary,
             "no_match": self.no_match,
             "history": [{"role": turn.role, "content": turn.content} for turn in self.history],
@@ -131,9 +134,10 @@ class GoldSet:
         return examples
 
 
-def derive_id(query: str, history: Sequence[Turn] = ()) -> str:
+def derive_id(query: str, history: Sequence[Turn] = (), filters: Scope = ()) -> str:
     """The id of a query that has none. It outlives reordering and relabelling, so triage notes stay put."""
-    data = plain("\0".join([query.strip(), *(turn.content for turn in history)])).encode(errors="replace")
+    parts = [query.strip(), *(turn.content for turn in history), *filter(None, [scope_text(filters)])]
+    data = plain("\0".join(parts)).encode(errors="replace")
     return f"q-{hashlib.sha256(data).hexdigest()[:10]}"
 
 

@@ -25,6 +25,7 @@ FIELDS: dict[str, tuple[str, ...]] = {
     "acceptable_tools": ("acceptable_memory_ids", "acceptable tool", "acceptable"),
     "forbidden_tools": ("forbidden_memory_ids", "forbidden tool", "forbidden memory id", "forbidden"),
     "max_rank": ("maximum rank",),
+    "filters": ("filter", "where"),
     "require_all_primary": ("require all",),
     "no_match": (),
     "history": (),
@@ -66,6 +67,7 @@ _QUALIFIERS = re.compile(
     r"|(\d+|alt|new|final|corrected|revised)$"
 )
 _LIKE_HISTORY = re.compile(r"\w*history|conversation|messages|context|(previous|prior)?turns|previous\w*")
+_LIKE_A_FILTER = ("userid", "namespace", "groupid", "agentid", "tenantid")
 # Keys that would change a result if we supported them, each with the grade at which it would not.
 _UNSUPPORTED: dict[str, int | None] = {
     **dict.fromkeys(("skip", "ignore", "exclude", "excluded", "disabled", "deleted"), 0),
@@ -132,6 +134,8 @@ def unread_keys(
             yield UnreadKey(key, f"{unread} Every row's answer counts as right.", harmless=1)
         elif name in _UNSUPPORTED or (header.get(key) == "" and key != "column 1"):
             yield UnreadKey(key, unread, harmless=_UNSUPPORTED.get(name))
+        elif "filters" not in read and name in _LIKE_A_FILTER:
+            yield UnreadKey(key, f"{unread} To limit the query by it, put it under 'filters'.")
         elif "history" not in read and _LIKE_HISTORY.fullmatch(name):
             yield UnreadKey(key, f"{unread} Earlier turns go under 'history'.")
         elif len(shown) > 4 and (hint := did_you_mean(shown, absent)):

@@ -95,6 +95,8 @@ def _can_merge(first: GoldQuery, second: GoldQuery) -> bool:
     """Either tool can be right, unless a row says that none is, or that it needs several."""
     if plain(first.query) != plain(second.query) or first.history != second.history:
         return False
+    if first.filters != second.filters:
+        return False
     if (first.no_match, first.require_all_primary) != (second.no_match, second.require_all_primary):
         return False
     needs_several = first.require_all_primary and len(second.primary) > 1

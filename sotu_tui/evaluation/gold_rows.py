@@ -12,6 +12,7 @@ from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.files.tables import fold_name
 from sotu_tui.files.wording import kind_of
 from sotu_tui.retrievers.base import Turn
+from sotu_tui.retrievers.scope import Scope, parse_scope, scope_of
 from sotu_tui.subjects import Subject
 
 _LISTS_OF_REQUIRED_TOOLS = "tool"  # `{"query", "tool": [...]}` needs every tool that it lists
@@ -53,13 +54,14 @@ class RowReader:
         text = self._query(values, row)
         history = self._history(values["history"]) if "history" in values else ()
         given_id = self._text(values, "id")
+        filters = self._filters(values["filters"]) if "filters" in values else ()
         forbidden = self._names(values, "forbidden_tools")
-        primary, acceptable, no_match = self._labels(values, row, may_be_open=bool(forbidden))
+        primary, acceptable, no_match = self._labels(values, row, may_be_open=bool(forbidden or filters))
         if both := [name for name in forbidden if name in primary + acceptable]:
             raise self.error(f"'{both[0]}' is both right and forbidden", "forbidden_tools", "Remove one")
         lists_required = not self._cells and fold_name(self._keys.get("tool", "")) == _LISTS_OF_REQUIRED_TOOLS
         query = GoldQuery(
-            id=given_id or derive_id(text, history),
+            id=given_id or derive_id(text, history, filters),
             query=text,
             primary=primary,
             acceptable=acceptable,
@@ -70,6 +72,7 @@ class RowReader:
             grades=self._grades(row, primary) if self._grade_key else (),
             max_rank=self._max_rank(values, primary) if "max_rank" in values else None,
             forbidden=forbidden,
+            filters=filters,
             history=history,
             reviewer=self._text(values, "reviewer"),
             intent=self._choice(values, "intent", INTENTS, "", "it is evaluated in supervised mode"),
@@ -157,6 +160,20 @@ class RowReader:
         if not primary:
             self.note("'max_rank' is not used, because the query has no right answer to rank.")
         return int(text) if primary else None
+
+    def _filters(self, value: Any) -> Scope:
+        """An object; or, as a cell has it, JSON or `user_id=alice; topic=food`."""
+        try:
+            if isinstance(value, str) and value.strip().casefold() in _BLANKS | {""}:
+                return ()
+            if isinstance(value, str) and value.lstrip().startswith("{"):
+                return scope_of(parse_cell(value.strip()))
+            conditions = split_cell(value) if isinstance(value, str) else value
+            if isinstance(conditions, list) and all(isinstance(one, str) for one in conditions):
+                return parse_scope(filter(str.strip, conditions))
+            return scope_of(value)
+        except InputError as error:
+            raise self.error(error.problem, "filters", error.mend) from None
 
     def _text(self, values: Mapping[str, Any], field: str) -> str:
         return self._as_text(values[field], field) if field in values else ""

@@ -8,9 +8,11 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from sotu_tui.files.folders import skill_files
+from sotu_tui.files.folders import read_files
 
-InputRole = Literal["catalog", "gold", "examples", "overlay", "memory", "run", "settings", "calibration"]
+InputRole = Literal[
+    "catalog", "gold", "queries", "examples", "overlay", "memory", "run", "settings", "calibration"
+]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +49,7 @@ class StoredInput(Struct):
 def file_digest(path: Path) -> str | None:
     try:
         if path.is_dir():
-            members = [(file.relative_to(path).as_posix(), file_digest(file)) for file in skill_files(path)]
+            members = [(file.relative_to(path).as_posix(), file_digest(file)) for file in read_files(path)]
             return hashlib.sha256(ascii(members).encode()).hexdigest()
         if not path.is_file():  # reading a pipe or a device would consume it, or never end
             return None

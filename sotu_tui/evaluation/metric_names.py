@@ -30,6 +30,7 @@ METRICS = {
     "no_match_false_positive": Metric("No-match offered", higher_is_better=False),
     "no_match_false_negative": Metric("Match got nothing", higher_is_better=False),
     "violations": Metric("Violations", higher_is_better=False, is_count=True, is_total=True),
+    "wrong_scope": Metric("Wrong scope", higher_is_better=False, is_count=True, is_total=True),
     "avg_schema_tokens": Metric("Tokens", higher_is_better=False, is_count=True),
     "context_share": Metric("Context", higher_is_better=False),
     "avg_total_schema_tokens": Metric("Tokens a request", higher_is_better=False, is_count=True),

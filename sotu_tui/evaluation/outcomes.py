@@ -11,6 +11,7 @@ from msgspec import Meta
 from sotu_tui.basics import Progress
 from sotu_tui.evaluation.checkpoint import Checkpoint
 from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.evaluation.scope_check import check_scope
 from sotu_tui.evaluation.settings import MAX_K
 from sotu_tui.evaluation.summary import Count
 from sotu_tui.privacy.redaction import redact_secrets
@@ -28,6 +29,7 @@ class Placement:
     ranks: Mapping[str, Rank]  # from 1; a name that was not returned is left out
     returned: Count
     forbidden: Mapping[str, Rank] = field(default_factory=dict)  # those that were returned
+    wrong_scope: Mapping[str, Rank] = field(default_factory=dict)  # returned from outside the query's filters
 
     def missing(self, query: GoldQuery, k: int) -> list[str]:
         """The primaries that are not in the top K."""
@@ -42,9 +44,15 @@ class Placement:
         offered = (name for name, rank in self.forbidden.items() if rank <= k)
         return sorted(offered, key=self.forbidden.__getitem__)
 
+    def wrong_scope_offered(self, k: int) -> list[str]:
+        offered = (name for name, rank in self.wrong_scope.items() if rank <= k)
+        return sorted(offered, key=self.wrong_scope.__getitem__)
+
     def violates(self, query: GoldQuery, k: int) -> bool:
-        """Whether a forbidden name is in the top K, or no primary reaches the query's `max_rank`."""
-        if self.forbidden and self.forbidden_offered(k):
+        """Whether a forbidden or out-of-scope name is in the top K, or no primary reaches `max_rank`."""
+        if (self.forbidden and self.forbidden_offered(k)) or (
+            self.wrong_scope and self.wrong_scope_offered(k)
+        ):
             return True
         return query.max_rank is not None and len(self.missing(query, query.max_rank)) == len(query.primary)
 
@@ -65,6 +73,8 @@ class Outcome:
     query: GoldQuery
     # By the K that was asked for: the deepest alone where each top K is a prefix of it, else every K.
     rankings: Mapping[int, Ranking]
+    outside_scope: Mapping[str, str] = field(default_factory=dict)  # by name, why the filters exclude it
+    is_scope_known: bool = True  # False when too little is known of some item to tell
 
     @property
     def error(self) -> str | None:
@@ -81,7 +91,8 @@ class Outcome:
     def placement(self, k: int) -> Placement:
         names = self.ranking(k).names
         labels = self.query.primary + self.query.acceptable
-        return Placement(_ranks(names, labels), len(names), _ranks(names, self.query.forbidden))
+        unwanted = _ranks(names, self.query.forbidden), _ranks(names, tuple(self.outside_scope))
+        return Placement(_ranks(names, labels), len(names), *unwanted)
 
     def rank(self, k: int) -> int | None:
         return self.placement(k).deciding_rank(self.query)
@@ -105,7 +116,7 @@ def _ranks(names: Sequence[str], labels: Sequence[str]) -> dict[str, int]:
 
 
 def request_for(query: GoldQuery, k: int) -> Request:
-    return Request(query.query, k, query.mode, query.history, query.id)
+    return Request(query.query, k, query.mode, query.history, query.id, query.filters)
 
 
 def run_queries(
@@ -120,7 +131,10 @@ def run_queries(
     depths = [max(ks)] if retriever.prefix_stable else sorted(set(ks))
 
     def answer(query: GoldQuery) -> Outcome:
-        return Outcome(query, {k: _ask(retriever, request_for(query, k), checkpoint) for k in depths})
+        rankings = {k: _ask(retriever, request_for(query, k), checkpoint) for k in depths}
+        if not query.filters:
+            return Outcome(query, rankings)
+        return Outcome(query, rankings, *check_scope(rankings.values(), query.filters, retriever.items))
 
     if retriever.concurrency > 1:
         answers = _concurrently(answer, queries, retriever.concurrency)

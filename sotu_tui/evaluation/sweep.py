@@ -67,7 +67,10 @@ class Sweep:
         self._is_prefix = retriever.prefix_stable
         tokens = None if retriever.items is None else _TokenCounts(retriever.items)
         self._depths = {k: _Depth(outcomes, k, tokens) for k in outcomes[0].rankings}
-        self._with_rules = [at for at, query in enumerate(self.queries) if query.forbidden or query.max_rank]
+        self._with_rules = [
+            at for at, query in enumerate(self.queries) if query.forbidden or query.max_rank or query.filters
+        ]
+        self._is_scope_known = all(outcome.is_scope_known for outcome in outcomes)
         self._budget = budget
         self._iterations = np.array([query.iterations for query in self.queries])
         self._values: dict[int, dict[str, Values]] = {}
@@ -111,7 +114,14 @@ class Sweep:
         means = {name: mean(column) for name, column in values.items()}
         placements = self.placements(k)
         violations = sum(placements[at].violates(self.queries[at], k) for at in self._with_rules)
-        return {"k": k, **means, "violations": violations, **slices}
+        return {"k": k, **means, "violations": violations, **self._wrong_scope(k), **slices}
+
+    def _wrong_scope(self, k: int) -> dict[str, int | None]:
+        """Only for gold with filters. An unchecked zero would let a gate pass, so it is None."""
+        if not any(self.queries[at].filters for at in self._with_rules):
+            return {}
+        count = sum(bool(self.placements(k)[at].wrong_scope_offered(k)) for at in self._with_rules)
+        return {"wrong_scope": count if count or self._is_scope_known else None}
 
     def intervals(self, k: int) -> dict[str, list[float] | None]:
         return {name: interval(covered(self.values(k)[name])) for name in _WITH_INTERVALS}

@@ -11,7 +11,7 @@ from stat import S_ISDIR
 from typing import Literal
 
 from sotu_tui.errors import InputError, did_you_mean
-from sotu_tui.files.folders import skill_files
+from sotu_tui.files.folders import read_files
 from sotu_tui.files.limits import MAX_FILE_BYTES
 
 StrPath = str | PathLike[str]
@@ -137,7 +137,7 @@ def stamp(path: StrPath) -> tuple[int, int, int] | None:
     except OSError:
         return None
     if S_ISDIR(status.st_mode):
-        return status.st_ino, hash(tuple((file, stamp(file)) for file in skill_files(Path(path)))), 0
+        return status.st_ino, hash(tuple((file, stamp(file)) for file in read_files(Path(path)))), 0
     return status.st_ino, status.st_mtime_ns, status.st_size
 
 

@@ -1,7 +1,7 @@
 """The items that can be evidence, indexed once for any weights."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from operator import attrgetter
@@ -14,9 +14,11 @@ from sotu_tui.memory.boosts import ItemFeatures
 from sotu_tui.memory.demotions import Copies
 from sotu_tui.memory.exact import ExactNames
 from sotu_tui.memory.filters import NO_FILTERS, Filters
+from sotu_tui.memory.ids import Ids
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.metadata import accepted_values
 from sotu_tui.retrievers.base import Item
+from sotu_tui.retrievers.names import Meanings, NamedItems
 from sotu_tui.retrievers.scope import value_text, values_by_field
 from sotu_tui.search.arrays import Flags, Ints
 from sotu_tui.search.collector import collector_paused
@@ -40,6 +42,24 @@ class RankedMemory(Item):
     def of(cls, item: MemoryItem) -> "RankedMemory":
         text = " · ".join(filter(None, (item.title, item.content, *item.topic_tags)))
         return cls(item.id, text, len(text) // 4, capability=item.kind, memory=item)
+
+
+class RankedMemories(dict[str, Item], NamedItems):
+    """In a label, an item also answers to the start of its id."""
+
+    def __init__(self, items: Sequence[MemoryItem]) -> None:
+        super().__init__((item.id, RankedMemory.of(item)) for item in items)
+
+    @cached_property
+    def _ids(self) -> Ids:
+        return Ids(self)
+
+    def meanings(self, names: Iterable[str], *, are_labels: bool) -> Meanings:
+        unknown = (name for name in names if are_labels and name not in self)
+        return {name: found for name in unknown if (found := self._ids.fitting(name))}
+
+    def server_of(self, name: str) -> str:
+        return ""
 
 
 class Collection:
@@ -73,8 +93,8 @@ class Collection:
         }
 
     @cached_property
-    def as_retriever_items(self) -> dict[str, Item]:
-        return {item.id: RankedMemory.of(item) for item in self.items}
+    def as_retriever_items(self) -> "RankedMemories":
+        return RankedMemories(self.items)
 
     def similarity(self, settings: SemanticSettings, progress: Progress | None) -> "PassageSimilarity":
         from sotu_tui.memory.similarity import PassageSimilarity

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sotu_tui.memory import updates
+from sotu_tui.memory.ids import short_id
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.metadata import owner_of
 from sotu_tui.memory.settings import MemoryWeights
@@ -90,7 +91,7 @@ class Demotions:
         if (place := self._exact.get(position)) is None:
             return found
         original = self._items[self._originals[place]].id
-        return [Part("duplicate", -self._lost.item(place), None, original), *found]
+        return [Part("duplicate", -self._lost.item(place), None, short_id(original)), *found]
 
     @cached_property
     def _exact(self) -> dict[int, int]:
@@ -105,7 +106,9 @@ class Demotions:
 
     def _lower(self, position: int, signal: str, amount: float, other: int) -> None:
         self._scores[position] -= amount
-        self._parts.setdefault(position, []).append(Part(signal, -amount, None, self._items[other].id))
+        self._parts.setdefault(position, []).append(
+            Part(signal, -amount, None, short_id(self._items[other].id))
+        )
 
 
 def _matched(match: Match, position: int) -> set[str]:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from sotu_tui.memory.ids import short_id
 from sotu_tui.memory.items import OUTCOMES, MemoryItem
 from sotu_tui.retrievers.base import Absence, Explanation
 from sotu_tui.search.analysis import Token, terms, tokenize
@@ -112,7 +111,7 @@ class Evidence:
             if abs(value) >= _NOTEWORTHY * total and (note := _note(name, value, self.item))
         ]
         others = (part for part in self.parts or () if part.signal in _LOST_TO)
-        notes += [_LOST_TO[part.signal].format(short_id(part.term or "")) for part in others]
+        notes += [_LOST_TO[part.signal].format(part.term) for part in others]
         notes += [] if self.confirmed else ["unconfirmed, so never used as fact"]
         return "; ".join([self._what_matched(), *notes]) + "."
 

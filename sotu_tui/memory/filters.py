@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sotu_tui.errors import did_you_mean
+from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.wording import listed
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.metadata import accepted_values, metadata_rows, outside_scope
-from sotu_tui.retrievers.scope import Scope, value_text, values_by_field
+from sotu_tui.retrievers.scope import Scope, scope_from, value_text, values_by_field
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +34,13 @@ class Filters:
         if absent := [tag for tag in self.tags if tag.casefold() not in item.folded_tags]:
             return f"it has no tag {absent[0]}"
         return "it is unconfirmed" if self.confirmed_only and not item.confirmed else None
+
+    def as_scope(self) -> Scope:
+        """All of these as the `filters` of a gold query."""
+        if len(self.tags) > 1:
+            raise InputError("A gold query cannot require several tags at once", mend="Keep one tag on")
+        own = {"kind": self.kinds, "source": self.sources, "tag": self.tags}
+        return scope_from([*self.where, *((name, value) for name in own for value in own[name])])
 
     def unknown_values(self, items: Sequence[MemoryItem]) -> Iterator[str]:
         """A warning for each value that no item has, which is most likely a slip."""

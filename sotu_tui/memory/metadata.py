@@ -1,6 +1,7 @@
 """An item's metadata: how it is shown, whose item it says this is, and whether it is within a scope."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from sotu_tui.files.wording import shortened
@@ -14,6 +15,7 @@ OWNER_FIELDS = (
 )
 _OWN_FIELDS = ("id", "kind", "title", "source", "source_id")
 _PATHS = ("namespace", "folder")
+_MOST_VALUES = 200
 _LONGEST_VALUE = 200
 
 
@@ -39,6 +41,19 @@ def metadata_rows(item: MemoryItem) -> list[tuple[str, str]]:
     return sorted(rows, key=lambda row: row[0] not in OWNER_FIELDS)
 
 
+def value_counts(items: Iterable[MemoryItem]) -> list[tuple[str, str, int]]:
+    """The fields and values worth filtering by, each with its number of items; the owners' first."""
+    counts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for item in items:
+        for name, value in _flat(item.metadata):
+            counts[name].update(map(value_text, value if isinstance(value, list) else [value]))
+    names = [name for name in OWNER_FIELDS if name in counts]
+    names += sorted(
+        name for name in counts if name not in names and max(counts[name].values(), default=0) > 1
+    )
+    return [(name, *pair) for name in names for pair in counts[name].most_common(_MOST_VALUES)]
+
+
 def values_of(item: MemoryItem, field: str) -> list[str]:
     """The item's values of a field, as text. A dot leads into an object."""
     field = field.removeprefix("metadata.")
@@ -49,7 +64,7 @@ def values_of(item: MemoryItem, field: str) -> list[str]:
         [] if value is None else list(map(value_text, value)) if isinstance(value, list) else [shown(value)]
     )
     if field in ("tag", "tags"):
-        return [*values, *item.tags]
+        return list(dict.fromkeys([*values, *item.tags, *sorted(item.folded_tags)]))
     return [*values, own] if field in _OWN_FIELDS and (own := getattr(item, field)) else values
 
 

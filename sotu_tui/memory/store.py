@@ -14,7 +14,6 @@ from sotu_tui.files.limits import MAX_MEMORY_ITEMS, check_count
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import append_line, locked, write_atomic
 from sotu_tui.memory.formats import read_memory
-from sotu_tui.memory.formats.notes import note_paths
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.lines import MemoryFile, MemoryLine, MemorySource, parse_line
 from sotu_tui.memory.records import FIELDS, encode_record, field_of, with_usual_names
@@ -181,7 +180,7 @@ class MemoryStore:
             problem = f"Cannot read the file: {error.strerror}"
             raise InputError(problem, path=self.path, mend="Check the path and its permissions") from None
         if stat.S_ISDIR(status.st_mode):
-            return status.st_ino, [(path, stamp(path)) for path in note_paths(self.path)]
+            return stamp(self.path)
         return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 

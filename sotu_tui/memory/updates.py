@@ -39,7 +39,7 @@ class Wording(NamedTuple):
 def wording(title: str, content: str) -> Wording:
     text = f"{title} {content}"
     words = tuple(word for word in _WORD.findall(text.casefold()) if word not in _FILLERS)
-    return Wording(words, frozenset(terms(content or title)), bool(_CHANGE.search(text)))
+    return Wording(words, frozenset(terms(content or title)) - _FILLERS, bool(_CHANGE.search(text)))
 
 
 def repeats(one: MemoryItem, other: MemoryItem) -> bool:

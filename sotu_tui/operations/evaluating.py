@@ -119,6 +119,7 @@ def record_inputs(workspace: Workspace, subject: Subject) -> list[Input]:
         *((subject.source_role, path) for path in workspace.source_paths(subject)),
         ("examples", workspace.examples_path if "example" in subject.edit_kinds else None),
         ("gold", workspace.gold_path(subject)),
+        ("queries", workspace.files[subject].queries),
         ("run", workspace.files[subject].run),
         ("overlay", workspace.overlay_path if assembly.edit_kinds(workspace, subject) else None),
         ("settings", settings_path if settings_path and settings_path.exists() else None),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sotu_tui.retrievers.base import Mode, Turn
+from sotu_tui.retrievers.scope import Scope
 from sotu_tui.subjects import Subject
 
 
@@ -17,6 +18,7 @@ class OpenQuery:
     mode: Mode = "supervised"
     k: int | None = None
     expected: tuple[str, ...] = ()  # names to point out, wherever they rank
+    filters: Scope = ()
 
     @property
     def screen(self) -> str:

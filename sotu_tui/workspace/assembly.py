@@ -68,12 +68,13 @@ def unedited_catalog(workspace: Workspace) -> "Catalog":
 def open_gold(workspace: Workspace, subject: Subject = Subject.TOOLS) -> "GoldSet":
     from sotu_tui.evaluation.gold_names import with_own_names
     from sotu_tui.evaluation.gold_reader import load_gold
+    from sotu_tui.evaluation.query_texts import with_query_texts
 
     if (path := workspace.gold_path(subject)) is None:
         mend = _how_to_name(workspace, "gold", subject.gold_setting)
         raise InputError("There are no gold queries", mend=mend)
-    gold, catalog = load_gold(path), catalog_of(workspace, subject)
-    return gold if catalog is None else with_own_names(gold, catalog.items)
+    gold = with_query_texts(load_gold(path), workspace.files[subject].queries)
+    return with_own_names(gold, open_items(workspace, subject))
 
 
 def is_built_in(workspace: Workspace, subject: Subject) -> bool:

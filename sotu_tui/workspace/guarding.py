@@ -99,12 +99,14 @@ def _in_use(workspace: Workspace) -> Iterator[tuple[Role, tuple[Path | None, ...
     yield Role.GITIGNORE, (workspace.root and workspace.root / ".gitignore",)
     if memory := workspace.memory_path:
         from sotu_tui.career.profile import PROFILE_FILE
+        from sotu_tui.memory.side_file import side_path
 
         yield Role.MEMORY, (memory,)
+        yield Role.MEMORY_EDITS, (side_path(memory),)
         yield Role.PROFILE, (profile := memory.parent / PROFILE_FILE,)
         yield Role.ARCHIVE, (previous_path(profile),)
     for subject, files in workspace.files.items():
-        yield Role.GOLD, (files.gold, workspace.state_file(subject.saved_gold_file))
+        yield Role.GOLD, (files.gold, files.queries, workspace.state_file(subject.saved_gold_file))
         yield Role.REPORT, (files.report,)
         yield Role.RUN, (files.run,)
         yield Role.TRIAGE, (workspace.state_file(subject.triage_file),)

@@ -111,6 +111,7 @@ def _override(files: SubjectFiles, sources: Sources, recorded: _Recorded) -> Sub
         gold=sources.gold or recorded.first("gold") or files.gold,
         report=sources.out or sources.report or files.report,
         run=sources.run or (None if ranks_anew else recorded.first("run")),
+        queries=sources.queries or (None if sources.gold else recorded.first("queries")),
         retriever_named_by=None if sources.retriever else named_by,
     )
 
@@ -159,7 +160,7 @@ def _read_recorded(sources: Sources, notify: Callable[[str], None]) -> _Recorded
             continue
         role, path = str(entry.get("role")), resolve_path(sources.report.resolve().parent, entry["path"])
         found = recorded.paths.setdefault(role, [])
-        if os.path.isfile(path):  # noqa: PTH113 - nor is a path that cannot exist
+        if os.path.isfile(path) or os.path.isdir(path):  # noqa: PTH112, PTH113 - nor is a path that cannot exist
             found.append(path)
         elif role != "overlay":
             notify(f"The report's {role} file is no longer at {path}.")

@@ -108,6 +108,10 @@ def ranking_files(workspace: Workspace, subject: Subject) -> list[Path | None]:
     """The files that decide how a subject is ranked, `sotu.toml` aside."""
     files = [*workspace.source_paths(subject), workspace.overlay_path, workspace.files[subject].run]
     files += [calibration_path(workspace, subject)]
+    if subject.keeps_edits_beside:
+        from sotu_tui.memory.side_file import side_path
+
+        files += map(side_path, workspace.source_paths(subject))
     if "example" in subject.edit_kinds:
         files.append(workspace.examples_path)
     if workspace.retriever_settings(subject).spec:

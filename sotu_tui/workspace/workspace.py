@@ -25,6 +25,7 @@ class Sources:
     workspace: Path | None = None
     catalogs: tuple[Path, ...] = ()
     gold: Path | None = None
+    queries: Path | None = None  # the texts of a gold file that holds only ids
     examples: Path | None = None
     memory: Path | None = None
     report: Path | None = None  # to open; the inputs that it records are used unless others are named
@@ -73,6 +74,7 @@ class SubjectFiles:
     gold: Path | None = None
     report: Path | None = None
     run: Path | None = None
+    queries: Path | None = None
     # The file that named the outside retriever, which then needs approval; None when the user typed it.
     retriever_named_by: Path | None = None
 

@@ -1,16 +1,14 @@
 """A folder of Markdown notes: an item a file, with its front matter as metadata."""
 
-import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
+from sotu_tui.files.folders import note_files
 from sotu_tui.memory.lines import MemoryFile, MemorySource, read_only
 
-_ENDINGS = (".md", ".markdown", ".mdx", ".txt")
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _HEADING = re.compile(r"\A#{1,6}[ \t]+(.+)")
 _DAY = re.compile(r"(?<!\d)(?:19|20)\d\d-(?:0[1-9]|1[0-2])-(?:0[1-9]|[12]\d|3[01])(?!\d)")
@@ -26,7 +24,7 @@ def recognises(source: MemorySource) -> bool:
 
 def read(source: MemorySource) -> MemoryFile:
     folder, records = source.folder or Path(), []
-    for path in note_paths(folder):
+    for path in note_files(folder):
         name = path.relative_to(folder).as_posix()
         try:
             text = read_text(path, allow_empty=True, warn=source.warnings.append)
@@ -39,14 +37,6 @@ def read(source: MemorySource) -> MemoryFile:
         mend = "Name a memory file, or a folder of .md files"
         raise InputError("This folder holds no Markdown note", path=source.path, mend=mend)
     return read_only(records, source)
-
-
-def note_paths(folder: Path) -> Iterator[Path]:
-    """In a fixed order, without hidden files and folders."""
-    for parent, folders, files in os.walk(folder):
-        folders[:] = sorted(name for name in folders if name[0] != "." and name != "node_modules")
-        names = (name for name in sorted(files) if name[0] != "." and name.lower().endswith(_ENDINGS))
-        yield from (path for name in names if (path := Path(parent, name)).is_file())
 
 
 def _record(name: str, text: str, source: MemorySource) -> dict[str, Any]:

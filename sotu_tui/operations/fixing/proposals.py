@@ -8,7 +8,7 @@ from typing import Any
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.signals import weight_of
 from sotu_tui.evaluation.causes import Cause
-from sotu_tui.evaluation.diagnosis import Diagnoser
+from sotu_tui.evaluation.diagnosers import DIAGNOSERS
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import request_for
 from sotu_tui.evaluation.split import is_held_out
@@ -21,7 +21,13 @@ from sotu_tui.search.analysis import Token, terms, tokenize
 from sotu_tui.workspace.overlay import Edit
 
 # No added word and no weight fixes these; the cause's own advice does.
-_BEYOND_EDITS = (Cause.UNKNOWN_NAME, Cause.LABEL_PROBLEM, Cause.CALL_FAILED, Cause.FORBIDDEN)
+_BEYOND_EDITS = (
+    Cause.UNKNOWN_NAME,
+    Cause.LABEL_PROBLEM,
+    Cause.CALL_FAILED,
+    Cause.FORBIDDEN,
+    Cause.WRONG_SCOPE,
+)
 
 _ALIASES_TRIED = 8
 _ALIASES_TRIED_BY_RESTARTING = 3
@@ -81,7 +87,7 @@ class Proposer:
         (outcome,) = whatif.outcomes(whatif.current, [query])
         if not outcome.fails(whatif.k):
             return Proposals(query, None, note="This case passes, so there is nothing to fix.")
-        diagnoser = Diagnoser(
+        diagnoser = DIAGNOSERS[whatif.subject](
             whatif.current, whatif.worded_as(query), whatif.k, ask_again=not whatif.restarts
         )
         cause = diagnoser.diagnose(outcome).cause
@@ -150,7 +156,7 @@ class Proposer:
             if failing := [other.id for other, result in results if not result.passes]:
                 return f"{_HELD_OUT} Fix the tuning queries that miss the same answer: {listed(failing, 2)}."
             return f"{_HELD_OUT} An edit of your own counts it as leaked."
-        if not self._takes_words and cause in (Cause.ALIAS_GAP, Cause.TIED_AT_ZERO):
+        if not self._takes_words and cause is Cause.NO_SHARED_WORD:
             return (
                 "No weight can lift an item that shares no word with the query. Add the words to its tags "
                 "(open the case in Memory, and edit the item), or rank by meaning with the hybrid ranker."

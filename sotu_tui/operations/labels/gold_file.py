@@ -125,6 +125,7 @@ class GoldFile:
 
     def _spelled(self, fields: Fields) -> Fields:
         keys, defaults = self._keys_in_use(), {"tool": self.subject.gold_key}
+        defaults["forbidden_tools"] = self.subject.forbidden_key
         return {_key_for(name, keys) or defaults.get(name, name): value for name, value in fields.items()}
 
     def _labelled(self, rows: list[Fields], wanted: GoldQuery) -> list[Fields]:
@@ -219,7 +220,7 @@ def _key_for(field: str, keys: Iterable[str]) -> str:
 
 def _question(query: GoldQuery) -> Hashable:
     """What two cases share when they ask the same."""
-    return plain(query.query), query.history
+    return plain(query.query), query.history, query.filters
 
 
 def _holds(stored: GoldQuery, wanted: GoldQuery) -> bool:

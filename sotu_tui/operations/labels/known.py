@@ -41,17 +41,22 @@ def logged_names(turn: Turn, catalog: Catalog) -> dict[str, str]:
     return {own: name for name, own in own_names(names, catalog.items).items()}
 
 
-def check_labels(workspace: Workspace, subject: Subject, names: Iterable[str]) -> None:
-    """A mistyped label would be a miss in every later evaluation."""
+def check_labels(workspace: Workspace, subject: Subject, names: Iterable[str]) -> list[str]:
+    """The labels in full. A mistyped one would be a miss in every later evaluation."""
+    labels = list(filter(None, map(str.strip, names)))
     if (items := open_items(workspace, subject)) is not None:
-        for name in filter(None, map(str.strip, names)):
+        for name in labels:
             check_label(subject, name, items)
+    own = own_names(labels, items)
+    return [own.get(name, name) for name in labels]
 
 
 def check_label(
     subject: Subject, name: str, items: Mapping[str, Item], mend: str = "Check its spelling"
 ) -> None:
     if meant := ambiguous_names([name], items).get(name):
-        raise InputError(f"'{name}' could mean several tools", mend=f"Write one of: {listed(meant, 5)}")
+        raise InputError(
+            f"'{name}' could mean several {subject.plural}", mend=f"Write one of: {listed(meant, 5)}"
+        )
     if name not in items and not own_names([name], items):
         raise InputError(f"{subject.no_such_item} '{name}'", mend=nearest_name(name, items) or mend)

@@ -63,7 +63,9 @@ def add_case(
         raise InputError("There is no query to save", mend="Type one first")
     names = _distinct(expected)
     turns = tuple(Turn(turn.role.strip().casefold(), turn.content.strip()) for turn in history)
-    new = GoldQuery(derive_id(text, turns), text, names, no_match=not names, history=turns)
+    new = GoldQuery(
+        derive_id(text, turns, fields.get("filters", ())), text, names, no_match=not names, history=turns
+    )
     new = replace(new, **fields)
     known_path = workspace.gold_path(subject)
     path = known_path or _new_gold_path(workspace, subject)

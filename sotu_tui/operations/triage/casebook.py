@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
@@ -23,7 +23,7 @@ from sotu_tui.operations.triage.marks import Mark, Marks, Status, mark_cases, re
 from sotu_tui.operations.triage.recorded import as_recorded
 from sotu_tui.search.folding import fold
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import catalog_of
+from sotu_tui.workspace.assembly import open_items
 from sotu_tui.workspace.reports import read_report
 from sotu_tui.workspace.workspace import Workspace
 
@@ -124,7 +124,8 @@ class Casebook:
 
     def query_now(self, case: ReportCase) -> GoldQuery:
         """The case with today's labels; as recorded, if the gold file does not have it."""
-        return self._in_gold(case) or case.gold
+        now = self._in_gold(case) or case.gold
+        return now if now.query else replace(now, query=case.query)  # qrels hold no text
 
     def worded_as(self, query: GoldQuery) -> Sequence[GoldQuery]:
         return self._by_text.get(comparable(query.query), ())
@@ -191,8 +192,7 @@ def open_casebook(workspace: Workspace, report: Report) -> Casebook:
     path = workspace.gold_path(report.subject)
     gold = _read_gold(path, stamp(path)) if path and path.exists() else None
     with suppress(InputError):  # a report can be read without its catalog
-        if gold and (catalog := catalog_of(workspace, report.subject)):
-            gold = with_own_names(gold, catalog.items)
+        gold = gold and with_own_names(gold, open_items(workspace, report.subject))
     marks = read_marks(triage_path(workspace, report.subject))
     return Casebook(workspace, report, marks, None if gold is None else gold.queries, report.stale_note())
 

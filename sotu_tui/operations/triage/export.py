@@ -68,5 +68,9 @@ def _markdown(book: Casebook, wanted: CaseFilter, by: Grouping) -> Iterator[str]
 
 def _markdown_row(book: Casebook, case: ReportCase) -> str:
     mark = book.mark_of(case)
-    cells = (case.id, case.query, ranks_text(case), case.wrong_top, case.reason, mark.status.label, mark.note)
+    expected, first = ranks_text(case), case.wrong_top
+    if texts := case.texts:
+        expected = " ".join([expected, *(f"“{texts[name]}”" for name in case.expected if name in texts)])
+        first += f" “{texts[first]}”" if first in texts else ""
+    cells = (case.id, case.query, expected, first, case.reason, mark.status.label, mark.note)
     return f"| {' | '.join(map(markdown_text, cells))} |"

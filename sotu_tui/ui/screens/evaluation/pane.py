@@ -162,7 +162,9 @@ class EvaluationPane(ReportPane):
         wanted = self._selected_id()
         if self.report and (case := next((case for case in self.report.cases if case.id == wanted), None)):
             k, gold = self.report.focus_k, case.gold
-            self.go(OpenQuery(self.subject, gold.query, gold.history, gold.mode, k, gold.primary))
+            self.go(
+                OpenQuery(self.subject, gold.query, gold.history, gold.mode, k, gold.primary, gold.filters)
+            )
 
     def can_baseline(self) -> bool:
         return self.comparison.display

@@ -126,7 +126,11 @@ class FailuresPane(ReportPane):
             if not query.query:
                 raise InputError("The report has no text for this query")
             k = self.model.book.report.focus_k
-            self.go(OpenQuery(self.subject, query.query, query.history, query.mode, k, query.primary))
+            self.go(
+                OpenQuery(
+                    self.subject, query.query, query.history, query.mode, k, query.primary, query.filters
+                )
+            )
 
     def can_search(self) -> bool:
         return self.model.can_group()

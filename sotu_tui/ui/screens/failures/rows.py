@@ -50,7 +50,8 @@ def usual_name_width(cases: Sequence[ReportCase]) -> int:
 
 
 def _missed(case: ReportCase) -> str:
-    return (case.missing or case.expected or ("",))[0]
+    name = (case.missing or case.expected or ("",))[0]
+    return case.texts.get(name, name) if case.texts else name
 
 
 def sign(move: Move) -> Piece:

@@ -9,6 +9,7 @@ from sotu_tui.career.memory import CareerMemory
 from sotu_tui.errors import InputError
 from sotu_tui.files.wording import shortened
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.retrievers.scope import Scope, scope_as_dict
 from sotu_tui.ui.view_model import Failed, Services
 from sotu_tui.workspace.memory import open_workspace_memory
 
@@ -77,10 +78,10 @@ class MemoryEditor:
 
         self.change(f"the rating of “{short_name(item)}”", rate)
 
-    def add(self, kind: str, title: str, content: str, failed: Failed = None) -> None:
+    def add(self, kind: str, title: str, content: str, failed: Failed = None, *, where: Scope = ()) -> None:
         def add(memory: CareerMemory) -> Change:
             known = dict(memory.store.by_id)
-            item = memory.add(kind, title, content)
+            item = memory.add(kind, title, content, metadata={} if memory.is_career else scope_as_dict(where))
             if before := known.get(item.id):
                 return Change(f"Merged into “{short_name(item)}”", partial(memory.restore, [before]), item.id)
             return Change(f"Added “{short_name(item)}”", partial(remove, memory, [item.id]), item.id)
@@ -96,7 +97,10 @@ class MemoryEditor:
 
     def delete(self, item: MemoryItem) -> None:
         def delete(memory: CareerMemory) -> Change:
-            return Change(f"Deleted “{short_name(item)}”", partial(memory.restore, memory.delete(item.id)))
+            undo = partial(memory.restore, memory.delete(item.id))
+            if memory.store.is_beside(item.id):
+                return Change(f"Hid “{short_name(item)}”, which {memory.path.name} still holds", undo)
+            return Change(f"Deleted “{short_name(item)}”", undo)
 
         self.change(f"the deletion of “{short_name(item)}”", delete)
 
@@ -116,7 +120,7 @@ class MemoryEditor:
 
 
 def short_name(item: MemoryItem) -> str:
-    return shortened(item.title or item.id, 40)
+    return shortened(item.title or item.text, 40)
 
 
 def remove(memory: CareerMemory, memory_ids: Sequence[str]) -> None:

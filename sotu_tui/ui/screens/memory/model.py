@@ -1,7 +1,7 @@
 """The state of the Memory screen's search: the query, its filters and weights, and the rows that answer."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from time import perf_counter
@@ -12,10 +12,13 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
 from sotu_tui.memory.evidence import Findings
 from sotu_tui.memory.filters import NO_FILTERS, Filters
+from sotu_tui.memory.ids import whole_id
 from sotu_tui.memory.items import MemoryItem
-from sotu_tui.memory.returned import NOT_IN_FILE
+from sotu_tui.memory.metadata import value_counts
+from sotu_tui.memory.settings import weights_in_use
 from sotu_tui.operations.memory_search import search_memory
 from sotu_tui.retrievers.rankers import RANKERS
+from sotu_tui.retrievers.scope import parse_scope, scope_as_dict, scope_from, scope_of, value_text
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenQuery
 from sotu_tui.ui.screens.memory.editing import Change, MemoryEditor
@@ -45,6 +48,8 @@ class MemoryModel:
         self.editor = MemoryEditor(screen, partial(setattr, self, "wanted_id"))
         self.weights = Weights()
         self.items: Sequence[MemoryItem] = ()
+        self.is_career = False
+        self._ids: Container[str] = ()
         self.query = ""
         self.filters = NO_FILTERS
         self.followed: tuple[str, ...] = ()
@@ -78,7 +83,8 @@ class MemoryModel:
 
     @property
     def selected_item(self) -> MemoryItem | None:
-        return self.selected.item if self.selected and self.selected.item.kind != NOT_IN_FILE else None
+        """None also when only a retriever's reply holds it, since it can then be neither rated nor edited."""
+        return self.selected.item if self.selected and self.selected.item.id in self._ids else None
 
     @property
     def to_rate(self) -> tuple[MemoryItem, str] | None:
@@ -91,7 +97,7 @@ class MemoryModel:
             return self.answer.notice
         if not self.items and self.takes_edits:
             key = self.screen.key_of("palette", "app")
-            steps = f"To ingest a résumé or add an item, open the commands: {key}"
+            steps = f"To add an item{' or ingest a résumé' * self.is_career}, open the commands: {key}"
             return [("The memory is empty.", "strong text"), "", steps]
         if self.filters != NO_FILTERS:
             return [("Nothing passes the filters.", "strong text"), "", "Turn them off in the filter list."]
@@ -104,6 +110,7 @@ class MemoryModel:
             "query": self.query,
             "k": self.chosen_k,
             "filters": [list(self.filters.kinds), list(self.filters.tags), list(self.filters.sources)],
+            "where": scope_as_dict(self.filters.where),
             "followed": list(self.followed),
             "selected": self.selected_id,
         }
@@ -112,12 +119,12 @@ class MemoryModel:
         self.query = str(place["query"])
         self.chosen_k = max(1, int(place["k"])) if place["k"] else None
         kinds, tags, sources = (tuple(map(str, values)) for values in place["filters"])
-        self.filters = Filters(kinds, tags, sources)
+        self.filters = Filters(kinds, tags, sources, where=scope_of(place.get("where", {})))
         self.followed = tuple(map(str, place["followed"]))
         self.wanted_id = place["selected"] and str(place["selected"])
 
     def arrive(self, asked: OpenQuery) -> None:
-        self.query, self.filters, self.followed = asked.query, NO_FILTERS, asked.expected
+        self.query, self.filters, self.followed = asked.query, Filters(where=asked.filters), asked.expected
         self.chosen_k, self.is_covered = asked.k or self.chosen_k, False
         self._search(next(iter(self.followed), None))
 
@@ -128,7 +135,10 @@ class MemoryModel:
         return not self.is_covered and self.screen.workspace.memory_path is not None
 
     def can_filter(self) -> bool:
-        return not self.is_covered and bool(self.items)
+        return not self.is_covered and (bool(self.items) or not self.takes_edits)
+
+    def can_analyse(self) -> bool:
+        return not self.is_covered and self.is_career
 
     def can_clear_filters(self) -> bool:
         return not self.is_covered and (self.filters != NO_FILTERS or bool(self.followed))
@@ -148,6 +158,7 @@ class MemoryModel:
     def can_save_weights(self) -> bool:
         return not self.is_covered and bool(self.weights.moved)
 
+    can_forbid = can_save_gold
     can_fewer, can_delete, can_reset_weights = can_more, can_edit, can_save_weights
 
     def set_query(self, query: str) -> None:
@@ -174,7 +185,32 @@ class MemoryModel:
         self.filters = replace(self.filters, **{name: values})
         self._search(self.selected_id)
 
-    def follow(self, name: str) -> None:
+    def scope_counts(self) -> list[tuple[str, str, int, bool]]:
+        """As `filter_counts`, for the metadata. With no file, that of the retriever's last reply."""
+        chosen = {(field, value_text(value)) for field, value in self.filters.where}
+        counts = value_counts(self.items or [row.item for row in self.answer.rows])
+        counts += [(*pair, 0) for pair in sorted(chosen - {(field, value) for field, value, _ in counts})]
+        return [(field, value, count, (field, value) in chosen) for field, value, count in counts]
+
+    def toggle_scope(self, field: str, value: str) -> None:
+        kept = [pair for pair in self.filters.where if (pair[0], value_text(pair[1])) != (field, value)]
+        where = scope_from(kept if len(kept) < len(self.filters.where) else [*kept, (field, value)])
+        self.filters = replace(self.filters, where=where)
+        self._search(self.selected_id)
+
+    def type_scope(self, condition: str) -> None:
+        try:
+            ((field, value),) = parse_scope([condition])
+        except InputError as error:
+            return self.screen.complain(error)
+        return self.toggle_scope(field, str(value))
+
+    def follow(self, typed: str) -> None:
+        try:
+            name = whole_id(typed.strip(), [item.id for item in self.items])
+        except InputError as error:
+            self.screen.complain(error)
+            return
         self.followed = (*(other for other in self.followed if other != name), name)[-_MOST_FOLLOWED:]
         self._search(name)
 
@@ -201,12 +237,21 @@ class MemoryModel:
         if item := self.selected_item:
             self.editor.confirm(item)
 
-    def save_gold(self) -> None:
-        from sotu_tui.operations.labels.saving import add_case
+    def save_gold(self, *, is_right: bool = True) -> None:
+        """With the filters that are on. Evidence from outside them cannot be the right answer."""
+        from sotu_tui.operations.labels.saving import add_case, take_back
 
-        if row := self.selected:
-            save = partial(add_case, self.screen.workspace, Subject.MEMORY, self.shown_query, [row.item.id])
-            self.screen.write("the gold case", save, lambda saved: self.screen.say(saved.message))
+        if (row := self.selected) is None:
+            return
+        workspace, query, filters = self.screen.workspace, self.shown_query, self.filters
+        right = [row.item.id] if is_right and not row.wrong_scope else []
+        wrong: dict[str, Any] = {} if right else {"forbidden": (row.item.id,), "no_match": False}
+
+        def save() -> Change:
+            saved = add_case(workspace, Subject.MEMORY, query, right, filters=filters.as_scope(), **wrong)
+            return Change(saved.message.rstrip("."), partial(take_back, workspace, Subject.MEMORY, saved))
+
+        self.editor.make("the gold case", save)
 
     def offer_weights(self, confirm: Callable[[list[Piece], Callable[[], None]], object]) -> None:
         """Measure the moved weights, then give `confirm` what to show and the function that saves them."""
@@ -235,20 +280,26 @@ class MemoryModel:
     def reload(self) -> None:
         workspace, takes_edits = self.screen.workspace, self.takes_edits
         if not can_rank(workspace, Subject.MEMORY):
+            self.is_career = True  # a résumé can still be analysed
             hint = f"Open one with {self.screen.key_of('open', 'app')}, or start with: sotu --memory FILE"
             return self._show(Answer(notice=[("There is no memory file.", "strong text"), "", hint]))
         uses_models = RANKERS[workspace.settings.memory.ranker].uses_models
 
-        def read(progress: Progress) -> tuple[Sequence[MemoryItem], dict[str, float]]:
+        def read(progress: Progress) -> tuple[Sequence[MemoryItem], set[str], bool, dict[str, float]]:
             settings = effective_settings(workspace)
+            if not workspace.memory_path:
+                return (), set(), False, {}
+            memory = open_workspace_memory(workspace)
             if takes_edits:
-                open_workspace_memory(workspace).ranker(settings.memory, settings.semantic).prepare(progress)
-            items = open_workspace_memory(workspace).store.searchable if workspace.memory_path else ()
-            return items, settings.memory.weights.model_dump() if takes_edits else {}
+                memory.ranker(settings.memory, settings.semantic).prepare(progress)
+            items, is_career = memory.store.searchable, memory.is_career
+            weights = weights_in_use(settings.memory.weights, is_career=is_career) if takes_edits else {}
+            return items, {item.id for item in items}, is_career, weights
 
-        def opened(found: tuple[Sequence[MemoryItem], dict[str, float]]) -> None:
-            self.items, self._is_open = found[0], True
-            self.weights.load(found[1], uses_models=uses_models)
+        def opened(found: tuple[Sequence[MemoryItem], set[str], bool, dict[str, float]]) -> None:
+            self.items, self._ids, self.is_career, weights = found
+            self._is_open = True
+            self.weights.load(weights, uses_models=uses_models)
             self._search(self.selected_id)
 
         label = "" if self._is_open and not uses_models else "Indexing the memory"

@@ -11,6 +11,7 @@ from textual.containers import Container, Vertical
 
 from sotu_tui.files.wording import counted
 from sotu_tui.memory.items import KINDS, MemoryItem
+from sotu_tui.retrievers.scope import scope_text
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.navigation import Destination, OpenQuery
@@ -33,8 +34,9 @@ _COLUMNS_FOR_THREE_PANELS = 140
 
 
 class MemoryPane(Pane):
-    """Which evidence is retrieved, and why? ✓ and ✗ are your ratings for this query, ? marks an unconfirmed
-    item, and ▲ ▼ show what the moved weights changed. With no query, every item is listed.
+    """Which evidence is retrieved, and why? ✓ and ✗ are your ratings for this query, ! marks an item from
+    outside the filters and ? an unconfirmed one, and ▲ ▼ show what the moved weights changed. With no query,
+    every item is listed.
     """
 
     def __init__(self) -> None:
@@ -53,7 +55,7 @@ class MemoryPane(Pane):
         )
         self.box = TextInput(
             "Query",
-            placeholder="Type some words, or paste a whole job posting",
+            placeholder="Type a question or some words, or paste a whole text",
             on_change=model.set_query,
             on_submit=lambda _: self.evidence.focus(),
             drives=self.evidence,
@@ -134,30 +136,65 @@ class MemoryPane(Pane):
         self.box.remember()
         self.model.save_gold()
 
+    def action_forbid(self) -> None:
+        self.box.remember()
+        self.model.save_gold(is_right=False)
+
     def action_save_weights(self) -> None:
         self.model.offer_weights(lambda lines, save: self.ask(Confirm("Save these weights?", lines, save)))
 
     def action_filter(self) -> None:
-        choices = [
-            Choice((name, value), f"{name[:-1]}: {value}", counted(count, "item"), "on" * is_on)
-            for name, value, count, is_on in self.model.filter_counts()
+        model = self.model
+        scopes = [
+            (partial(model.toggle_scope, *row[:2]), f"{row[0]}={row[1]}", *row[2:])
+            for row in model.scope_counts()
         ]
-        hint = "Enter turns one on or off"
-        self.ask(Pick("Filter", choices, lambda choice: self.model.toggle_filter(*choice), hint=hint))
+        others = [
+            (partial(model.toggle_filter, *row[:2]), f"{row[0][:-1]}: {row[1]}", *row[2:])
+            for row in model.filter_counts()
+        ]
+        choices = [
+            Choice(toggle, label, counted(count, "item") if count else "", "on" * is_on)
+            for toggle, label, count, is_on in sorted([*scopes, *others], key=lambda option: not option[3])
+        ]
+        hint, empty = "Enter turns one on or off. Or type FIELD=VALUE", "Type a filter, as in user_id=alice."
+        self.ask(
+            Pick(
+                "Filter", choices, lambda toggle: toggle(), hint=hint, empty=empty, on_other=model.type_scope
+            )
+        )
 
     def action_why_not(self) -> None:
         follow, items = self.model.follow, self.model.items
-        choices = [Choice(item.id, item.title[:80] or item.id, f"{item.kind} · {item.id}") for item in items]
+        choices = [
+            Choice(item.id, (item.title or item.content)[:80], f"{item.kind} · {item.id}") for item in items
+        ]
         self.ask(Pick("Why not…", choices, follow, on_other=follow, empty="Type an item's id."))
 
     def action_add(self) -> None:
         def ask_content(kind: str, title: str) -> None:
-            self.call_next(self._ask_to_save, "Content", partial(self.model.editor.add, kind, title))
+            self.call_next(
+                self._ask_to_save,
+                "Content",
+                partial(self.model.editor.add, kind, title, where=self.model.filters.where),
+            )
 
         def ask_title(kind: str) -> None:
-            self.ask(Prompt("Title", partial(ask_content, kind), hint='For a job: "Role - Company".'))
+            hint = 'For a job: "Role - Company".' if self.model.is_career else "It may be empty."
+            self.ask(Prompt("Title", partial(ask_content, kind), hint=hint))
 
-        self.ask(Pick("Add an item of kind", [Choice(kind, kind) for kind in KINDS], ask_title))
+        is_career = self.model.is_career
+        kinds = KINDS if is_career else sorted({item.kind for item in self.model.items} | {"note"})
+        choices, hint = [Choice(kind, kind) for kind in kinds], "" if is_career else "Or type any other kind"
+        self.ask(
+            Pick(
+                "Add an item of kind",
+                choices,
+                ask_title,
+                hint=hint,
+                on_other=None if is_career else ask_title,
+            )
+        )
 
     def action_edit(self) -> None:
         if (item := self.model.selected_item) is None:
@@ -216,6 +253,7 @@ class MemoryPane(Pane):
         facts += [("weights moved", "warn")] if model.weights.moved else []
         self.box.label(note=joined(facts), caption=terms_line(findings) if findings else "")
         chosen = [*model.filters.kinds, *model.filters.sources, *(f"#{tag}" for tag in model.filters.tags)]
+        chosen += filter(None, [scope_text(model.filters.where)])
         shown = len(findings.evidence if findings else answer.rows)
         self.evidence.label(
             "Evidence" if findings or answer.notice else "Items",

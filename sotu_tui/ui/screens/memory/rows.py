@@ -7,6 +7,8 @@ from rich.text import Text
 
 from sotu_tui.memory.evidence import Evidence, Findings
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.memory.metadata import metadata_rows, owner_of, owner_text
+from sotu_tui.memory.returned import NOT_IN_FILE
 from sotu_tui.search.analysis import matching_spans, written_forms
 from sotu_tui.search.breakdown import Part
 from sotu_tui.ui.breakdown import breakdown_lines, score_text, term_pieces
@@ -34,6 +36,14 @@ class EvidenceRow:
     absence: str = ""  # why it is not among the evidence
     useful: bool | None = None
     climb: int | None = 0  # places gained through the moved weights; None when it is new
+
+    @property
+    def wrong_scope(self) -> str | None:
+        return self.evidence.wrong_scope if self.evidence else None
+
+    @property
+    def is_unconfirmed(self) -> bool:
+        return not self.item.confirmed and self.item.kind != NOT_IN_FILE
 
 
 def rows_of(
@@ -67,8 +77,9 @@ def rows_of(
 
 def row_text(row: EvidenceRow, width: int, top_score: float) -> Text:
     item, evidence = row.item, row.evidence
-    kind = line(fit((_SHORT_KINDS.get(item.kind, item.kind), "muted"), 10), " ", _marks(row), "  ")
-    title = (item.title or item.content)[: 2 * width]
+    label = next((value for _, value in owner_of(item)), _SHORT_KINDS.get(item.kind, item.kind))
+    kind = line(fit((label, "bad" if row.wrong_scope else "muted"), 10), " ", _marks(row), "  ")
+    title = item.text[: 2 * width]
     if evidence is None:
         return fit(line(" ", kind, title), width)
     shown = marked(title, matching_spans(title, evidence.matched_terms), "muted" if row.absence else "")
@@ -85,8 +96,11 @@ def roomy_row_text(row: EvidenceRow, width: int, top_score: float) -> list[Text]
     start = excerpt.rfind(" ", 0, max(0, spans[0][0] - 12)) + 1 if spans and spans[0][1] > width - 8 else 0
     excerpt = "" if excerpt == title else "…" * bool(start) + excerpt[start:]
     score = line(_score_text(row, evidence, 10, top_score), _marks(row))
+    facts = " · ".join(filter(None, (owner_text(row.item), row.item.kind, row.item.source)))
+    if not title:
+        title, excerpt = excerpt, ""
     return [
-        fit(line(score, " ", (f"{row.item.kind} · {row.item.source}", "muted")), width),
+        fit(line(score, " ", (facts, "bad" if row.wrong_scope else "muted")), width),
         fit(
             line("      ", marked(title, matching_spans(title, evidence.matched_terms), style or "strong")),
             width,
@@ -107,6 +121,8 @@ def detail_lines(row: EvidenceRow, width: int) -> Iterator[Piece]:
         text = text[:_LONGEST_SHOWN]
         return marked(text, matching_spans(text, matched), style, multiline=True)
 
+    if row.wrong_scope:
+        yield f"! Wrong scope: {row.wrong_scope}.", "bad"
     if evidence:
         yield (row.absence, "warn") if row.absence else evidence.selection_reason
         if evidence.parts is not None or not row.absence:
@@ -116,33 +132,37 @@ def detail_lines(row: EvidenceRow, width: int) -> Iterator[Piece]:
             yield from ("", heading("Excerpt", width), highlighted(evidence.excerpt))
         is_ours = evidence.retriever and matched
         yield from ("", heading("Item (the marked words are our overlap)" if is_ours else "Item", width))
-    yield highlighted(item.title, "strong")
+    yield from [highlighted(item.title, "strong")] if item.title else []
     yield from [highlighted(item.content)] if item.content else []
     yield ""
-    if not item.confirmed:
+    if row.is_unconfirmed:
         yield "? Unconfirmed: shown, but never used as fact.", "warn"
     facts = {
         "id": item.id,
         "kind": item.kind,
-        "source": ", ".join(dict.fromkeys((item.source, *item.source_refs))),
+        "source": ", ".join(dict.fromkeys(filter(None, (item.source, *item.source_refs)))),
         "tags": ", ".join(item.tags),
         "changed": f"{item.changed_at:%Y-%m-%d}" if item.changed_at else "",
         "confidence": f"{item.confidence:g}" if item.confidence < 1 else "",
         "merged": item.deduplication_reason,
     }
-    for name, value in facts.items():
+    rows = [*facts.items(), *(row for row in metadata_rows(item) if row not in facts.items())]
+    name_width = min(max(10, *(len(name) for name, _ in rows)), width // 2)
+    for name, value in rows:
         if value:
-            yield line(fit((name, "muted"), 10), "  ", highlighted(value) if name == "tags" else value)
+            yield line(
+                fit((name, "muted"), name_width), "  ", highlighted(value) if name == "tags" else value
+            )
 
 
 def _fewer(parts: Sequence[Part] | None) -> Sequence[Part] | None:
     """A whole posting matches many words; the smallest are summed, so that the boosts stay in view."""
-    words = sorted((part for part in parts or () if part.term), key=lambda part: -part.value)
+    words = sorted((part for part in parts or () if part.field), key=lambda part: -part.value)
     if parts is None or len(words) <= _MOST_WORD_PARTS + 1:
         return parts
     rest = words[_MOST_WORD_PARTS:]
     others = Part(f"{len(rest)} more", sum(part.value for part in rest))
-    return [*words[:_MOST_WORD_PARTS], others, *(part for part in parts if not part.term)]
+    return [*words[:_MOST_WORD_PARTS], others, *(part for part in parts if not part.field)]
 
 
 def _climb_text(climb: int | None) -> Piece:
@@ -165,4 +185,4 @@ def _score_text(row: EvidenceRow, evidence: Evidence, bar_width: int, top_score:
 
 def _marks(row: EvidenceRow) -> Text:
     rating: Piece = " " if row.useful is None else ("✓", "good") if row.useful else ("✗", "bad")
-    return line(rating, " " if row.item.confirmed else ("?", "warn"))
+    return line(rating, ("!", "bad") if row.wrong_scope else ("?", "warn") if row.is_unconfirmed else " ")

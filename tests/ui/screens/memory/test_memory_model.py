@@ -1,6 +1,6 @@
 import pytest
 
-from sotu_tui import open_memory
+from sotu_tui import load_gold, open_memory
 from sotu_tui.ui.screens.memory.career_model import CareerModel
 from sotu_tui.ui.screens.memory.model import MemoryModel
 from tests.support.memory import record, write_memory
@@ -66,3 +66,31 @@ def test_an_analysis_covers_the_search_and_its_record_can_be_undone(model, tmp_p
     assert memory_of(model).items[-1].kind == "job_analysis"
     model.editor.action_undo()
     assert len(memory_of(model).items) == 2
+
+
+def test_a_gold_case_keeps_its_filters_or_forbids_another_users_memory(tmp_path):
+    (tmp_path / "sotu.toml").write_text('[files]\nmemory = "m.jsonl"')
+    lines = [{"id": user, "memory": f"Eats figs, says {user}", "user_id": user} for user in ("ana", "ben")]
+    write_memory(tmp_path / "m.jsonl", *lines)
+    model = MemoryModel(FakeScreen(tmp_path), lambda: None)
+    for step in (
+        model.reload,
+        lambda: model.set_query("figs"),
+        lambda: model.follow("ben"),
+        lambda: model.save_gold(is_right=False),
+        lambda: model.type_scope("user_id=ana"),
+        lambda: setattr(model, "index", 0),
+        model.save_gold,
+    ):
+        step()
+        model.screen.settle()
+    gold = load_gold(tmp_path / "data/memory/memory-gold.json")
+    assert [(query.primary, query.forbidden, query.filters) for query in gold] == [
+        ((), ("ben",), ()),
+        (("ana",), (), (("user_id", "ana"),)),
+    ]
+    assert model.scope_counts() == [("user_id", "ana", 1, True), ("user_id", "ben", 1, False)]
+    assert not model.can_analyse() and "kind_project" not in model.weights.saved
+    model.editor.action_undo()
+    model.screen.settle()
+    assert len(load_gold(gold.path)) == 1
