@@ -10,7 +10,7 @@ from sotu_tui.evaluation.gold_fields import field_keys, grade_key, grade_of
 from sotu_tui.evaluation.gold_formats.document import FORMAT_VERSION
 from sotu_tui.evaluation.gold_reader import parse_gold
 from sotu_tui.evaluation.gold_rows import RowReader
-from sotu_tui.files.decoding import Warn, decode, read_bytes
+from sotu_tui.files.decoding import Warn, read_bytes
 from sotu_tui.files.limits import MAX_GOLD_QUERIES
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
@@ -19,6 +19,7 @@ from sotu_tui.operations.labels.gold_text import (
     GoldText,
     Record,
     TableText,
+    decode_gold,
     encode_like,
     open_gold_text,
 )
@@ -45,7 +46,7 @@ class GoldFile:
 
     def __init__(self, path: Path, subject: Subject, content: bytes, warn: Warn) -> None:
         self.path, self.subject, self.content = path, subject, content
-        text = decode(content, path=path, warn=warn)
+        text = decode_gold(content, path=path, warn=warn)
         self._text = open_gold_text(text if text.strip() else _EMPTY_GOLD, path)
         gold = self._parsed(self._text)
         if gold.queries and not gold.rows:  # another tool's format
