@@ -1,6 +1,7 @@
 """Other systems' stores, in the shapes that their libraries write."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -166,3 +167,8 @@ def test_beir_queries_join_their_qrels(tmp_path):
     assert "q9" in gold.warnings[0]
     with pytest.raises(InputError, match="none of the judged"):
         with_query_texts(load_gold(qrels), write_memory(tmp_path / "other.jsonl", {"_id": "z", "text": "z"}))
+
+
+def test_the_first_side_file_format_still_opens():
+    memory = open_memory(Path(__file__).parents[1] / "formats/v1/side-file/corpus.jsonl")
+    assert (ids(memory.search("honey goats")), memory.verdicts_for("bees")) == (["d1"], {"d1": True})

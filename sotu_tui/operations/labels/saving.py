@@ -14,6 +14,7 @@ from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.operations.labels.gold_file import GoldFile, open_gold_file
 from sotu_tui.operations.labels.gold_text import encode_like
 from sotu_tui.retrievers.base import Turn
+from sotu_tui.retrievers.scope import scope_text
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.workspace import Workspace
 
@@ -35,6 +36,7 @@ class Saved:
             labels = (
                 f"{labels} and not {forbidden}" if self.query.is_answered else f"anything but {forbidden}"
             )
+        labels += f", where {scope_text(self.query.filters)}" if self.query.filters else ""
         if self.change == "added":
             return f"Saved to {self.path.name} as {self.query.id}, expecting {labels}."
         if self.change == "removed":
