@@ -14,6 +14,12 @@ from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.evaluation.gold import GoldQuery, GoldSet
 
 K = 15
+REAL_CATALOGS = (
+    "real-mcp/servers.json",
+    "github-mcp/tools.json",
+    "openapi/k8s_core_v1.json",
+    "openapi/petstore3.json",
+)
 
 Search = Callable[[str, int], Sequence[str]]
 Task = tuple[str, Catalog, Sequence[GoldQuery]]
@@ -27,6 +33,23 @@ def main(data: Path) -> None:
             [label, f"{len(queries):,}", *(scores(search, queries) for search in systems(catalog))]
             for label, catalog, queries in tasks(data)
         ],
+    )
+    real_requests(data)
+
+
+def real_requests(data: Path) -> None:
+    rows = []
+    for label, files, gold, k in (
+        ("Real servers, terse queries", REAL_CATALOGS, "real-mcp/gold.tsv", K),
+        ("BFCL, several steps", ["bfcl-steps/tools.json"], "bfcl-steps/gold.json", 5),
+    ):
+        catalog = load_catalog([data / file for file in files])
+        queries = [query for query in load_gold(data / gold) if query.primary]
+        rows.append([label, len(queries), k, *(scores(search, queries, k) for search in systems(catalog))])
+    print_table(
+        "Real requests: every needed tool in the top K / nDCG@5",
+        ("Data", "Queries", "K", Bm25s.label, Ratel.label, "sotu", "sotu, hybrid"),
+        rows,
     )
 
 
@@ -64,7 +87,7 @@ def systems(catalog: Catalog) -> list[Search | None]:
     return [Bm25s(tools).search, Ratel(tools).search, ours("score-first"), hybrid]
 
 
-def scores(search: Search | None, queries: Sequence[GoldQuery]) -> str:
+def scores(search: Search | None, queries: Sequence[GoldQuery], k: int = K) -> str:
     if search is None:
         return "not installed"
     qrels = {gold.id: dict.fromkeys(gold.primary, 1) for gold in queries}
@@ -73,10 +96,10 @@ def scores(search: Search | None, queries: Sequence[GoldQuery]) -> str:
     }
     needs_all = {gold.id for gold in queries if gold.require_all_primary}
     found = ndcg = 0.0
-    for result in ir_measures.iter_calc([Success @ K, R @ K, nDCG @ 5], qrels, ranked):
+    for result in ir_measures.iter_calc([Success @ k, R @ k, nDCG @ 5], qrels, ranked):
         if result.measure == nDCG @ 5:
             ndcg += result.value
-        elif result.measure == (R @ K if result.query_id in needs_all else Success @ K):
+        elif result.measure == (R @ k if result.query_id in needs_all else Success @ k):
             found += result.value == 1
     return f"{found / len(queries):.3f} / {ndcg / len(queries):.3f}"
 

@@ -37,6 +37,11 @@ def main(data: Path) -> None:
         ("Tools", "Earlier queries", "Read from the offer", *SYSTEMS, "sotu / faster peer"),
         [row for size in (500, 50_000) for row in query_rows(catalogs[size], queries)],
     )
+    print_table(
+        f"A real catalog, repeated, at K={K}: median (95th percentile), in ms",
+        ("Tools", "Queries", "Their words", "sotu", Bm25s.label, "sotu / bm25s"),
+        [row for copies in (1, 100) for row in real_catalog_rows(data, copies)],
+    )
     with tempfile.TemporaryDirectory() as folder:
         print_table(
             "Loading and indexing: CPU seconds, peak memory",
@@ -83,14 +88,29 @@ def query_rows(tools: Sequence[RawTool], queries: Iterator[str]) -> Iterator[lis
     yield [*later, "candidates, confidence", *timed(searches, list(islice(queries, _QUERIES)))]
 
 
+def real_catalog_rows(data: Path, copies: int) -> Iterator[list[str]]:
+    """Each query is timed twice. The second time a space is added, so only its words have been met."""
+    originals = [tool.to_dict() for tool in load_catalog(data / "bfcl-steps/tools.json")]
+    tools = [tool | {"name": f"{tool['name']}_{copy}"} for copy in range(copies) for tool in originals]
+    catalog = load_catalog(tools)
+    searches: list[Search] = [lambda query, k: discover_tools(query, catalog, k=k).names, Bm25s(tools).search]
+    for search in searches:
+        search("warming up", K)
+    for file in ("bfcl-steps/gold.json", "bfcl-live/gold.json"):
+        queries = [gold.query + " " * copies for gold in load_gold(data / file)][:_QUERIES]
+        length = f"{median(len(query.split()) for query in queries):.0f} words"
+        yield [f"{len(tools):,}", length, "new", *timed(searches, queries)]
+        yield [f"{len(tools):,}", length, "met before", *timed(searches, [f"{query} " for query in queries])]
+
+
 def timed(searches: Sequence[Search], queries: Sequence[str]) -> list[str]:
     times: list[list[float]] = [[] for _ in searches]
     for start in range(0, len(queries), _TURN):
         for search, taken in zip(searches, times, strict=True):
             for query in queries[start : start + _TURN]:
-                started = time.perf_counter()
+                started = time.thread_time()
                 search(query, K)
-                taken.append((time.perf_counter() - started) * 1000)
+                taken.append((time.thread_time() - started) * 1000)
     ours, *peers = map(median, times)
     cells = [f"{median(taken):.3f} ({quantiles(taken, n=20)[-1]:.2f})" for taken in times]
     return [*cells, f"{ours / min(peers):.2f}"]

@@ -24,6 +24,7 @@ from sotu_tui.search.semantic.similarity import SemanticIndex
 from sotu_tui.search.settings import SemanticSettings
 
 _SIMILARITY_SCALE = 6.0
+_MOST_RARE_WORDS = 4  # one vector says less and less of a request as it grows
 _PARAMETER_CHARACTERS = 400
 _EXCERPT_CHARACTERS = 200
 
@@ -89,7 +90,7 @@ class HybridRanker(ToolRanker):
 
 def _scale(scores: Scores, worth: float) -> float:
     """Lexical scores grow with the catalog and the query, so a cosine is scaled to keep its say."""
-    rare_words = max(worth / scores.rare_word, 0.5)
+    rare_words = min(max(worth / scores.rare_word, 0.5), _MOST_RARE_WORDS)
     return _SIMILARITY_SCALE * scores.rare_word * sqrt(rare_words)
 
 

@@ -88,11 +88,10 @@ class NameCoverage:
 
     def add_to(self, scores: Scores, terms: Iterable[str]) -> None:
         ids, offsets = self._ids, self._offsets
-        tools, roots = [], []
+        roots = []
         for term in terms:
             row = ids.get(term)
             if row is not None and (start := offsets[row]) < (end := offsets[row + 1]):
-                tools.append(self._tools[start:end])
-                roots.append(self._roots[start:end])
-        if tools:
-            scores.add_squared(np.concatenate(tools), np.concatenate(roots), "name_cover", "name")
+                roots.append((self._tools[start:end], self._roots[start:end]))
+        if roots:
+            scores.add_squared(roots, "name_cover", "name")

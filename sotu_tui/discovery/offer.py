@@ -8,9 +8,7 @@ from typing import Any
 from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.history import as_turns
 from sotu_tui.discovery.ranker import check_request, tool_ranker
-from sotu_tui.discovery.selection import Selection
 from sotu_tui.discovery.settings import DiscoverySettings
-from sotu_tui.discovery.wording import Reading
 from sotu_tui.files.models import validate
 from sotu_tui.retrievers.base import Candidate, Explanation, Mode, Ranking, Request, Retriever, Turn
 from sotu_tui.retrievers.budget import within_budget
@@ -68,23 +66,19 @@ class DiscoveryOffer:
     @cached_property
     def terms(self) -> list[str]:
         """The query as we analyse it; another retriever may read it otherwise."""
-        if self._reading:
-            return self._reading.asked + self._reading.arguments
+        if wording := self._answer.wording():
+            return wording.asked + wording.arguments
         return [term.term for term in parse_query(self.query).terms]
 
     @property
     def arguments(self) -> list[str]:
         """Those of `terms` that are only mentioned, as in a URL. Known for the built-in ranker only."""
-        return list(self._reading.arguments) if self._reading else []
+        return list(wording.arguments) if (wording := self._answer.wording()) else []
 
     @property
     def negated(self) -> list[str]:
         """The terms that the query rules out, which are not searched. For the built-in ranker only."""
-        return list(self._reading.negated) if self._reading else []
-
-    @property
-    def _reading(self) -> Reading | None:
-        return self._answer.scores.reading if isinstance(self._answer, Selection) else None
+        return list(wording.negated) if (wording := self._answer.wording()) else []
 
     @cached_property
     def unmatched_terms(self) -> list[str]:

@@ -1,6 +1,6 @@
 """A score for every tool, kept together with the addends that made it."""
 
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Mapping, Sequence
 
 import numpy as np
 
@@ -11,6 +11,8 @@ from sotu_tui.search.match import Match
 
 PartsAt = Callable[[int], list[Part]]
 Scored = dict[int, float]  # by position, best first
+
+_DENSE_FROM = 5  # from one tool in this many, a pass over all is quicker than picking them out
 
 
 class Scores:
@@ -28,7 +30,7 @@ class Scores:
         self.antecedent: Match | None = None  # the earlier words that the query points back at
         self.similarities: Floats | None = None
         self.named: Container[int] = ()  # the tools that the query names outright
-        self.step_of: Callable[[int], Part | None] | None = None  # which of several steps a tool answers
+        self.step_of: Callable[[int], Part | None] | None = None  # the step a tool answers, and its lift
         self._addends: list[PartsAt] = [match.parts]
         self._boosts: list[tuple[Flags, float]] = []
         self._totals: Floats | None = None
@@ -37,16 +39,19 @@ class Scores:
         self.evidence += values
         self._addends.append(parts_at)
 
-    def add_parts(self, parts: Mapping[int, Part]) -> None:
-        for position, part in parts.items():
-            self.evidence[position] += part.value
-        self._addends.append(lambda at: [parts[at]] if at in parts else [])
-
-    def add_squared(self, receivers: Ints, roots: Floats, signal: str, field: str) -> None:
+    def add_squared(self, roots: Sequence[tuple[Ints, Floats]], signal: str, field: str) -> None:
         """Each receiver that matches gains the square of the sum of its roots."""
         evidence = self.evidence
+        receivers, values = (np.concatenate(column) for column in zip(*roots, strict=True))
+        if len(receivers) * _DENSE_FROM > len(evidence):
+            every = np.bincount(receivers, values, len(evidence))
+            every *= every
+            every *= evidence > 0
+            evidence += every
+            self._addends.append(lambda at: [Part(signal, every.item(at), field)])
+            return
         before = evidence[receivers]
-        np.add.at(evidence, receivers, roots)  # summed in place, which spares an array as long as the catalog
+        np.add.at(evidence, receivers, values)  # summed in place, which spares a long array
         gains = evidence[receivers] - before
         gains *= gains * np.sign(before)
         evidence[receivers] = before + gains
@@ -93,6 +98,6 @@ class Scores:
     def parts(self, position: int) -> list[Part]:
         """Largest first. They add up to the tool's score, exactly."""
         parts = [part for parts_at in self._addends for part in parts_at(position) if part.value]
-        if self.step_of and all(part.signal != "step" for part in parts) and (step := self.step_of(position)):
+        if self.step_of and (step := self.step_of(position)):
             parts.append(step)
         return sorted(parts, key=lambda part: -part.value)

@@ -13,7 +13,7 @@ from sotu_tui.discovery.scores import Scored, Scores
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.errors import did_you_mean
-from sotu_tui.retrievers.base import Absence, Answer, Candidate, Explanation, Ranking, Request
+from sotu_tui.retrievers.base import Absence, Answer, Candidate, Explanation, Ranking, Request, Wording
 from sotu_tui.retrievers.confidence import Calibration
 from sotu_tui.search.arrays import Floats, rank_of, top_positions
 from sotu_tui.search.breakdown import Part
@@ -93,6 +93,10 @@ class Selection(Answer):
 
     def candidates(self) -> list[Candidate]:
         return self._candidates(self.offered)
+
+    def wording(self) -> Wording:
+        reading = self.scores.reading
+        return Wording(reading.asked, reading.arguments, reading.negated)
 
     def unmatched_terms(self) -> list[str]:
         typed = {*self.scores.reading.asked, *self.scores.reading.arguments}

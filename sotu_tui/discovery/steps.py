@@ -8,16 +8,17 @@ import numpy as np
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.wording import Clause
 from sotu_tui.files.wording import shortened
-from sotu_tui.search.arrays import Flags, Floats, Ints, all_on_grid
+from sotu_tui.search.arrays import Flags, Floats, Ints, on_grid
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import Hits, TermHits
 
-_MOST_HOLDERS = 1500  # of a word that tells steps apart; the whole request's score has the commoner ones
+_MOST_SCORED_WHOLE = 1500  # tools
+_POSTINGS_PER_CLAUSE = 500  # above that; the whole request's score still has the commoner words
 _LIFTED = 4  # tools for each step
 _FADING = 0.8  # from one of them to the next
 _ONE_STEP = 0.5  # the share of the weaker clause's score that a tool for both must get
 _CONTEXT = 0.3  # how far the whole request decides among a step's tools: "then delete it"
-_CLEAR_MATCH = 2.0  # rare words
+_CLEAR_MATCH = 2.0  # rare words, from each kind of evidence
 _LONGEST_LABEL = 120
 
 # A clause and the worth of its words, to what a ranker adds to each tool's score for it.
@@ -49,31 +50,32 @@ def add_steps(
         return
     if allowed is not None:
         table *= allowed[candidates]
-    steps = _joined(clauses, table, worths, _CLEAR_MATCH * scores.rare_word)
+    steps = _joined(clauses, table, worths, _CLEAR_MATCH * scores.rare_word * (2 if more else 1))
     if len(steps) < 2:
         return
-    top = (evidence if allowed is None else evidence * allowed).max()
-    own = evidence[candidates]
-    if not top:
+    if not (top := (evidence if allowed is None else evidence * allowed).max().item()):
         return
-    context = 1 + own * (_CONTEXT / top)
+    own = evidence[candidates]
+    context = own * (_CONTEXT / top)
+    context += 1
     lifts: dict[int, tuple[float, str]] = {}
     for step in steps:
         ordered = step.scores * context
-        share = weight * min(1.0, step.best / step.clear) ** 2 / ordered.max() ** 2
+        share, best = weight * min(1.0, step.best / step.clear) ** 2, 0.0
         for _ in range(_LIFTED):
             at = int(ordered.argmax())
-            value = share * ordered.item(at) ** 2 * (top - own.item(at))
+            best = best or ordered.item(at)
+            value = on_grid(share * (ordered.item(at) / best) ** 2 * (top - own.item(at)))
             if value > lifts.get(position := candidates.item(at), (0.0,))[0]:
                 lifts[position] = value, step.text
             ordered[at] = 0
             share *= _FADING
-    values = all_on_grid(np.array([value for value, _ in lifts.values()])).tolist()
-    scores.add_parts(
-        {at: _part(value, text) for (at, (_, text)), value in zip(lifts.items(), values, strict=True)}
-    )
+    for position, (value, _) in lifts.items():
+        evidence[position] += value
 
     def answered_by(position: int) -> Part | None:
+        if position in lifts:
+            return _part(*lifts[position])
         at = candidates.searchsorted(position)
         if at == len(candidates) or candidates[at] != position:
             return None
@@ -89,11 +91,13 @@ def _part(value: float, text: str) -> Part:
 
 def _clause_scores(found: Sequence[list[TermHits]], size: int, every_tool: bool) -> tuple[Ints, Floats]:
     """The tools that some clause matches, ascending, and a row of their scores for each clause."""
-    by_clause = [_telling([hits for term in terms for hits in term.hits]) for terms in found]
+    is_small = every_tool or size <= _MOST_SCORED_WHOLE
+    by_clause = [[hits for term in terms for hits in term.hits] for terms in found]
+    by_clause = by_clause if is_small else list(map(_rarest, by_clause))
     every = [hits for own in by_clause for hits in own]
     documents = np.concatenate([np.empty(0, np.intp), *[hits.documents for hits in every]])
     values = np.concatenate([np.empty(0), *[hits.values for hits in every]])
-    if every_tool or size <= _MOST_HOLDERS:
+    if is_small:
         candidates = np.arange(size)
     else:
         is_matched = np.zeros(size, np.bool_)
@@ -111,9 +115,16 @@ def _clause_scores(found: Sequence[list[TermHits]], size: int, every_tool: bool)
     return candidates, table.reshape(len(found), len(candidates))
 
 
-def _telling(hits: list[Hits]) -> list[Hits]:
-    rare = [each for each in hits if len(each.documents) <= _MOST_HOLDERS]
-    return rare or sorted(hits, key=lambda each: len(each.documents))[:1]
+def _rarest(hits: list[Hits]) -> list[Hits]:
+    """Whole words come before their relatives, which are rarer and say less."""
+    kept: list[Hits] = []
+    room = _POSTINGS_PER_CLAUSE
+    for each in sorted(hits, key=lambda each: (each.signal == "partial", len(each.documents))):
+        room -= len(each.documents)
+        if room < 0 and kept:
+            break
+        kept.append(each)
+    return kept
 
 
 def _joined(clauses: Sequence[Clause], table: Floats, worths: Sequence[float], clear: float) -> list[_Step]:

@@ -106,6 +106,8 @@ class ToolScorer(Scorer):
 
     def _gains(self, found: TermHits, matches: list[Hits]) -> Iterator[Hits]:
         """A tool matches a word once, so it gains only what a match has over its others."""
+        if not matches:
+            return
         so_far = np.zeros(self.index.size)
         for hits in found.hits:
             so_far[hits.documents] += hits.values

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from sotu_tui.basics import Progress
 from sotu_tui.retrievers.scope import Scope
@@ -63,6 +63,14 @@ class Ranking:
         if self.scores is None:
             return None
         return self.scores[position] if position < len(self.scores) else 0.0
+
+
+class Wording(NamedTuple):
+    """The terms of a query, as a built-in ranker sorted them."""
+
+    asked: list[str]
+    arguments: list[str]
+    negated: list[str]
 
 
 class Absence(StrEnum):
@@ -218,6 +226,9 @@ class Answer:
 
     def withheld(self) -> list[str]:
         return []
+
+    def wording(self) -> Wording | None:
+        return None
 
     def unmatched_terms(self) -> list[str]:
         return []

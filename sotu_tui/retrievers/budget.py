@@ -13,6 +13,7 @@ from sotu_tui.retrievers.base import (
     Ranking,
     Request,
     Retriever,
+    Wording,
     Wrapper,
 )
 from sotu_tui.search.breakdown import Part
@@ -92,6 +93,9 @@ class _Filled(Answer):
 
     def withheld(self) -> list[str]:
         return self._whole.withheld()
+
+    def wording(self) -> Wording | None:
+        return self._whole.wording()
 
     def unmatched_terms(self) -> list[str]:
         return self._whole.unmatched_terms()

@@ -71,9 +71,11 @@ class Match:
         self._particles = particles
         self._parts_of = parts_of
         self.scores = scores = _summed(self._evidence, size)
-        for found in particles:
-            so_far = scores[found.documents]
-            scores[found.documents] = so_far + found.values * np.sign(so_far)
+        if particles:
+            documents = np.concatenate([found.documents for found in particles])
+            values = np.concatenate([found.values for found in particles])
+            values *= scores.take(documents) > 0
+            np.add.at(scores, documents, values)
 
     @property
     def terms(self) -> list[str]:

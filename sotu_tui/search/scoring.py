@@ -1,6 +1,7 @@
 """BM25F over an index, with part-of-word and phrase matches."""
 
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from itertools import pairwise
 from operator import add
 
@@ -16,6 +17,7 @@ from sotu_tui.search.stopwords import STOP_WORDS
 
 _FEWEST_CACHED_POSTINGS = 4_000_000
 _CACHED_PER_POSTING = 3  # a posting is met again as a part of other words
+_RELATIVES_KEPT = 1 << 14
 _CACHE_ENTRY_COST = 80  # in postings
 
 
@@ -43,6 +45,7 @@ class Scorer:
         self._pairs = Impacts(index.pairs, self._field_weights, saturation)
         # What a term that one document holds is worth: a unit for boosts that keeps their say at any size.
         self.rare_word = idf(1, index.size or 1)
+        self._relatives = lru_cache(_RELATIVES_KEPT)(index.vocabulary.relatives)
         self._term_cache: dict[QueryTerm, TermHits] = {}
         self._phrase_cache: dict[int, Hits] = {}
         self._cached_postings = 0
@@ -103,7 +106,8 @@ class Scorer:
             if first + second in joined and not (first in STOP_WORDS and first.isascii()):
                 term = vocabulary.terms[vocabulary.words[first + second]]
                 compounds.setdefault(term, QueryTerm(term, first + second))
-        return [compound for term, compound in compounds.items() if term not in sequence]
+        own = set(sequence)
+        return [compound for term, compound in compounds.items() if term not in own]
 
     def _look_up(self, wanted: QueryTerm) -> TermHits:
         term, word, weight, unfinished, _ = wanted
@@ -117,10 +121,10 @@ class Scorer:
             found.hits.append(Hits("term", term, row, self.terms.documents[span], self._plain_values[span]))
         elif count:
             found.hits.append(Hits("term", term, row, *self.terms.scaled(row, worth)))
-        if self._partial and (relatives := vocabulary.relatives(term, word, unfinished)):
+        if self._partial and (relatives := self._relatives(term, word, unfinished)):
             self._add_partial_hits(found, weight, relatives)
         self.add_stand_ins(found, wanted)
-        self._make_room(found.hits)
+        self._make_room(found.hits + found.hints)
         self._term_cache[wanted] = found
         return found
 
