@@ -55,7 +55,26 @@ def add_steps(
         return
     if not (top := (evidence if allowed is None else evidence * allowed).max().item()):
         return
-    own = evidence[candidates]
+    lifts = _lifts(steps, candidates, evidence[candidates], top, weight)
+    for position, (value, _) in lifts.items():
+        evidence[position] += value
+
+    def answered_by(position: int) -> Part | None:
+        if position in lifts:
+            return _part(*lifts[position])
+        at = candidates.searchsorted(position)
+        if at == len(candidates) or candidates[at] != position:
+            return None
+        step = max(steps, key=lambda step: step.scores[at] / max(step.best, step.clear))
+        return _part(0.0, step.text) if step.scores[at] else None
+
+    scores.step_of = answered_by
+
+
+def _lifts(
+    steps: Sequence[_Step], candidates: Ints, own: Floats, top: float, weight: float
+) -> dict[int, tuple[float, str]]:
+    """By position, the most that a step lifts a tool, and that step. `own` has the scores so far."""
     context = own * (_CONTEXT / top)
     context += 1
     lifts: dict[int, tuple[float, str]] = {}
@@ -70,19 +89,7 @@ def add_steps(
                 lifts[position] = value, step.text
             ordered[at] = 0
             share *= _FADING
-    for position, (value, _) in lifts.items():
-        evidence[position] += value
-
-    def answered_by(position: int) -> Part | None:
-        if position in lifts:
-            return _part(*lifts[position])
-        at = candidates.searchsorted(position)
-        if at == len(candidates) or candidates[at] != position:
-            return None
-        step = max(steps, key=lambda step: step.scores[at] / max(step.best, step.clear))
-        return _part(0.0, step.text) if step.scores[at] else None
-
-    scores.step_of = answered_by
+    return lifts
 
 
 def _part(value: float, text: str) -> Part:
