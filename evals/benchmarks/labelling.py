@@ -19,6 +19,7 @@ from typing import cast
 from textual import events
 
 from evals.benchmarks.common import data_parser, print_table
+from sotu_tui.cli.options import open_sources
 from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.logs.turn import ToolError, Turn, listed_turn
 from sotu_tui.operations.logs.store import open_turn_store
@@ -26,7 +27,6 @@ from sotu_tui.subjects import Subject
 from sotu_tui.ui.app import Workbench
 from sotu_tui.ui.screens.logs.labelling import Labelling
 from sotu_tui.ui.screens.logs.pane import LogsPane
-from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources, Workspace
 
 SMALL, LARGE, LARGE_GOLD, LABELS = 1_000, 100_000, 20_000, 40
@@ -64,7 +64,7 @@ class Screen:
     async def settle(self) -> None:
         await asyncio.sleep(0)
         while not self.app.jobs.idle:
-            await asyncio.sleep(0.002)
+            await asyncio.sleep(0.01)
 
     async def label(self, tool: str | None, words: Words) -> None:
         letters = iter(" ".join(words(tool or "")).lower())
@@ -118,7 +118,8 @@ async def _label_all(
             before = screen.keys
             await screen.label(next(iter(right[card.turn.query]), None), words)
             typed += screen.keys > before + 1
-            await screen.settle()
+            if screen.labelling.card is None:
+                await screen.settle()
         return screen.keys, typed, " and ".join(screen.labelling.rankers)
 
 
@@ -179,7 +180,7 @@ def _filled(folder: Path, turns: int, gold: int) -> Workspace:
 def _workspace(folder: Path, settings: str) -> Workspace:
     folder.mkdir()
     (folder / "sotu.toml").write_text(settings)
-    return open_workspace(Sources(workspace=folder))
+    return open_sources(Sources(workspace=folder))
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 from sotu_tui.errors import InputError
@@ -13,6 +14,8 @@ from sotu_tui.files.source import Source
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.settings import SETTINGS_FILE
 from sotu_tui.workspace.workspace import STATE_FOLDER, Sources
+
+_STEPS_TO_TRY = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +57,7 @@ def _read_feedback(path: Path) -> object:
     from sotu_tui.feedback.exchange import read_file
 
     file = read_file(path)
-    return file.runs or file.parsed.labels
+    return file.runs or any(label.rating or label.decision for label in file.parsed.labels)
 
 
 def _read_run(path: Path) -> object:
@@ -117,13 +120,20 @@ def kinds_of(path: Path) -> list[FileKind]:
     if path.is_dir() and skill_files(path):
         return [CATALOG]
     if is_log(path) if path.is_dir() else has_log_records(path):
-        return [LOG]
+        return [FEEDBACK] if _has_only_scores(path) and _reads_as(FEEDBACK, path) else [LOG]
     if path.is_dir():
         return [WORKSPACE]
     role = role_by_outline(path)
     if plain := [kind for kind in KINDS if role in kind.outlines and _reads_as(kind, path)]:
         return plain
+    if role in (Role.TRIAGE, Role.FAILURES, Role.PROFILE):  # ours, though a lenient reader would take them
+        return []
     readable = [kind for kind in KINDS if role not in kind.outlines and _reads_as(kind, path)]
+    # Most lists of records pass for tools or memories, but few have labels or parameter schemas.
+    if GOLD in readable and FEEDBACK not in readable:
+        return [GOLD]
+    if CATALOG in readable and readable[1:] and _has_schemas(path):
+        return [CATALOG]
     return readable or [QUERIES] * (role is None and _is_list_of_queries(path))
 
 
@@ -185,6 +195,23 @@ def _is_report(path: Path) -> bool:
 
     with suppress(InputError):
         return path.is_file() and is_report(read_header(path))
+    return False
+
+
+def _has_schemas(path: Path) -> bool:
+    from sotu_tui.discovery.readers.loading import load_catalog
+
+    return any(tool.parameters.get("properties") for tool in load_catalog(path))
+
+
+def _has_only_scores(path: Path) -> bool:
+    """A tracing tool's export of scores reads as a log too, but has no turn in it."""
+    from sotu_tui.logs.reading import Account, read_logs
+    from sotu_tui.logs.steps import Step
+
+    with suppress(InputError):
+        steps = islice(read_logs([path], Account(), lambda *_: None), _STEPS_TO_TRY)
+        return all(isinstance(step, Step) and step.scores and not step.sent for step in steps)
     return False
 
 

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -27,6 +28,7 @@ FILES = {
     "run.txt": (opening.RUN, "q1 Q0 pay 1 2.5 mine\n"),
     "notes": (opening.MEMORY, '{"id": "m1", "content": "pays by card"}\n'),
     "labels": (opening.FEEDBACK, "run_id,rating\nr1,useful\n"),
+    "scores": (opening.FEEDBACK, (Path(__file__).parents[1] / "feedback/samples/langfuse.jsonl").read_text()),
     "report": (opening.REPORT, bundled_path("evals/tool-discovery/latest.json").read_text()),
 }
 
@@ -47,6 +49,7 @@ def test_a_file_is_known_by_its_content(tmp_path, name):
         ("# Notes\n\nSome prose.\n", "not a log, a catalog"),
         ('{"by_k": ', "line 1"),
         ("", "empty"),
+        ('{"cases": {"a": {"status": "fixed", "note": ""}}, "status": 1, "note": 1}', "holds triage marks"),
         ('[{"query": "a", "tool": "x"}, {"tool": "y"}]', "query is missing"),
     ],
 )
