@@ -65,6 +65,7 @@ class SideFile(BaseModel):
         for item in put:
             deleted.pop(item.id, None)
             if item.id in stored:
+                added.pop(item.id, None)
                 edited[item.id] = differences(stored[item.id], item)
             else:
                 added[item.id] = item.to_record()

@@ -101,6 +101,8 @@ class MemoryStore:
                 self._write(put, remove)
             elif self._file.is_writable:
                 self._write_what_fits(put, remove)
+            if self.is_ours and not any(map(self.is_beside, [*(item.id for item in put), *remove])):
+                return
             side = self._side.changed(self._stored, put, remove)
             if side != self._side:
                 side.write(self.side_path)
