@@ -71,11 +71,12 @@ def measure_agreement(labels: Iterable[Label]) -> Agreement:
     votes = defaultdict[tuple[str, str], dict[str, str]](dict)
     finals: dict[tuple[str, str], str] = {}
     about: dict[tuple[str, str], str] = {}
+    spellings: dict[str, str] = {}  # a name in another letter case is the same reviewer
     for label in sorted(labels, key=lambda label: label.created_at):
         if label.rating and label.is_final and not label.superseded:
             finals[label.item] = label.rating
         elif label.rating and label.reviewer and not label.is_final:
-            votes[label.item][label.reviewer] = label.rating
+            votes[label.item][spellings.setdefault(label.reviewer.casefold(), label.reviewer)] = label.rating
             about[label.item] = label.run_id or label.memory_id or ""
     shared = {item: given for item, given in votes.items() if len(given) > 1}
     tallies = Counter(tuple(map(list(given.values()).count, RATINGS)) for given in shared.values())

@@ -1,5 +1,6 @@
 """A label: what someone said of a run or turn, of a recommendation, or of a memory item as evidence."""
 
+import unicodedata
 from dataclasses import dataclass, fields
 from sqlite3 import Row
 from typing import Any, Literal, Self, get_args
@@ -118,7 +119,7 @@ def safe_comment(text: str) -> str:
 
 def safe_reviewer(name: str) -> str:
     """An email address is not stored, but its owner must stay distinct, and recognisable to colleagues."""
-    name = " ".join(name.split())
+    name = " ".join(unicodedata.normalize("NFC", name).split())
     if safe_id(name) == name:
         return name
     return f"{name[:2].casefold()}…{digest(name.casefold())[:6]}" if "@" in name else safe_id(name)

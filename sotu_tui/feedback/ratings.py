@@ -29,7 +29,7 @@ _WORDS: dict[Rating, str] = {
 _SIGNS: dict[Rating, str] = {"useful": "👍✅✓✔+", "partial": "😐~", "not_useful": "👎❌✗✘"}
 _SPELLINGS = {word: rating for rating, words in _WORDS.items() for word in (*words.split(), *_SIGNS[rating])}
 _SKIN_TONES = re.compile("[\U0001f3fb-\U0001f3ff\ufe0f]")
-_NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:e[-+]?\d+)?"
+_NUMBER = r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})?\.\.({_NUMBER})?")
 # "Yes" and 1 are praise only when the question is whether it was good: not under `toxicity`, say.
 _ASKS_IF_GOOD = re.compile(

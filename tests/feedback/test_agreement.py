@@ -53,6 +53,12 @@ def test_alpha_is_undefined_without_shared_items_or_any_variation():
     assert "undefined" in agreement_of(np.zeros((2, 4))).describe()[0]
 
 
+def test_a_reviewer_who_rates_again_has_one_vote_however_the_name_is_typed():
+    given = [("Bo", "not_useful"), ("BO", "useful"), ("Al", "useful")]
+    found = measure_agreement(Label(who, "r", "", "", rating, reviewer=who) for who, rating in given)
+    assert (found.reviewers, found.disagreements) == (["Al", "Bo"], [])
+
+
 def test_settling_leaves_one_decision_and_keeps_the_votes(tmp_path):
     book = LabelBook(store_in(tmp_path))
     (tmp_path / "in.csv").write_text("run_id,rating,reviewer\nr,good,a\nr,good,b\nr,bad,c\ns,good,a\n")
