@@ -1,8 +1,13 @@
+from dataclasses import replace
+
 import pytest
 
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.book import LabelBook
+from sotu_tui.feedback.details import LabelDetails, describe_case
 from sotu_tui.feedback.queue import Queue, QueueFilter, count_by_status
+from sotu_tui.runs.texts import Texts
+from sotu_tui.runs.tracing import trace
 from tests.support.runs import claim, result, store_in
 
 
@@ -111,3 +116,14 @@ def test_pages_join_up_and_a_purged_row_reads_as_gone(tmp_path):
     store.purge(older_than_days=228)
     assert [entry.run_id for entry in queue.entries()] == [f"run-{n}" for n in range(229)]
     assert list(queue.read(229, 230).values()) == [None]
+
+
+def test_a_run_with_an_unverified_claim_says_so_and_comes_before_other_runs(book):
+    run = trace(result("doubtful", days_old=9, claims=(claim("Led a team"),)), book.store.settings)
+    run = replace(run, unverified_claims=1, claims=(replace(run.claims[0], verdict="unverified"),))
+    book.store.add([run])
+    first = Queue(book.database, QueueFilter()).entries()[0]
+    assert (first.run_id, first.status_in_words) == ("doubtful", "unverified")
+    shown = "\n".join(line.text for line in describe_case(LabelDetails(None, run, [], [], {}, Texts())))
+    assert "0 supported, 0 removed as unsupported, 1 unverified" in shown
+    assert "? skills: Led a team" in shown
