@@ -134,11 +134,15 @@ class Gate:
                 f"It has {listed(values, 5)}." if values else ""
             )
             return f"no query has that {self.slice_name}. {hint}".strip()
-        if "tokens" in self.metric or self.metric == "context_share":
+        if _is_about_tokens(self.text):
             return "token figures need a catalog that has every offered tool, and on a slice the focus K"
         if self.metric == "wrong_scope":
             return "it needs gold queries with filters, and the metadata of every item that they get"
         return "no query counts toward it"
+
+
+def _is_about_tokens(gate: str) -> bool:
+    return gate.startswith(("avg_schema_tokens", "avg_total_schema_tokens", "context_share"))
 
 
 def _count(cases: list[ReportCase]) -> Reading:
@@ -149,8 +153,13 @@ def _check(
     gate: str, passed: bool, value: float | None, detail: str, blamed: Sequence[ReportCase], k: int
 ) -> GateCheck:
     blamed = () if passed else blamed
+
+    def result(case: ReportCase) -> str:
+        is_cost = case.schema_tokens and _is_about_tokens(gate)
+        return f"Its offer costs {case.schema_tokens:,} tokens." if is_cost else case.standing(k)
+
     quoted = [
-        QuotedQuery(case.id, shortened(" ".join(case.query.split()), _LONGEST_QUOTE), case.standing(k))
+        QuotedQuery(case.id, shortened(" ".join(case.query.split()), _LONGEST_QUOTE), result(case))
         for case in blamed[:_MOST_QUOTED]
     ]
     return GateCheck(gate, passed, value, detail, [case.id for case in blamed], quoted)

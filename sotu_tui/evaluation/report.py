@@ -4,7 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -28,6 +28,7 @@ from sotu_tui.subjects import Subject
 
 FORMAT_VERSION = 1
 
+_HEADER_BYTES = 4 << 20
 _K = re.compile(r"[1-9][0-9]{0,6}")
 
 
@@ -170,7 +171,18 @@ def is_report(data: Any) -> bool:
 
 def read_header(path: StrPath) -> dict[str, Any]:
     """Every key but the cases and failures, unchecked: a quick way to see what a report was made from."""
-    return _header(_json_of(path)[1], path)
+    return _header(_keys_before_cases(Path(path)) or _json_of(path)[1], path)
+
+
+def _keys_before_cases(path: Path) -> dict[str, Raw] | None:
+    """A file of ours has its long lists last, so the rest of it need not be read."""
+    with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+        if path.is_file():
+            with path.open("rb") as file:
+                start = file.read(_HEADER_BYTES).partition(b',\n  "failures_at_')[0].decode()
+            keys = msgspec.json.decode(start + "}", type=dict[str, Raw])
+            return keys if {"by_k", "subject", "settings", "inputs"} <= keys.keys() else None
+    return None
 
 
 def load_report(path: StrPath) -> Report:

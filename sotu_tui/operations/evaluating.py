@@ -26,12 +26,12 @@ from sotu_tui.files.writing import append_line, write_atomic
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.fixing.edits import origin_texts
 from sotu_tui.privacy.masking import public_spec
-from sotu_tui.retrievers.specs import parse_spec
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace import assembly
 from sotu_tui.workspace.overlay import read_edits
 from sotu_tui.workspace.reports import check_can_save, save_report
 from sotu_tui.workspace.settings import with_value
+from sotu_tui.workspace.trust_actions import retriever_scripts
 from sotu_tui.workspace.workspace import Workspace
 
 _CHECKPOINT_SECONDS = 24 * 3600
@@ -182,7 +182,7 @@ def resumable(
         yield None
         return
     folders = dict.fromkeys(filter(None, (Path.cwd(), workspace.root)))
-    code = [file_digest(script) for folder in folders for script in parse_spec(spec).scripts(folder)]
+    code = [file_digest(script) for script in retriever_scripts(workspace, subject)]
     basis = repr((spec, subject, list(folders), code, [(each.role, each.sha256) for each in inputs]))
     folder = user_cache_path("sotu") / "checkpoints"
     _forget_old(folder)

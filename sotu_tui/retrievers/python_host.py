@@ -53,6 +53,7 @@ def _take_standard_streams() -> tuple[TextIO, TextIO]:
 def _load(target: str, function: str) -> Callable[..., Any]:
     sys.path.insert(0, str(Path.cwd()))
     sys.argv = [target]
+    sys.dont_write_bytecode = True  # it would litter, and can miss an edit made within the same second
     file = file_named(target, Path.cwd())
     try:
         found: Any = _import_file(target, file) if file else importlib.import_module(target)

@@ -3,6 +3,7 @@
 A style is a role of the theme (see `themes.ROLES`), Rich attributes such as `italic`, or several of them.
 """
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
@@ -13,6 +14,9 @@ from sotu_tui.files.visible import visible
 
 Piece = str | Text | tuple[str, str]
 _HEADING_WIDTH = 28
+# Names from one API share their start and differ at their end. A mark or a tag may stand beside one.
+_NAME = re.compile(r"(?:\S{1,3} )?([A-Za-z][A-Za-z0-9_./:-]{11,})(?: \S{1,6})?")
+_SHORTEST_NAME = 9
 
 
 def line(*pieces: Piece, style: str = "") -> Text:
@@ -53,12 +57,15 @@ def marked(value: str, spans: Iterable[tuple[int, int]], style: str = "", *, mul
 
 
 def fit(piece: Piece, width: int, align: Literal["left", "right", "center"] = "left") -> Text:
-    """Exactly `width` terminal cells: padded, or cut with an ellipsis."""
+    """Exactly `width` terminal cells: padded, or cut with an ellipsis. A long name loses its middle."""
     if width <= 0:
         return Text()
     result = line(piece)
     spare = width - cell_len(result.plain)
     if spare < 0:
+        if (name := _NAME.fullmatch(result.plain)) and (kept := len(name[1]) + spare - 1) >= _SHORTEST_NAME:
+            start, end = name.start(1) + kept * 2 // 5, name.end(1) - (kept - kept * 2 // 5)
+            return result[:start] + Text("…", "muted") + result[end:]
         result.truncate(width, overflow="ellipsis", pad=True)
         return result
     before = {"left": 0, "right": spare, "center": spare // 2}[align]

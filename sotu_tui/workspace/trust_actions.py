@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from sotu_tui.privacy.masking import public_spec
+from sotu_tui.retrievers.local_imports import with_local_imports
 from sotu_tui.retrievers.specs import parse_spec
 from sotu_tui.search.settings import SemanticSettings
 from sotu_tui.subjects import Subject
@@ -33,9 +34,9 @@ def retriever_action(workspace: Workspace, subject: Subject) -> Action | None:
 
 
 def retriever_scripts(workspace: Workspace, subject: Subject) -> list[Path]:
-    """The files of code that the retriever's spec names."""
-    spec = workspace.retriever_settings(subject).spec
-    return parse_spec(spec).scripts(retriever_folder(workspace, subject)) if spec else []
+    """The files of code that the retriever's spec names, and the user's modules that they import."""
+    spec, folder = workspace.retriever_settings(subject).spec, retriever_folder(workspace, subject)
+    return with_local_imports(parse_spec(spec).scripts(folder), folder) if spec else []
 
 
 def retriever_folder(workspace: Workspace, subject: Subject) -> Path:

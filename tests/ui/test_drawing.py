@@ -123,3 +123,9 @@ def test_every_text_colour_meets_wcag_contrast_on_every_ground(name, least):
 def test_a_dark_slate_stays_grey_in_256_colours():
     assert nearest_of_256((0x23, 0x28, 0x36)) >= 232
     assert nearest_of_256((255, 0, 0)) == 196
+
+
+def test_a_long_name_keeps_the_end_that_tells_it_from_its_neighbours():
+    assert fit("createCoreV1NamespacedPodEviction", 18).plain == "create…PodEviction"
+    assert fit("◆ list_repository_collaborators core", 24).plain == "◆ list_r…laborators core"
+    assert fit("an ordinary sentence is cut at its end", 12).plain == "an ordinary…"

@@ -102,3 +102,16 @@ def test_a_replay_under_another_ranker_leaves_the_workspaces_own(pool, tmp_path)
     own = pool.get(workspace, Subject.TOOLS)
     replaying = pool.get(with_ranker(workspace, Subject.TOOLS, "core-first"), Subject.TOOLS)
     assert (own.ranker, replaying.ranker) == ("score-first", "core-first")
+
+
+def test_a_change_to_a_module_that_the_retriever_imports_restarts_it(pool, tmp_path, monkeypatch):
+    (tmp_path / "shop").mkdir()
+    (tmp_path / "own.py").write_text("import json\nfrom shop import rank\n")
+    (tmp_path / "shop/__init__.py").write_text(
+        "def rank(query):\n    from .names import BEST\n    return BEST\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    workspace = open_workspace(Sources(retriever="python:own.py:rank"))
+    for name in ("old_tool", "newer_tool"):
+        (tmp_path / "shop/names.py").write_text(f"BEST = [{name!r}]")
+        assert pool.get(workspace, Subject.TOOLS).rank(Request("q", 1)).names == [name]
