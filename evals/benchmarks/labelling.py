@@ -80,7 +80,10 @@ async def open_queue(workspace: Workspace) -> AsyncIterator[Screen]:
     async with app.run_test(size=(80, 24)) as pilot:
         screen = Screen(app)
         await pilot.pause()
-        await screen.settle()
+        pane = cast(LogsPane, app.pane)
+        while pane.model.counts is None:
+            await asyncio.sleep(0.01)
+        pane.cancel_work("diagnosis")  # the queue does not wait for it
         await screen.press("l")
         await screen.settle()
         yield screen
