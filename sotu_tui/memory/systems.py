@@ -42,9 +42,9 @@ def _langgraph(record: Record) -> dict[str, Any] | None:
         own = own.pop("content") | own
     key = next((key for key in _VALUE_TEXTS if _is_text(own, key)), None)
     text = own.pop(key) if key else "; ".join(_statements(own))
-    item = _item({**record, "value": text, "metadata": own}, content="value") | {"kind": kind}
+    item = _item({**record, "value": text, "metadata": own}, content="value")
     item["metadata"]["namespace"] = "/".join(map(str, record["namespace"]))
-    return item
+    return item | {"kind": kind}
 
 
 def _graphiti(record: Record) -> dict[str, Any] | None:
