@@ -140,6 +140,12 @@ class MemoryModel:
     def can_analyse(self) -> bool:
         return not self.is_covered and self.is_career
 
+    def can_ingest(self) -> bool:
+        return self.can_add() and (self.is_career or not self.items)
+
+    def can_profile(self) -> bool:
+        return self.can_add() and self.is_career
+
     def can_clear_filters(self) -> bool:
         return not self.is_covered and (self.filters != NO_FILTERS or bool(self.followed))
 

@@ -43,7 +43,7 @@ class MemoryPane(Pane):
         super().__init__()
         self.model = model = MemoryModel(self, self._draw)
         self.career = CareerView(CareerModel(model), self.ask)
-        delegate_actions(self, model, model.editor, self.career.model, self.career)
+        delegate_actions(self, self.career.model, self.career, model.editor, model)
         self.why = TextPanel("Why", id="why", empty="The selected evidence shows here, part by part.")
         self.evidence: LineList[EvidenceRow] = LineList(
             "Evidence",
