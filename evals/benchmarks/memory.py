@@ -18,6 +18,7 @@ from sotu_tui import load_gold, open_memory
 from sotu_tui.career.memory import CareerMemory
 from sotu_tui.errors import InputError
 from sotu_tui.memory.items import KINDS
+from sotu_tui.memory.updates import wording
 
 T = TypeVar("T")
 SIZES = (1_000, 10_000, 100_000)
@@ -92,6 +93,7 @@ def _filtered(path: Path, queries: Sequence[str]) -> list[list[str]]:
         for number, query in enumerate(queries):
             turns = [(plain, None), (filtered, scope(number))]
             for times, filters in turns[:: 1 if number % 2 else -1]:
+                wording.cache_clear()  # the warm-up has read only the unfiltered search's items
                 times.append(_timed(partial(memory.search, query, K, filters=filters))[1])
             theirs.append(_timed(partial(peer.search, query, K))[1])
         plain_ms, filtered_ms, peer_ms = (1000 * median(one) for one in (plain, filtered, theirs))

@@ -2,8 +2,8 @@
 
 import re
 from datetime import datetime
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from itertools import filterfalse, pairwise
 
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.metadata import owner_of
@@ -14,10 +14,15 @@ LONGEST_FACT = 400  # characters. A longer text holds several facts, and no othe
 _END_FIELDS = ("invalid_at", "expired_at", "valid_until", "expiration_date")
 _WORD = re.compile(r"\w+[+#]*")
 _FILLERS = frozenset({"the", "an", "really", "very", "also", "just", "user", "s"})
-_CHANGE = re.compile(
-    r"\b(now|no longer|any ?more|instead|currently|as of|these days|changed|moved|switched|updated?|replaced"
-    r"|renamed|rescheduled|postponed|upgraded|correction|agora|atualmente|mudou|não mais)\b",
-    re.IGNORECASE,
+_CHANGE_WORDS = frozenset(
+    {
+        *("now", "anymore", "instead", "currently", "changed", "moved", "switched", "update", "updated"),
+        *("replaced", "renamed", "rescheduled", "postponed", "upgraded", "correction"),
+        *("agora", "atualmente", "mudou"),
+    }
+)
+_CHANGE_PAIRS = frozenset(
+    {("no", "longer"), ("any", "more"), ("as", "of"), ("these", "days"), ("não", "mais")}
 )
 _ASKS_PRESENT = re.compile(
     r"\b(current(ly)?|now|nowadays|latest|newest|most recent|still|these days|atual(mente)?|agora)\b", re.I
@@ -29,17 +34,23 @@ _ASKS_PAST = re.compile(
 )
 
 
-class Wording(NamedTuple):
-    words: tuple[str, ...]  # in order and with negations, which terms lose
-    terms: frozenset[str]
-    tells_change: bool
+class Wording:
+    """Terms cost far more than words, and few items need them."""
+
+    def __init__(self, title: str, content: str) -> None:
+        self._fact = content or title
+        words = _WORD.findall(f"{title} {content}".casefold())
+        self.words = tuple(filterfalse(_FILLERS.__contains__, words))  # in order, and with negations
+        self.tells_change = not _CHANGE_WORDS.isdisjoint(words) or not _CHANGE_PAIRS.isdisjoint(
+            pairwise(words)
+        )
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(terms(self._fact)) - _FILLERS
 
 
-@lru_cache(maxsize=1 << 14)
-def wording(title: str, content: str) -> Wording:
-    text = f"{title} {content}"
-    words = tuple(word for word in _WORD.findall(text.casefold()) if word not in _FILLERS)
-    return Wording(words, frozenset(terms(content or title)) - _FILLERS, bool(_CHANGE.search(text)))
+wording = lru_cache(maxsize=1 << 14)(Wording)
 
 
 def repeats(one: MemoryItem, other: MemoryItem) -> bool:
