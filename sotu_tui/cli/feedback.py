@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 app = typer.Typer(name="feedback", help="Give, review, sum up and exchange labels.", no_args_is_help=True)
 
 LabelArgument = Annotated[str, typer.Argument(help="A label's feedback_id, or the start of it.")]
-RatingOption = Annotated[Literal["useful", "partial", "not_useful"] | None, typer.Option("--rating")]
+RatingOption = Annotated[
+    Literal["useful", "partial", "not_useful"] | None, typer.Option("--rating", help="Only this rating.")
+]
 QueueStatus = Literal[
     "all", "second_look", "unlabelled", "pending", "labelled", "confirmed", "corrected", "settled", "deleted"
 ]
@@ -85,8 +87,11 @@ def show(
 @app.command()
 def add(
     run: Annotated[str, typer.Argument(help="A run's id or the start of it, or a trace id.")],
-    rating: Annotated[Literal["useful", "partial", "not_useful"], typer.Option()],
-    decision: Annotated[Literal["accepted", "edited", "rejected", "ignored"] | None, typer.Option()] = None,
+    rating: Annotated[Literal["useful", "partial", "not_useful"], typer.Option(help="How useful it was.")],
+    decision: Annotated[
+        Literal["accepted", "edited", "rejected", "ignored"] | None,
+        typer.Option(help="What the user did with it."),
+    ] = None,
     unsupported_claim: Annotated[
         bool,
         typer.Option("--unsupported-claim", help="It claims something that its sources do not bear out."),
@@ -111,7 +116,7 @@ def add(
 @app.command()
 def settle(
     label: Annotated[str, typer.Argument(help="Any label of the item, or the id of its run.")],
-    rating: Annotated[Literal["useful", "partial", "not_useful"], typer.Option()],
+    rating: Annotated[Literal["useful", "partial", "not_useful"], typer.Option(help="How useful it was.")],
     comment: CommentOption = "",
     reviewer: ReviewerOption = "",
     memory: MemoryOption = None,

@@ -21,7 +21,7 @@ def init(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write sotu.toml for your files; with none named, copy the demo."""
+    """Write sotu.toml for your files; with none named, copy the demo. It replaces no file."""
     from sotu_tui.operations.init import init_workspace
 
     folder = folder or workspace or Path()

@@ -42,7 +42,10 @@ def import_files(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Store a log's turns, redacted, and show what went wrong in them."""
+    """Store a log's turns, redacted, and show what went wrong in them.
+
+    With no workspace, it makes one in the current folder.
+    """
     from dataclasses import replace
 
     from sotu_tui.operations.logs.diagnosis import diagnose

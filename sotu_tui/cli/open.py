@@ -25,11 +25,15 @@ def open_workbench(
         list[Path] | None,
         typer.Argument(
             metavar="[FILE]...",
-            help="A workspace folder, or logs, catalogs, gold, a report, a memory or feedback.",
+            help="A workspace folder, or logs, catalogs, gold, a report, a saved run, a memory or feedback.",
         ),
     ] = None,
 ) -> None:
-    """Open the workbench. This is what `sotu` does with no command."""
+    """Open the workbench. This is what `sotu` does with no command.
+
+    Each file is recognised by its content. Logs, lists of queries and feedback are imported.
+    Without a terminal, it says what each file is and which command reads it.
+    """
     from sotu_tui.operations.named_files import check_named_files
     from sotu_tui.operations.opening import recognise, with_files
 

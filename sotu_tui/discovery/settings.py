@@ -40,9 +40,20 @@ class DiscoveryWeights(SettingsModel):
 
 
 class DiscoverySettings(SettingsModel):
-    ranker: ToolRankerName = "score-first"
-    low_confidence_offer: Literal["keep", "empty"] = "keep"
-    min_coverage: Share = Field(
-        default=0.2, description="Until calibrated, an offer is low-confidence when its best tool covers less"
+    ranker: ToolRankerName = Field(
+        default="score-first", description="The built-in ranker: `score-first`, `core-first` or `hybrid`"
     )
-    weights: DiscoveryWeights = Field(default_factory=DiscoveryWeights)
+    low_confidence_offer: Literal["keep", "empty"] = Field(
+        default="keep",
+        description="`keep` offers the tools of a low-confidence offer, and `empty` drops them",
+    )
+    min_coverage: Share = Field(
+        default=0.2,
+        description="Until you calibrate, an offer is [low-confidence](ranking.md#low-confidence) when its "
+        "best tool covers less of the query than this",
+    )
+    weights: DiscoveryWeights = Field(
+        default_factory=DiscoveryWeights,
+        description="The weights of the [signals](ranking.md#signals-and-weights) that rank tools. Zero "
+        "turns one off. A rare word is the score of a word that only one tool has",
+    )

@@ -16,15 +16,32 @@ K = Annotated[int, Field(ge=1, le=MAX_K)]
 
 
 class EvaluationSettings(SettingsModel):
-    k: tuple[K, ...] = Field(default=DEFAULT_KS, min_length=1)
-    focus_k: K | None = None
-    recall_target: float = Field(default=0.95, gt=0, le=1)
-    context_budget: int = Field(default=28_000, ge=1)
-    budget: int | None = Field(default=None, ge=1)  # each offer is filled within this many tokens
-    seed: int = Field(default=0, ge=0)
-    gates: tuple[str, ...] = ()
-    baseline: str | None = None
-    tolerance: float = Field(default=0, ge=0, le=1)  # how far under the baseline is still no regression
+    k: tuple[K, ...] = Field(default=DEFAULT_KS, min_length=1, description="The values of K to score")
+    focus_k: K | None = Field(
+        default=None,
+        description="The K at which failures are listed and Discover starts. Unset, it is the one nearest "
+        "to 15",
+    )
+    recall_target: float = Field(
+        default=0.95, gt=0, le=1, description="The recall that a recommended K must reach"
+    )
+    context_budget: int = Field(
+        default=28_000,
+        ge=1,
+        description="The tokens that you can spend on an offer. `context_share` and the advice on K use it",
+    )
+    budget: int | None = Field(
+        default=None,
+        ge=1,
+        description="Fill every offer of tools [within this many tokens](metrics.md#a-token-budget), as "
+        "`--budget` does",
+    )
+    seed: int = Field(default=0, ge=0, description="The random seed for paired tests and injected typos")
+    gates: tuple[str, ...] = Field(default=(), description="[Checks](ci.md#gates) that `sotu eval` must pass")
+    baseline: str | None = Field(default=None, description="A report that `sotu eval` must not fall below")
+    tolerance: float = Field(
+        default=0, ge=0, le=1, description="A fall from the baseline this small is not a regression"
+    )
 
     @field_validator("k", "gates", mode="before")
     @classmethod

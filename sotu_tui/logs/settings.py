@@ -6,4 +6,6 @@ from sotu_tui.files.models import SettingsModel
 
 
 class LogSettings(SettingsModel):
-    retention_days: int = Field(default=90, ge=1, le=36_500)  # counted from a turn's import
+    retention_days: int = Field(
+        default=90, ge=1, le=36_500, description="The days after its import at which a turn is deleted"
+    )

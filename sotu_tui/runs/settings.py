@@ -8,7 +8,15 @@ from sotu_tui.files.models import SettingsModel
 class TraceSettings(SettingsModel):
     """Whatever is switched on here is still redacted and cut short before it is stored."""
 
-    ai_trace_store_inputs: bool = False
-    ai_trace_store_outputs: bool = False
-    ai_trace_store_redacted_excerpts: bool = True
-    ai_trace_retention_days: int = Field(default=90, ge=1, le=36_500)
+    ai_trace_store_inputs: bool = Field(
+        default=False, description="Store a run's input, redacted and shortened"
+    )
+    ai_trace_store_outputs: bool = Field(
+        default=False, description="Store a run's output, redacted and shortened"
+    )
+    ai_trace_store_redacted_excerpts: bool = Field(
+        default=True, description="Store redacted excerpts of claims, quotes and errors"
+    )
+    ai_trace_retention_days: int = Field(
+        default=90, ge=1, le=36_500, description="The days for which a run is kept"
+    )

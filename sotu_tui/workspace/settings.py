@@ -25,15 +25,26 @@ FORMAT_VERSION = 1
 class FileSettings(SettingsModel):
     """Paths are relative to `sotu.toml`."""
 
-    catalog: tuple[str, ...] = ()
-    gold: str | None = None
-    examples: str | None = None
-    report: str = "latest.json"
-    overlay: str = "sotu.overlay.toml"
-    memory: str = "data/memory/career-memory.jsonl"
-    memory_gold: str | None = None
-    memory_report: str = "data/memory/latest.json"  # it quotes queries about a person, so it stays out of git
-    encoding: str | None = None  # of the files that are not Unicode
+    catalog: tuple[str, ...] = Field(
+        default=(), description="A [catalog](catalogs.md), or a list of them to merge"
+    )
+    gold: str | None = Field(default=None, description="[Gold queries](formats.md#gold-queries) for tools")
+    examples: str | None = Field(
+        default=None, description="A gold file whose queries become examples of their tools"
+    )
+    report: str = Field(default="latest.json", description="Where `sotu eval` saves its report")
+    overlay: str = Field(default="sotu.overlay.toml", description="Where accepted edits are saved")
+    memory: str = Field(default="data/memory/career-memory.jsonl", description="The [memory file](memory.md)")
+    memory_gold: str | None = Field(default=None, description="Gold queries for memory")
+    # It quotes queries about a person, so it stays out of git.
+    memory_report: str = Field(
+        default="data/memory/latest.json", description="Where `sotu memory eval` saves its report"
+    )
+    encoding: str | None = Field(
+        default=None,
+        description="The [encoding](formats.md#reading-and-writing) of files that are not Unicode, such as "
+        "`cp1250`",
+    )
 
     @field_validator("catalog", mode="before")
     @classmethod
@@ -42,18 +53,44 @@ class FileSettings(SettingsModel):
 
 
 class Settings(SettingsModel):
-    format_version: int = FORMAT_VERSION
-    demo: bool = False  # the data is the fictitious demo, so the run store starts with the demo's runs
-    files: FileSettings = Field(default_factory=FileSettings)
-    discovery: DiscoverySettings = Field(default_factory=DiscoverySettings)
-    semantic: SemanticSettings = Field(default_factory=SemanticSettings)
-    retriever: RetrieverSettings = Field(default_factory=RetrieverSettings)
-    evaluation: EvaluationSettings = Field(default_factory=EvaluationSettings)
-    memory: MemorySettings = Field(default_factory=MemorySettings)
-    memory_retriever: RetrieverSettings = Field(default_factory=RetrieverSettings)
-    tasks: TaskSettings = Field(default_factory=TaskSettings)
-    traces: TraceSettings = Field(default_factory=TraceSettings)
-    logs: LogSettings = Field(default_factory=LogSettings)
+    format_version: int = Field(
+        default=FORMAT_VERSION, description="The [version](formats.md#versions) of this format"
+    )
+    demo: bool = Field(
+        default=False,
+        description="The data is the demo's: its runs fill a new run store, and tasks use no context unless"
+        " asked",
+    )
+    files: FileSettings = Field(
+        default_factory=FileSettings, description="Where your data is. Paths are relative to `sotu.toml`"
+    )
+    discovery: DiscoverySettings = Field(
+        default_factory=DiscoverySettings, description="How [tools are ranked](ranking.md)"
+    )
+    semantic: SemanticSettings = Field(
+        default_factory=SemanticSettings,
+        description="The models of [the hybrid ranker](ranking.md#the-hybrid-ranker)",
+    )
+    retriever: RetrieverSettings = Field(
+        default_factory=RetrieverSettings,
+        description="[Your own retriever](own-retriever.md#settings) for tools",
+    )
+    evaluation: EvaluationSettings = Field(
+        default_factory=EvaluationSettings, description="How gold queries are [scored](metrics.md)"
+    )
+    memory: MemorySettings = Field(
+        default_factory=MemorySettings, description="How [memory](memory.md) is searched"
+    )
+    memory_retriever: RetrieverSettings = Field(
+        default_factory=RetrieverSettings, description="Your own retriever for memory"
+    )
+    tasks: TaskSettings = Field(default_factory=TaskSettings, description="Who answers [AI tasks](tasks.md)")
+    traces: TraceSettings = Field(
+        default_factory=TraceSettings, description="[What a trace holds](feedback.md#what-a-trace-holds)"
+    )
+    logs: LogSettings = Field(
+        default_factory=LogSettings, description="[What is stored](logs.md#what-is-stored) of imported logs"
+    )
 
     def ranker_settings(self, subject: Subject) -> DiscoverySettings | MemorySettings:
         return cast("DiscoverySettings | MemorySettings", getattr(self, subject.section))
