@@ -70,12 +70,13 @@ def open_ours(workspace: Workspace, subject: Subject, ranker: str) -> Retriever:
     return open_retriever(with_retriever(workspace, subject, ranker), subject)
 
 
-def opinions(workspace: Workspace, subject: Subject, query: GoldQuery, k: int) -> Iterator[Opinion]:
-    """Of each ranker that is ready, the quickest first."""
+def opinions(
+    workspace: Workspace, subject: Subject, query: GoldQuery, k: int, *, with_models: bool
+) -> Iterator[Opinion]:
+    """Of each ranker that is ready."""
+    with_models = with_models and len(open_items(workspace, subject) or ()) <= _MOST_ITEMS_TO_EMBED
     for ranker in worth_trying(workspace, subject, None) if query.query else ():
-        is_slow = (
-            RANKERS[ranker].uses_models and len(open_items(workspace, subject) or ()) > _MOST_ITEMS_TO_EMBED
-        )
+        is_slow = RANKERS[ranker].uses_models and not with_models
         if not is_slow and not why_not_ready(workspace, ranker):
             with open_ours(workspace, subject, ranker) as retriever:
                 (outcome,) = run_queries(retriever, [query], [k])

@@ -1,27 +1,25 @@
 import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
 PAGE = (Path(__file__).parents[2] / "docs" / "own-retriever.md").read_text()
 
 
-def test_the_page_leads_from_a_wrapper_to_a_measured_fix(sotu, tmp_path):
+def test_the_page_leads_from_a_wrapper_to_a_shipped_fix(sotu, tmp_path):
     for name, content in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)```", PAGE, re.M | re.S):
         (tmp_path / name).write_text(content)
-    printed = []
-    for line in "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S)).splitlines():
-        program, *arguments = shlex.split(line)
-        if program == "echo":
-            text, _, name = arguments
-            with (tmp_path / name).open("a") as file:
-                print(text, file=file)
-        else:
-            printed.append(sotu(*arguments).out)
-    first_query, _, failures, _, case, _, _, comparison, as_command = printed
-    assert first_query.index("send_invoice") < first_query.index("refund_invoice")
-    assert "show all clients" in failures and "email the invoice" not in failures
-    assert "list_customers" in case and "q3" in comparison and "list_customers" in as_command
-    before, after = (json.loads((tmp_path / name).read_text()) for name in ("before.json", "after.json"))
-    assert (round(before["by_k"]["1"]["recall"], 2), after["by_k"]["1"]["recall"]) == (0.67, 1)
-    assert "clients means customers" in sotu("failures", "before.json", "--json").out
+    lines = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S)).splitlines()
+    _, _, case, proposals, accepted, _, patch, as_command = (
+        sotu(*shlex.split(line)[1:]).out for line in lines
+    )
+    assert "list every customer" in case and "Our rankers" in case
+    assert re.search(r"alias for list_customers: clients +none → 1", proposals)
+    assert "q3: This query is fixed" in accepted and "q4" in accepted
+    assert "-list every customer\n+list all customers, also called clients" in patch
+    assert "list_customers" in as_command
+    assert json.loads((tmp_path / "before.json").read_text())["by_k"]["1"]["recall"] == 0.5
+    search = runpy.run_path(tmp_path / "wrapper.py")["search"]
+    assert search("who are our clients", 1, tmp_path / "tools.json") == []
+    assert search("who are our clients", 1, tmp_path / "shipped.json")[0][0] == "list_customers"

@@ -47,6 +47,16 @@ GOLD = [
 ]
 FAILURES = {"r1", "r2", "r3", "s1", "w1", "u1"}
 SETTINGS = '[files]\ncatalog = "tools.json"\ngold = "gold.json"\n{files}[evaluation]\nk = [1]\n'
+# A user's retriever that searches descriptions alone, and notes each catalog file that it is given.
+BY_DESCRIPTION = """
+import json, re
+def search(query, k, catalog):
+    print(catalog, file=open("given.txt", "a"))
+    words = lambda text: set(re.findall("[a-z]{4,}", text.lower()))
+    tools = json.load(open(catalog))["tools"]
+    scores = {tool["name"]: len(words(query) & words(tool["description"])) for tool in tools}
+    return [name for name in sorted(scores, key=scores.get, reverse=True) if scores[name]][:k]
+"""
 
 
 def make_workspace(folder, *, tools=TOOLS, gold=GOLD, files="", settings="", evaluated=True):

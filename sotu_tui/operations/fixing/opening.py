@@ -3,6 +3,9 @@
 from contextlib import suppress
 
 from sotu_tui.errors import InputError
+from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.evaluation.report import Report
+from sotu_tui.operations.evaluating import record_inputs
 from sotu_tui.operations.fixing.edits import require_editable
 from sotu_tui.operations.fixing.whatif import WhatIf
 from sotu_tui.operations.triage.casebook import open_casebook, open_report
@@ -32,5 +35,18 @@ def open_whatif(workspace: Workspace, k: int | None = None, *, follows_report: b
                         f"Ranking with {used}, as the latest report did; --ranker names another."
                     )
     require_editable(workspace, subject)
-    gold = open_gold(workspace, subject)
+    gold = _recorded_gold(workspace, report) or open_gold(workspace, subject)
     return WhatIf(workspace, subject, gold, k or workspace.settings.evaluation.focus, report)
+
+
+def _recorded_gold(workspace: Workspace, report: Report | None) -> list[GoldQuery]:
+    """A whole report of these very files has every tool query, and is far quicker to read than they are."""
+    is_whole = report and report.subject.has_schemas and len(report.cases) == report.dataset.queries
+    if (
+        report
+        and is_whole
+        and not report.warnings
+        and report.inputs == record_inputs(workspace, report.subject)
+    ):
+        return [case.gold for case in report.cases]
+    return []

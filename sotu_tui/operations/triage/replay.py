@@ -155,13 +155,12 @@ def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
     return Replay(query, k, diagnosis, offered, expected, won, cut_score, stand_in(book.report, retriever))
 
 
-def with_opinions(book: Casebook, replayed: Replay) -> Replay:
+def with_opinions(book: Casebook, replayed: Replay, *, with_models: bool = True) -> Replay:
     """A step of its own, since a ranker with a model takes seconds to load."""
     if replayed.passes or is_built_in(book.workspace, book.subject):
         return replayed
-    return replace(
-        replayed, opinions=tuple(opinions(book.workspace, book.subject, replayed.query, replayed.k))
-    )
+    found = opinions(book.workspace, book.subject, replayed.query, replayed.k, with_models=with_models)
+    return replace(replayed, opinions=tuple(found))
 
 
 def stand_in(report: Report, retriever: Retriever) -> str | None:

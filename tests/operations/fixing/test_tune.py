@@ -64,3 +64,22 @@ def test_a_weight_that_misleads_on_many_queries_is_moved(tmp_path):
     _, tuned = tuned_on(tmp_path, gold, tools=tools)
     assert {edit.kind for edit in tuned.edits} == {"weight"}
     assert (tuned.effect.held_out.recall_before, tuned.effect.held_out.recall_after) == (0, 1)
+
+
+def test_tools_that_are_needed_together_become_companions_judged_by_one_metric(tmp_path):
+    both = {"primary_expected_tools": ["refund_invoice", "send_email"], "require_all_primary": True}
+    gold = [row(f"b{n}", f"refund invoice {n}", "", held_out=n < 30) | both for n in range(40)]
+    workspace = make_workspace(tmp_path, gold=gold, evaluated=False)
+    tuned = tune(WhatIf(workspace, Subject.TOOLS, open_gold(workspace), 2), kinds=["companion"])
+    assert ("refund_invoice", "send_email") in {(edit.target, edit.value) for edit in tuned.edits}
+    held_out = tuned.effect.held_out
+    assert (tuned.effect.metric, held_out.success_text) == ("Success@2", "0.000 → 1.000 (+1.000)")
+    assert held_out.recall_change == 0 and "a real gain" in tuned.conclusion
+
+
+def test_a_small_gold_set_is_all_learned_from_and_judged_by_cross_validation(tmp_path):
+    words = ("walrus", "kettle", "jungle", "parrot")
+    alone = [row(word, word, "get_stock", held_out=word == "walrus") for word in words]
+    _, tuned = tuned_on(tmp_path, alone)
+    assert len(tuned.effect.fixed) == 4
+    assert tuned.edits and "none of the 4 cross-validated" in tuned.conclusion

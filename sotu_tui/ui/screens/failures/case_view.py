@@ -107,7 +107,7 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
 def _text_of(contender: Contender, query: GoldQuery, width: int) -> Iterator[Piece]:
     parts = contender.explanation.parts
     wanted = set(terms(query.query)) if parts is None else matched_terms(parts)
-    yield heading(line(contender.name, " (marks are our own term overlap)" if parts is None else ""), width)
+    yield heading(line(contender.name, " (our own marks)" if parts is None else ""), width)
     for name, whole in contender.texts.items():
         text = _shortened(whole)
         spans = matching_spans(text, wanted)

@@ -29,7 +29,7 @@ from sotu_tui.operations.triage.replay import Replay, replay, with_opinions
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.screens.failures.fixes import FailuresView, FixesModel
-from sotu_tui.workspace.assembly import can_rank, is_built_in
+from sotu_tui.workspace.assembly import can_rank
 from sotu_tui.workspace.trust import ApprovalNeeded
 from sotu_tui.workspace.workspace import Workspace
 
@@ -254,9 +254,9 @@ class FailuresModel:
             self.replayed, self.passing[case.id] = replayed, replayed.passes
             self._view.draw()
 
-        def show_then_ask_ours(replayed: Replay) -> None:
+        def show_then_ask_models(replayed: Replay) -> None:
             show(replayed)
-            if not replayed.passes and not is_built_in(book.workspace, book.subject):
+            if replayed.opinions:
                 self._view.work("opinions", lambda _: with_opinions(book, replayed), show)
 
         def failed(error: InputError) -> None:
@@ -265,10 +265,11 @@ class FailuresModel:
             self._view.draw()
 
         def ask_again(_: Progress) -> Replay:
-            return replay(book, case, self._retriever(book.workspace, book.subject))
+            replayed = replay(book, case, self._retriever(book.workspace, book.subject))
+            return with_opinions(book, replayed, with_models=False)
 
         self.replayed = REPLAYING
-        self._view.work("replay", ask_again, show_then_ask_ours, failed=failed)
+        self._view.work("replay", ask_again, show_then_ask_models, failed=failed)
 
     # Marks and labels.
 

@@ -1,7 +1,9 @@
 import errno
 import json
 import re
+import sys
 import threading
+from contextlib import nullcontext
 
 import pytest
 
@@ -14,6 +16,7 @@ from sotu_tui.subjects import Subject
 from sotu_tui.ui.navigation import OpenFailures
 from sotu_tui.workspace.overlay import read_edits
 from tests.support.fixing import (
+    BY_DESCRIPTION,
     FAILURES,
     GOLD,
     TOOLS,
@@ -295,3 +298,38 @@ async def test_a_refused_export_asks_again_with_the_reason(tmp_path, monkeypatch
         assert user.app.dialogs[-1].input.value == "tools.json"
         assert "not overwritten" in " ".join(user.app.dialogs[-1].hint.plain_text().split())
     assert (tmp_path / "tools.json").read_bytes() == before
+
+
+async def test_five_keys_from_a_failure_of_the_users_retriever_to_a_shipped_fix(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "theirs.py").write_text(BY_DESCRIPTION)
+    make_workspace(tmp_path, gold=GOLD[:3], evaluated=False)
+    async with workbench(tmp_path, screen="failures", retriever="python:theirs.py:search") as user:
+        await user.press("r")
+        assert "Our rankers" in user.screen and "looks for fixes" in user.screen
+        await user.press("enter", "y", "X", "enter", "enter")
+    shipped = json.loads((tmp_path / "tools.mcp.json").read_text())["tools"][0]
+    assert shipped["description"] == "Pay an invoice back.\nAlso: reimburse."
+
+
+async def test_a_description_is_edited_in_the_box_or_in_the_users_editor(tmp_path, monkeypatch):
+    workspace = make_workspace(tmp_path)
+    monkeypatch.setenv(
+        "VISUAL", f"{sys.executable} -c \"import sys; open(sys.argv[1], 'a').write('Repay.')\""
+    )
+    async with workbench(report=tmp_path / "latest.json") as user:
+        monkeypatch.setattr(user.app, "suspend", nullcontext)
+        await user.press("D", "enter")
+        await user.type(" Reimburse.")
+        await user.press("enter", "y", "E", "enter", "y")
+    edited = "Pay an invoice back. Reimburse."
+    assert [edit.value for edit in read_edits(workspace.overlay_path)] == [edited, f"{edited}\nRepay."]
+
+
+async def test_the_biggest_lever_can_be_previewed_and_accepted(tmp_path):
+    workspace = make_workspace(tmp_path, gold=GOLD[:3])
+    async with workbench(report=tmp_path / "latest.json") as user:
+        await user.press("L")
+        assert "What would help" in user.screen and "hybrid" in user.screen
+        await user.press("enter", "y")
+    assert {edit.kind for edit in read_edits(workspace.overlay_path)} == {"example"}
