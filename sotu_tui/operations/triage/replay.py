@@ -7,7 +7,8 @@ from typing import Any
 from sotu_tui.discovery.schema_text import schema_texts
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.evaluation.cases import ReportCase
-from sotu_tui.evaluation.diagnosis import Diagnoser, Diagnosis
+from sotu_tui.evaluation.diagnosers import DIAGNOSERS
+from sotu_tui.evaluation.diagnosis import Diagnosis
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.outcomes import request_for, run_queries
 from sotu_tui.evaluation.report import Report
@@ -129,7 +130,9 @@ def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
     tools = catalog.by_name if catalog else {}
     (outcome,) = run_queries(retriever, [query], depths_asked(retriever, k, book.report.ks))
     ranking, request = outcome.ranking(k), request_for(query, max(outcome.rankings))
-    diagnoser = Diagnoser(retriever, book.worded_as(query), k, ask_again=retriever.can.answer_cheaply)
+    diagnoser = DIAGNOSERS[book.subject](
+        retriever, book.worded_as(query), k, ask_again=retriever.can.answer_cheaply
+    )
     diagnosis = diagnoser.diagnose(outcome) if outcome.fails(k) else None
     if ranking.error is not None:
         return Replay(query, k, diagnosis, (), (), None, None)
@@ -137,6 +140,8 @@ def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
     def contender(name: str) -> Contender:
         item = (retriever.items or {}).get(name)
         texts = _texts_of(tools[name]) if name in tools else {"": item.text} if item else {}
+        if diagnosis and name in diagnosis.texts:
+            texts = {"": diagnosis.texts[name]}
         return Contender(retriever.explain(request, name), texts)
 
     def nearness(entry: Contender) -> float:
@@ -150,6 +155,7 @@ def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
     if diagnosis:
         expected.sort(key=lambda entry: entry.name not in missing)
     winner = next((name for name in ranking.names if name not in query.primary), None)
+    winner = (diagnosis and diagnosis.rival) or winner
     cut_score = ranking.scores[k - 1] if ranking.scores and len(ranking.scores) >= k else None
     offered, won = ranking.names[: min(k, _OFFERED_SHOWN)], contender(winner) if winner else None
     return Replay(query, k, diagnosis, offered, expected, won, cut_score, stand_in(book.report, retriever))
