@@ -9,10 +9,12 @@ from rich.text import Text
 
 from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.gold import SLICES, GoldQuery
+from sotu_tui.memory.ids import short_id
 from sotu_tui.operations.triage.casebook import ranks_text
 from sotu_tui.operations.triage.marks import Mark
 from sotu_tui.operations.triage.replay import Contender, Replay, where_from
 from sotu_tui.retrievers.base import Absence
+from sotu_tui.retrievers.scope import scope_text
 from sotu_tui.search.analysis import matching_spans, terms
 from sotu_tui.search.breakdown import Part
 from sotu_tui.search.match import matched_terms
@@ -50,6 +52,8 @@ def case_lines(
         yield from (first, *([fit(joined(rest, " "), width)] if rest else []))
     else:
         yield from (*turns, asked)
+    if query.filters:
+        yield line(("where ", "muted"), scope_text(query.filters))
     if mark.note:
         yield line(("Note:  ", "info"), mark.note)
     yield from gap
@@ -60,7 +64,7 @@ def case_lines(
     else:
         yield from _replayed(replayed, width, gap)
         if replayed.verdict == case.reason and query.primary == case.expected:
-            yield from ("", heading("Offered first", width), ", ".join(replayed.offered) or "nothing")
+            yield from ("", heading("Offered first", width), *_named(replayed.offered, case))
         else:
             yield from ("", heading("As the report recorded it", width), *_recorded(case, query, width))
     if is_cut:
@@ -107,7 +111,7 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
 def _text_of(contender: Contender, query: GoldQuery, width: int) -> Iterator[Piece]:
     parts = contender.explanation.parts
     wanted = set(terms(query.query)) if parts is None else matched_terms(parts)
-    yield heading(line(contender.name, " (our own marks)" if parts is None else ""), width)
+    yield heading(line(short_id(contender.name), " (our own marks)" if parts is None else ""), width)
     for name, whole in contender.texts.items():
         text = _shortened(whole)
         spans = matching_spans(text, wanted)
@@ -132,6 +136,15 @@ def _recorded(case: ReportCase, query: GoldQuery, width: int) -> Iterator[Piece]
         yield from field("top score", f"{score_text(case.top_score)}, gap {score_text(case.score_gap)}")
     if case.cause:
         yield from field("cause", line((case.cause.label, "bad"), "  ", _shortened(case.reason)))
+    if case.texts:
+        yield from ("", *_named(list(case.texts), case))
+
+
+def _named(names: Sequence[str], case: ReportCase) -> list[Piece]:
+    """With their texts, where the report has them."""
+    if not (case.texts and names):
+        return [", ".join(names) or "nothing"]
+    return [line((short_id(name), "muted"), "  ", case.texts.get(name, "")) for name in names]
 
 
 def _shortened(text: str) -> str:
@@ -145,7 +158,9 @@ def _comparison(replayed: Replay, width: int) -> Iterator[Text]:
         Text(), line(("expected", "muted")), line(("rival" if replayed.passes else "winner", "muted"))
     )
     names = _Cells(
-        Text(), line((expected.name, "strong accent")), line((winner.name, "strong") if winner else "none")
+        Text(),
+        line((short_id(expected.name), "strong accent")),
+        line((short_id(winner.name), "strong") if winner else "none"),
     )
     in_one = _Cells(Text(), line(roles.expected, " ", names.expected), line(roles.winner, " ", names.winner))
     room, longest_label = width - len(_GAP) - len(_DIVIDER[0]), width // 4
