@@ -15,6 +15,7 @@ from sotu_tui.operations.fixing.effect import BeforeAfter, QueryResult, Tally, m
 from sotu_tui.operations.fixing.tune import TUNED_KINDS, Tuned, significance, tune
 from sotu_tui.operations.fixing.whatif import WhatIf, progress_of_stage, result_of
 from sotu_tui.operations.our_rankers import NOT_DOWNLOADED, open_ours, why_not_ready, worth_trying
+from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.workspace.assembly import edit_kinds
 from sotu_tui.workspace.workspace import Workspace
@@ -132,7 +133,8 @@ class _Finder:
                 return lever
             retriever.prepare(progress_of_stage(progress, 0, 2))
             queries = [case.gold for case in self.cases]
-            outcomes = run_queries(retriever, queries, [self._k], progress=progress_of_stage(progress, 1, 2))
+            offering = within_budget(retriever, self._report.budget)
+            outcomes = run_queries(offering, queries, [self._k], progress=progress_of_stage(progress, 1, 2))
         after = [result_of(outcome.placement(self._k), outcome.query, self._k) for outcome in outcomes]
         return self._measured(lever, Tally.of(self.pairs(after)))
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from sotu_tui.discovery.wording import read_request
 from sotu_tui.search.analysis import Role, Token, analyze_chunk
 from sotu_tui.search.query import parse_query
 from sotu_tui.search.stopwords import word_set
@@ -69,12 +70,14 @@ def shared_phrases(text: str, is_shared: Callable[[str], bool]) -> list[Phrase]:
 
 def _runs(text: str) -> Iterator[_Run]:
     informative = {term.term for term in parse_query(text).terms if term.weight >= 1}
+    asked = set(read_request(text).asked)  # neither an argument nor ruled out
     quoted = [range(*found.span()) for found in _QUOTED.finditer(text)]
     words: list[Token | None] = []
     before, is_detail, is_first, starts = "", False, True, True
     for chunk in _CHUNK.finditer(text):
         tokens = [token for token in analyze_chunk(chunk[0]) if token.role is not Role.JOINED]
         is_value = any(chunk.start() in span for span in quoted) or _is_value(chunk[0], tokens, is_first)
+        is_value = is_value or any(token.role is Role.WORD and token.term not in asked for token in tokens)
         is_word = is_value or any(token.role is Role.WORD and token.term in informative for token in tokens)
         if is_word and not (tokens and tokens[0].word in _DETAIL_STARTS):
             starts = starts if words else is_first

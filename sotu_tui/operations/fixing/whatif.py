@@ -22,6 +22,7 @@ from sotu_tui.operations.fixing.reach import GoldWords, Reach
 from sotu_tui.operations.fixing.trials import Trials
 from sotu_tui.operations.triage.recorded import depths_asked
 from sotu_tui.retrievers.base import Retriever
+from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.search.query import parse_query
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import capabilities, catalog_of, edit_kinds, effective_settings
@@ -55,6 +56,7 @@ class WhatIf:
         self.kinds = edit_kinds(workspace, subject)
         self.restarts = not capabilities(workspace, subject).take_edits  # a program, for each edit tried
         self.queries = [query for query in gold if query.primary or query.forbidden]
+        self._budget = report.budget if report else None
         self.trials = Trials(workspace, subject)
         self._baseline: list[QueryResult] = []
         self._baseline_lock = threading.Lock()
@@ -133,6 +135,7 @@ class WhatIf:
         self, retriever: Retriever, queries: Sequence[GoldQuery], progress: Progress | None = None
     ) -> list[Outcome]:
         ks = self.report.ks if self.report else self.workspace.settings.evaluation.sweep
+        retriever = within_budget(retriever, self._budget)
         return run_queries(retriever, queries, depths_asked(retriever, self.k, ks), progress=progress)
 
     def results(
@@ -204,7 +207,9 @@ class WhatIf:
         return Effect.of(edits, self.k, pairs, moves, is_small=self.is_small)
 
     def _has_short_cut(self, edits: Sequence[Edit]) -> bool:
-        return len(self.queries) >= _FEWEST_FOR_SHORT_CUTS and self._reach.applies_to(edits)
+        # Under a budget, a longer text can push a tool out of any offer.
+        is_large = len(self.queries) >= _FEWEST_FOR_SHORT_CUTS
+        return is_large and self._budget is None and self._reach.applies_to(edits)
 
     def _recorded(self) -> list[QueryResult]:
         """The report's results, if it is of these files and this ranker, and a sample still ranks alike."""
