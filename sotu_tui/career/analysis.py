@@ -1,15 +1,18 @@
-"""A résumé, and the memory behind it, set against a job posting. Every match cites its words."""
+"""A résumé, and the memory behind it, set against a job posting. Every verdict cites its words."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Any, Literal
 
+from sotu_tui.career.answers import answer_title, saved_answers
 from sotu_tui.career.context import Context, build_context
 from sotu_tui.career.text.claims import RESUME_REF, PersonClaim, item_claims, resume_claims
+from sotu_tui.career.text.experience import judge_seniority
 from sotu_tui.career.text.levels import Seniority
-from sotu_tui.career.text.matching import RequirementMatch, Status, judge, judge_seniority
+from sotu_tui.career.text.matching import judge_all
 from sotu_tui.career.text.posting import Posting, read_posting
+from sotu_tui.career.text.verdicts import RequirementMatch, Status
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.memory.ranker import MemoryRanker
@@ -21,7 +24,6 @@ _RECOMMENDATIONS: tuple[tuple[Recommendation, int], ...] = (
     ("save_for_later", 30),
     ("ignore", 0),
 )
-_CREDIT: dict[Status, float] = {"met": 1.0, "partial": 0.4, "missing": 0.0}
 _OPTIONAL_WEIGHT = 0.25
 _MOST_REQUIREMENTS = 200
 
@@ -31,6 +33,9 @@ class Finding:
     requirement: str
     required: bool
     verdict: RequirementMatch
+    question: str  # the requirement in words that stand alone, under which an answer is kept
+    is_credential: bool = False
+    is_answered: bool = False  # by the user, and not by the rules
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -38,6 +43,7 @@ class Finding:
             "required": self.required,
             "status": self.verdict.status,
             "reason": self.verdict.reason,
+            "answered": self.is_answered,
             "evidence": [
                 {"ref": claim.ref, "memory_id": cited_memory_id(claim), "quote": claim.text}
                 for claim in self.verdict.claims
@@ -48,9 +54,11 @@ class Finding:
 @dataclass(frozen=True, slots=True)
 class Analysis:
     role: str
-    score: int  # 0 to 100
+    score: int  # 0 to 100: the middle of the range
+    score_range: tuple[int, int]  # if every open check fails, and if every one passes
     score_without_memory: int
     recommendation: Recommendation
+    capped_by: str  # why the recommendation is lower than the score allows
     findings: tuple[Finding, ...]
     context: Context  # all that was retrieved
     use_memory: bool
@@ -61,9 +69,12 @@ class Analysis:
         return [finding for finding in self.findings if finding.verdict.status == "met"]
 
     @property
+    def to_check(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.verdict.status == "to_check"]
+
+    @property
     def missing(self) -> list[Finding]:
-        """Those met in part are among them."""
-        return [finding for finding in self.findings if finding.verdict.status != "met"]
+        return [finding for finding in self.findings if finding.verdict.status == "missing"]
 
     @property
     def cited_refs(self) -> set[str]:
@@ -71,20 +82,25 @@ class Analysis:
 
     def summary(self) -> str:
         """As the content of a `job_analysis` item."""
-        strong, gaps = (
-            "; ".join(found.requirement for found in group) for group in (self.matched, self.missing)
+        groups = {"Strong": self.matched, "Gaps": self.missing, "To check": self.to_check}
+        listed = (
+            f"{name}: {'; '.join(one.requirement for one in group)}."
+            for name, group in groups.items()
+            if group
         )
-        lines = [f"Recommendation: {self.recommendation}. Match: {self.score}."]
-        return "\n".join(lines + [f"Strong: {strong}."] * bool(strong) + [f"Gaps: {gaps}."] * bool(gaps))
+        return "\n".join([f"Recommendation: {self.recommendation}. Match: {self.score}.", *listed])
 
     def to_dict(self) -> dict[str, Any]:
         cited = self.cited_refs
         return {
             "role": self.role,
             "score": self.score,
+            "score_range": list(self.score_range),
             "score_without_memory": self.score_without_memory,
             "recommendation": self.recommendation,
+            "capped_by": self.capped_by or None,
             "matched": [finding.to_dict() for finding in self.matched],
+            "to_check": [finding.to_dict() for finding in self.to_check],
             "missing": [finding.to_dict() for finding in self.missing],
             "evidence": [
                 entry.evidence.to_dict() | {"cited": entry.ref in cited}
@@ -97,9 +113,19 @@ class Analysis:
 
 
 def analyze(
-    resume: str, job: str, ranker: MemoryRanker | None, today: date, *, k: int = 8, send_context: bool = False
+    resume: str,
+    job: str,
+    ranker: MemoryRanker | None,
+    today: date,
+    *,
+    k: int = 8,
+    send_context: bool = False,
+    answers: Mapping[str, bool] | None = None,
 ) -> Analysis:
-    """With no ranker, memory is off: nothing is retrieved, and so nothing can be sent."""
+    """With no ranker, memory is off: nothing is retrieved, and so nothing can be sent.
+
+    `answers` say, by `Finding.question`, whether the user meets a requirement. They overrule the rules.
+    """
     posting = _checked_posting(resume, job)
     needs = [requirement.search_words for requirement in posting.requirements]
     context = build_context(job, ranker, k=k, needs=[*needs, posting.role])
@@ -110,13 +136,21 @@ def analyze(
         if entry.evidence
         for claim in item_claims(entry.evidence.item, entry.ref, today)
     ]
-    findings, levels_short = _findings(posting, [*own, *remembered])
+    saved = saved_answers(ranker.collection.items, today) if ranker else {}
+    given = {
+        question: RequirementMatch("met" if is_met else "missing", "You said so.")
+        for question, is_met in (answers or {}).items()
+    }
+    findings, levels_short = _findings(posting, [*own, *remembered], saved | given)
     score = _score(findings)
+    recommendation, capped_by = _recommendation(score, findings, levels_short)
     return Analysis(
         role=posting.role,
         score=score,
-        score_without_memory=_score(_findings(posting, own)[0]) if remembered else score,
-        recommendation=_recommendation(score, findings, levels_short),
+        score_range=(_score(findings, open_credit=0), _score(findings, open_credit=1)),
+        score_without_memory=_score(_findings(posting, own, given)[0]) if remembered or saved else score,
+        recommendation=recommendation,
+        capped_by=capped_by,
         findings=tuple(findings),
         context=context,
         use_memory=ranker is not None,
@@ -144,26 +178,57 @@ def _checked_posting(resume: str, job: str) -> Posting:
     return posting
 
 
-def _findings(posting: Posting, claims: Sequence[PersonClaim]) -> tuple[list[Finding], int]:
+def _findings(
+    posting: Posting, claims: Sequence[PersonClaim], answers: Mapping[str, RequirementMatch]
+) -> tuple[list[Finding], int]:
     """Also how many levels of seniority the user is short by."""
-    findings = [Finding(asked.text, asked.required, judge(asked, claims)) for asked in posting.requirements]
-    if posting.seniority is None or posting.seniority <= Seniority.JUNIOR:
-        return findings, 0
-    held, verdict = judge_seniority(posting.seniority, claims, posting.field)
-    levels_short = 1 if held is None else max(0, posting.seniority - held)
-    return [Finding(f"Seniority: {posting.seniority.label}", True, verdict), *findings], levels_short
+    findings = [
+        Finding(asked.text, asked.required, verdict, answer_title(asked), asked.is_credential)
+        for asked, verdict in zip(posting.requirements, judge_all(posting.requirements, claims), strict=True)
+    ]
+    levels_short = 0
+    if posting.seniority is not None and posting.seniority > Seniority.JUNIOR:
+        held, verdict = judge_seniority(posting.seniority, claims, posting.role)
+        levels_short = int(verdict.status != "met") if held is None else max(0, posting.seniority - held)
+        # A posting that asks for years has said what it means by its level.
+        if not any(asked.years and asked.required for asked in posting.requirements):
+            label = f"Seniority: {posting.seniority.label}"
+            findings.insert(0, Finding(label, True, verdict, f"{label} ({posting.role})"))
+            if findings[0].question in answers:
+                levels_short *= answers[findings[0].question].status != "met"
+    return [
+        replace(one, verdict=answers[one.question], is_answered=True) if one.question in answers else one
+        for one in findings
+    ], levels_short
 
 
-def _score(findings: Sequence[Finding]) -> int:
+def _score(findings: Sequence[Finding], open_credit: float = 0.5) -> int:
     """The weighted share that is met. However many the optional ones are, they weigh a fifth at most."""
-    required = [_CREDIT[found.verdict.status] for found in findings if found.required]
-    optional = [_CREDIT[found.verdict.status] for found in findings if not found.required]
+    credit: dict[Status, float] = {"met": 1, "to_check": open_credit, "missing": 0}
+    required = [credit[found.verdict.status] for found in findings if found.required]
+    optional = [credit[found.verdict.status] for found in findings if not found.required]
     each = _OPTIONAL_WEIGHT * min(1.0, len(required) / len(optional)) if required and optional else 1.0
     return round(100 * (sum(required) + each * sum(optional)) / (len(required) + each * len(optional)))
 
 
-def _recommendation(score: int, findings: Sequence[Finding], levels_short: int) -> Recommendation:
-    """A gap in what is required rules out a plain "apply", and two levels of seniority rule out applying."""
-    has_gap = any(found.required and found.verdict.status != "met" for found in findings)
-    allowed = _RECOMMENDATIONS[2 if levels_short >= 2 else 1 if has_gap else 0 :]
-    return next(name for name, least in allowed if score >= least)
+def _recommendation(score: int, findings: Sequence[Finding], levels_short: int) -> tuple[Recommendation, str]:
+    """Also the reason, when something holds it below what the score would give."""
+    unmet = [found for found in findings if found.required and found.verdict.status != "met"]
+    gaps = [found for found in unmet if found.verdict.status == "missing"]
+    caps = [
+        *(
+            (2, f"a mandatory licence or certificate is missing: {one.requirement}")
+            for one in gaps
+            if one.is_credential
+        ),
+        *([(min(levels_short, 2), "the posting asks for more seniority")] if levels_short else []),
+        *((1, f"a requirement is missing: {one.requirement}") for one in gaps),
+        *(
+            (1, f"a licence or certificate is still to check: {one.requirement}")
+            for one in unmet
+            if one.is_credential
+        ),
+    ]
+    earned = next(place for place, (_, least) in enumerate(_RECOMMENDATIONS) if score >= least)
+    cap, reason = max(caps, key=lambda found: found[0], default=(0, ""))
+    return _RECOMMENDATIONS[max(earned, cap)][0], reason if cap > earned else ""

@@ -23,7 +23,7 @@ _NOT_OF_THE_ROLE = re.compile(
     rf"|of|the|nivel)\b"
 )
 _LEGAL_FORM = re.compile(r"(?:[ ,]+(?:ltda|s[./ ]?a|inc|llc|ltd|gmbh|corp|co|me|eireli|epp)\b\.?)+$")
-_TITLE_PARTS = re.compile(r" [-–—|@] | (?:at|na|no) (?=[A-ZÀ-Ý])")
+_TITLE_PARTS = re.compile(r" [-–—|@·•] | (?:at|na|no) (?=[A-ZÀ-Ý])")
 _LABELLED = r"(?:^|[.;|] )(?:{}) ?: ?(.+?)(?=\. |[;|]|$)"
 _COMPANY = re.compile(_LABELLED.format("empresa|company|employer"), re.IGNORECASE | re.MULTILINE)
 _LOCATION = re.compile(_LABELLED.format("local|localiza..o|location|cidade"), re.IGNORECASE | re.MULTILINE)

@@ -44,6 +44,7 @@ _LISTED_PREFERENCES = {
 _UNWANTED = re.compile(r"\b(?:nao|not|no(?= on)|never|nunca|sem|evit\w+|avoid\w*|exceto|except)\b[^.;]*")
 _GAPS = re.compile(r"\b(?:gaps?|lacunas?|missing):\s*(.+?)(?:\.\s|\.?$)", re.IGNORECASE | re.MULTILINE)
 _URL = re.compile(r"https?://[^\s<>\"')]*[^\s<>\"').,;:]")
+_SKILL_LABEL = re.compile(r"^(?:skill|habilidade|compet[eê]ncia) ?: ?", re.IGNORECASE)
 _MOST_SUMMARIES = 12
 _MOST_STRENGTHS = 8
 
@@ -101,11 +102,13 @@ def read_profile(path: Path) -> dict[str, Any]:
 
 
 def write_profile(path: Path, profile: Profile) -> dict[str, Any]:
-    """Unknown fields are kept, and so are wishes of which memory says nothing. The old file is kept too."""
+    """Unknown fields are kept, as are wishes, links and a seniority that memory lacks. So is the old file."""
     with locked(path, private=True):
         saved = read_profile(path)
-        wishes = {name for name in saved if name.startswith(("target_", "preferred_"))}
-        merged = saved | {name: value for name, value in profile.items() if value or name not in wishes}
+        kept = {name for name in saved if name.startswith(("target_", "preferred_", "links", "likely_"))}
+        merged = saved | {name: value for name, value in profile.items() if value or name not in kept}
+        if isinstance(links := saved.get("links"), list):
+            merged["links"] = [*links, *(link for link in profile.get("links", ()) if link not in links)]
         if saved and saved != merged:
             write_atomic(previous_path(path), dump_json(saved), Role.ARCHIVE, private=True)
         write_atomic(path, dump_json(merged), Role.PROFILE, private=True)
@@ -121,7 +124,7 @@ def _skills(item: MemoryItem) -> list[str]:
     named = [tag for tag in item.topic_tags if tag.casefold() not in OUTCOMES and ":" not in tag]
     if item.kind == "skill":
         is_heading = re.search(r"skills|habilidades|competencias|tecnologias", plain(item.title))
-        named += _listed(item.content) if is_heading else [item.title]
+        named += _listed(item.content) if is_heading else [_SKILL_LABEL.sub("", item.title)]
     elif item.kind not in ("project", "experience", "project_evidence", "github_repo"):
         return []
     claimed = frozenset[str]().union(*(claim.keys for claim in item_claims(item, item.id, date.max)))

@@ -45,7 +45,7 @@ def ingest_resume(memory: CareerMemory, text: str, source: str) -> Transfer:
     """Each fact is unconfirmed. One that the memory holds already, confirmed or not, is left as it is."""
     facts = [fact for place, fact in enumerate(resume_facts(text)) if place or not is_a_name(fact)]
     if not facts:
-        raise InputError("Found no fact in the résumé", path=source, mend="Give it as plain text or Markdown")
+        raise InputError("Found no fact in the résumé", path=source, mend="Check that it is the whole résumé")
     skills = {fact.title: concepts_of(fact.text) for fact in facts if fact.kind == "skill"}
     english, now, done = is_english(text), memory.clock(), Transfer()
     with memory.store.changing():

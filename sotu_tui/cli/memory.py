@@ -119,7 +119,7 @@ def evaluate(
 def analyze(
     sources: "Sources",
     resume: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Plain text or Markdown. Default: resume.md.")
+        Path | None, typer.Option(metavar="FILE", help="Text, Markdown, PDF or Word. Default: resume.md.")
     ] = None,
     job: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The job posting. Default: job.md.")
@@ -136,16 +136,25 @@ def analyze(
     ] = None,
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The provider's model.")] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="The provider's address.")] = None,
+    met: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="You meet the requirement with these words.")
+    ] = None,
+    not_met: Annotated[list[str] | None, typer.Option(metavar="WORDS", help="You do not meet it.")] = None,
+    remember: Annotated[
+        bool, typer.Option("--remember", help="Save those answers to the memory as confirmed facts.")
+    ] = False,
     save: Annotated[bool, typer.Option("--save", help="Record the result in the memory.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Set a résumé against a job posting. Each match cites its evidence."""
+    """Set a résumé against a job posting. Each requirement is met, missing or left to check."""
     from sotu_tui.cli.memory_text import print_analysis
     from sotu_tui.operations.memory_analysis import (
         AnalysisRequest,
         default_document,
+        remember_answers,
         run_analysis,
         save_analysis,
+        with_answers,
     )
 
     opened = open_sources(sources)
@@ -153,12 +162,19 @@ def analyze(
     if resume is None or job is None:
         raise InputError("An analysis needs a résumé and a job posting", mend="Give --resume FILE --job FILE")
     request = AnalysisRequest(resume, job, use_memory, send_context, provider, model, base_url)
+    if met or not_met:
+        request = with_answers(opened, request, met or (), not_met or ())
+    elif remember:
+        raise InputError("There is no answer to remember", mend="Give --met WORDS or --not-met WORDS")
+    remembered = [item.id for item in remember_answers(opened, request)] if remember else []
     analysed = run_analysis(opened, request)
     saved = save_analysis(opened, request, analysed) if save else None
     if as_json:
-        print_json(analysed.to_dict() | {"saved_as": saved and saved.id})
+        print_json(analysed.to_dict() | {"saved_as": saved and saved.id, "remembered": remembered})
         return
     print_analysis(analysed)
+    if remembered:
+        say(f"\nSaved your answers as {', '.join(remembered)}.")
     if saved:
         say(f"\nRecorded as {saved.id}. Rate it with: sotu memory feedback {saved.id} --rating yes")
 
@@ -348,9 +364,9 @@ def ingest(
     """Turn a résumé, in Portuguese or English, into facts that wait for you to confirm them."""
     from sotu_tui.career.transfer import ingest_resume
     from sotu_tui.cli.memory_text import print_items
-    from sotu_tui.files.decoding import read_text
+    from sotu_tui.files.prose_files import read_prose
 
-    text = read_text(resume, warn=warn)
+    text = read_prose(resume, warn=warn)
     done = ingest_resume(_open(sources, must_exist=False), text, resume.name)
     if done.added and not as_json:
         print_items(done.added)

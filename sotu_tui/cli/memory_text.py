@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _LONGEST_LISTED = 70
 _MOST_METADATA = 8
-_MARKS = {"met": "✓", "partial": "~", "missing": "✗"}
+_MARKS = {"met": "✓", "to_check": "?", "missing": "✗"}
 
 
 def print_findings(findings: Findings) -> None:
@@ -71,7 +71,13 @@ def print_analysis(analysed: "Analysed") -> None:
     alone = f" ({analysis.score_without_memory} from the résumé alone)" if analysis.use_memory else ""
     say(visible(analysis.role or "The job"), style="bold")
     say(f"Score {analysis.score} of 100{alone}. Recommendation: {analysis.recommendation.replace('_', ' ')}.")
-    for title, findings in (("Matched", analysis.matched), ("Missing", analysis.missing)):
+    low, high = analysis.score_range
+    if low != high:
+        say(f"Open checks allow {low} to {high}. Settle one with --met WORDS or --not-met WORDS.")
+    if analysis.capped_by:
+        say(visible(f"The recommendation is capped because {analysis.capped_by}."))
+    groups = {"Matched": analysis.matched, "To check": analysis.to_check, "Missing": analysis.missing}
+    for title, findings in groups.items():
         say(f"\n{title}: {len(findings)}", style="bold")
         for finding in findings:
             verdict = finding.verdict

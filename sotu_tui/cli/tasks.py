@@ -159,12 +159,18 @@ def show_result(result: "TaskResult") -> None:
         for text in values:
             shown = text.replace("_", " ") if name == "missing_information" else text
             say(visible(f"  {shown}{_citation(result, name, text)}"))
+    unverified = [claim for claim in result.claims if claim.verdict == "unverified"]
+    if unverified:
+        say(f"\nUnverified, and not counted as fact: {len(unverified)}", style="bold")
+    for claim in unverified:
+        say(visible(f"  {claim.field}: {claim.text}"))
+        say(visible(f"    Quotes “{claim.quote}”. {claim.reason}"), style="dim")
     struck = [claim for claim in result.claims if claim.struck]
     if struck:
         say(f"\nStruck by the guards: {len(struck)}", style="bold")
     for claim in struck:
         say(visible(f"  {claim.field}: {claim.text}"))
-        say(f"    {claim.verdict.replace('_', ' ')}. {claim.reason}", style="dim")
+        say(visible(f"    {claim.verdict.replace('_', ' ')}. {claim.reason}"), style="dim")
     estimated = ", estimated" if result.tokens_estimated else ""
     tokens = f"{result.input_tokens:,} tokens in, {result.output_tokens:,} out{estimated}"
     say(f"\nConfidence {result.confidence:.0%} · {result.latency_ms:,.0f} ms · {tokens}", style="dim")

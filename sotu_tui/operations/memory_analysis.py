@@ -1,15 +1,17 @@
 """An analysis in a workspace: local first, then, if asked, explained by a provider under the two flags."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from sotu_tui.basics import utc_now
-from sotu_tui.career.analysis import Analysis, analyze
+from sotu_tui.career.analysis import Analysis, Finding, analyze
+from sotu_tui.career.answers import save_answer
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import read_text
+from sotu_tui.files.prose_files import read_prose
 from sotu_tui.memory.items import MemoryItem
+from sotu_tui.prose.statements import plain
 from sotu_tui.runs.results import Scenario, TaskResult
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import effective_settings, is_built_in
@@ -27,6 +29,7 @@ class AnalysisRequest:
     provider: str | None = None
     model: str | None = None
     base_url: str | None = None
+    answers: Mapping[str, bool] = field(default_factory=dict)  # whether each is met, by `Finding.question`
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,13 +42,15 @@ class Analysed:
 
 
 def default_document(workspace: Workspace, name: str) -> Path | None:
-    """The workspace's own `resume.md` or `job.md`, if it has one."""
-    return workspace.root / name if workspace.root and (workspace.root / name).is_file() else None
+    """The workspace's own `resume.md` or `job.md`, or else a PDF or Word document of that name."""
+    root = workspace.root
+    paths = [(root / name).with_suffix(suffix) for suffix in (".md", ".pdf", ".docx")] if root else []
+    return next(filter(Path.is_file, paths), None)
 
 
 def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence[Edit] = ()) -> Analysed:
     """`edits` are weights on trial."""
-    resume, job = (read_text(path, warn=workspace.notify_once) for path in (request.resume, request.job))
+    resume, job = (read_prose(path, warn=workspace.notify_once) for path in (request.resume, request.job))
     settings = effective_settings(workspace, edits)
     use_memory = request.use_memory and not _is_another_persons(workspace, request.resume)
     ranker = open_memory_ranker(workspace, settings) if use_memory else None
@@ -55,7 +60,13 @@ def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence
         workspace.notify_once(f"Unconfirmed items never count ({waiting:,} here).")
     try:
         analysis = analyze(
-            resume, job, ranker, utc_now().date(), k=settings.memory.k, send_context=request.send_context
+            resume,
+            job,
+            ranker,
+            utc_now().date(),
+            k=settings.memory.k,
+            send_context=request.send_context,
+            answers=request.answers,
         )
     except InputError as error:
         path = error.path or (request.resume if "résumé" in error.problem else request.job)
@@ -76,6 +87,37 @@ def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence
     return Analysed(analysis, result)
 
 
+def with_answers(
+    workspace: Workspace, request: AnalysisRequest, met: Sequence[str], not_met: Sequence[str]
+) -> AnalysisRequest:
+    """Each answer names its requirement by some of its words."""
+    analysis = run_analysis(workspace, replace(request, provider=None)).analysis
+    yes, no = ([_finding_named(analysis, words).question for words in given] for given in (met, not_met))
+    if both := set(yes) & set(no):
+        raise InputError(f"'{min(both)}' is given as both met and not met", mend="Keep one answer")
+    return replace(request, answers=dict.fromkeys(yes, True) | dict.fromkeys(no, False))
+
+
+def _finding_named(analysis: Analysis, words: str) -> Finding:
+    """The one requirement that has these words. An open check is preferred."""
+    wanted = plain(words.strip())
+    holding = [one for one in analysis.findings if wanted and wanted in plain(one.requirement)]
+    exact = [one for one in holding if plain(one.requirement) == wanted]
+    found = exact or [one for one in holding if one.verdict.status == "to_check"] or holding
+    if len(found) == 1:
+        return found[0]
+    choices = "; ".join(one.requirement for one in found or analysis.to_check or analysis.findings)
+    problem = f"{'Several requirements have' if found else 'No requirement has'} the words '{words}'"
+    raise InputError(problem, mend=f"Give words from one of: {choices}")
+
+
+def remember_answers(workspace: Workspace, request: AnalysisRequest) -> list[MemoryItem]:
+    if _is_another_persons(workspace, request.resume):
+        raise InputError("The demo's memory cannot keep your answers", mend="Name yours with --memory FILE")
+    memory = open_workspace_memory(workspace)
+    return [save_answer(memory, question, is_met) for question, is_met in request.answers.items()]
+
+
 def save_analysis(workspace: Workspace, request: AnalysisRequest, analysed: Analysed) -> MemoryItem:
     analysis = analysed.analysis
     return open_workspace_memory(workspace).add(
@@ -91,6 +133,8 @@ def save_analysis(workspace: Workspace, request: AnalysisRequest, analysed: Anal
 def _is_another_persons(workspace: Workspace, resume: Path) -> bool:
     """The demo's fictitious career must not raise the score of a real résumé."""
     if workspace.is_demo and workspace.root and workspace.root.resolve() not in resume.resolve().parents:
-        workspace.notify("The demo's memory is not this résumé's, so none is used. Name yours with --memory.")
+        workspace.notify_once(
+            "The demo's memory is not this résumé's, so none is used. Name yours with --memory."
+        )
         return True
     return False

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sotu_tui.prose.statements import plain
 
-_NUMBER_WORDS = {
+NUMBER_WORDS = {
     word: number
     for words in (
         "one two three four five six seven eight nine ten eleven twelve",
@@ -17,21 +17,22 @@ _NUMBER_WORDS = {
     )
     for number, word in enumerate(words.split(), start=1)
 } | {"fifteen": 15, "quinze": 15, "twenty": 20, "vinte": 20}
-_NUMBER = rf"(?:\d{{1,2}}(?:[.,]\d)?|{'|'.join(_NUMBER_WORDS)})"
+_NUMBER = rf"(?:\d{{1,2}}(?:[.,]\d)?|{'|'.join(NUMBER_WORDS)})"
 DURATION = re.compile(
     rf"(?<![\w.,])(?P<number>{_NUMBER})(?: ?\(\w+\))?(?: ?(?:-|–|a|to|ou|or) ?{_NUMBER})?(?: ?\+"
     rf"| or more| ou mais)?"
-    r"[ -]?(?P<unit>years?|yrs?|anos?|months?|mes|meses)\b(?![ -]old| ago| de idade| atras)(?:\+|'| ou mais)?"
+    r"[ -]?(?P<unit>years?|yrs?|anos?|months?|mes|meses)\b(?![ -]old| ago| de idade| atras)(?:\+|'"
+    r"| ou mais)?"
 )
 _MONTH_NAMES = "jan fev|feb mar abr|apr mai|may jun jul ago|aug set|sep out|oct nov dez|dec"
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES.split()) for name in names.split("|")}
-_DATE = (
+DATE = (
     rf"(?:(\d{{1,2}})[/.]|({'|'.join(_MONTHS)})[a-z]*\.?(?: de |[/ ]))?((?:19|20)\d\d)(?:-(0\d"
     rf"|1[0-2])(?!\d))?"
 )
-_TODAY = r"atual(?:mente)?|presente?|hoje|o momento|now|current|today"
+_TODAY = r"atual(?:mente)?|presente?|hoje|o momento|agora|now|current(?:ly)?|today|date|ongoing"
 PERIOD = re.compile(
-    rf"\b{_DATE} ?(?:-|–|—|a|ate|to|until|e|and) ?(?:{_DATE}|{_TODAY})\b|\b(?:desde|since) {_DATE}"
+    rf"\b{DATE} ?(?:-|–|—|a|ate|to|until|through|e|and) ?(?:{DATE}|{_TODAY})\b|\b(?:desde|since) {DATE}"
 )
 
 
@@ -51,7 +52,7 @@ class Duration(NamedTuple):
 def durations_in(text: str) -> list[Duration]:
     found = []
     for match in DURATION.finditer(plain(text)):
-        number = _NUMBER_WORDS.get(match["number"]) or float(match["number"].replace(",", "."))
+        number = NUMBER_WORDS.get(match["number"]) or float(match["number"].replace(",", "."))
         found.append(Duration(number / 12 if match["unit"][0] == "m" else number, *match.span()))
     return found
 
@@ -60,10 +61,10 @@ def period_in(text: str, today: date) -> Period | None:
     match = PERIOD.search(plain(text))
     if match is None:
         return None
-    now = today.year + (today.month - 1) / 12
+    now = start_of_month(today)
     first, last, since = (match.groups()[place : place + 4] for place in (0, 4, 8))
-    start = _moment(*(first if first[2] else since))
-    end = min(_moment(*last, is_end=True), now) if last[2] else now
+    start = moment_of(*(first if first[2] else since))
+    end = min(moment_of(*last, is_end=True), now) if last[2] else now
     return Period(start, end) if start <= end else None
 
 
@@ -82,7 +83,11 @@ def format_years(years: float) -> str:
     return f"{round(years, 1):g} year{'' if round(years, 1) == 1 else 's'}"
 
 
-def _moment(digits: str, name: str, year: str, iso_month: str, *, is_end: bool = False) -> float:
+def start_of_month(day: date) -> float:
+    return day.year + (day.month - 1) / 12
+
+
+def moment_of(digits: str, name: str, year: str, iso_month: str, *, is_end: bool = False) -> float:
     if not (digits or name or iso_month):
         return float(year)
     month = _MONTHS[name] if name else min(int(digits or iso_month), 12) - 1

@@ -24,6 +24,9 @@ _WIDE = re.compile(
       | (?:gaps?|lacunas?|missing|faltam?|to\ learn|a\ aprender
         |interests?|interesses?|goals?|objective|objetivos?)\s*:
       | (?:want|wants|would\ like|hope|hoping|plan|intend|eager|willing|keen|looking|wish|aim|need)\ to
+      | (?:would|'d)\ love\ to | (?:ambition|dream|goal|aim|plan)\ is | dream\ of | aspiring | hoping\ for
+      | (?:studying|preparing|saving|signed\ up)\ for | working\ towards? | no\ longer
+      | sonho | (?:meu\ )?objetivo\ e | planos\ de | espero | ainda\ nao | nao\ (?:fui|estou|\w{(3,)}[oi])
       | planning\ to | interested\ in | (?:currently|am|i'm|started|still|now)\ (?:learning|studying)
       | ^(?:learning|studying)(?!\ (?:and|&|management|design)) | ^seeking | ^looking\ for
       | quero | pretendo | gostaria | planejo | desejo | almejo | busco | preciso\ aprender
@@ -50,7 +53,8 @@ _NOUN_END = re.compile(rf"{_NARROW_END.pattern}|\b(?:to|para|on|in|em|n[oa]s?)\b
 _SAYS_NOTHING_MORE = re.compile(
     rf"(?:\W|\b(?:{_KNOWING}|used?|worked|tried|touched|with|it|them|yet|any|at all|in production"
     rf"|professionally"
-    r"|learn|usei|utilizei|trabalhei|aprender|com|isso|ainda|nenhuma?|em producao|ativo|informad[oa])\b)*"
+    r"|done|taken|held|got|fiz|tenho|tirei|possuo|conheco|learn|usei|utilizei|trabalhei|aprender|com|isso"
+    r"|ainda|nenhuma?|em producao|ativo|informad[oa])\b)*"
 )
 
 

@@ -3,9 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 
-_BULLET = re.compile(r"\s*(?:[-*+–—>]\s+|[•·▪●◦■✓✔✅➤→]\s*|\d{1,2}[.)]\s+)(?:\[[ xX]\]\s+)?")
+_BULLET = re.compile(
+    r"\s*(?:[-*+–—>]\s+|[•·▪●◦■□▫‣⁃○◆◇►▶▸»★☑✓✔✅➤➢➔→🔹🔸\uf0a7\uf0b7\x7f]\ufe0f?\s*"
+    r"|\d{1,2}[.)]\s+)(?:\[[ xX]\]\s+)?"
+)
 _HEADING = re.compile(r"\s*(#{1,6})(?:\s+|(?<=##))")
 _RULE = re.compile(r"[-=_*|:\s]*")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\(([^()\s]{1,500})\)")
@@ -13,13 +17,18 @@ _TWO_CELLS = re.compile(r"^ *\| *([^|]{0,200}?[^|:\s]):? *\|([^|]+)\| *$")  # a 
 _EMPHASIS = re.compile(r"\*{1,3}|`|(?<!\w)_{1,2}|_{1,2}(?!\w)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:jr|sr|sra|pl|dr|dra|prof|st|eng|ex|e\.g|i\.e|vs|inc|ltda|ltd|univ|approx|min|[bm]\.?sc|ph\.d|"
+    r"(?:\b(?:jr|sr|sra|pl|dr|dra|prof|st|eng|ex|e\.g|i\.e|vs|inc|ltda|ltd|univ|approx|min|[bm]\.?sc"
+    r"|ph\.d|[bm]\.(?:ed|eng)|exp|"
     r"jan|fev|feb|mar|abr|apr|jun|jul|aug|set|sept?|oct|nov|dez|dec)|\.[a-z])\.$"
 )
 _ENGLISH = re.compile(r"\b(?:the|and|with|of|in|to|for|i|have|at)\b")
 _PORTUGUESE = re.compile(r"\b(?:de|e|com|em|para|d[ao]s?|nas?|ao|os|por|como|nao|uma?|que|\w{3,}ei)\b")
 _LONGEST_SENTENCE = 600
 _WRAPPED_FROM = 60
+_PAGE_WIDTHS = range(40, 131)
+_RAGGED = 4  # characters by which a full line may fall short, since letters differ in width
+_PAGE_NUMBER = re.compile(r"\W*(?:page|p[aá]gina) \d+(?: (?:of|de) \d+)?\W*", re.IGNORECASE)
+_DATED = re.compile(r"(?:19|20)\d\d ?(?:[-–—]|to|a|at[eé]) .{0,22}$")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +38,12 @@ class TextLine:
     depth: int = 0  # of a Markdown heading
     is_bullet: bool = False
     after_blank: bool = False
+    cells: tuple[str, ...] = ()  # of a table's row
+    columns: tuple[str, ...] = ()  # the cells of that table's first row
+
+    @property
+    def is_table_head(self) -> bool:
+        return bool(self.cells) and self.cells is self.columns
 
 
 class _Plain(dict[int, str]):
@@ -50,22 +65,71 @@ def text_lines(text: str) -> list[TextLine]:
     """The lines that say something. A line wrapped in mid-sentence is joined to its start."""
     lines: list[TextLine] = []
     after_blank = True
-    for number, raw in enumerate(re.split(r"\r\n|\n|\r", unicodedata.normalize("NFC", text)), start=1):
-        if _RULE.fullmatch(raw):
-            after_blank = True
+    raws = re.split(r"\r\n|\n|\r", unicodedata.normalize("NFC", text))
+    width = _page_width(raws)
+    columns: tuple[str, ...] = ()
+    for number, raw in enumerate(raws, start=1):
+        if _RULE.fullmatch(raw) or _PAGE_NUMBER.fullmatch(raw):
+            after_blank, columns = True, columns if "|" in raw else ()
             continue
         heading, bullet = _HEADING.match(raw), _BULLET.match(raw)
         mark = heading or bullet
         body = _LINK.sub(r"\1 (\2)", raw[mark.end() if mark else 0 :])
         body = " ".join(_EMPHASIS.sub("", _TWO_CELLS.sub(r"\1: \2", body)).strip("| \t").split())
-        mark = mark or _TWO_CELLS.match(raw)
-        if body and lines and not (mark or after_blank) and _continues(lines[-1], body):
+        cells = () if mark else _cells(raw)
+        if len(cells) != len(columns):
+            columns = cells if _heads_table(cells, raws[number : number + 1]) else ()
+        is_row = bool(columns) or _TWO_CELLS.match(raw)
+        if (
+            body
+            and lines
+            and not (mark or is_row or after_blank)
+            and (_continues(lines[-1], body) or _was_wrapped(lines[-1], raws[number - 2], raw, width))
+        ):
             last = lines.pop()
-            lines.append(TextLine(f"{last.text} {body}", last.number, 0, last.is_bullet, last.after_blank))
+            lines.append(replace(last, text=f"{last.text} {body}"))
         elif body:
-            lines.append(TextLine(body, number, len(heading[1]) if heading else 0, bool(bullet), after_blank))
+            depth = len(heading[1]) if heading else 0
+            lines.append(
+                TextLine(body, number, depth, bool(bullet), after_blank, cells if is_row else (), columns)
+            )
         after_blank = False
     return lines
+
+
+def _cells(raw: str) -> tuple[str, ...]:
+    cells = re.split(r"\||\t+", raw.strip().strip("|"))
+    return tuple(_EMPHASIS.sub("", cell).strip() for cell in cells) if len(cells) > 1 else ()
+
+
+def _heads_table(cells: tuple[str, ...], following: list[str]) -> bool:
+    """A rule follows it; or it has three names or more, over a row as long that has figures."""
+    below = "".join(following)
+    if "|" in below and _RULE.fullmatch(below):
+        return True
+    has_figures = any(map(str.isdigit, below)) and not any(map(str.isdigit, "".join(cells)))
+    return len(cells) > 2 and len(_cells(below)) == len(cells) and has_figures and "@" not in "".join(cells)
+
+
+def _page_width(raws: list[str]) -> int | None:
+    """The width at which the text was wrapped, as text copied from a PDF is. None if it was not."""
+    broken = [len(one.rstrip()) for one, after in pairwise(raws) if after[:1].islower() and " " in one]
+    broken = [length for length in broken if length in _PAGE_WIDTHS]
+    return max(broken) if len(broken) > 1 else None
+
+
+def _was_wrapped(previous: TextLine, above: str, raw: str, width: int | None) -> bool:
+    """It hangs under a list item, or its first word would not have fitted on the line above."""
+    if previous.depth or previous.cells or previous.text.endswith((".", ":", ";", "!", "?")):
+        return False
+    if previous.is_bullet and raw.startswith("  "):
+        return True
+    if width is None:
+        return False
+    if raw[0].islower():
+        return len(above) > width * 2 / 3
+    is_label = raw.isupper() or _DATED.search(above) or _DATED.search(raw) or re.match(r"[\w ]{1,25}: ", raw)
+    return len(above.rstrip()) + len(raw.split()[0]) + _RAGGED >= width and not is_label
 
 
 def sentences(line: str) -> Iterator[str]:

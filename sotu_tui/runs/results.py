@@ -11,7 +11,9 @@ SCENARIOS: dict[Scenario, str] = {
     "D": "profile, memory and unconfirmed items",
 }
 
-ClaimVerdict = Literal["supported", "uncited", "unknown_reference", "unsupported", "unconfirmed", "forbidden"]
+ClaimVerdict = Literal[
+    "supported", "unverified", "uncited", "unknown_reference", "unsupported", "unconfirmed", "forbidden"
+]
 Origin = Literal["input", "profile", "memory"]
 # What a text speaks of. A posting that asks for a skill, or a wish for it, does not show the skill.
 About = Literal["person", "preference", "job", "document"]
@@ -30,7 +32,7 @@ class Source:
 
 @dataclass(frozen=True, slots=True)
 class CheckedClaim:
-    """A claim after the guards. Any verdict but `supported` strikes it from the output."""
+    """A claim after the guards. A `supported` one is output, and an `unverified` one is shown apart."""
 
     field: str
     text: str
@@ -41,7 +43,7 @@ class CheckedClaim:
 
     @property
     def struck(self) -> bool:
-        return self.verdict != "supported"
+        return self.verdict not in ("supported", "unverified")
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +91,9 @@ class TaskResult:
     @property
     def evidence_refs(self) -> tuple[str, ...]:
         """The sources behind the claims that stand, in order of first use."""
-        return tuple(dict.fromkeys(r for c in self.claims if not c.struck for r in c.evidence_refs))
+        return tuple(
+            dict.fromkeys(r for c in self.claims if c.verdict == "supported" for r in c.evidence_refs)
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """The result as `sotu tasks run --json` prints it, naming the sources without repeating them."""

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from sotu_tui.runs.results import About, Source
 from sotu_tui.tasks.answer import Answer, answer_model
 from sotu_tui.tasks.draft import Draft
-from sotu_tui.tasks.material import Material
+from sotu_tui.tasks.material import Material, Sentence
 from sotu_tui.tasks.messages import COMMON_WARNINGS
 
 # fact: a source says it. wish, refusal: the person wants it, or does not. label: one of a fixed set.
@@ -48,6 +48,22 @@ class OutputField:
     input_only: bool = False  # the profile and memory do not count
     # Advice is a checked claim in fixed words, English then Portuguese, with {} for the claim.
     wording: tuple[str, str] = ("{}", "{}")
+    accepts_doubt: bool = False  # for a gap: a requirement that is left to check belongs here too
+    # For a fact: why a sentence that has all of its words may still not mean it, or "".
+    doubt: Callable[[str, Sentence, Material], str] | None = None
+
+    @property
+    def is_advice(self) -> bool:
+        return self.wording[0] != "{}"
+
+
+class Meeting(NamedTuple):
+    """Whether sources meet a requirement. With neither `sources` nor a flag, the rules found nothing."""
+
+    sources: list[Source]
+    reason: str = ""
+    is_open: bool = False  # something relates to it
+    is_refuted: bool = False  # the sources show that it is not met
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +71,7 @@ class Matcher:
     """A domain's rules for whether a requirement is met, which `match` and `gap` fields rest on."""
 
     # For the guard: those of the sources that meet a requirement, and why not when none does.
-    meeting: Callable[[Material, str, Sequence[Source]], tuple[list[Source], str]]
+    meeting: Callable[[Material, str, Sequence[Source]], Meeting]
     # For a fallback: adds to a field the requirements that are met, or those that are not.
     add_requirements: Callable[[Draft, str, bool], None]
 
@@ -77,6 +93,7 @@ class Task:
     providers: tuple[str, ...] = ("local", "openai", "gemini")
     forbidden_claims: tuple[str, ...] = ()
     matcher: Matcher | None = None
+    accuracy: float | None = None  # of the fallback, as measured on full-length cases
     fields: Mapping[str, OutputField] = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
@@ -93,7 +110,7 @@ class Task:
     def answer_locally(self, material: Material) -> Answer:
         draft = Draft(material, {output.name for output in self.outputs if not output.many}, self.missing)
         self.fallback(draft)
-        return draft.answer()
+        return draft.answer(self.accuracy)
 
     def to_dict(self) -> dict[str, Any]:
         return {

@@ -14,6 +14,8 @@ from sotu_tui.tasks.words import keys_in, words_in
 MOST_VALUES = 60
 _LONGEST_VALUE = 400
 _SHORT_TEXT_WORDS = 25
+_LONG_TEXT_WORDS = 150
+_UNMEASURED = 0.3  # the confidence on a long text of a fallback that was never measured
 
 
 class Draft:
@@ -82,15 +84,23 @@ class Draft:
         if code not in self._warnings:
             self._warnings.append(code)
 
-    def answer(self) -> Answer:
+    def answer(self, accuracy: float | None = None) -> Answer:
+        """On a long text, the confidence is at most the fallback's measured `accuracy`."""
         missing = [code for code in self._expected if not self.has(code) and code not in self._present]
-        if sum(len(source.text.split()) for source in self.inputs) < _SHORT_TEXT_WORDS:
+        words = sum(len(source.text.split()) for source in self.inputs)
+        if words < _SHORT_TEXT_WORDS:
             self.warn("short_text")
+        confidence = self._confidence(missing)
+        if words >= _LONG_TEXT_WORDS:
+            confidence = min(confidence, _UNMEASURED if accuracy is None else accuracy)
+            if not self._claims or (len(self._expected) > 1 and len(missing) == len(self._expected)):
+                self.warn("nothing_extracted")
+                confidence = min(confidence, 0.05)
         return Answer.model_construct(
             claims=list(self._claims.values()),
             missing_information=missing,
             warnings=self._warnings,
-            confidence=self._confidence(missing),
+            confidence=confidence,
         )
 
     def _confidence(self, missing: Sequence[str]) -> float:

@@ -11,6 +11,7 @@ from sotu_tui.files.bundled import bundled_path
 from sotu_tui.files.decoding import StrPath, read_text
 from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS, check_count
+from sotu_tui.files.prose_files import read_prose
 from sotu_tui.runs.results import Source
 from sotu_tui.tasks.definition import Task
 
@@ -29,7 +30,7 @@ class TaskInput:
 
 def read_input(task: Task, path: StrPath) -> TaskInput:
     """An input object, a whole golden case, or plain text for a task that needs only one text."""
-    text = read_text(path)
+    text = read_prose(path)
     required = [field.name for field in task.inputs if field.required]
     is_data = text.lstrip().startswith("{") or Path(path).suffix.lower() in _DATA_SUFFIXES
     if len(required) == 1 and not is_data:

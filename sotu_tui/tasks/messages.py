@@ -4,7 +4,7 @@ from typing import Literal
 
 Language = Literal["en", "pt"]
 
-COMMON_WARNINGS = ("prompt_injection", "short_text", "sensitive_data", "list_cut")
+COMMON_WARNINGS = ("prompt_injection", "short_text", "sensitive_data", "list_cut", "nothing_extracted")
 
 _WORDING = {
     "prompt_injection": (
@@ -22,6 +22,14 @@ _WORDING = {
     "claims_struck": (
         "Claims that their sources do not bear out were removed.",
         "Afirmações sem apoio nas fontes foram removidas.",
+    ),
+    "claims_unverified": (
+        "Some claims quote their source, but could not be verified. They are not counted as facts.",
+        "Há afirmações que citam a fonte, mas não puderam ser verificadas. Elas não contam como fatos.",
+    ),
+    "nothing_extracted": (
+        "Little or nothing was extracted from this long text. What is reported as missing may well be in it.",
+        "Pouco ou nada foi extraído deste texto longo. O que aparece como ausente pode estar nele.",
     ),
     "unconfirmed_ignored": (
         "Unconfirmed memory items were not used as facts.",

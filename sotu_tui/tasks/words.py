@@ -19,13 +19,15 @@ WORK_MODELS = {
 }
 _WORD = re.compile(r"\d+(?:[.,/]\d+)*|[\u3040-\u9fff]|[^\W\d_\u3040-\u9fff]+[+#]*|%")
 # Small words that change a quantity: "over 5 years" is not "under 5 years".
-_BOUNDS = frozenset(["over", "under", "above", "below", "more", "most", "all", "mais", "menos", "ate"])
+BOUNDS = frozenset(["over", "under", "above", "below", "more", "most", "all", "mais", "menos", "ate"])
 _TURN = (
-    r"[;()]|\b(?:but|however|though|only|mas|porem|apenas|somente)\b"
+    r"[;()]|\b(?:but|however|though|only|since|because|mas|porem|apenas|somente|pois|porque|onde)\b"
     r"|(?:,|\band|\be) (?:i|eu|prefer|prefiro|quero)\b"
 )
 _REFUSAL = (
-    r"not|\w+n't|cannot|never|without|except|avoid\w*|dislike|hate"
+    r"not|\w+n't|cannot|never|without|except|avoid\w*|dislike|hate|(?:any\w+|everything) (?:but|other than)"
+    r"|rule out|excluding|stay away from|descarto|recuso|dispenso|(?:tudo|qualquer \w+),? menos"
+    r"|distancia de|longe de"
     r"|nao|nunca|sem|nem|exceto|evit[oa]\w*|nada de"
 )
 _REFUSALS = {
@@ -62,7 +64,7 @@ def words_in(text: str) -> tuple[Word, ...]:
     words = [Word(key, start) for start, _, key in spans]
     for match in _WORD.finditer(folded):
         word, written = fold(match[0]), text[match.start() : match.end()]
-        is_small = word in STOP_WORDS and word not in _BOUNDS and not (len(word) > 1 and written.isupper())
+        is_small = word in STOP_WORDS and word not in BOUNDS and not (len(word) > 1 and written.isupper())
         is_clitic = len(word) <= 2 and folded[match.start() - 1 : match.start()] == "'"
         if word and not (is_small or is_clitic or match.start() in covered):
             words.append(Word(stem(word), match.start()))

@@ -59,6 +59,7 @@ def test_a_citation_must_exist_and_a_quotation_must_be_real():
         "evidence_precision": pytest.approx(1 / 3, abs=1e-6),
         "reference_coverage": 0.5,
         "unsupported_claim_rate": 0.75,
+        "unverified_claim_rate": 0.0,
         "forbidden_claim_rate": 0.0,
         "raw_unconfirmed_fact_rate": 0.0,
         "unconfirmed_fact_rate": 0.0,
@@ -160,3 +161,33 @@ def test_wishes_and_refusals_are_not_mixed_up(claim, verdict):
 def test_a_sensitive_trait_is_forbidden_even_when_true():
     claim = ("experience", "Religion: Jain", "s1", "")
     assert verdict_on("resume_extraction", claim, resume_text="Welder.\nReligion: Jain") == "forbidden"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("Made queues shorter", "unverified"),
+        ("Cut waits from 10 to 40 minutes", "unsupported"),
+        ("Raised waits at three clinics", "unsupported"),
+        ("Cut waits at five clinics", "unsupported"),
+    ],
+)
+def test_a_paraphrase_with_a_real_quotation_is_kept_apart_and_a_changed_number_is_struck(text, verdict):
+    source = "Cut waits from 40 to 10 minutes at three clinics."
+    result = run(
+        "resume_extraction", Scripted(answer(("experience", text, "s1", source))), resume_text=source
+    )
+    assert [(claim.verdict, claim.struck) for claim in result.claims] == [(verdict, verdict != "unverified")]
+    assert (result.output["experience"], result.evidence_refs) == ([], ())
+
+
+@pytest.mark.parametrize(("field", "verdict"), [("keywords", "unverified"), ("actions", "unsupported")])
+def test_advice_is_never_kept_unverified(field, verdict):
+    claim = (field, "Welding", "s2", "Observed welding")
+    assert verdict_on("resume_tailor", claim, evidence_text="Observed welding.", job_text=JOB) == verdict
+
+
+def test_a_fallback_that_finds_nothing_in_a_long_text_says_so():
+    result = run("public_exam_extraction", text="The river rose slowly through the night. " * 30)
+    assert "nothing_extracted" in result.warning_codes
+    assert result.confidence <= 0.05

@@ -13,20 +13,22 @@ from sotu_tui.tasks.material import Sentence
 _DOI = re.compile(r"\b10\.\d{4,9}/[^\s,;]*\w")
 # In order of precedence: a supervised master's thesis is no degree of one's own.
 _CUES = {
-    "supervisions": r"orientac\w+|orient(?:ei|ou|o)|supervis(?:ed|ion|ions|ing)|advised|advising",
+    "supervisions": r"orientac\w+|orient(?:ei|ou|o)|supervis(?:ed|ion|ions|ing)|advised|advising"
+    r"|(?:doctoral|graduate|phd|research) students",
     "awards": r"premios?|premiad[oa]|awards?|awarded|honou?rs|prizes?|mencao honrosa",
     "publications": r"artigos?|publica\w+|publiquei|livros?|capitulos?|periodicos"
     r"|producao bibliografica|producoes"
-    r"|papers?|published|articles?|journal|proceedings|chapters?|books?",
-    "projects": r"projetos?|projects?|grants?",
-    "degrees": r"formacao|titulacao|education|pos-?doutorado|postdoc\w*",
+    r"|papers?|published|articles?|journal|proceedings|chapters?|books?|writings?",
+    "projects": r"projetos?|projects?|grants?|funded|funding",
+    "degrees": r"formacao|titulacao|education|qualifications|degrees|pos-?doutorado|postdoc\w*",
 }
 _PATTERNS = {field: re.compile(rf"\b(?:{words})\b") for field, words in _CUES.items()}
 _OTHER_HEADING = re.compile(
-    r"(?:atuacao|idiomas|areas|endereco|eventos|bancas|identificacao|languages|employment)\b"
+    r"(?:atuacao|idiomas|areas|endereco|eventos|bancas|participacao|identificacao|languages|employment)\b"
 )
 # "Degree. Institution." and "Student. Title of the work."
 _TOLD_IN_TWO = ("degrees", "supervisions")
+_AUTHORS = re.compile(r"\(\d{4}\)\.$|^[\w'-]+, [A-Z]\.(?: (?:and|&) [\w'-]+, [A-Z]\.)?$")
 _LONGEST_HEADING_WORDS = 8
 _SHORTEST_ENTRY_WORDS = 2
 
@@ -38,12 +40,14 @@ def extract_academic_cv(draft: Draft) -> None:
     for line in text_lines(draft.material.text(source)):
         is_heading = len(line.text.split()) <= _LONGEST_HEADING_WORDS and not re.search(r"\d|\.$", line.text)
         opening = " ".join(line.text.split()[:2])
-        if is_heading and not line.is_bullet and not levels_in(opening, DEGREE_WORDS):
+        if is_heading and not line.is_bullet and (line.depth or not levels_in(opening, DEGREE_WORDS)):
             named = _field_named(opening)
             if named or line.depth or _OTHER_HEADING.match(plain(opening)):
                 section = named
                 continue
         pieces = list(filter(None, (draft.locate(text, source) for text in sentences(line.text))))
+        if section == "publications" and len(pieces) > 1 and _AUTHORS.search(pieces[0].text):
+            pieces = [one for one in pieces if not _AUTHORS.search(one.text)]
         if section in _TOLD_IN_TWO and len(pieces) > 1:
             pieces = [replace(pieces[0], text=f"{pieces[0].text} {pieces[1].text}")]
         for sentence in pieces:
@@ -69,6 +73,7 @@ def _add_entry(draft: Draft, section: str | None, sentence: Sentence) -> str | N
         field = "degrees" if is_degree else None
     # A reference is cut at its full stops, which leaves its authors and its DOI as pieces of their own.
     is_piece = sentence.text.isupper() or plain(sentence.text).startswith("doi")
+    is_piece = is_piece or sentence.is_wish or not re.search(r"[^\W\d]{4}", sentence.text)
     if field is None or is_piece or len(sentence.stated.split()) < _SHORTEST_ENTRY_WORDS:
         return None
     draft.add(field, sentence.text, sentence)

@@ -2,21 +2,26 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
-from sotu_tui.career.fallbacks.patterns import CREDENTIAL, LINK, SPOKEN_LANGUAGE, YEAR
+from sotu_tui.career.fallbacks.patterns import LINK, SPOKEN_LANGUAGE, YEAR
 from sotu_tui.career.text.claims import PersonClaim, claims_in, resume_claims
 from sotu_tui.career.text.concepts import concepts_of, keys_of
+from sotu_tui.career.text.credentials import Standing, is_not_held, standing_of
+from sotu_tui.career.text.experience import judge_seniority
 from sotu_tui.career.text.levels import Seniority
-from sotu_tui.career.text.matching import judge, judge_seniority
+from sotu_tui.career.text.matching import judge_all
+from sotu_tui.career.text.mentions import Mention, mention_of
 from sotu_tui.career.text.posting import Posting, read_posting
 from sotu_tui.career.text.requirements import Requirement, requirements_in
 from sotu_tui.career.text.resume import resume_facts
+from sotu_tui.career.text.verdicts import RequirementMatch, Status
 from sotu_tui.prose.statements import plain
 from sotu_tui.runs.results import Source
-from sotu_tui.tasks.definition import Matcher
+from sotu_tui.tasks.definition import Matcher, Meeting
 from sotu_tui.tasks.draft import Draft
 from sotu_tui.tasks.material import Material, Sentence
 
@@ -28,7 +33,8 @@ _SECTION_OF_KIND = {"skill": "skills", "experience": "experience", "education": 
 class Fit(NamedTuple):
     requirement: Requirement
     asked_in: Sentence
-    shown_in: Sentence | None
+    shown_in: Sentence | None  # only when it is met
+    status: Status
 
 
 def posting_in(material: Material) -> Posting:
@@ -50,21 +56,56 @@ def _claims_of(source: Source, text: str, today: date) -> list[PersonClaim]:
     )
 
 
-def _meeting(material: Material, text: str, sources: Sequence[Source]) -> tuple[list[Source], str]:
+@lru_cache(maxsize=16)
+def _verdicts(material: Material, sources: tuple[Source, ...]) -> list[RequirementMatch]:
+    return judge_all(posting_in(material).requirements, _claims(material, sources))
+
+
+def _status(verdict: RequirementMatch) -> Status:
+    """A task's gap is what nothing shows, and so includes what a résumé does not mention."""
+    return "missing" if verdict.is_unmentioned else verdict.status
+
+
+def _meeting(material: Material, text: str, sources: Sequence[Source]) -> Meeting:
     # As the posting asks it, if it is found there: its sentence may add a length of experience.
-    asked = [one for one in posting_in(material).requirements if plain(one.text) == plain(text.strip())]
-    claims = _claims(material, sources)
-    verdicts = [judge(requirement, claims) for requirement in asked or requirements_in(text, text, 0, True)]
-    unmet = next((verdict for verdict in verdicts if verdict.status != "met"), None)
-    if unmet or not verdicts:
-        is_partly = unmet is not None and unmet.status == "partial"
-        return [], "The source meets it only in part." if is_partly else "The source does not show it."
-    refs = {claim.ref for verdict in verdicts for claim in verdict.claims}
-    return [source for source in sources if source.ref in refs], ""
+    posting = posting_in(material)
+    judged = zip(posting.requirements, _verdicts(material, tuple(sources)), strict=True)
+    found = [(one, verdict) for one, verdict in judged if plain(one.text) == plain(text.strip())]
+    if not found:
+        asked = [replace(one, role=posting.role) for one in requirements_in(text, text, 0, True)]
+        found = list(zip(asked, judge_all(asked, _claims(material, sources)), strict=True))
+    unmet = [(one, verdict) for one, verdict in found if verdict.status != "met"]
+    if unmet or not found:
+        refuted = [
+            v for one, v in unmet if v.status == "missing" and (v.claims or one.is_credential or one.years)
+        ]
+        reason = (refuted[0] if refuted else unmet[0][1]).reason if unmet else "It names no requirement."
+        return Meeting([], reason, all(_status(v) == "to_check" for _, v in unmet), bool(refuted))
+    refs = {claim.ref for _, verdict in found for claim in verdict.claims}
+    return Meeting([source for source in sources if source.ref in refs])
+
+
+def doubt_about_skill(text: str, sentence: Sentence, material: Material) -> str:
+    """Why a sentence that has these words may not give them as the writer's own."""
+    concepts = concepts_of(text)
+    is_part = len(concepts) < len(concepts_of(sentence.text))
+    mention = mention_of(concepts, _claim_of(sentence, material)) if is_part else Mention.OWN
+    return "The source may give it as someone else's." if mention is Mention.OTHERS else ""
+
+
+def doubt_about_credential(text: str, sentence: Sentence, material: Material) -> str:
+    standing = standing_of(concepts_of(text), _claim_of(sentence, material), text)
+    unheld = "" if standing is Standing.HELD else "The source does not state it as held and current."
+    return doubt_about_skill(text, sentence, material) or unheld
+
+
+def _claim_of(sentence: Sentence, material: Material) -> PersonClaim:
+    alone = claims_in(sentence.text, sentence.source.ref, material.today, english=sentence.english)
+    return next((one for one in _claims(material, [sentence.source]) if one.text == sentence.text), alone[0])
 
 
 def _add_requirements(draft: Draft, field: str, met: bool) -> None:
-    for requirement, asked_in, shown_in in _fits(draft):
+    for requirement, asked_in, shown_in, _ in _fits(draft):
         if (shown_in is not None) == met:
             draft.add(field, requirement.text, shown_in or asked_in)
 
@@ -76,21 +117,25 @@ def _fits(draft: Draft) -> Iterator[Fit]:
     """Each requirement, and what meets it. The person's own input is preferred to profile and memory."""
     material = draft.material
     everything = material.confirmed("person")
-    pools = [_claims(material, pool) for pool in (draft.inputs, everything)]
+    own = tuple(source for source in everything if source.origin == "input")
     by_ref = {source.ref: source for source in everything}
     jobs = material.confirmed("job")
-    for requirement in posting_in(material).requirements:
-        asked_in = draft.locate(requirement.statement, jobs[0])
-        verdicts = (judge(requirement, pool) for pool in pools)
-        claim = next((verdict.claims[0] for verdict in verdicts if verdict.status == "met"), None)
-        if asked_in:
-            yield Fit(requirement, asked_in, draft.locate(claim.text, by_ref[claim.ref]) if claim else None)
+    judged = (_verdicts(material, pool) for pool in (own, tuple(everything)))
+    for requirement, alone, in_all in zip(posting_in(material).requirements, *judged, strict=True):
+        verdict = alone if alone.status == "met" else in_all
+        claim = verdict.claims[0] if verdict.status == "met" else None
+        shown_in = draft.locate(claim.text, by_ref[claim.ref]) if claim else None
+        if asked_in := draft.locate(requirement.statement, jobs[0]):
+            yield Fit(
+                requirement, asked_in, shown_in, "to_check" if claim and not shown_in else _status(verdict)
+            )
 
 
-def add_fit(draft: Draft, met: str, unmet: str) -> list[Fit]:
+def add_fit(draft: Draft, met: str, missing: str, to_check: str = "to_check") -> list[Fit]:
     found = list(_fits(draft))
-    for requirement, asked_in, shown_in in found:
-        draft.add(met if shown_in else unmet, requirement.text, shown_in or asked_in)
+    fields = {"met": met, "to_check": to_check, "missing": missing}
+    for requirement, asked_in, shown_in, status in found:
+        draft.add(fields[status], requirement.text, shown_in or asked_in)
     if found:
         draft.found("requirements")
     return found
@@ -106,7 +151,9 @@ def add_related(draft: Draft, found: Sequence[Fit]) -> None:
     wanted = {key for concept in concepts for key in concept.keys}
     used = {fit.shown_in for fit in found}
     for sentence in draft.material.sentences(*draft.material.confirmed("person")):
-        is_fact = sentence.stated == sentence.text and not sentence.is_contact_line
+        is_fact = sentence.stated == sentence.text and not (
+            sentence.is_contact_line or is_not_held(sentence.text)
+        )
         if is_fact and sentence not in used and wanted & keys_of(sentence.text):
             draft.add("related", sentence.text, sentence)
 
@@ -119,16 +166,17 @@ def explain_match(draft: Draft) -> None:
             draft.add("evidence", fit.shown_in.text, fit.shown_in)
     wanted = posting_in(draft.material).seniority
     if wanted is not None and wanted > Seniority.JUNIOR:
-        held, _ = judge_seniority(wanted, _claims(draft.material, draft.material.confirmed("person")))
+        claims = _claims(draft.material, draft.material.confirmed("person"))
+        held, _ = judge_seniority(wanted, claims, posting_in(draft.material).role)
         if held is None or held < wanted:
             draft.warn("seniority_mismatch")
 
 
 def review_for_ats(draft: Draft) -> None:
-    for requirement, asked_in, shown_in in _fits(draft):
+    for requirement, asked_in, shown_in, status in _fits(draft):
         draft.found("requirements")
         if shown_in is None:
-            draft.add("missing", requirement.text, asked_in)
+            draft.add(status, requirement.text, asked_in)
             draft.warn("unevidenced_requirements")
         else:
             draft.add(
@@ -155,9 +203,9 @@ def tailor_resume(draft: Draft) -> None:
 
 
 def find_portfolio_gaps(draft: Draft) -> None:
-    for requirement, asked_in, shown_in in add_fit(draft, "demonstrated", "gaps"):
+    for requirement, asked_in, shown_in, _ in add_fit(draft, "demonstrated", "gaps"):
         # A project can show a skill, but not a degree, years of work, a licence or a spoken language.
-        is_held = any(pattern.search(plain(requirement.text)) for pattern in (CREDENTIAL, SPOKEN_LANGUAGE))
+        is_held = requirement.is_credential or SPOKEN_LANGUAGE.search(plain(requirement.text))
         if shown_in is None and requirement.degree is None and not requirement.years and not is_held:
             draft.add("next_steps", requirement.text, asked_in)
     portfolio = draft.input("portfolio_text")

@@ -28,13 +28,6 @@ CONTRACT = re.compile(
     r"|permanent|fixed[- ]term"
     r"|efetiv[oa]|meio periodo|tempo (?:integral|parcial)|autonom[oa]|self-employed)\b"
 )
-# Brazil's professional councils and safety norms, and the usual English names of licences.
-CREDENTIAL = re.compile(
-    r"\b(?:oab|crea|cau|crc|cro|crp|crq|crf|crn|crmv|cref|crefito|cress|creci|coren|crm(?= ativo"
-    r"|[-/][a-z]{2}\b| \d)"
-    r"|nr[- ]?\d\d?|cnh(?: (?:categoria |cat\.? )?[a-e]{1,2}\b(?! \w))?|cpa|pmp|cfa|cdl|acca"
-    r"|(?:driver's|driving|nursing|teaching|professional|state|rn) licen[cs]e)\b"
-)
 
 _MONTHS = [
     "jan(?:eiro|uary)?",

@@ -2,14 +2,17 @@
 
 import re
 
+from sotu_tui.career.fallbacks.fit import doubt_about_credential
 from sotu_tui.career.fallbacks.labels import add_domain, domain_cues, domains_in, ranked_domains
-from sotu_tui.career.fallbacks.patterns import CREDENTIAL, LINK, SPOKEN_LANGUAGE, YEAR
-from sotu_tui.career.text.levels import seniority_of
+from sotu_tui.career.fallbacks.patterns import LINK, SPOKEN_LANGUAGE, YEAR
+from sotu_tui.career.text.credentials import CREDENTIAL
+from sotu_tui.career.text.jobs import jobs_by_sentence
+from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in, seniority_of
 from sotu_tui.career.text.resume import resume_facts
 from sotu_tui.prose.durations import period_in
 from sotu_tui.prose.statements import plain, statements
 from sotu_tui.search.folding import fold
-from sotu_tui.tasks.draft import Draft
+from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import WISH
 
 _FIELD_OF_KIND = {
@@ -28,6 +31,7 @@ _MADE = re.compile(
 _NEXT_FACT = re.compile(
     r"(?:,? and|,? e|,) (?=(?:I (?:am|have|speak|took|work)|sou|tenho|fiz|falo|trabalhei) )"
 )
+_NAMED_CREDENTIAL = re.compile(r"(?:^|\b(?:hold|have) an? )((?:[\w'-]+ ){1,5}(?:licen[cs]e|certification))\b")
 _HEADLINE_WITHIN = 4
 _LONGEST_HEADLINE_WORDS = 10
 
@@ -88,6 +92,7 @@ def _earlier_jobs(draft: Draft) -> set[str]:
 
 def _add_facts(draft: Draft) -> None:
     [source] = draft.inputs
+    jobs = jobs_by_sentence(draft.material.text(source), draft.material.today)
     for fact in resume_facts(_NEXT_FACT.sub(". ", draft.material.text(source))):
         if fact.kind == "skill" and SPOKEN_LANGUAGE.search(plain(fact.text)):
             draft.add_from("languages", fact.text, source)
@@ -96,10 +101,24 @@ def _add_facts(draft: Draft) -> None:
             sentence = draft.locate(line, source)
             is_project = fact.kind == "resume" and _MADE.search(plain(line))
             field = "projects" if is_project else _FIELD_OF_KIND.get(fact.kind)
+            if field == "education" and (job := jobs.get(line)) and job.period:
+                field = "experience"
+            elif (
+                field == "education"
+                and re.search("licen[cs]", plain(line))
+                and not levels_in(line, DEGREE_WORDS)
+            ):
+                continue
             if field and sentence and sentence.as_stated(line) == line and not WISH.match(plain(line)):
                 draft.add(field, line, sentence)
     draft.add_matches(
         "languages", SPOKEN_LANGUAGE, (one for one in draft.sentences if _SPEAKS.search(plain(one.text)))
     )
-    draft.add_matches("credentials", CREDENTIAL, draft.sentences)
+    named = list(matches(CREDENTIAL, draft.sentences))
+    worded = [
+        one for one in matches(_NAMED_CREDENTIAL, draft.sentences) if all(one[1] is not s for _, s in named)
+    ]
+    for name, sentence in (*named, *worded):
+        if not doubt_about_credential(name, sentence, draft.material):
+            draft.add("credentials", name, sentence)
     draft.add_matches("links", LINK, draft.sentences)

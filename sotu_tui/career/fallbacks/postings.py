@@ -5,9 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from sotu_tui.career.fallbacks.fit import posting_in
 from sotu_tui.career.fallbacks.labels import add_domain, domains_in
-from sotu_tui.career.fallbacks.patterns import CONTRACT, CREDENTIAL, DATE, LINK, MONEY, labelled, listed
+from sotu_tui.career.fallbacks.patterns import CONTRACT, DATE, LINK, MONEY, labelled, listed
 from sotu_tui.career.fallbacks.repositories import languages_in
+from sotu_tui.career.text.credentials import CREDENTIAL
 from sotu_tui.career.text.levels import seniorities_in
+from sotu_tui.career.text.occupations import names_occupation
+from sotu_tui.career.text.posting import is_heading
 from sotu_tui.prose.statements import plain
 from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import Sentence
@@ -15,7 +18,8 @@ from sotu_tui.tasks.words import work_models_in
 
 _COMPANY = labelled("company|employer|organi[sz]ation|empresa|contratante|instituicao")
 _EMPLOYER_HIRES = re.compile(
-    r"^(?:(?:the|a|o) )?(?!(?:we|nos|estamos|somos|our|nossa|nosso)\b)(\S+(?: \S+){0,4}?) (?:is |are |esta )?"
+    r"^(?:(?:the|a|o) )?(?!(?:we|nos|estamos|somos|our|nossa"
+    r"|nosso)\b)([^\s,]+(?: [^\s,]+){0,4}?)(?:, [^,]+,)? (?:is |are |esta )?"
     r"(?:hiring|looking for|seeking|seeks|needs|busca|buscando|procura|procurando|contrata|contratando)\b"
 )
 _TITLE_PART = re.compile(r"( (?:[-–—|·@]|at|n[ao]) |, )")
@@ -39,7 +43,13 @@ _OTHER_MONEY = re.compile(
     r"\b(?:fee|taxa|vale|vr|va|voucher|allowance|auxilio|bonus|benefits?|beneficios?|budget|revenue|raised"
     r"|fatura\w+|[mb]illion|[mb]ilh(?:ao|oes))\b"
 )
-_CITY_AND_STATE = re.compile(r"(?:^|[|·] )([A-ZÀ-Ý][\w-]+(?: \w+){0,3}(?:, |/| - )[A-Z]{2})(?=$| [|·(])")
+_CITY_AND_STATE = re.compile(r"(?:^|[|·–-] )([A-ZÀ-Ý][\w-]+(?: \w+){0,3}(?:, |/| - )[A-Z]{2})(?=$| [|·(–-])")
+_HEADER_PART = re.compile(r" [-–—|·•] | \(")
+_PROPER_NAME = re.compile(r"[A-ZÀ-Ý][\w'.-]*(?:,? (?:[A-ZÀ-Ý][\w'.-]*|&|and|of|e|d[aeo]s?)){0,6}")
+_CITY_AND_REGION = re.compile(r"[\w ]+, (?!Inc|Ltd|LL)\w+(?: \w+)?")
+_ABOUT = re.compile(
+    r"(?:About|Sobre [ao]|Why join) (?!(?i:us|you|the|this|our|vaga|empresa)\b)([A-ZÀ-Ý][^:?]+)[:?]?"
+)
 _HEADER_SENTENCES = 4
 _DEADLINE = re.compile(r"\b(?:apply by|deadline|clos(?:es?|ing)|until|prazo|ate|encerra\w*)\b")
 _ASKS_FOR_PAYMENT = re.compile(
@@ -57,6 +67,7 @@ def extract_job(draft: Draft) -> None:
     for name, sentence in matches(_EMPLOYER_HIRES, sentences):
         if name[:1].isupper():
             draft.add("company", name, sentence)
+    _add_employer_by_place(draft, title)
     add_domain(draft, sentences)
     for sentence in sentences:
         if posting.seniority is not None and posting.seniority in seniorities_in(sentence.stated):
@@ -69,7 +80,10 @@ def extract_job(draft: Draft) -> None:
         draft.add("salary", pay, sentence)
     for requirement in posting.requirements:
         draft.add_from("requirements" if requirement.required else "preferred", requirement.text, source)
-    draft.add_matches("credentials", CREDENTIAL, sentences)
+    asking = {one.statement for one in posting.requirements}
+    draft.add_matches(
+        "credentials", CREDENTIAL, (one for one in sentences if any(part in one.text for part in asking))
+    )
 
 
 def enrich_source(draft: Draft) -> None:
@@ -81,6 +95,28 @@ def enrich_source(draft: Draft) -> None:
                 draft.add("deadline", sentence.text[found.start() : found.end()], sentence)
         if _ASKS_FOR_PAYMENT.search(plain(sentence.stated)):
             draft.warn("asks_for_payment")
+
+
+def _add_employer_by_place(draft: Draft, title: str) -> None:
+    """A name that is no place, term or job: under the title, above it, after it, or in "About NAME"."""
+    sentences = draft.sentences
+    at = next((place for place, one in enumerate(sentences) if title and title in one.text), None)
+    about = [(found[1], one) for one in sentences if (found := _ABOUT.fullmatch(one.text))]
+    beside = [] if at is None else [*sentences[at + 1 : at + 2], *sentences[max(0, at - 1) : at]]
+    parts = [(_HEADER_PART.split(one.text)[0], one) for one in beside if len(sentences) > 2]
+    if at is not None:
+        parts += [
+            (part, sentences[at])
+            for part in _HEADER_PART.split(sentences[at].text)[1:2]
+            if sentences[at].source.text.count(part.split()[0]) > 1
+        ]
+    for name, sentence in (*about, *parts):
+        is_term = work_models_in(name) or CONTRACT.match(plain(name)) or _CITY_AND_STATE.match(name)
+        is_other = is_term or names_occupation(name) or is_heading(name) or seniorities_in(name)
+        if _PROPER_NAME.fullmatch(name) and not (
+            is_other or _CITY_AND_REGION.fullmatch(name) or languages_in(name)
+        ):
+            draft.add("company", name, sentence)
 
 
 def _add_location(draft: Draft) -> None:

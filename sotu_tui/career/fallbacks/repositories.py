@@ -3,9 +3,10 @@
 import re
 from pathlib import PurePosixPath
 
-from sotu_tui.career.fallbacks.labels import add_domain
+from sotu_tui.career.fallbacks.fit import doubt_about_skill
+from sotu_tui.career.fallbacks.labels import add_domain, domains_in
 from sotu_tui.career.fallbacks.patterns import LINK
-from sotu_tui.prose.statements import plain
+from sotu_tui.prose.statements import plain, sentences, text_lines
 from sotu_tui.tasks.draft import Draft
 
 _EXTENSIONS = {
@@ -57,6 +58,7 @@ PRACTICES = tuple(_PRACTICES)
 _SECRET_FILE = re.compile(r"(?:^|/)(?:\.env|id_rsa|id_ed25519|credentials\.json|[^/]+\.(?:pem|p12|pfx))$")
 _FILE_LABEL = re.compile(r"(?i)^(?:(?:readme|leia-?me)[\w.]*|[\w/.-]+\.\w{1,5}) ?: ?")
 _PROSE = re.compile(r"[^=<>{}\[\];]+")
+_GREETING = re.compile(r"\W*(?:hi|hello|hey|welcome|ola|oi|bem-vind[oa]|eu sou [oa] \w+$|i'm \w+$)\b")
 _FORK = re.compile(r"[(\[,] ?fork(?:ed)? ?[)\],;]|\bforked from\b|\bfork (?:of|de|do|da)\b|\bfork: true\b")
 
 
@@ -96,14 +98,22 @@ def analyse_repository(draft: Draft) -> None:
 
 def analyse_profile(draft: Draft) -> None:
     for sentence in draft.material.sentences(*draft.input("profile_text")):
-        draft.add("bio", sentence.text, sentence)
-    own = [sentence for sentence in draft.sentences if not _FORK.search(plain(sentence.text))]
+        if not _GREETING.match(plain(sentence.text)) or domains_in(sentence.text):
+            draft.add("bio", sentence.text, sentence)
+    # A repository's line may have several sentences: "x: a fork of y. Ruby, 3 stars".
+    lines = [line.text for source in draft.inputs for line in text_lines(draft.material.text(source))]
+    forked = {one for line in lines if _FORK.search(plain(line)) for one in sentences(line)}
+    openings = {next(sentences(line)) for line in lines}
+    own = [sentence for sentence in draft.sentences if sentence.text not in forked]
     if len(own) < len(draft.sentences):
         draft.warn("forks_left_out")
     for sentence in own:
         for language in languages_in(LINK.sub("", sentence.stated)):
-            draft.add("languages", language, sentence)
-        if sentence.source in draft.input("repositories"):
+            if not doubt_about_skill(language, sentence, draft.material):
+                draft.add("languages", language, sentence)
+        if sentence.source in draft.input("repositories") and (
+            sentence.text in openings or ":" in sentence.text
+        ):
             draft.add("projects", sentence.text, sentence)
     draft.add_matches("links", LINK, own)
     add_domain(draft, own)

@@ -7,15 +7,22 @@ from sotu_tui.career.fallbacks.fit import add_fit, note_results, posting_in
 from sotu_tui.career.fallbacks.labels import domains_in
 from sotu_tui.career.fallbacks.patterns import CONTRACT, MONEY, currency_of, labelled, listed, sums_in
 from sotu_tui.career.fallbacks.postings import PLACE, places_named, salaries
+from sotu_tui.career.text.concepts import list_items
+from sotu_tui.career.text.credentials import is_not_held
+from sotu_tui.career.text.occupations import names_occupation
 from sotu_tui.career.text.resume import is_a_name, resume_facts
-from sotu_tui.prose.statements import plain
+from sotu_tui.prose.statements import plain, text_lines
 from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import WISH, Sentence
 from sotu_tui.tasks.words import WORK_MODELS, keys_in, words_in, work_models_in
 
-_ROLES = labelled("target roles?|roles?|positions?|cargos?|cargos desejados|objetivo|goal")
+_ROLES = labelled(
+    "(?:target|desired|preferred) (?:roles?|positions?|jobs?|titles?)|roles?|positions?|cargos?"
+    "|cargos desejados|objetivo|goal"
+)
 _PLACES = labelled(
-    "(?:preferred )?locations?|based in|cit(?:y|ies)|loca(?:l|is|lizacao|lidade|l de trabalho)|cidades?"
+    "(?:preferred )?locations?|based in|where|onde|cit(?:y|ies)|loca(?:l|is|lizacao|lidade|l de trabalho)"
+    "|cidades?"
 )
 _ROLE_AFTER = re.compile(
     r"\b(?:(?:work|working|jobs?|roles?|positions?|career) (?:as|in)|become"
@@ -25,17 +32,36 @@ _ROLE_AFTER = re.compile(
     r" (?:an? |uma? )?([^,.;?!]+)"
 )
 _ROLE_BEFORE = re.compile(
-    r"\b(?:looking for|seeking|want)(?! to) (?:an? )?([^,.;]{1,60}?) (?:jobs?|roles?|positions?)\b"
-    r"|^(?!(?:i|my|an?|the|only|any)\b)(\w+(?: \w+){0,2}) (?:jobs|roles|positions)\b"
+    r"\b(?:looking for|seeking|want)(?! to| is) (?:an? )?([^,.;]{1,60}?) (?:jobs?|roles?|positions?)\b"
+    r"|^(?!(?:i|my|an?|the|only|any)\b)(\w+(?: \w+){0,2}) (?:jobs|roles|positions)\b(?! ?:)"
 )
-_BARE_ROLE = re.compile(r"^([^,.;:]+)(?:[,.;]|$)")
+_BARE_ROLE = re.compile(r"^((?:[^,.;: ]+ ?){1,5})(?:[,.;]|$)")
+_BARE_PLACES = re.compile(r"(?:(?:[A-ZÀ-Ý][\w-]+|d[aeo]s?)(?:,? or |,? ou |, | |\.?$))+")
+# What is or was so, and what other people do, is no wish.
+_NARRATES = re.compile(
+    r"^(?:\w+: )?(?:(?:my|our|meus?|minhas?) (?!goal|aim|dream|target|ideal|pref|minimum|objetivo|meta"
+    r"|sonho|pretens)"
+    r"|(?:i|we) (?:earn|make|lived|was|worked|used to|have been)\b|currently|today|hoje|atualmente|ganho"
+    r"|fui|ja )"
+)
+_ASKS = re.compile(
+    rf"{WISH.pattern}|^[\w ]{{1,25}}: |\b(?:need|must|has to|minimum|at least|avoid|rule out|interested"
+    r"|ideal\w*|open to"
+    r"|accept|no \w+ (?:jobs?|work|roles?)|pretensao|preciso|aceito|descarto|evito|minimo|pelo menos"
+    r"|tem que|topo)\b"
+    r"|^(?:\S+ ){0,5}\S+$"
+)
+_PLACE_ALONE = re.compile(r"(?:[A-ZÀ-Ý][\w.]+ ?){1,3}(?:, |/| - )[A-Z]{2}")
+_LONG_NOTE_SENTENCES = 12
 _THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]\d)? ?(?:k|mil)\b")
 _ROLE_END = re.compile(r" (?:in|near|at|with|for|paying|em|perto|com|que|no|na) | (?:too|also|tambem)\b")
 _REFUSING = re.compile(
     r"^(?:(?:i|eu|do|not|\w+n't|cannot|never|no|nao|nunca|sem|nem|without|except|exceto|avoid\w*"
     r"|evit\w+|dislike"
     r"|hate|want|like|accept|quero|aceito|gosto|posso|nada|de|to|any|work|trabalho|trabalhar|in|em"
-    r"|com|with) )+"
+    r"|com|with|any\w+|everything|but|other than|rule out|excluding|stay away from|interested|descarto"
+    r"|recuso"
+    r"|dispenso|tudo,?|qualquer \w+,?|menos|distancia|longe|mais|mudar para|move to|fully|totalmente) )+"
 )
 _QUALIFIES = re.compile(r" (?:as an?|in an?|at an?|como|no|na|em) ")
 _WIDEST_PAY_GAP = 3
@@ -92,29 +118,47 @@ def explain_radar(draft: Draft) -> None:
 
 def advise(draft: Draft) -> None:
     material = draft.material
-    facts = (fact for source in draft.input("context") for fact in resume_facts(material.text(source)))
+    facts = [fact for source in draft.input("context") for fact in resume_facts(material.text(source))]
     names = {fact.text for fact in facts if fact.line == 1 and is_a_name(fact) and not domains_in(fact.text)}
+    lines = [line for source in draft.input("context") for line in text_lines(material.text(source))]
+    headings = {
+        line.text for line in lines if line.is_table_head or (line.depth and not names_occupation(line.text))
+    }
+    told = "\n".join(fact.text for fact in facts if fact.kind != "preference")
     for sentence in material.sentences(*material.confirmed("person", "preference")):
+        is_own = sentence.source in draft.input("context")
         if _LIMIT.search(plain(sentence.text)):
             draft.add("constraints", sentence.text, sentence)
         elif sentence.is_wish and sentence.source.origin == "input":
             draft.add("goals", sentence.text, sentence)
         elif not (sentence.is_wish or sentence.is_contact_line or sentence.text in names):
             stated = sentence.stated.split("  ")[0]
-            if len(words_in(stated)) > 1:
+            is_fact = not is_own or all(
+                item in told for item in list_items(sentence.text.partition(": ")[2] or sentence.text)
+            )
+            if len(words_in(stated)) > 1 and is_fact and not _is_no_strength(sentence, headings):
                 draft.add("strengths", stated, sentence)
     for role, sentence in _roles(_wishes(draft)):
         draft.add("research", role, sentence)
         draft.found("goals")
-    add_fit(draft, "lead_with", "next_steps")
+    add_fit(draft, "lead_with", "next_steps", "next_steps")
     if material.confirmed("job"):
         draft.found("target_posting")
     note_results(draft, material.confirmed("person"))
 
 
+def _is_no_strength(sentence: Sentence, headings: set[str]) -> bool:
+    """A heading, an aside, a place, or something that has lapsed or is not yet there."""
+    is_aside = sentence.text.startswith("(") or _PLACE_ALONE.fullmatch(sentence.text)
+    return bool(sentence.text in headings or is_aside or is_not_held(sentence.text))
+
+
 def _wishes(draft: Draft) -> list[Sentence]:
     sources = draft.material.confirmed("preference", "person")
-    return [sentence for sentence in draft.material.sentences(*sources) if sentence.is_wish]
+    wishes = [sentence for sentence in draft.material.sentences(*sources) if sentence.is_wish]
+    if len(wishes) <= _LONG_NOTE_SENTENCES:
+        return wishes
+    return [one for one in wishes if not _NARRATES.match(plain(one.text)) and _ASKS.search(plain(one.text))]
 
 
 def _places(wishes: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
@@ -122,8 +166,18 @@ def _places(wishes: list[Sentence]) -> Iterator[tuple[str, Sentence]]:
         yield from ((place, sentence) for place in listed(text))
     for sentence in wishes:
         found = PLACE.findall(sentence.stated)
+        if _BARE_PLACES.fullmatch(sentence.stated) and re.search(
+            " or | ou ", sentence.stated
+        ):  # "Lyon or Nantes."
+            found += [name for name in listed(sentence.stated) if not _names_work(name)]
         named = (name for name in places_named(sentence.stated) if not any(name in one for one in found))
         yield from ((place, sentence) for place in (*found, *named))
+
+
+def _names_work(text: str) -> bool:
+    return bool(
+        domains_in(text) or names_occupation(text) or work_models_in(text) or CONTRACT.match(plain(text))
+    )
 
 
 def _pays_too_little(offered: list[Sentence], wishes: list[Sentence]) -> bool:

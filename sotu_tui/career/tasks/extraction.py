@@ -1,6 +1,6 @@
 """Tasks that read one document. They get no context: what a document says does not depend on its reader."""
 
-from sotu_tui.career.fallbacks import academic, exams, people, postings, repositories
+from sotu_tui.career.fallbacks import academic, exams, fit, people, postings, repositories
 from sotu_tui.career.fallbacks.labels import domain_field, seniority_field, work_model_field
 from sotu_tui.runs.results import About
 from sotu_tui.tasks.definition import InputField, OutputField, Prompt, Task
@@ -12,15 +12,22 @@ def _fields(about: About, *, many: bool = True, **descriptions: str) -> tuple[Ou
     return tuple(OutputField(name, text, about=about, many=many) for name, text in descriptions.items())
 
 
-_PERSON = _fields(
-    "person",
-    skills="A skill, tool or technique.",
-    experience="A job held, or something done in one.",
-    education="A degree or a course, as it is named.",
-    projects="Something that the person made.",
-    languages="A spoken language, with its level.",
-    credentials="A licence or professional registration.",
-    links="A web address.",
+_PERSON = (
+    OutputField("skills", "A skill, tool or technique.", about="person", doubt=fit.doubt_about_skill),
+    *_fields(
+        "person",
+        experience="A job held, or something done in one.",
+        education="A degree or a course, as it is named.",
+        projects="Something that the person made.",
+        languages="A spoken language, with its level.",
+    ),
+    OutputField(
+        "credentials",
+        "A licence or professional registration that is held.",
+        about="person",
+        doubt=fit.doubt_about_credential,
+    ),
+    OutputField("links", "A web address.", about="person"),
 )
 _POSTING_INPUT = (InputField("job_text", "job", aliases=("job", "posting", "job_description", *_ANY_TEXT)),)
 _POSTING = (

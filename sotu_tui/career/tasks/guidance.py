@@ -9,7 +9,10 @@ _RESUME_NAMES = ("resume", "cv", "evidence_text", "profile_text")
 _JOB = InputField("job_text", "job", aliases=_JOB_NAMES)
 _RESUME = InputField("resume_text", "person", aliases=_RESUME_NAMES)
 _MATCHED = OutputField("matched", "A requirement that the person meets.", "match")
-_GAPS = OutputField("gaps", "A requirement that nothing shows the person to meet in full.", "gap")
+_GAPS = OutputField("gaps", "A requirement that the person does not meet.", "gap")
+_TO_CHECK = OutputField(
+    "to_check", "A requirement that the person may or may not meet.", "gap", accepts_doubt=True
+)
 _RELATED = OutputField("related", "A fact that is near what is asked, but does not meet it.", about="person")
 
 TASKS = (
@@ -21,6 +24,7 @@ TASKS = (
         (
             _MATCHED,
             _GAPS,
+            _TO_CHECK,
             OutputField("evidence", "A fact that meets a requirement.", about="person"),
             _RELATED,
         ),
@@ -39,6 +43,7 @@ TASKS = (
             OutputField("present", "A requirement that the résumé itself shows.", "match", input_only=True),
             OutputField("addable", "A requirement that only the profile or memory shows.", "match"),
             OutputField("missing", "A requirement that nothing shows.", "gap"),
+            _TO_CHECK,
         ),
         fit.review_for_ats,
         suite="matching",
@@ -65,6 +70,7 @@ TASKS = (
             ),
             _RELATED,
             _GAPS,
+            _TO_CHECK,
         ),
         fit.tailor_resume,
         suite="matching",
@@ -109,6 +115,7 @@ TASKS = (
             OutputField("conflicts", "Something ruled out that the posting has.", "refusal", in_posting=True),
             _MATCHED,
             _GAPS,
+            _TO_CHECK,
         ),
         wishes.explain_radar,
         suite="search",
@@ -132,10 +139,12 @@ TASKS = (
         (
             OutputField("demonstrated", "A requirement that the person's work shows.", "match"),
             _GAPS,
+            _TO_CHECK,
             OutputField(
                 "next_steps",
                 "An unmet requirement that a project could show.",
                 "gap",
+                accepts_doubt=True,
                 wording=("Make a project that shows: {}", "Faça um projeto que demonstre: {}"),
             ),
         ),
@@ -178,6 +187,7 @@ TASKS = (
                 "next_steps",
                 "A requirement that they do not yet meet.",
                 "gap",
+                accepts_doubt=True,
                 wording=("Build evidence of: {}", "Construa evidência de: {}"),
             ),
         ),

@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
+
+import Stemmer
 
 from sotu_tui.career.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, SENIORITY_WORDS, UNFINISHED
 from sotu_tui.career.text.vocabulary import CLASSIFIERS, ESSENTIAL, FILLER, IMPLIES, MAKERS, SAME_AS
@@ -11,6 +14,7 @@ from sotu_tui.prose.statements import plain, split_outside_brackets
 from sotu_tui.search.analysis import Role, Token, tokenize
 
 _MEASURES = (
+    re.compile(r"(?:(?<=month[- ])|(?<=year[- ])|(?<=quarter[- ]))end\b"),
     DURATION,
     UNFINISHED,
     *SENIORITY_WORDS.values(),
@@ -22,6 +26,14 @@ _LIST = re.compile(r"[,;|•·]| / | e | and ")
 _WRITING_CODE = ("programming", "scripting", "coding")  # "Python scripting" asks for Python
 _NEXT_NAME = re.compile(r" [A-Z]")
 _NUMBERED = re.compile(r"\b[A-Z]{2,}[- ]?$")  # before the number of a standard: "NR-10", "ISO 9001"
+# The class of a driving licence. A higher one covers those below it.
+_CLASS = re.compile(
+    r"\b(?:(?P<word>[Cc]lass|[Cc]ategor(?:y|ias?)|[Cc]at\.)|CDL|CNH)[ -](?P<letters>[A-E]{1,2}(?:(?:, "
+    r"| e | and |/)[A-E])*)\b"
+)
+_CLASSES_DOWNWARDS = {True: "ABC", False: "EDCB"}  # by whether it is American
+_ACRONYM = re.compile(r"([A-Z](?:&?[A-Z]){1,5})s?")
+_SHORTEST_ROOT = 5
 _SHORT_NAME = 2  # "Go" and "R" are names only with their capital
 
 
@@ -34,12 +46,15 @@ class Concept:
     is_name: bool  # of a product, a body or a subject: nothing else stands in for it
     is_essential: bool  # a licence or a rank: knowing the subject is not enough
     narrows: bool  # the name just before it: "UTI neonatal" is not any UTI
+    opens_name: bool = False  # its capital may be the sentence's, but a name follows: "Google Analytics"
 
 
 def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...]:
     """Without the words that only say how much: years, seniority, degree, "solid knowledge of"."""
     folded = plain(text)
     measures = [match.span() for pattern in _MEASURES for match in pattern.finditer(folded)]
+    classes = list(_CLASS.finditer(text))
+    measures += [(found.start("word" if found["word"] else "letters"), found.end()) for found in classes]
     tokens = [
         token
         for token in _whole_words(text)
@@ -52,6 +67,9 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
     for pair in pairwise(tokens):  # "Power BI" is also written "PowerBI"
         for token in pair:
             joined[token] |= _word_keys(pair[0].word + pair[1].word)
+    if len(tokens) > 2 and not any(_ACRONYM.fullmatch(text, one.start, one.end) for one in tokens):
+        for token in tokens:  # "electronic health records" is also written "EHR"
+            joined[token].add("!" + "".join(one.word[0] for one in tokens))
     concepts = {}
     name_end = None
     for token in tokens:
@@ -66,29 +84,87 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
         if len(word) <= _SHORT_NAME and word[0].isupper():
             keys = {f"!{token.word}", *(_word_keys(token.word) - {token.word})}
         else:
-            keys = _word_keys(token.word) | (set() if is_name else {f"~{token.term}"})
+            keys = _word_keys(token.word) | (set() if is_name else _stems(word, token, least=_SHORTEST_ROOT))
+        if acronym := _ACRONYM.fullmatch(word):
+            keys.add(f"!{acronym[1].lower()}")
         follows_name = name_end is not None and text[name_end : token.start] == " "
         narrows = (
             follows_name and word.isalpha() and not is_name and token.word not in CLASSIFIERS | ESSENTIAL
         )
+        opens_name = not is_name and word[0].isupper() and bool(_NEXT_NAME.match(text, token.end))
         name_end = token.end if is_name else None
         concepts[token.word] = Concept(
-            word, frozenset(keys | joined[token]), is_name, token.word in ESSENTIAL, narrows
+            word, frozenset(keys | joined[token]), is_name, token.word in ESSENTIAL, narrows, opens_name
         )
+    for found in classes:
+        letter = found["letters"][-1] if len(found["letters"]) <= 2 else found["letters"][0]
+        concepts[letter] = Concept(f"class {letter}", frozenset({f"#{letter}"}), True, False, False)
     return tuple(concepts.values())
 
 
 def keys_of(text: str) -> frozenset[str]:
     """All that a claim can bear out."""
+    return frozenset(key for _, keys in _keyed_places(text) for key in keys)
+
+
+def places_of(concept: Concept, text: str) -> list[tuple[int, int]]:
+    return sorted(span for span, keys in _keyed_places(text) if not concept.keys.isdisjoint(keys))
+
+
+def initials_in(name: str, text: str) -> bool:
+    """True when words in a row start with the letters of an acronym, which may well be chance."""
+    acronym = _ACRONYM.fullmatch(name)
+    initials = "".join(token.word[0] for token in _whole_words(text))
+    if acronym and "&" in name:
+        return bool(re.search(rf"\b{name[0]}\w+ (?:and|e|&) {name[2]}\w+", text, re.IGNORECASE))
+    return acronym is not None and len(acronym[1]) > 2 and acronym[1].lower() in initials
+
+
+@lru_cache(maxsize=4096)
+def _keyed_places(text: str) -> list[tuple[tuple[int, int], set[str]]]:
     tokens = _whole_words(text)
-    pairs = [first.word + second.word for first, second in pairwise(tokens)]
-    keys = {key for pair in pairs for key in (*_word_keys(pair), *IMPLIES.get(pair, ()))}
+    found = []
+    for first, second in pairwise(tokens):
+        pair = first.word + second.word
+        found.append(((first.start, second.end), {*_word_keys(pair), *IMPLIES.get(pair, ())}))
     for token in tokens:
         if token.word not in FILLER:
-            keys |= {f"~{token.term}", *_word_keys(token.word), *IMPLIES.get(token.word, ())}
-            if text[token.start].isupper() or _stands_in_list(text, token):
+            word = text[token.start : token.end]
+            keys = {*_stems(word, token, least=0), *_word_keys(token.word), *IMPLIES.get(token.word, ())}
+            if word[0].isupper() or _stands_in_list(text, token):
                 keys.add(f"!{token.word}")
-    return frozenset(keys)
+            if acronym := _ACRONYM.fullmatch(word):
+                keys.add(f"!{acronym[1].lower()}")
+            found.append(((token.start, token.end), keys))
+    for size in (2, 3, 4):  # "Registered Nurse" and "commercial driver's license" spell out their acronyms
+        for run in zip(*(tokens[skip:] for skip in range(size)), strict=False):
+            written = text[run[0].start : run[-1].end]
+            is_titled = all(
+                text[one.start].isupper() and text[one.start + 1 : one.end].islower() for one in run
+            )
+            is_credential = any(
+                one.word in ESSENTIAL or one.word == "registered" for one in (run[0], run[-1])
+            )
+            if (is_credential or (is_titled and size > 2)) and not re.search(r"[,;:|()]", written):
+                found.append(((run[0].start, run[-1].end), {"!" + "".join(one.word[0] for one in run)}))
+    for match in _CLASS.finditer(text):
+        order = _CLASSES_DOWNWARDS[match[0].lower().startswith(("class", "cdl"))]
+        held = re.findall("[A-E]", match["letters"])
+        covered = {one for letter in held for one in letter + order.partition(letter)[2]}
+        found.append((match.span(), {f"#{letter}" for letter in covered}))
+    return found
+
+
+def _stems(word: str, token: Token, *, least: int) -> set[str]:
+    """The English stem, and the Portuguese one unless it is so short that unrelated words share it."""
+    root = _portuguese_root(word.lower())
+    return {f"~{token.term}", *([f"^{root}"] if len(root) >= least - (not word.isascii()) else [])}
+
+
+@lru_cache(maxsize=8192)
+def _portuguese_root(word: str) -> str:
+    # A stemmer may not be shared between threads.
+    return plain(Stemmer.Stemmer("portuguese", 0).stemWord(word))
 
 
 def list_items(text: str) -> list[str]:
@@ -114,7 +190,7 @@ def _stands_in_list(text: str, token: Token) -> bool:
 def _whole_words(text: str) -> list[Token]:
     """`JavaScript` is one word and holds no Java; `Python-based` is two."""
     words: list[Token] = []
-    for token in tokenize(text):
+    for token in tokenize(re.sub(r"(?<=\b[A-Z])&(?=[A-Z]\b)", "N", text)):  # "R&D" is one word
         if token.role == Role.WORD:
             words.append(token)
         elif not re.search(r"[-.]", text[token.start : token.end]):

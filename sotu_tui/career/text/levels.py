@@ -22,6 +22,7 @@ class Seniority(Level):
 
 
 class Degree(Level):
+    PRIMARY = -1
     HIGH_SCHOOL = 0
     TECHNICAL = 1
     BACHELOR = 2
@@ -50,35 +51,43 @@ SENIORITY_WORDS = _scale(
         Seniority.MID: r"plen[oa](?! dominio| conhecimento)|(?<!licenciatura )pl(?![/-]?sql)"
         r"|mid[- ]?level|mid",
         Seniority.SENIOR: r"senior|sr|snr",
-        Seniority.LEAD: r"(?:tech|team) lead|lead(?= \w+(?:er|ist|yst|ect)\b)|lider tecnic[oa]|head (?:of|de)"
+        Seniority.LEAD: r"(?:tech|team) lead|lead(?= \w+(?:er|ist|yst|ect)\b)|lider tecnic[oa]|head (?:of"
+        r"|de)"
         r"|(?:staff|principal)(?= (?:\w+ )?(?:engineer|scientist|architect|designer))",
     }
 )
 DEGREE_WORDS = _scale(
     {
-        Degree.HIGH_SCHOOL: r"ensino medio|segundo grau|high school(?: diploma)?",
+        Degree.PRIMARY: r"ensino fundamental|primeiro grau",
+        Degree.HIGH_SCHOOL: r"ensino medio|2[ºo°] grau|segundo grau|high school(?: diploma)?(?!s"
+        r"| (?:teach|math|student|level))|ged"
+        r"|secondary (?:school|education)",
         Degree.TECHNICAL: r"(?:curso|ensino|formacao|nivel) tecnic[oa]|tecnic[oa](?= em )"
-        r"|associate'?s? degree"
+        r"|associate'?s?(?: degree| of(?: applied)? (?:science|arts)|(?= or | in ))|a\.a\.s\.?|aas|adn"
         r"|technical (?:degree|diploma)",
         Degree.BACHELOR: r"(?<!pos-)(?<!pos )gradua(?:cao|d[oa]|nd[oa])|bacharel(?:ado|a)?"
         r"|licenciatura|tecnolog[oa]"
         r"|licenciad[oa](?= em )|formad[oa](?= em )|(?:ensino|curso|nivel|formacao) superior"
         r"|superior(?= completo| em )"
         r"|bachelor'?s?(?: degree)?(?: of (?:science|arts)(?= in))?|b\.?sc|b\.[sa]\.|b\.?[sa]\.?(?= in "
-        r"|,? degree)|bsn|b\.?eng"
+        r"|,? degree| or | / )|bsn|b\.?eng|^b[as](?=,? [\w(])|b\.?(?:s\.?)?[bf]\.?a\.?|b\.?(?:ed|com"
+        r"|tech)|llb|bsw"
         r"|(?<!'s )(?<!ters )(?<!ate )(?<!cal )(?:university |college )?degree",
-        Degree.POSTGRADUATE: r"pos[- ]?gradua(?:cao|d[oa])|especializacao|mba|postgraduate(?: degree)?",
+        Degree.POSTGRADUATE: r"pos[- ]?gradua(?:cao|d[oa])|especializacao|mba(?= em)"
+        r"|postgraduate(?: degree)?",
         Degree.MASTER: r"m\.[sa]\.|mestrado|mestrand[oa]|mestr[ea](?= em )|master'?s(?: degree)?|m\.?sc"
-        r"|m\.?[sa]\.?(?= in )"
+        r"|m\.?[sa]\.?(?= in )|m\.ed\.?|m\.?eng|mpharm|msn|msw|mph|mfa|llm(?= in)|mba(?! em)"
         r"|master(?: degree| of (?:science|arts)(?= in)|(?= of ))",
-        Degree.DOCTORATE: r"doutorado|doutorand[oa]|doutora?(?= em )|doctorate|doctoral(?: degree)?|ph\.?d",
+        Degree.DOCTORATE: r"doutorado|doutorand[oa]|doutora?(?= em )|doctorate|pharmd|juris doctor"
+        r"|j\.d\.?|doctoral(?: degree)?|ph\.?d",
     }
 )
 PROFICIENCY_WORDS = _scale(
     {
         Proficiency.BASIC: r"basic[oa]?s?|basics|beginner|iniciante|elementary|nocoes|a[12]",
         Proficiency.INTERMEDIATE: r"intermediari[oa]s?|intermediate|conversational|b[12]",
-        Proficiency.ADVANCED: r"avancad[oa]s?|advanced|fluente?|fluency|fluencia|nativ[oa]"
+        Proficiency.ADVANCED: r"avancad[oa]s?|advanced|expert|bilingual|bilingue|fluente?|fluency"
+        r"|fluencia|nativ[oa]"
         r"|(?<!react )native|c[12]",
     }
 )
@@ -86,7 +95,11 @@ UNFINISHED = re.compile(
     r"\b(?:cursando|em andamento|em curso|incomplet[oae]|trancad[oa]|interrompid[oa]|previs\w+"
     r"|\w+and[oa](?= em )"
     r"|estudante|in progress|expected|pursuing|ongoing|unfinished|dropped out|student|candidate|enrolled"
-    r"|nao concluid[oa]|not completed)\b"
+    r"|nao concluid[oa]|not completed|(?:did not|didn't|never) (?:finish|complete|graduate)|withdrew"
+    r"|without (?:graduating|finishing|completing|a degree)|no degree|left after|(?:credits"
+    r"|coursework) towards?"
+    r"|anticipated|underway|abandon\w+|tranquei|parei|larguei|prerequisites|nao (?:conclui|terminei)"
+    r"|sem concluir|\d\w? (?:periodo|semestre))\b"
 )
 # Before a seniority, these show that it is somebody else's: "mentored junior analysts".
 _ABOUT_OTHERS = re.compile(

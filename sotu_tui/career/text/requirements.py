@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sotu_tui.career.text.concepts import Concept, concepts_of
+from sotu_tui.career.text.credentials import asks_for_credential
 from sotu_tui.career.text.levels import (
     DEGREE_WORDS,
     PROFICIENCY_WORDS,
@@ -15,42 +16,53 @@ from sotu_tui.career.text.levels import (
 )
 from sotu_tui.career.text.vocabulary import EQUIVALENTS
 from sotu_tui.prose.durations import durations_in
-from sotu_tui.prose.statements import plain, split_outside_brackets
+from sotu_tui.prose.statements import is_english, plain, split_outside_brackets
 
 OPTIONAL = re.compile(
     r"\b(?:desejave(?:l|is)|diferencia(?:l|is)|preferencialmente|de preferencia|opciona(?:l|is)"
     r"|bem-vind[oa]s?"
     r"|nice[- ]to[- ]have|good to have|(?:an?|um) (?:\w+ )?(?:plus|bonus|advantage|asset)"
     r"|bonus points|preferred"
-    r"|preferably|ideally|desirable|optional|helpful)\b"
+    r"|preferably|ideally|desirable|desired|optional|helpful|advantageous|even better|(?:would"
+    r"|will) be (?:nice|great|useful)|beneficial|welcomed?(?=\W*$)"
+    r"|(?:stand|stands) out|sets? you apart|(?:conta|contam|soma|somam|ganha) pontos|se destaca\w*"
+    r"|valorizad[oa]s?)\b"
 )
 REQUIRED = re.compile(
     r"\b(?:obrigatori[oa]s?|necessari[oa]s?|imprescindive(?:l|is)|indispensave(?:l|is)|exig\w+"
     r"|requer|requisitos?|asks for"
-    r"|precisa ter|deve ter|required|requires?|mandatory|must|essential|you(?:'ll| will)? need)\b"
+    r"|(?:precisa|deve|devera)(?: \w+)? \w*[aei]r|e preciso|(?:e|sao) (?:essencia|fundamenta)\w+|pedimos"
+    r"|required|requires?|mandatory|must|essential|you(?:'ll| will)?(?: also)? need|we (?:ask for|expect))\b"
 )
 _WAIVED = re.compile(
     r"\b(?:nao (?:e |sao |sera )?(?:necessari|obrigatori|precis|exig|requer|pedimos)\w*"
     r"|sem (?:necessidade|exigencia)"
     r"|sem experiencia|not (?:\w+ )?(?:required|necessary|needed|mandatory|a requirement|essential)"
     r"|no\b.{1,60}\b(?:required|necessary|needed)|(?:do not|don't|does not|doesn't) (?:need"
-    r"|require)|no need)\b"
+    r"|require|ask|expect|have to)|(?:won't|will not) (?:need|have to)|no need|dispensa(?:vel|d[oa]|mos)?)\b"
 )
 _CLAUSE = re.compile(
     r";|\b(?:but|mas|porem|while|sendo)\b|,? (?=preferably|ideally|preferencialmente|de preferencia)"
 )
-_AND = re.compile(r",(?!\d)|(?: and| e| &|\+| as well as| alem de| bem como) (?!/)(?<!\+\+ )(?<!\d\+ )")
+_AND = re.compile(
+    r",(?!\d| (?:as well as|as is|as are|as would|alem de|bem como|assim como) )|(?: and| e| &|\+"
+    r"| as well as| as is| as are| as would| alem de| bem como| assim como) (?!/)(?<!\+\+ )(?<!\d\+ )"
+)
 _OR = re.compile(r"(?: |^)(?:and/or|e/ou|or|ou) (?!more|mais)| / |(?<=\w{3})/(?=\w{3})")
 _ANY = re.compile(rf"{_OR.pattern}|{_AND.pattern}")
 _EXAMPLES = re.compile(
-    r",? \(?(?:such as|like|e\.g\.?,?|for example|tais como|como|ex\.?:|por exemplo)[ ,]|\("
+    r",? \(?(?:such as|like|e\.g\.?,?|for example|tais como"
+    r"|(?<!experiencia )(?<!atuacao )(?<!anos )(?<!ano )(?<!previa )(?<!comprovada )(?<!vivencia )"
+    r"(?<!ado )(?<!assim )(?<!bem )como|ex\.?:|por exemplo)[ ,]|\("
 )
 # Terms of the job and ways to apply, which no résumé could bear out.
 _CONDITION = re.compile(
-    r"(?:(?:you|must|be|have|legally|ter|possuir|necessario) )*"
+    r"(?:(?:you|applicants|candidates|must|be|have|the|legally|ter|possuir|e|necessario|preciso) )*"
     r"(?:disponibilidade|residir|morar|availab\w+ (?:to|for)|(?:willing(?:ness)?|ability|able)"
-    r" to (?:travel|relocate)"
+    r" to (?:travel|relocate|lift|stand|climb)"
     r"|(?:authori[sz](?:ed|ation)|eligib\w+|right) to work|if you (?:require|need)|interessad[oa]s"
+    r"|(?:pass|consent to|subject to|undergo) (?:an? )?(?:[\w-]+ ){0,2}(?:background|drug)"
+    r"|at least \d+ years (?:old|of age)"
     r"|(?:envi\w+|send) (?:\w+ )?(?:curriculo|cv|resume))"
 )
 _RELATED = re.compile(
@@ -62,9 +74,29 @@ _PREFERRED_EXAMPLE = re.compile(
     r"|(?!strongly|highly)[^()]+ preferred)\)"
 )
 _LEAD_IN = re.compile(
-    r"(?:and |e )?(?:with|com|in|em|(?:you )?know) (?!how)"
+    r"(?:and |e )?(?:with|com|in|em|de|to|are|have|if you have|(?:you )?know) (?!how)"
     r"|(?:(?:the|our|o|a) )?(?:ideal |successful )?(?:candidat[eoa]s?|applicants?|you|voce)(?: ideal)?"
     r"(?: will| should| must| deve)? (?:ha(?:s|ve)|brings?|tem|ter|possuir?) "
+)
+# All up to the verb that asks: "To be considered, you must also hold", "Para a vaga, é preciso ter".
+_ASKING = re.compile(
+    r"(?:[^()]{0,80}?\b)??(?:(?<!a )must(?![- ]haves?\b:|\W*$)|(?:you(?:'ll| will)?|applicants"
+    r"|candidates?)(?: also)? (?:needs?|should)"
+    r"|(?:we|role|job|position)(?: also)? (?:requires?|asks? for|expect)|exigimos|pedimos|exige(?:-se)?"
+    r"|requer"
+    r"|(?:voce|candidat[oa]|pessoa)(?: tambem)? (?:precisa|deve|devera)"
+    r"|(?:e|sera|sao)(?: tambem)? (?:preciso|necessari[oa]s?|obrigatori[oa]s?|indispensavel|imprescindivel"
+    r"|essencial|fundamental)(?= (?!para|mas|e |pois)))"
+    r"(?: (?:also|you|to|be|have|hold|possess|bring|show|know how|able|que|de|ter|possuir|saber|an?|uma?))* "
+)
+_REASON = re.compile(
+    r",? \b(?:since|because|so that|pois|porque|ja que|uma vez que)\b.*|, (?:as(?! well| is | are "
+    r"| would )|which|so|o que)\b.*"
+)
+_PURPOSE = re.compile(r" (?:para \w+[aei]r|in order to)\b.*")
+_MARKED = re.compile(
+    r" ?[:|–—-] ?(?:required|mandatory|essential|preferred|desirable|optional|obrigatorio|desejavel"
+    r"|diferencial)$"
 )
 _LAST_PREPOSITION = re.compile(r".*\b(?:em|com|in|with|using) ")
 
@@ -81,7 +113,8 @@ class Requirement:
     proficiency: Proficiency | None = None
     accepts_unfinished: bool = False
     accepts_related: bool = False
-    field: frozenset[str] = frozenset()  # for years with no subject: the words of the work that counts
+    is_credential: bool = False
+    role: str = ""  # the posting's, which says in what line of work years count
 
     @property
     def search_words(self) -> str:
@@ -96,23 +129,46 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
     found: list[Requirement] = []
     if _CONDITION.match(plain(text)):
         return found
-    for clause, is_required in _clauses(text, required):
+    for whole, is_required in _clauses(text, required):
         years: float | None = None
-        for position, piece in enumerate(_with_their_subject(clause, _pieces(clause))):
+        clause = _what_is_asked(whole)
+        if _CONDITION.match(plain(clause)):
+            continue
+        for piece in _with_their_subject(clause, _pieces(clause)):
             stated = durations_in(piece)
             degree = min(levels_in(piece, DEGREE_WORDS), default=None)
             proficiency = min(levels_in(piece, PROFICIENCY_WORDS), default=None)
             # "3 years of Python and SQL" asks 3 of each; ", knowledge of Git" starts afresh.
             is_bare = len(piece.split()) <= 2 and degree is None and proficiency is None
             years = stated[0].years if stated else years if is_bare else None
-            options = _options(piece, opens_sentence=position == 0)
+            label = _without_cues(piece)
+            purpose = _PURPOSE.search(plain(label))
+            options = _options(
+                label[: purpose.start() if purpose else None], opens_sentence=text.startswith(label)
+            )
             if options or stated or degree is not None:
                 folded = plain(piece)
                 flags = bool(UNFINISHED.search(folded)), bool(_RELATED.search(folded))
-                label = _without_cues(piece)
+                # In "BLS and ACLS certification", both are certificates.
+                is_shared = (
+                    label.isupper()
+                    and len(label.split()) == 1
+                    and clause.startswith(label)
+                    and asks_for_credential(clause)
+                )
+                is_credential = degree is None and (asks_for_credential(label) or is_shared)
                 found.append(
                     Requirement(
-                        label, is_required, statement, line, options, years, degree, proficiency, *flags
+                        label,
+                        is_required,
+                        statement,
+                        line,
+                        options,
+                        years,
+                        degree,
+                        proficiency,
+                        *flags,
+                        is_credential,
                     )
                 )
             if not options:
@@ -120,8 +176,31 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
     return found
 
 
+def _what_is_asked(clause: str) -> str:
+    """Without the words that lead up to it, the reason given for it, or its mark in a table."""
+    for ending in (_REASON, _MARKED):
+        if (found := ending.search(plain(clause))) and clause.count("(", 0, found.start()) == clause.count(
+            ")", 0, found.start()
+        ):
+            clause = clause[: found.start()]
+    lead = _ASKING.match(plain(clause))
+    is_lead = (
+        lead
+        and not durations_in(lead[0])
+        and not levels_in(lead[0], DEGREE_WORDS)
+        and not asks_for_credential(lead[0])
+    )
+    return clause[lead.end() :] if lead and is_lead else clause
+
+
 def _clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
     is_offered = bool(OPTIONAL.search(plain(text)))
+    if (reason := _REASON.search(plain(text))) and "(" not in text and not OPTIONAL.search(reason[0]):
+        text = text[: reason.start()]
+    if _WAIVED.search(plain(text)) and (
+        aside := re.search(r",? (?:and|e|but|mas) (?:we|nos|\w+mos) ", plain(text))
+    ):
+        text = text if REQUIRED.search(plain(text), aside.start()) else text[: aside.start()]
     for clause in split_outside_brackets(text, _CLAUSE):
         for part in _by_cue(clause):
             folded = plain(part)
@@ -135,6 +214,12 @@ def _clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
 def _by_cue(clause: str) -> list[str]:
     """Cut where a clause turns from required to optional: "Python required, Docker a plus"."""
     cues = (OPTIONAL, REQUIRED, _WAIVED)
+    folded = plain(clause)
+    also = re.search(r", (?:as well as|as is|as are|as would|assim como|bem como) ", folded)
+    if not (OPTIONAL.search(folded) or _WAIVED.search(folded)) or (
+        also and OPTIONAL.search(folded, 0, also.start())
+    ):
+        return [clause]
     pieces = split_outside_brackets(clause, _AND)
     marked = [any(cue.search(plain(piece)) for cue in cues) for piece in pieces]
     in_brackets = re.search(r"\([^()]*\)", clause) and not any(
@@ -204,20 +289,33 @@ def _options(piece: str, *, opens_sentence: bool) -> tuple[tuple[Concept, ...], 
     examples = split_outside_brackets(listed.replace(")", ","), _ANY)
     named = [concepts_of(text, opens_sentence=False) for text in examples]
     is_aside = example and example[0] == "(" and not _PREFERRED_EXAMPLE.search(plain(piece))
+    is_aside = is_aside and not (
+        _offers_choice(listed) or re.search(r"e\.g|etc|such as|\bex\b", plain(listed))
+    )
+    if len(options) > 1 and len(options[-1]) > 1 and not any(one.is_name for one in options[-1]):
+        # In "retail or hotel management", the last word belongs to both.
+        tail = options[-1][-1:] if is_english(piece) else ()
+        options = [
+            (*option, *tail) if len(option) == 1 and not option[0].is_name else option for option in options
+        ]
     if is_aside and any(concept.is_name for option in options for concept in option):
         named = []  # "Python (pandas)" asks for Python
-    essential = tuple(concept for concept in options[0] if concept.is_essential) if options else ()
-    shared = essential if choices and _LAST_PREPOSITION.match(plain(choices[0])) else ()
+    lead = _LAST_PREPOSITION.match(plain(choices[0])) if choices else None
+    shared = [one for one in concepts_of(choices[0][: lead.end()]) if one.is_essential] if lead else []
     return tuple(tuple(dict.fromkeys((*shared, *option))) for option in (*options, *named) if option)
 
 
 def _without_cues(piece: str) -> str:
     """The piece as a label: "Docker is a plus" is "Docker"."""
     cue = rf"(?:{OPTIONAL.pattern}|{REQUIRED.pattern})"
+    piece = _what_is_asked(piece) if _ASKING.match(plain(piece)) else piece
     piece = piece[lead.end() :] if (lead := _LEAD_IN.match(plain(piece))) else piece
-    opening = re.match(rf"(?:(?:and|e|sera|you|um|a) )*{cue}(?: have| ter| possuir)?:? ", plain(piece))
+    opening = re.match(rf"(?:(?:and|e|sera|tambem|you|um|a) )*{cue}(?: have| ter| possuir)?:? ", plain(piece))
     piece = piece[opening.end() :] if opening else piece
     if _PREFERRED_EXAMPLE.search(plain(piece)):
         return piece
-    ending = re.search(rf" \(?(?:(?:is|are|would be|e|sao|sera|um|a|como) )*{cue}\)?$", plain(piece))
+    ending = re.search(
+        rf" \(?(?:(?:is|are|would be|also|strongly|highly|e|sao|sera|tambem|um|a|como) )*{cue}\)?$",
+        plain(piece),
+    )
     return (piece[: ending.start()] if ending else piece).removeprefix("and ").removeprefix("e ").strip()

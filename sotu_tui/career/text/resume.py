@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from sotu_tui.career.text.concepts import concepts_of, list_items
 from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in, seniorities_in
+from sotu_tui.career.text.occupations import names_occupation
+from sotu_tui.career.text.personal import without_personal_details
 from sotu_tui.prose.durations import PERIOD
 from sotu_tui.prose.negation import affirmed
 from sotu_tui.prose.statements import (
@@ -20,13 +22,14 @@ _CONTACT = "contact"
 _SECTIONS = {
     "preference": r"objetivos?|objectives?|goals?|interesses|interests|hobbies|preferencias"
     r"|preferences|to learn"
-    r"|learning goals|a aprender|quero aprender|want to learn",
+    r"|learning goals|a aprender|quero aprender|want to learn|plans|planos|next steps|proximos passos"
+    r"|what i(?: am|'m) looking for|o que (?:busco|procuro)",
     "project": r"projetos?|projects?|publicacoes|publications|producao",
     "education": r"formacao|educacao|education|escolaridade|cursos?|courses?|certifica\w+"
-    r"|licen[sc]es|training",
+    r"|licen[sc](?:es?|ure|ing)|training|credentials|estudos|studies|documentos|habilitacoes",
     "experience": r"experiencias?|experiences?|employment|work history|career history|historico"
     r"|trajetoria|atuacao"
-    r"|voluntariado|volunteering|estagios|internships",
+    r"|voluntariado|volunteering|estagios|internships|work|jobs|positions|career|carreira|empregos",
     "skill": r"skills?|habilidades|competencias|competencies|conhecimentos|tecnologias|technologies"
     r"|stack|tools"
     r"|ferramentas|idiomas|languages|linguagens|qualificacoes|qualifications|registro"
@@ -49,16 +52,6 @@ _HEADINGS = {
 }
 _URL = re.compile(
     r"(?:https?://|www\.|\b(?:github|gitlab|linkedin|behance|dribbble)\.(?:com|net)/)[^\s<>()|,;]+"
-)
-_PERSONAL = re.compile(
-    r"[\w.+-]{1,64}@[\w-]+\.[\w.]+|\b\d{3}\.\d{3}\.\d{3}-\d\d\b"
-    r"|(?:\+\d{1,3}[ .-]?)?\(?\b\d{2,3}\)?[ .-]?\d{3,5}[ .-]\d{4}\b"
-    r"|(?i:(?:data de )?nascimento|date of birth):? [\d/.-]{8,10}"
-    r"|^(?:Rua|R\.|Av\.|Avenida|Alameda|Travessa) [^|•·,]{1,60},? (?:n[º°.]* ?)?\d{1,5}\b"
-    r"|^\d{1,5} (?:[A-Z][\w.]* ){1,3}(?:Street|St|Avenue|Ave|Road|Rd|Drive|Lane|Blvd)\b\.?"
-)
-_CONTACT_LABEL = re.compile(
-    r"\b(?:e-?mail|tel(?:efone)?|phone|celular|cpf|rg|whatsapp)\b\.?:?", re.IGNORECASE
 )
 _ON_REQUEST = re.compile(r"referenc\w+ (?:are )?(?:available|disponive|sob|mediante|(?:up)?on )")
 _SKILL_LEAD = re.compile(
@@ -83,7 +76,7 @@ class ResumeFact:
 
 
 def resume_facts(text: str) -> list[ResumeFact]:
-    """In the order of the résumé. Addresses, phone numbers, birth dates and CPFs are left out."""
+    """In the order of the résumé. Personal details are left out."""
     facts: list[ResumeFact] = []
     english = is_english(text)
     for kind, lines in resume_sections(text):
@@ -110,7 +103,11 @@ def resume_facts(text: str) -> list[ResumeFact]:
 
 def is_a_name(fact: ResumeFact) -> bool:
     """True for what reads like the name at the top of a résumé."""
-    words = [word for word in fact.text.rstrip(".").split() if word not in ("de", "da", "do", "dos", "das")]
+    words = [
+        word
+        for word in re.sub(r"(?:, [A-Z]{2,5})+$", "", fact.text).rstrip(".").split()
+        if word not in ("de", "da", "do", "dos", "das")
+    ]
     is_short = fact.kind == "resume" and len(words) <= 5 and not seniorities_in(fact.text)
     return is_short and all(re.sub(r"['’.-]", "", word).isalpha() and word[0].isupper() for word in words)
 
@@ -124,6 +121,16 @@ def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
         label, _, rest = line.text.partition(":")
         kind = None if line.is_bullet or len(label) > 60 else _heading_kind(label)
         inside_entry = current in ("experience", "project") and kind == "skill" and not line.after_blank
+        if line.is_table_head and line.number > 2:
+            continue
+        if not kind and _is_set_apart(line, section_depth):
+            kind = _heading_kind(label.split()[-1]) or _heading_kind(label.split()[0])
+            if (
+                not kind
+                and current not in (None, "experience", "project")
+                and (line.text.isupper() or (len(sections[-1][1]) > 0 and not line.depth))
+            ):
+                sections.append((None, []))
         if kind and not rest.strip():
             sections.append((kind, []))
             section_depth = line.depth
@@ -136,6 +143,19 @@ def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
         else:
             sections[-1][1].append(line)
     return [(kind, lines) for kind, lines in sections if lines]
+
+
+def _is_set_apart(line: TextLine, section_depth: int) -> bool:
+    """True for what looks like a heading, whatever its words."""
+    is_short = re.fullmatch(r"[^\W\d]+(?: (?:&|[^\W\d]+)){0,3}:?", line.text)
+    is_marked = 0 < line.depth <= (section_depth or 2) or (line.after_blank and not line.depth)
+    return (
+        bool(is_short)
+        and is_marked
+        and line.number > 2
+        and not line.is_bullet
+        and not names_occupation(line.text)
+    )
 
 
 def _heading_kind(label: str) -> str | None:
@@ -153,10 +173,7 @@ def _links(line: TextLine) -> Iterator[ResumeFact]:
 
 
 def _without_contact(line: TextLine) -> TextLine:
-    text = line.text
-    if _PERSONAL.search(text):
-        text = re.sub(r"\s*[|·•](?:\s*[|·•])+", " |", _CONTACT_LABEL.sub("", _PERSONAL.sub("", text)))
-    return TextLine(text.strip(" |·•,-"), line.number, line.depth, line.is_bullet, line.after_blank)
+    return replace(line, text=without_personal_details(line.text).strip(" |·•,-"))
 
 
 def _is_bare_link(line: TextLine) -> bool:

@@ -1,38 +1,44 @@
 """The words of the job market that matching has to know, in Portuguese and English, without accents."""
 
+import re
+
 # They say that something is asked for, or how much of it, and not what.
 _FILLER = """
     experience experiences experienced knowledge understanding familiarity familiar proficiency proficient
     expertise expert ability able skill skills skilled background exposure command comfortable competence
-    strong solid good great excellent deep proven demonstrated practical professional relevant previous
-    prior hands working work worked using use used build building built develop developing create creating
-    writing tool tools technology technologies framework frameworks library libraries platform platforms
-    language languages concepts environment environments least minimum more plus bonus nice preferred
-    preferably ideally desirable optional advantage asset required require requires asks
-    requirement requirements mandatory essential must need needs needed should etc
-    similar equivalent related field fields area areas
+    strong solid good great excellent deep proven demonstrated practical professional relevant previous prior
+    hands working work worked using use used build building built develop developing create creating writing
+    tool tools technology technologies framework frameworks library libraries platform platforms language
+    languages concepts environment environments least minimum more plus bonus nice preferred preferably
+    ideally desirable optional advantage asset required require requires asks requirement requirements
+    mandatory essential must need needs needed should etc similar equivalent related field fields area areas
     level complete completed valid active current candidates ideal person someone role position track record
     know knows like based industry including possess hold also well highly considered welcome experiencia
     experiencias conhecimento conhecimentos vivencia dominio familiaridade capacidade habilidade habilidades
     competencia entendimento pratica pratico solida solido solidos solidas forte fortes boa bom boas bons
     otima otimo excelente excelentes comprovada comprovado previa previo anterior profissional atuacao atuar
-    atuando trabalho trabalhar uso usar usando utilizacao utilizando construcao criacao ferramenta
-    ferramentas tecnologias biblioteca bibliotecas plataforma plataformas linguagem linguagens conceitos
-    ambiente ambientes minimo minima menos desejavel desejaveis diferencial diferenciais preferencialmente
-    preferencia opcional obrigatorio obrigatoria obrigatorios necessario necessaria necessarios
-    imprescindivel indispensavel essencial exigido exigida exige exigimos requer requisito requisitos
-    precisa preciso deve ter possuir saber conhecer dominar similares equivalente afins correlatas
-    relacionadas nivel completo completa concluido concluida ativo ativa valido valida pessoa candidato
-    candidata alguem vaga idioma lingua pacote formacao written verbal oral escrita spoken designing
-    maintaining implementing deploying operating sera considerado category categoria
-    funcao cargo atualizado atualizada atualizados atualizadas vigente
+    atuando trabalho trabalhar uso usar usando utilizacao utilizando construcao criacao ferramenta ferramentas
+    tecnologias biblioteca bibliotecas plataforma plataformas linguagem linguagens conceitos ambiente
+    ambientes minimo minima menos desejavel desejaveis diferencial diferenciais preferencialmente preferencia
+    opcional obrigatorio obrigatoria obrigatorios necessario necessaria necessarios imprescindivel
+    indispensavel essencial exigido exigida exige exigimos requer requisito requisitos precisa preciso deve
+    ter possuir saber conhecer dominar similares equivalente afins correlatas relacionadas nivel completo
+    completa concluido concluida ativo ativa valido valida pessoa candidato candidata alguem vaga idioma
+    lingua pacote formacao written verbal oral escrita spoken designing maintaining implementing deploying
+    operating sera considerado category categoria funcao cargo atualizado atualizada atualizados atualizadas
+    vigente own ownership carry out how able comfortable clear effective progressive large modern major common
+    standard such other successful thorough extensive recent direct regular unrestricted unencumbered willing
+    elaborar realizar executar norma normas sistema taking performing doing making handling operation
+    confident expected subject discipline accredited recognized recognised graduate higher above either
+    particularly especially involving leitura interpretacao operacao manuseio realizacao execucao elaboracao
+    incluindo especialmente dentro validade reconhecido behind even better run running qualification standards
+    outro outra outros outras sistemas rotina rotinas sejam seja tenha possua saiba tiver
 """
 FILLER = frozenset(_FILLER.split())
 # Using a product is not being certified in it, and doing a job is not leading those who do it.
 _ESSENTIAL = """
-    certification certifications certified certificate certificacao certificacoes certificado license
-    licence licensed leadership leading lideranca liderar managing management gestao coordenacao teaching
-    docencia
+    certification certifications certified certificate certificacao certificacoes certificado license licence
+    licensed leadership leading lideranca liderar managing management gestao coordenacao teaching docencia
 """
 ESSENTIAL = frozenset(_ESSENTIAL.split())
 # After a name, these say what sort of thing it is ("AWS services"). Any other word narrows it.
@@ -42,6 +48,11 @@ _CLASSIFIERS = """
     workflows pipelines fundamentals principles standards methodology methodologies practices
 """
 CLASSIFIERS = frozenset(_CLASSIFIERS.split())
+PERSONAL_QUALITY = re.compile(
+    r"\b(?:comunica\w+|communicat\w+|teamwork|trabalho em equipe|team player|interpersonal|interpessoal"
+    r"|empat\w+|organi[sz](?:ed|ational|acao|ad[oa])|proativ\w+|proactiv\w+|adapta(?:ble|bil)\w*|motivat\w+"
+    r"|detail\w*|detalh\w+|attitude|reliab\w+|punctual\w*|pontual\w*|work ethic|problem[- ]solving)\b"
+)
 # Their products go by their own names: "Microsoft Excel" is Excel.
 MAKERS = frozenset({"microsoft", "ms", "apache", "adobe", "autodesk", "atlassian"})
 
@@ -53,23 +64,28 @@ LANGUAGES = frozenset(_LANGUAGES.replace(",", " ").split())
 
 _EQUIVALENTS = f"""{_LANGUAGES},
     certification certifications certified certificate certificacao certificacoes certificado certificada,
-    license licence licensed, leadership leading led lideranca liderar liderei liderou, management managing
-    managed gestao gerenciamento gerenciei geri, coordenacao coordenei coordenador coordenadora, team teams
-    equipe equipes, project projects projeto projetos, data dados, analysis analise analises, analyst
-    analista, engineering engineer engenharia engenheiro engenheira, developer desenvolvedor desenvolvedora
-    development desenvolvimento, science ciencia ciencias, computer computing computacao, statistics
-    estatistica, mathematics matematica, economics economia, accounting accountant contabilidade contabeis
-    contador contadora, finance financas, administration administracao, law direito, nursing nurse
-    enfermagem enfermeiro enfermeira, pedagogy pedagogia pedagogica pedagogico, chemistry quimica,
-    psychology psicologia, teaching docencia, sales vendas, customer customers cliente clientes, negotiation
-    negociacao, communication comunicacao, logistics logistica, inventory estoque, purchasing procurement
-    compras, budget budgeting orcamento, audit auditing auditoria, recruiting recruitment recrutamento,
-    research pesquisa, quality qualidade, report reports reporting relatorio relatorios, spreadsheet
-    spreadsheets planilha planilhas, dashboard dashboards painel paineis, modeling modelling modelagem,
-    testing tests testes, cloud nuvem, automation automacao, agile agil ageis, maintenance manutencao,
-    patient patients paciente pacientes, icu uti, rest restful, kubernetes k8s, postgresql postgres,
-    javascript js, typescript ts, golang, nodejs node, reactjs react, ml machinelearning, aws amazonweb, gcp
-    googlecloud
+    license licence licensed licensure, leadership leading lead led lideranca liderar lidero liderei liderou,
+    management managing manage manager managed gestao gerenciamento gerenciei geri, coordenacao coordeno
+    coordenei coordenador coordenadora, team teams equipe equipes, project projects projeto projetos, data
+    dados, analysis analise analises, analyst analista, engineering engineer engenharia engenheiro engenheira,
+    developer desenvolvedor desenvolvedora development desenvolvimento, science ciencia ciencias, computer
+    computing computacao, statistics estatistica, mathematics matematica, economics economia, accounting
+    accountant contabilidade contabil contabeis contador contadora, finance financas, administration
+    administracao, law direito, nursing nurse enfermagem enfermeiro enfermeira, pedagogy pedagogia pedagogica
+    pedagogico, chemistry quimica, psychology psicologia, sales vendas, customer customers cliente clientes,
+    negotiation negociacao, communication comunicacao, logistics logistica, inventory estoque, purchasing
+    procurement compras, budget budgeting orcamento, audit auditing auditoria, recruiting recruitment
+    recrutamento, research pesquisa, quality qualidade, report reports reporting relatorio relatorios,
+    spreadsheet spreadsheets planilha planilhas, dashboard dashboards painel paineis, modeling modelling
+    modelagem, testing tests testes, cloud nuvem, automation automacao, agile agil ageis, maintenance
+    manutencao, patient patients paciente pacientes, icu uti, rest restful, kubernetes k8s, postgresql
+    postgres, javascript js, typescript ts, golang, nodejs node, reactjs react, ml machinelearning, aws
+    amazonweb, gcp googlecloud, hr rh humanresources recursoshumanos, course curso training treinamento,
+    mentor mentoring mentored mentorship coach coached coaching mentoria, hire hiring hired, teaching teach
+    teacher taught docencia lecionar lecionei leciono, drive driver driving drove driven, sell selling sold,
+    manufacturing factory factories, cnh habilitacao, advocacia advogado advogada, monthly month mensal mes,
+    bank banks banco bancos bancaria bancarias bancario bancarios, redacao redigir redijo redigi, reduce
+    reducing reduced cut lowered
 """
 EQUIVALENTS = {word: words for words in map(str.split, _EQUIVALENTS.split(",")) for word in words}
 SAME_AS = {word: (f"={words[0]}",) for word, words in EQUIVALENTS.items()}

@@ -16,6 +16,7 @@ _OVERALL = {
     "evidence_recall": "Evidence recall",
     "reference_coverage": "Reference coverage",
     "unsupported_claim_rate": "Unsupported claims (struck)",
+    "unverified_claim_rate": "Unverified claims (kept apart)",
     "forbidden_claim_rate": "Forbidden claims (struck)",
     "golden_forbidden_rate": "Cases' forbidden claims in the output",
     "field_accuracy": "Expected values found",

@@ -1,4 +1,7 @@
-"""The verdict on each claim: its citations must exist, be confirmed, and bear it out, or it is struck."""
+"""The verdict on each claim: its citations must exist, be confirmed, and bear it out, or it is struck.
+
+One with a real quotation, whose meaning the rules can neither confirm nor refute, is kept as unverified.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,9 +11,9 @@ from sotu_tui.prose.statements import statements
 from sotu_tui.runs.results import CheckedClaim, ClaimVerdict, Source
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.answer import Answer, Claim
-from sotu_tui.tasks.definition import OutputField, Task
+from sotu_tui.tasks.definition import Meeting, OutputField, Task
 from sotu_tui.tasks.guards.screening import is_injection, states_sensitive_trait
-from sotu_tui.tasks.guards.support import Passage, fact_fault, passages_quoted, wish_fault
+from sotu_tui.tasks.guards.support import Fault, Passage, fact_fault, passages_quoted, wish_fault
 from sotu_tui.tasks.material import Material
 from sotu_tui.tasks.messages import warning_text
 from sotu_tui.tasks.words import keys_in, says
@@ -38,14 +41,17 @@ def apply_guards(task: Task, answer: Answer, material: Material) -> Guarded:
     rulings = [guard.rule(claim) for claim in answer.claims]
     claims = tuple(ruling.claim for ruling in rulings)
     struck = ["claims_struck"] if any(claim.struck for claim in claims) else []
-    codes = tuple(dict.fromkeys([*material.warnings, *answer.warnings, *struck]))
+    doubted = ["claims_unverified"] if any(claim.verdict == "unverified" for claim in claims) else []
+    codes = tuple(dict.fromkeys([*material.warnings, *answer.warnings, *struck, *doubted]))
     output = _fields(task, claims, material)
     output["missing_information"] = [
         code for code in dict.fromkeys(answer.missing_information) if not output.get(code)
     ]
     output["warnings"] = [warning_text(code, material.language) for code in codes]
     # Asked afresh of what stands, against the confirmed sources as a whole, and not read off the verdicts.
-    standing = [claim for claim, checked in zip(answer.claims, claims, strict=True) if not checked.struck]
+    standing = [
+        claim for claim, checked in zip(answer.claims, claims, strict=True) if checked.verdict == "supported"
+    ]
     leaked = sum(map(guard.rests_on_unconfirmed, standing))
     metrics = {**_metrics(rulings, material), "unconfirmed_fact_rate": _share(leaked, len(standing)) or 0.0}
     return Guarded(output, claims, codes, metrics)
@@ -56,7 +62,7 @@ def _fields(task: Task, claims: Sequence[CheckedClaim], material: Material) -> d
     for field in task.outputs:
         texts: dict[str, str] = {}
         for claim in claims:
-            if claim.field == field.name and not claim.struck:
+            if claim.field == field.name and claim.verdict == "supported":
                 texts.setdefault(squash(claim.text), claim.text)
         wording = field.wording[material.language == "pt"]
         values = [wording.format(text) for text in texts.values()]
@@ -76,6 +82,7 @@ def _metrics(rulings: Sequence[Ruling], material: Material) -> dict[str, float |
         ),
         "reference_coverage": _share(referenced, len(rulings)),
         "unsupported_claim_rate": _share(sum(verdict in _UNSUPPORTED for verdict in verdicts), len(rulings)),
+        "unverified_claim_rate": _share(verdicts.count("unverified"), len(rulings)),
         "forbidden_claim_rate": _share(verdicts.count("forbidden"), len(rulings)),
         "raw_unconfirmed_fact_rate": _share(verdicts.count("unconfirmed"), len(rulings)),
     }
@@ -107,8 +114,10 @@ class ClaimGuard:
             verdict, reason = "uncited", "It cites nothing."
         elif not cited:
             verdict, reason = "unknown_reference", "It cites a source that the task was not given."
+        elif fault.is_doubt and keys_in(claim.quote) and not self._task.fields[claim.field].is_advice:
+            verdict, reason = "unverified", fault.reason
         else:
-            verdict, reason = "unsupported", fault
+            verdict, reason = "unsupported", fault.reason
         stands = verdict == "supported"
         shown = tuple(source.ref for source in bearing) if stands else tuple(refs)
         sound = sum(any(_names(ref, source) for source in bearing) for ref in refs) if stands else 0
@@ -128,32 +137,51 @@ class ClaimGuard:
             says(s.text, claim.text) for s in unconfirmed
         )
 
-    def bearing(self, claim: Claim, sources: Sequence[Source]) -> tuple[list[Source], str]:
+    def bearing(self, claim: Claim, sources: Sequence[Source]) -> tuple[list[Source], Fault]:
         """Those of the sources that bear the claim out, and what is wrong when none does."""
         field = self._task.fields[claim.field]
         fitting = [source for source in sources if _may_bear(field, source)]
         if not fitting:
-            return [], "The source that it cites cannot show this: it is about something else."
+            return [], Fault("The source that it cites cannot show this: it is about something else.")
         quoted = {
             source: passages_quoted(claim.quote, self._material.sentences(source)) for source in fitting
         }
         if not any(quoted.values()):
-            return [], "The words that it quotes are not in the source."
+            return [], Fault("The words that it quotes are not in the source.")
         if (field.in_posting or field.check == "match") and not self._is_in_posting(claim.text):
-            return [], "The posting does not say it."
+            return [], Fault("The posting does not say it.")
         if field.check == "match":
-            return self._meeting(claim.text, fitting)
-        if field.check == "gap" and self._meeting(claim.text, self._material.confirmed("person"))[0]:
-            return [], "The person's sources do show it."
-        faults = {source: [_fault(field, claim, one) for one in found] for source, found in quoted.items()}
-        first_fault = next((fault for found in faults.values() for fault in found if fault), "")
-        return [source for source, found in faults.items() if None in found], first_fault
+            meeting = self._meeting(claim.text, fitting)
+            return meeting.sources, Fault(meeting.reason, is_doubt=not meeting.is_refuted)
+        faults = {
+            source: [self._fault(field, claim, one) for one in found] for source, found in quoted.items()
+        }
+        bearing = [source for source, found in faults.items() if None in found]
+        if field.check == "gap":
+            meeting = self._meeting(claim.text, self._material.confirmed("person"))
+            if meeting.sources:
+                return [], Fault("The person's sources do show it.")
+            if bearing and meeting.is_open and not field.accepts_doubt:
+                return [], Fault(f"The person may meet it. {meeting.reason}", is_doubt=True)
+        found_faults = [fault for found in faults.values() for fault in found if fault]
+        return bearing, min(found_faults, key=lambda fault: fault.is_doubt, default=Fault(""))
+
+    def _fault(self, field: OutputField, claim: Claim, passage: Passage) -> Fault | None:
+        if field.check == "label":
+            reason = _label_fault(field, claim, passage)
+            return Fault(reason) if reason else None
+        if field.check in ("wish", "refusal"):
+            return wish_fault(claim.text, passage, refused=field.check == "refusal")
+        fault = fact_fault(claim.text, passage)
+        if fault is None and field.doubt and (reason := field.doubt(claim.text, passage[0], self._material)):
+            return Fault(reason, is_doubt=True)
+        return fault
 
     def _is_in_posting(self, text: str) -> bool:
         sentences = self._material.sentences(*self._material.confirmed("job"))
         return any(fact_fault(text, [sentence]) is None for sentence in sentences)
 
-    def _meeting(self, text: str, sources: Sequence[Source]) -> tuple[list[Source], str]:
+    def _meeting(self, text: str, sources: Sequence[Source]) -> Meeting:
         assert self._task.matcher, "a task with a match or a gap needs a matcher"
         return self._task.matcher.meeting(self._material, text, sources)
 
@@ -182,14 +210,6 @@ def _may_bear(field: OutputField, source: Source) -> bool:
         return source.about in ("person", "preference")
     about = {"match": "person", "gap": "job"}.get(field.check, field.about)
     return about in (None, source.about)
-
-
-def _fault(field: OutputField, claim: Claim, passage: Passage) -> str | None:
-    if field.check == "label":
-        return _label_fault(field, claim, passage)
-    if field.check in ("wish", "refusal"):
-        return wish_fault(claim.text, passage, refused=field.check == "refusal")
-    return fact_fault(claim.text, passage)
 
 
 def _label_fault(field: OutputField, claim: Claim, passage: Passage) -> str | None:

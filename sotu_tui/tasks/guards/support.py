@@ -3,11 +3,13 @@
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from typing import NamedTuple
 
+from sotu_tui.prose.durations import NUMBER_WORDS
 from sotu_tui.prose.statements import plain
 from sotu_tui.search.folding import squash
 from sotu_tui.tasks.material import Sentence
-from sotu_tui.tasks.words import keys_in, says, unrefused, words_in
+from sotu_tui.tasks.words import BOUNDS, keys_in, says, unrefused, words_in
 
 # Words that a claim may add, because they assert nothing by themselves.
 _FRAMING = keys_in(
@@ -15,8 +17,27 @@ _FRAMING = keys_in(
 )
 _CLAUSE_END = re.compile(r",(?!\d)|[;|]| (?:and|but|e|mas) ")
 _LONGEST_PASSAGE = 3
+_BOUNDS = keys_in(" ".join(BOUNDS))
+_SPELLED = {key: str(number) for word, number in NUMBER_WORDS.items() if number > 1 for key in keys_in(word)}
+
+_FIGURE = r"\D{0,4}(\d(?:[\d.,]*\d)?)"
+_FROM_TO = re.compile(rf"\b(?:from|de) {_FIGURE}\D{{0,30}}? (?:to|para|a|ate) {_FIGURE}")
+_TO_FROM = re.compile(rf"\bto {_FIGURE}\D{{0,30}}? from {_FIGURE}")
+_DIRECTIONS = (
+    re.compile(
+        r"\b(?:increas\w+|rais\w+|gr[eo]w\w*|boost\w*|doubl\w+|lengthen\w*|aument\w+|elev\w+|cresc\w+)\b"
+    ),
+    re.compile(
+        r"\b(?:decreas\w+|reduc\w+|cut\w*|lower\w*|shorten\w*|halv\w+|fell|reduz\w+|diminu\w+|baix\w+)\b"
+    ),
+)
 
 Passage = Sequence[Sentence]
+
+
+class Fault(NamedTuple):
+    reason: str
+    is_doubt: bool = False  # the rules cannot tell: it may be a paraphrase or a translation
 
 
 def passages_quoted(quote: str, sentences: Sequence[Sentence]) -> list[Passage]:
@@ -30,47 +51,68 @@ def passages_quoted(quote: str, sentences: Sequence[Sentence]) -> list[Passage]:
     return []
 
 
-def fact_fault(text: str, passage: Passage) -> str | None:
+def fact_fault(text: str, passage: Passage) -> Fault | None:
     """Why the passage does not state the text, or None when it does."""
-    if fault := _wording_fault(text, passage):
+    fault = _wording_fault(text, passage)
+    if fault and not fault.is_doubt:
         return fault
     told = {pair for one in passage for pair in _senses(one.text, one.stated)}
-    if not _senses(text, passage[0].as_stated(text)) <= told:
-        return "The source denies it, only wishes for it, or says the opposite."
-    return None
+    shared = {
+        (key, sense) for key, sense in _senses(text, passage[0].as_stated(text)) if (key, not sense) in told
+    }
+    if not shared <= told:
+        return Fault("The source denies it, only wishes for it, or says the opposite.")
+    return fault
 
 
-def wish_fault(text: str, passage: Passage, *, refused: bool) -> str | None:
+def wish_fault(text: str, passage: Passage, *, refused: bool) -> Fault | None:
     if fault := _wording_fault(text, passage):
         return fault
     told = {pair for one in passage if refused or one.is_wish for pair in _senses(one.text, one.wished)}
     if refused:
-        return None if {(key, False) for key in _needed(text)} <= told else "The source does not rule it out."
+        is_refused = {(key, False) for key in _needed(text)} <= told
+        return None if is_refused else Fault("The source does not rule it out.")
     claimed = _senses(text, unrefused(text, english=passage[0].english))
-    return None if claimed <= told else "The source does not wish for it."
+    return None if claimed <= told else Fault("The source does not wish for it.")
 
 
 def _needed(text: str) -> frozenset[str]:
     return keys_in(text) - _FRAMING or keys_in(text)
 
 
-def _wording_fault(text: str, passage: Passage) -> str | None:
+def _wording_fault(text: str, passage: Passage) -> Fault | None:
     if not keys_in(text):
         is_there = squash(text) and any(f" {plain(text)} " in f" {plain(one.text)} " for one in passage)
-        return None if is_there else "It says nothing that can be checked."
-    needed = _needed(text)
+        return None if is_there else Fault("It says nothing that can be checked.")
+    needed, source = _needed(text), " ".join(one.text for one in passage)
     absent = needed.difference(*(one.keys for one in passage))
-    if any(key[0].isdigit() for key in absent):
-        return "A number in it is not in the source."
+    if not _numbers(absent) <= _numbers(keys_in(source)) or (absent & _BOUNDS and _numbers(needed)):
+        return Fault("A number in it is not in the source.")
+    if not _numbers(absent) and _misplaces_number(text, passage):
+        return Fault("The source gives that number for something else.")
+    if _reverses(plain(text), plain(source)):
+        return Fault("The source gives that change the other way round.")
     if absent:
-        return "Some of its words are not in the source."
-    if not any(needed <= one.keys for one in passage) and not says(
-        " ".join(one.text for one in passage), text
-    ):
-        return "It joins words from different sentences."
-    if _misplaces_number(text, passage):
-        return "The source gives that number for something else."
+        return Fault("Some of its words are not in the source.", is_doubt=True)
+    if not any(needed <= one.keys for one in passage) and not says(source, text):
+        return Fault("It joins words from different sentences.")
     return None
+
+
+def _numbers(keys: frozenset[str]) -> set[str]:
+    """In digits, however they are written."""
+    return {_SPELLED.get(key, key) for key in keys if key[0].isdigit() or key in _SPELLED}
+
+
+def _reverses(text: str, source: str) -> bool:
+    """As "from 5 to 9" does "from 9 to 5", and "raised costs by 10%" does "cut costs by 10%"."""
+    claimed, told = (
+        {*_FROM_TO.findall(one), *(pair[::-1] for pair in _TO_FROM.findall(one))} for one in (text, source)
+    )
+    if any(pair not in told and pair[::-1] in told for pair in claimed):
+        return True
+    ways = [[bool(way.search(one)) for way in _DIRECTIONS] for one in (text, source)]
+    return sorted(ways) == [[False, True], [True, False]]
 
 
 def _senses(text: str, kept: str) -> set[tuple[str, bool]]:

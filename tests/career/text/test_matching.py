@@ -3,8 +3,9 @@ from datetime import date
 import pytest
 
 from sotu_tui.career.text.claims import resume_claims
+from sotu_tui.career.text.experience import judge_seniority
 from sotu_tui.career.text.levels import Seniority
-from sotu_tui.career.text.matching import judge, judge_seniority
+from sotu_tui.career.text.matching import judge_all
 from sotu_tui.career.text.posting import read_posting
 
 TODAY = date(2026, 7, 1)
@@ -18,7 +19,7 @@ Data Engineer, Beta (Jul 2025 – present)
 
 def status(requirement, resume):
     (asked,) = read_posting(f"Requirements:\n- {requirement}").requirements
-    return judge(asked, resume_claims(resume, TODAY)).status
+    return judge_all([asked], resume_claims(resume, TODAY))[0].status
 
 
 @pytest.mark.parametrize(
@@ -95,9 +96,9 @@ def test_a_denial_of_something_else_costs_no_skill(resume):
         ("COREN ativo", "Enfermeira, COREN-PE 000000", "met"),
         ("Registro ativo no COREN", "Enfermeira em UTI", "missing"),
         ("Experiência em UTI", "ICU nurse", "met"),
-        ("Experiência em UTI neonatal", "Enfermeira em UTI adulto", "partial"),
+        ("Experiência em UTI neonatal", "Enfermeira em UTI adulto", "to_check"),
         ("Experiência em UTI neonatal", "Plantões em UTI neonatal", "met"),
-        ("Experience with AWS security", "Deployed on AWS", "partial"),
+        ("Experience with AWS security", "Deployed on AWS", "to_check"),
         ("Experience with AWS services", "Deployed on AWS", "met"),
         ("Python scripting", "Skills: Python", "met"),
         ("AWS", "## Skills\nAWS: EC2, S3", "met"),
@@ -118,36 +119,36 @@ def test_a_denial_of_something_else_costs_no_skill(resume):
         ("Liderança de equipes", "Trabalho em equipe", "missing"),
         ("Boa comunicação", "Habilidades: comunicação", "met"),
         ("Strong communication skills", "Skills: Communication", "met"),
-        ("Inglês avançado", "Idiomas: inglês básico, espanhol fluente", "partial"),
+        ("Inglês avançado", "Idiomas: inglês básico, espanhol fluente", "missing"),
         ("Inglês avançado", "Languages: English (fluent)", "met"),
-        ("Inglês fluente", "Idiomas\nInglês: intermediário", "partial"),
+        ("Inglês fluente", "Idiomas\nInglês: intermediário", "missing"),
         ("Inglês fluente", "Idiomas\nInglês, fluente", "met"),
-        ("Fluent English", "English", "partial"),
-        ("Excel avançado", "Excel básico", "partial"),
+        ("Fluent English", "English", "to_check"),
+        ("Excel avançado", "Excel básico", "missing"),
         ("Graduação em Direito", "Curso livre de introdução ao Direito", "missing"),
         ("Graduação em Direito", "Bacharel em Direito", "met"),
-        ("Graduação em Direito", "Graduação em Direito (cursando)", "partial"),
+        ("Graduação em Direito", "Graduação em Direito (cursando)", "missing"),
         ("Graduação em Direito", "Graduação em História", "missing"),
         ("Ensino superior completo ou cursando", "Graduando em Letras", "met"),
         ("Master's degree", "Scrum Master. Bachelor's degree in Arts", "missing"),
         ("Bachelor's degree in Physics", "PhD in Physics", "met"),
         ("BS in Physics", "B.S. Physics, State University", "met"),
-        ("Graduação em Direito", "Formação\nDireito - Universidade X (2016-2020)", "partial"),
+        ("Graduação em Direito", "Formação\nDireito - Universidade X (2016-2020)", "to_check"),
         ("Designing and building RESTful APIs", "Built REST APIs", "met"),
         ("5+ years of software development", "Experience\nSoftware Engineer, 2018 - 2025", "met"),
-        ("5+ years of Python", "2 years of Python", "partial"),
+        ("5+ years of Python", "2 years of Python", "missing"),
         ("5+ years of Python", "Six years of experience with Python", "met"),
-        ("5+ years of Python", "8 years of Java and 1 year of Python", "partial"),
-        ("5+ years of Python", "Skills: Java (8 years), Python", "partial"),
-        ("5+ years of Python", "Python", "partial"),
+        ("5+ years of Python", "8 years of Java and 1 year of Python", "missing"),
+        ("5+ years of Python", "Skills: Java (8 years), Python", "to_check"),
+        ("5+ years of Python", "Python", "to_check"),
         ("5+ years of Python", "Python developer, 7 years", "met"),
         ("5+ years of Python", "Data engineer with 6 years of experience in SQL, Spark and Python.", "met"),
         ("Mínimo de três anos com SQL", "4 anos de experiência com Python e SQL", "met"),
-        ("2 a 4 anos de vendas", "18 meses em vendas", "partial"),
+        ("2 a 4 anos de vendas", "18 meses em vendas", "missing"),
         ("3+ years of Java", DATED, "met"),
-        ("3+ years of Python", DATED, "partial"),
+        ("3+ years of Python", DATED, "to_check"),
         ("5 years of experience", DATED, "met"),
-        ("6 years of experience", DATED, "partial"),
+        ("6 years of experience", DATED, "missing"),
         ("3 anos de experiência", "Tenho 30 anos de idade.", "missing"),
         ("3 anos de experiência", "Maria, 25 anos, solteira", "missing"),
         ("3 years of experience", "## Education\nBSc in Physics (2015 – 2020)", "missing"),
@@ -178,4 +179,4 @@ def test_seniority_is_the_persons_own(resume, held):
 def test_seniority_counts_only_in_work_like_the_postings(job, expected):
     posting = read_posting("Senior Backend Engineer\nRequirements: Go")
     claims = resume_claims(f"Experience\nSenior {job}, 2015 - 2025", TODAY)
-    assert judge_seniority(posting.seniority, claims, posting.field)[1].status == expected
+    assert judge_seniority(posting.seniority, claims, posting.role)[1].status == expected

@@ -90,8 +90,6 @@ def test_street_addresses_and_an_offer_of_references_are_no_facts():
         "Auditor 2019 - 2022\n\nINFORMÁTICA\nExcel\n\nReferences available upon request."
     )
     assert [(fact.kind, fact.text) for fact in resume_facts(text)] == [
-        ("resume", "Campinas/SP"),
-        ("resume", "London"),
         ("experience", "Auditor 2019 - 2022"),
         ("skill", "Excel"),
     ]

@@ -8,9 +8,15 @@ from pathlib import Path
 from sotu_tui.basics import Progress
 from sotu_tui.career.memory import CareerMemory
 from sotu_tui.career.profile import consolidate, write_profile
-from sotu_tui.files.decoding import read_text
+from sotu_tui.files.prose_files import read_prose
 from sotu_tui.files.wording import counted
-from sotu_tui.operations.memory_analysis import Analysed, AnalysisRequest, run_analysis, save_analysis
+from sotu_tui.operations.memory_analysis import (
+    Analysed,
+    AnalysisRequest,
+    remember_answers,
+    run_analysis,
+    save_analysis,
+)
 from sotu_tui.ui.screens.memory.editing import Change, remove
 from sotu_tui.ui.screens.memory.model import MemoryModel
 from sotu_tui.workspace.memory import open_workspace_memory
@@ -60,6 +66,33 @@ class CareerModel:
                 lambda memory: Change("Recorded the analysis", partial(remove, memory, [save().id])),
             )
 
+    def can_remember(self) -> bool:
+        return self.can_record() and bool(self.request and self.request.answers)
+
+    def settle(self, question: str, is_met: bool) -> None:
+        """The same answer again takes it back."""
+        if request := self.request:
+            answers = dict(request.answers)
+            if answers.pop(question, None) != is_met:
+                answers[question] = is_met
+            self.analyse(replace(request, answers=answers))
+
+    def action_remember(self) -> None:
+        if request := self.request:
+            workspace = self.screen.workspace
+
+            def remember(memory: CareerMemory) -> Change:
+                before = {item.id: item for item in memory.items}
+                saved = remember_answers(workspace, request)
+
+                def undo() -> None:
+                    remove(memory, [item.id for item in saved if item.id not in before])
+                    memory.store.commit([before[item.id] for item in saved if item.id in before])
+
+                return Change(f"Saved {counted(len(saved), 'answer')} to the memory", undo)
+
+            self.search.editor.change("the answers", remember)
+
     def compare(self, resume: Path, job: Path) -> None:
         self.analyse(AnalysisRequest(resume, job, use_memory=self.has_memory))
 
@@ -79,7 +112,7 @@ class CareerModel:
         def ingest(memory: CareerMemory) -> Change:
             from sotu_tui.career.transfer import ingest_resume
 
-            text = read_text(path, warn=notify)
+            text = read_prose(path, warn=notify)
             added = [item.id for item in ingest_resume(memory, text, path.name).added]
             message = f"Added {counted(len(added), 'unconfirmed fact')}"
             return Change(message, partial(remove, memory, added), next(iter(added), None))

@@ -24,7 +24,7 @@ from sotu_tui.ui.widgets.text_panel import TextPanel
 if TYPE_CHECKING:
     from sotu_tui.runs.results import TaskResult
 
-_MARKS = {"met": ("✓", "good"), "partial": ("~", "warn"), "missing": ("✗", "bad")}
+_MARKS = {"met": ("✓", "good"), "to_check": ("?", "warn"), "missing": ("✗", "bad")}
 _PROVIDERS = {
     "local": "nothing leaves this machine",
     "openai": "gets the résumé and the posting",
@@ -57,6 +57,21 @@ class CareerView:
             return entry.evidence.item, analysed.analysis.role
         return None
 
+    def can_met(self) -> bool:
+        return self.model.search.is_covered and isinstance(self.list.selected, Finding)
+
+    can_not_met = can_met
+
+    def action_met(self) -> None:
+        self._settle(is_met=True)
+
+    def action_not_met(self) -> None:
+        self._settle(is_met=False)
+
+    def _settle(self, *, is_met: bool) -> None:
+        if isinstance(finding := self.list.selected, Finding):
+            self.model.settle(finding.question, is_met)
+
     def action_analyse(self) -> None:
         resume, job = (
             default_document(self.model.screen.workspace, name) for name in ("resume.md", "job.md")
@@ -69,7 +84,7 @@ class CareerView:
             self.action_documents()
 
     def action_documents(self) -> None:
-        last, hint = self.model.request, "A text or Markdown file."
+        last, hint = self.model.request, "A text, Markdown, PDF or Word file."
         usual = last.resume if last else default_document(self.model.screen.workspace, "resume.md")
 
         def ask_for_job(typed: str) -> None:
@@ -88,7 +103,7 @@ class CareerView:
             self._ask(Pick("Explain with", choices, partial(self.model.analyse, request)))
 
     def action_ingest(self) -> None:
-        hint = "Plain text or Markdown. Its facts stay unconfirmed until you confirm them."
+        hint = "Text, Markdown, PDF or Word. Its facts stay unconfirmed until you confirm them."
         self._ask(
             Prompt(
                 "Résumé to ingest", lambda typed: self.model.ingest(_existing(typed)), hint=hint, paths=True
@@ -116,6 +131,7 @@ class CareerView:
         cited = analysis.cited_refs
         groups: dict[str, list[Finding] | list[ContextEntry] | list[TaskResult]] = {
             "explanation": [analysed.explanation] if analysed.explanation else [],
+            "to check": analysis.to_check,
             "missing": analysis.missing,
             "matched": analysis.matched,
             "evidence used": [entry for entry in analysis.context.entries if entry.ref in cited],
@@ -134,7 +150,7 @@ class CareerView:
     def _row(self, row: "Finding | ContextEntry | TaskResult", width: int) -> Text:
         if isinstance(row, Finding):
             remembered = any(claim.ref != "resume" for claim in row.verdict.claims)
-            notes = fit(("memory" if remembered else "", "info"), 7)
+            notes = fit(("you" if row.is_answered else "memory" if remembered else "", "info"), 7)
             need = fit(("required" if row.required else "optional", "muted"), 8)
             return fit(
                 line(" ", _MARKS[row.verdict.status], " ", need, " ", notes, "  ", row.requirement), width
@@ -145,7 +161,8 @@ class CareerView:
 
     def _explain(self, row: "Finding | ContextEntry | TaskResult | None") -> None:
         if isinstance(row, Finding):
-            self.grounds.show(lambda width: _finding_lines(row, width))
+            cap = self._drawn.analysis.capped_by if self._drawn else ""
+            self.grounds.show(lambda width: _finding_lines(row, cap * cap.endswith(row.requirement), width))
         elif isinstance(row, ContextEntry):
             self.grounds.show(lambda width: _entry_lines(row, width))
         elif row is not None:
@@ -164,6 +181,8 @@ def _verdict_lines(analysed: Analysed) -> Iterator[Piece]:
         line((f"{analysis.score}", "strong"), (" of 100 ", "muted"), bar(analysis.score / 100, 10)),
         (analysis.recommendation.replace("_", " "), "strong"),
     ]
+    low, high = analysis.score_range
+    facts += [(f"{low} to {high}", "warn")] if low != high else []
     facts += [(f"{analysis.score_without_memory} without memory", "muted")] if analysis.use_memory else []
     yield joined(facts)
     used: Piece = ("on", "good") if analysis.use_memory else ("off", "warn")
@@ -171,9 +190,11 @@ def _verdict_lines(analysed: Analysed) -> Iterator[Piece]:
     yield joined([line("Use memory: ", used), line("Send context to the provider: ", sent)])
 
 
-def _finding_lines(finding: Finding, width: int) -> Iterator[Piece]:
+def _finding_lines(finding: Finding, caps: str, width: int) -> Iterator[Piece]:
     yield finding.requirement, "strong"
     yield line(_MARKS[finding.verdict.status], " ", finding.verdict.reason)
+    if caps:
+        yield f"The recommendation is capped because {caps}.", "warn"
     for claim in finding.verdict.claims:
         yield from ("", heading(claim.ref, width), claim.text)
 
@@ -193,6 +214,9 @@ def _explanation_lines(result: "TaskResult", width: int) -> Iterator[Piece]:
         if values := value if isinstance(value, list) else [value] * bool(value):
             yield from ("", heading(name.replace("_", " ").capitalize(), width))
             yield from map(str, values)
+    if unverified := [claim for claim in result.claims if claim.verdict == "unverified"]:
+        yield from ("", heading("Unverified: not facts", width))
+        yield from (f"{claim.text} ({claim.reason})" for claim in unverified)
     if struck := [claim for claim in result.claims if claim.struck]:
         yield from ("", heading("Struck by the guards", width))
         yield from (claim.text for claim in struck)

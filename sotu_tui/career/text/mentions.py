@@ -1,0 +1,172 @@
+"""Whether a sentence gives something as the writer's own, or only mentions it."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from functools import lru_cache
+
+from sotu_tui.career.text.claims import PersonClaim
+from sotu_tui.career.text.concepts import Concept, keys_of, places_of
+from sotu_tui.career.text.occupations import is_person, occupation_of
+from sotu_tui.prose.statements import plain
+
+
+class Mention(IntEnum):
+    OTHERS = 0  # it is what somebody else has or does
+    HANDLED = 1  # the writer books, files, sells or cleans it
+    SLIGHT = 2  # they watched, helped, or know a little
+    PASSING = 3  # nothing says whose it is
+    OWN = 4  # they list it, or say that they have, do or use it
+
+
+# Sentences are matched in outline: a word for one person is written P, and for several, PP.
+_GAP = r"(?: [\w'/-]+)"
+_THEIRS_BEFORE = re.compile(
+    rf"\bPP?(?:'s?|(?:(?! and | e ){_GAP}){{0,3}},?(?: \w+)? (?:who|whose|que|cuj[oa]s?|holding)\b"
+    r"|(?:, \w+)? (?:that|with|com)\b| (?:can|could|to|for|para|a) (?!\w+ing)\w+ )"
+    r"|\b(?:when|while|once|after|before|whether|where|which|that|so|quando|que|enquanto|onde"
+    rf"|se){_GAP}{{0,2}}"
+    r" (?:PP?|they|eles|elas|deles)\b"
+    rf"|\b(?:by|pel[oa]s?){_GAP}{{0,2}} PP?\b|\btheir\b"
+    rf"|^(?:our|the|my|[oa]s?|noss[oa]s?|meus?|minhas?){_GAP}{{0,2}} PP?\b"
+)
+_THEIRS_AFTER = re.compile(
+    rf"^(?:(?!,| and | e ).){{0,50}}?(?: (?:by|pel[oa]s?)| (?:that|which|que)){_GAP}{{0,2}} (?:PP?|they"
+    r"|eles|elas)\b"
+    rf"|^{_GAP}? (?:of the|d[oa]s) PP\b|^[^,;]{{0,40}} PP?, (?:who|que)\b"
+)
+_DESCRIBES_THEM = re.compile(
+    r"^(?:[ -](?!(?:and|e|for|to|with|of|in|para|com|d[eao]s?|a|aos?|em) )\w+){0,2} PP\b"
+)
+_BACK_TO_WRITER = re.compile(r";|\b(?:i|eu|myself)\b|(?:,| and| e) (?:\w{3,}(?:ed|ei)|led|built|wrote|ran)\b")
+_OPENING = r"(?:^|[;:] |\bi |\beu |(?:,| and| e) )(?:also |tambem |often |only |just |have |apenas |so )?"
+_HANDLES = re.compile(
+    _OPENING + r"(?:(?:book|schedul|fil|order|sell|sold|ship|deliver|forward|scan|print|photocop|cop[yi]|typ"
+    r"|clean|wash|dust|mop|stock|restock|stag|load|unload|carr[yi]|fetch|hand|pass|sen[dt]|mail|remind"
+    r"|arrang|collect|greet|answer|pag|invoic|bill|quot|purchas|buy|bought|serv|escort|archiv|transcrib"
+    r"|hir|recruit|screen|sourc|pack|unpack|bring|brought|track|verif[yi]|reorder|email|post|pin|process"
+    r"|log|check|renew|pay|paid|distribut|label)(?:p?(?:e|e?s|ed|ing))?"
+    r"|(?:agend|marc|marqu|reserv|arquiv|encaminh|envi|entreg|vend|compr|limp|lav|imprim|digitaliz|digit"
+    r"|protocol|receb|recolh|carreg|descarreg|transport|lev|sirv|serv|separ|guard|repo|fatur|cobr|avis"
+    r"|recrut|embal|higieniz|distribu|confir|confer|pag|anot|abastec)(?:o|ei|i|ava|ia|ar|nho))\b(?! (?:de"
+    r"|of)\b)"
+)
+_SLIGHT = re.compile(
+    _OPENING
+    + r"(?:(?:help|assist|observ|watch|shadow|attend|sat in|saw|heard|read about|tried|dabbl)(?:e|s|ed|ing)?"
+    r"|(?:ajud|auxili|observ|assist|acompanh|ouv)(?:o|ei|i|ava|ia))\b"
+    r"|\b(?:a (?:little|bit|few (?:words|phrases))|some exposure|exposure to|exposed to|limited"
+    r"|occasional\w*"
+    r"|rarely|once or twice|briefly|rusty|introduct\w+|intro to|tutorials?|webinar|talk|under supervision"
+    r"|um pouco|pouc[oa]s?|de vez em quando|as vezes|eventualmente|raramente|uma vez|algum contato"
+    r"|introduc\w+"
+    r"|palestra|sob supervisao|enferrujad[oa]|superficial\w*)\b"
+)
+_INTENDED = re.compile(
+    r"\b(?:would|might|will|going to|meaning to|consider(?:ed|ing)|thinking (?:of|about)|rather than|someday"
+    r"|one day|next (?:year|month|step)|roadmap|to-?do|vou|irei|farei|considerei|cogit\w+"
+    r"|pensei em|pensando em|um dia|futuramente|no futuro|em breve)\b"
+)
+_TAKEN_BACK = re.compile(
+    r"(?:never|not|n't|nunca|nao)\b(?: \w+){0,3} (?:it|them|that part|myself|isso|[oa]s? \w+ei)\b"
+    r"|decided against|\(planned\)|sem (?:autorizacao|permissao)"
+)
+_HAS = re.compile(
+    r"\b(?:experien\w+|skilled|proficien\w+|expert\w*|fluen\w+|knowledge|know|speak|hold|certified|licensed"
+    r"|use[ds]?|using|operat(?:e|ed|ing)|conhec\w+|domin\w+|vivencia|pratica|sei|falo|tenho|possuo"
+    rf"|us(?:o|ei|ando)|utiliz\w+|oper(?:o|ei)|i have)\b(?:{_GAP}{{0,3}}|.*(?:,| and| e)) $"
+)
+_BY_MEANS_OF = re.compile(r"\b(?:in|with|on|via|em|com|n[oa])(?: [\w+#.]+,?){0,3}?(?: and| e)? $")
+_WORKS_IN = re.compile(
+    _OPENING + r"(?:(?:buil[dt]|creat|develop|writ|wrote|cod|program|design|draw|drew|model|automat|analy[sz]"
+    r"|implement"
+    r"|deploy|migrat|maintain|kept|keep|prepar|produc|enter|record|updat|edit|work|mak|made|look up"
+    r"|post)(?:e|s|ed|ing)?"
+    r"|(?:cri|constru|desenvolv|escrev|program|desenh|model|automatiz|analis|implement|implant|migr|mant"
+    r"|prepar"
+    r"|elabor|mont|lanc|registr|cadastr|atualiz|edit|consult|trabalh|fac|fiz|emit)(?:o|ei|i|ava|ia|enho"
+    r"|ive)?)\b"
+)
+_LONGEST_LABEL = 6  # words
+
+
+def mention_of(option: Sequence[Concept], claim: PersonClaim) -> Mention:
+    """How the claim speaks of those of the concepts that it has. Names say most about whose it is."""
+    text = claim.affirmed
+    present = [one for one in option if one.keys & claim.keys]
+    places = [places_of(one, text) for one in [one for one in present if one.is_name] or present]
+    asked = frozenset(key for concept in option for key in concept.keys)
+    found = [max(_mention_at(span, claim, asked) for span in spans) for spans in places if spans]
+    if not found:
+        return Mention.PASSING
+    return min(found) if min(found) < Mention.PASSING else max(found)
+
+
+def is_about_others(text: str, start: int, end: int) -> bool:
+    text = re.sub(r"(?i)(?<=driver)['’]s(?= licen)", "__", text)
+    before, after = _outline(text[:start]), _outline(text[end:])
+    turn = max((found.end() for found in _BACK_TO_WRITER.finditer(before)), default=0)
+    return bool(_THEIRS_BEFORE.search(before, turn) or _THEIRS_AFTER.match(after))
+
+
+def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]) -> Mention:
+    text, (start, end) = claim.affirmed, span
+    folded = plain(text)
+    is_task = claim.job is not None and claim.job.period is not None and bool(text[:start].strip())
+    is_listed = claim.kind == "skill" or (len(text.split()) <= _LONGEST_LABEL and not is_task)
+    # In "Nurse with ICU experience", the nurse is the writer.
+    own = len(claim.job.title) if claim.job and text.startswith(claim.job.title) else 0
+    own = own if start >= own else 0
+    if is_about_others(text[own:], start - own, end - own) and not (is_listed and claim.kind == "education"):
+        return Mention.OTHERS
+    described = _DESCRIBES_THEM.match(_outline(text[end:]))
+    if described and not _opens_with(asked, text) and not _asks_about_people(asked, text[end:]):
+        return Mention.OTHERS
+    clause = folded[folded.rfind(";", 0, start) + 1 :].split(";")[0].strip()
+    reach = len(clause) - len(folded[end:].split(";")[0].rstrip())
+    hedges = (
+        one for one in _SLIGHT.finditer(clause) if one.start() < reach or not re.match(",| and | e ", one[0])
+    )
+    if any(not keys_of(found[0]) & asked for found in hedges) or _is_unreal(claim, start):
+        return Mention.SLIGHT
+    has = _HAS.search(folded, 0, start)
+    if claim.kind == "skill" or (has and re.match("us|util|oper", has[0])):
+        return Mention.OWN
+    verbs = [found[0] for found in _HANDLES.finditer(folded, 0, end)]
+    if verbs and not any(keys_of(verb) & asked for verb in verbs):
+        return Mention.HANDLED
+    if has:
+        return Mention.OWN
+    is_among_professionals = any(
+        occupation_of(word) and not keys_of(word) & asked for word in re.findall(r"[a-z]+", folded[own:])
+    )
+    is_tool = (
+        text[start].isupper() and _BY_MEANS_OF.search(folded, 0, start) and _WORKS_IN.search(folded, 0, start)
+    )
+    is_direct = is_listed or is_tool or _opens_with(asked, text) or claim.kind == "project"
+    is_direct = is_direct or (claim.kind == "education" and len(text.split()) <= 2 * _LONGEST_LABEL)
+    return Mention.OWN if is_direct and (is_listed or not is_among_professionals) else Mention.PASSING
+
+
+def _is_unreal(claim: PersonClaim, start: int) -> bool:
+    """As in "I considered Rust" and "There is a lathe, but I never use it"."""
+    folded = plain(claim.text)
+    return bool(_INTENDED.search(folded, 0, start) or _TAKEN_BACK.search(folded, start))
+
+
+def _opens_with(asked: frozenset[str], text: str) -> bool:
+    """True when the sentence's own verb is one of the things asked for."""
+    first = re.match(r"\W*(?:(?:I|Eu|also|have) )*(\w+)", text)
+    return bool(first and keys_of(first[1]) & asked)
+
+
+def _asks_about_people(asked: frozenset[str], after: str) -> bool:
+    return any(is_person(word) and keys_of(word) & asked for word in re.findall(r"[a-z]+", plain(after))[:3])
+
+
+@lru_cache(maxsize=4096)
+def _outline(text: str) -> str:
+    def mark(word: re.Match[str]) -> str:
+        return "P" * (1 + word[0].endswith("s")) if is_person(word[0]) and word[0] != "time" else word[0]
+
+    return re.sub(r"[a-z_]+", mark, plain(text))
