@@ -28,7 +28,7 @@ demo: .venv/.run  ## Write the demo's report again, after a change to ranking
 docs: .venv/.run  ## Write the tables of commands, keys and settings again
 	$(BIN)/python -m docs.reference
 
-screenshot: .venv/.dev  ## Draw the README's picture again
+screenshot: .venv/.dev  ## Draw the README's pictures again
 	$(BIN)/python -m docs.screenshot
 
 bench: .venv/.bench  ## Beside the peers, on the public data in DATA

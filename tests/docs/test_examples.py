@@ -5,6 +5,7 @@ import inspect
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -13,11 +14,13 @@ import pytest
 import sotu_tui
 from sotu_tui.cli.main import main
 from sotu_tui.workspace.demo import copy_demo
-from tests.docs.manual import PAGES, blocks, codes, prose, rows
+from tests.docs.manual import PAGES, ROOT, blocks, codes, prose, rows
 
 _SETTING_UP = ("make", "pip")  # CI itself runs these
 _REACHES_OUT = re.compile(r"://|\b(hybrid|openai|gemini)\b")
 _TESTED_ELSEWHERE = ("own-retriever.md",)
+_WITH_OWN_TESTS = ("README.md", "walkthrough.md", "python-api.md", "logs.md")
+_MAKES_A_WORKSPACE = re.compile(r"sotu (init|logs import|traces\.jsonl)")
 
 
 class Reader:
@@ -28,10 +31,11 @@ class Reader:
         self._monkeypatch = monkeypatch
         self.variables = {}
         self.printed = {}  # by command line
+        self.in_workbench = {}  # by the line that opens it, the commands that do what its keys would
 
     def follow(self, page):
         found = blocks(page)
-        if not any(language == "sh" and "sotu init" in content for _, language, content in found):
+        if not any(language == "sh" and _MAKES_A_WORKSPACE.search(content) for _, language, content in found):
             copy_demo(Path.cwd())
         for name, language, content in found:
             assert language != "console", "Fence commands as sh, or as text if they cannot run"
@@ -44,6 +48,8 @@ class Reader:
                 for line in content.replace("\\\n", " ").splitlines():
                     for command in line.split(" && "):
                         self._run_command(command)
+                        for stand_in in self.in_workbench.get(command, ()):
+                            self._run_command(stand_in)
 
     def _run_python(self, code):
         """The comment after a `print` is what it prints."""
@@ -86,11 +92,36 @@ def reader(tmp_path, capfd, monkeypatch):
     return Reader(capfd, monkeypatch)
 
 
-@pytest.mark.parametrize(
-    "page", sorted(PAGES.keys() - {"walkthrough.md", "python-api.md", *_TESTED_ELSEWHERE})
-)
+@pytest.mark.parametrize("page", sorted(PAGES.keys() - {*_WITH_OWN_TESTS, *_TESTED_ELSEWHERE}))
 def test_the_examples_run(reader, page):
     reader.follow(page)
+
+
+def test_the_readme_leads_from_a_log_to_a_gated_fix(reader):
+    shutil.copy(ROOT / "fixtures" / "agent-log.jsonl", "traces.jsonl")
+    reader.in_workbench = {
+        "sotu traces.jsonl": [
+            "sotu logs import traces.jsonl",
+            "sotu logs label 5c3531 --tool report_payables_aging",
+        ],
+        "sotu latest.json": [
+            "sotu trust latest.json --yes",
+            "sotu fix 5c35314726ce94 --report latest.json --apply",
+        ],
+    }
+    reader.follow("README.md")
+
+    before, _, gated = (out for line, out in reader.printed.items() if line.startswith("sotu eval"))
+    assert "Failures at K=5: 1" in before
+    assert "No failures at K=5" in gated
+    assert re.search("Also: |E.g. ", Path("shipped.json").read_text(encoding="utf-8"))
+
+
+def test_the_guide_to_logs_finds_the_tool_that_was_not_offered(reader):
+    reader.follow("logs.md")
+
+    assert re.search(r"right tool was never offered +1 of 2", reader.printed["sotu logs diagnose"])
+    assert "give them their money back" in reader.printed["sotu failures"]
 
 
 def test_the_walkthroughs_commands_end_in_a_catalog_that_has_the_fix(reader):
