@@ -14,6 +14,7 @@ from sotu_tui.memory.items import MemoryItem
 from sotu_tui.prose.statements import plain
 from sotu_tui.runs.results import Scenario, TaskResult
 from sotu_tui.subjects import Subject
+from sotu_tui.tasks.words import says
 from sotu_tui.workspace.assembly import effective_settings, is_built_in
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
 from sotu_tui.workspace.overlay import Edit
@@ -102,6 +103,7 @@ def _finding_named(analysis: Analysis, words: str) -> Finding:
     """The one requirement that has these words. An open check is preferred."""
     wanted = plain(words.strip())
     holding = [one for one in analysis.findings if wanted and wanted in plain(one.requirement)]
+    holding = [one for one in holding if says(one.requirement, words)] or holding
     exact = [one for one in holding if plain(one.requirement) == wanted]
     found = exact or [one for one in holding if one.verdict.status == "to_check"] or holding
     if len(found) == 1:

@@ -28,6 +28,9 @@ _WRAPPED_FROM = 60
 _PAGE_WIDTHS = range(40, 131)
 _RAGGED = 4  # characters by which a full line may fall short, since letters differ in width
 _PAGE_NUMBER = re.compile(r"\W*(?:page|p[aá]gina) \d+(?: (?:of|de) \d+)?\W*", re.IGNORECASE)
+_NAMED_ITEM = re.compile(
+    r"[\w.]+-[\w.-]+(?: \(\w+\))?(?::| [-–—|]) |\w+(?: \(\w+\))?: [a-z]"
+)  # "my-repo: a tool"
 _DATED = re.compile(r"(?:19|20)\d\d ?(?:[-–—]|to|a|at[eé]) .{0,22}$")
 
 
@@ -83,7 +86,7 @@ def text_lines(text: str) -> list[TextLine]:
         if (
             body
             and lines
-            and not (mark or is_row or after_blank)
+            and not (mark or is_row or after_blank or _NAMED_ITEM.match(body))
             and (_continues(lines[-1], body) or _was_wrapped(lines[-1], raws[number - 2], raw, width))
         ):
             last = lines.pop()

@@ -68,8 +68,10 @@ class Draft:
             self.add(field, text, sentence)
 
     def locate(self, text: str, source: Source) -> Sentence | None:
-        """The first sentence that states the words, or else the first that holds them at all."""
+        """That very sentence, or the first that states the words, or the first that holds them."""
         keys = keys_in(text)
+        if whole := next((one for one in self.material.sentences(source) if keys and one.text == text), None):
+            return whole
         holding = [one for one in self.material.sentences(source) if keys and keys <= one.keys]
         return next((one for one in holding if keys <= keys_in(one.stated)), holding[0] if holding else None)
 

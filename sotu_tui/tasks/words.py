@@ -94,7 +94,8 @@ def unrefused(sentence: str, *, english: bool) -> str:
             continue
         turn = _REFUSAL_END.search(folded, cue.end())
         start, end = cue.start(), turn.start() if turn else len(folded)
-        if _REFERS_BACK.fullmatch(folded, cue.end(), end):
+        is_contrast = folded[:start].endswith(("but ", "mas "))  # "preferred but not required"
+        if _REFERS_BACK.fullmatch(folded, cue.end(), end) and not is_contrast:
             start = max(folded.rfind(mark, 0, start) for mark in ",;") + 1
         letters[start:end] = " " * (end - start)
     return "".join(letters)

@@ -67,6 +67,14 @@ def _status(verdict: RequirementMatch) -> Status:
 
 
 def _meeting(material: Material, text: str, sources: Sequence[Source]) -> Meeting:
+    """The sources that are not cited may still tell the person's line of work."""
+    alone = _meeting_in(material, text, sources)
+    in_all = alone if alone.sources else _meeting_in(material, text, material.confirmed("person"))
+    cited = [source for source in in_all.sources if source in sources]
+    return Meeting(cited) if cited else alone
+
+
+def _meeting_in(material: Material, text: str, sources: Sequence[Source]) -> Meeting:
     # As the posting asks it, if it is found there: its sentence may add a length of experience.
     posting = posting_in(material)
     judged = zip(posting.requirements, _verdicts(material, tuple(sources)), strict=True)

@@ -23,12 +23,12 @@ class Mention(IntEnum):
 _GAP = r"(?: [\w'/-]+)"
 _THEIRS_BEFORE = re.compile(
     rf"\bPP?(?:'s?|(?:(?! and | e ){_GAP}){{0,3}},?(?: \w+)? (?:who|whose|que|cuj[oa]s?|holding)\b"
-    r"|(?:, \w+)? (?:that|with|com)\b| (?:can|could|to|for|para|a) (?!\w+ing)\w+ )"
+    r"|(?:(?: \w+)?, \w+)? (?:that|with|com)\b| (?:can|could|to|for|para|a) (?!\w+ing)\w+ )"
     r"|\b(?:when|while|once|after|before|whether|where|which|that|so|quando|que|enquanto|onde"
     rf"|se){_GAP}{{0,2}}"
     r" (?:PP?|they|eles|elas|deles)\b"
     rf"|\b(?:by|pel[oa]s?){_GAP}{{0,2}} PP?\b|\btheir\b"
-    rf"|^(?:our|the|my|[oa]s?|noss[oa]s?|meus?|minhas?){_GAP}{{0,2}} PP?\b"
+    rf"|^\W*(?:our|the|my|[oa]s?|noss[oa]s?|meus?|minhas?){_GAP}{{0,2}} PP?\b"
 )
 _THEIRS_AFTER = re.compile(
     rf"^(?:(?!,| and | e ).){{0,50}}?(?: (?:by|pel[oa]s?)| (?:that|which|que)){_GAP}{{0,2}} (?:PP?|they"
@@ -49,7 +49,7 @@ _HANDLES = re.compile(
     r"|(?:agend|marc|marqu|reserv|arquiv|encaminh|envi|entreg|vend|compr|limp|lav|imprim|digitaliz|digit"
     r"|protocol|receb|recolh|carreg|descarreg|transport|lev|sirv|serv|separ|guard|repo|fatur|cobr|avis"
     r"|recrut|embal|higieniz|distribu|confir|confer|pag|anot|abastec)(?:o|ei|i|ava|ia|ar|nho))\b(?! (?:de"
-    r"|of)\b)"
+    r"|of|out)\b)"
 )
 _SLIGHT = re.compile(
     _OPENING
@@ -64,7 +64,7 @@ _SLIGHT = re.compile(
 )
 _INTENDED = re.compile(
     r"\b(?:would|might|will|going to|meaning to|consider(?:ed|ing)|thinking (?:of|about)|rather than|someday"
-    r"|one day|next (?:year|month|step)|roadmap|to-?do|vou|irei|farei|considerei|cogit\w+"
+    r"|one day|next (?:year|month|step)|roadmap|to-do|vou|irei|farei|considerei|cogit\w+"
     r"|pensei em|pensando em|um dia|futuramente|no futuro|em breve)\b"
 )
 _TAKEN_BACK = re.compile(
@@ -78,7 +78,8 @@ _HAS = re.compile(
 )
 _BY_MEANS_OF = re.compile(r"\b(?:in|with|on|via|em|com|n[oa])(?: [\w+#.]+,?){0,3}?(?: and| e)? $")
 _WORKS_IN = re.compile(
-    _OPENING + r"(?:(?:buil[dt]|creat|develop|writ|wrote|cod|program|design|draw|drew|model|automat|analy[sz]"
+    _OPENING + r"(?:(?:buil[dt]|creat|develop|writ|wrote|cod|program|design|draw|drew|model|automat"
+    r"|analy[sz]"
     r"|implement"
     r"|deploy|migrat|maintain|kept|keep|prepar|produc|enter|record|updat|edit|work|mak|made|look up"
     r"|post)(?:e|s|ed|ing)?"
