@@ -167,7 +167,7 @@ def show_result(result: "TaskResult") -> None:
         say(visible(f"    Quotes “{claim.quote}”. {claim.reason}"), style="dim")
     struck = [claim for claim in result.claims if claim.struck]
     if struck:
-        say(f"\nStruck by the guards: {len(struck)}", style="bold")
+        say(f"\nRemoved as unsupported: {len(struck)}", style="bold")
     for claim in struck:
         say(visible(f"  {claim.field}: {claim.text}"))
         say(visible(f"    {claim.verdict.replace('_', ' ')}. {claim.reason}"), style="dim")

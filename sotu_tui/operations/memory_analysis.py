@@ -1,5 +1,6 @@
 """An analysis in a workspace: local first, then, if asked, explained by a provider under the two flags."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,7 +15,6 @@ from sotu_tui.memory.items import MemoryItem
 from sotu_tui.prose.statements import plain
 from sotu_tui.runs.results import Scenario, TaskResult
 from sotu_tui.subjects import Subject
-from sotu_tui.tasks.words import says
 from sotu_tui.workspace.assembly import effective_settings, is_built_in
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
 from sotu_tui.workspace.overlay import Edit
@@ -103,7 +103,7 @@ def _finding_named(analysis: Analysis, words: str) -> Finding:
     """The one requirement that has these words. An open check is preferred."""
     wanted = plain(words.strip())
     holding = [one for one in analysis.findings if wanted and wanted in plain(one.requirement)]
-    holding = [one for one in holding if says(one.requirement, words)] or holding
+    holding = [one for one in holding if wanted in re.split(r"[\s,()]+", plain(one.requirement))] or holding
     exact = [one for one in holding if plain(one.requirement) == wanted]
     found = exact or [one for one in holding if one.verdict.status == "to_check"] or holding
     if len(found) == 1:
@@ -117,6 +117,10 @@ def remember_answers(workspace: Workspace, request: AnalysisRequest) -> list[Mem
     if _is_another_persons(workspace, request.resume):
         raise InputError("The demo's memory cannot keep your answers", mend="Name yours with --memory FILE")
     memory = open_workspace_memory(workspace)
+    if memory.items and not memory.is_career:
+        raise InputError(
+            "This is not a career memory", path=memory.path, mend="Name yours with --memory FILE"
+        )
     return [save_answer(memory, question, is_met) for question, is_met in request.answers.items()]
 
 

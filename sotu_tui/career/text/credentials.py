@@ -29,18 +29,20 @@ _IN_FORCE = re.compile(r"\b(?:valid[oa]?|current|active|ativ[oa]|vigente|regular
 _HOLDS = re.compile(
     r"\b(?:hold|holder of|i have|earned|obtained|passed|completed|renewed|maintain|i am|i'm|admitted"
     r"|tenho|possuo"
-    r"|sou|obtive|conclui|renovei|portadora? d\w+)\b(?:(?: [\w'-]+){0,5}|.*(?:,| and| e)(?: \w+){0,3}) ?\(?$"
+    r"|sou|obtive|conclui|renovei|portadora? d\w+)\b(?:(?: [\w'-]+){0,5}|(?:(?! i\b| eu ).)*(?:,| and"
+    r"| e)(?: \w+){0,3}) ?\(?$"
 )
 _HELD = re.compile(r"\b(?:earned|renewed|issued|since|renovad[oa]|emitid[oa]|inscrit[oa]|desde)\b")
 _LAPSED = re.compile(
-    r"\b(?:expired|lapsed|revoked|suspended|inactive|surrendered|not (?:renewed|current|active|valid)"
+    r"\b(?:expired|lapsed?|ran out|caduc\w+|revoked|suspended|inactive|surrendered|not (?:renewed|current"
+    r"|active|valid)"
     r"|former(?:ly)?"
     r"|no longer|previously|out of date|failed|vencid[oa]s?|venceu|expirad[oa]s?|expirou|suspens[oa]"
     r"|cassad[oa]|cancelad[oa]|inativ[oa]|baixad[oa]|nao renov\w+|reprovad[oa])\b"
 )
 _NOT_YET = re.compile(
-    r"\b(?:learner'?s?|pending|applied|applying|awaiting|waiting|eligible|scheduled|booked|planned|prep"
-    r"|prepar\w+ (?:for|para)|preparation|preparatorio|studying|towards?|will|aguardando|pendente"
+    r"\b(?:learner'?s?|pending|applied for|applying|awaiting|waiting|eligible|scheduled|booked|planned|prep"
+    r"|prepar\w+ (?:for|para)|in preparation|saving|preparatorio|studying|towards?|will|aguardando|pendente"
     r"|solicitad[oa]"
     r"|agendad[oa]|em processo|farei|vou|inscrit[oa] n[oa] (?:curso|prova|exame)|matriculad[oa]"
     r"|registered for|starts|starting|begins|enrol\w+|com inicio|signed up)\b"

@@ -167,7 +167,9 @@ def _judge_skill(
 def _standing(hit: Hit, requirement: Requirement) -> Standing:
     """A course can be unfinished, and a qualification can lapse. A task in a job can do neither."""
     is_task = hit.claim.job is not None and hit.claim.job.period is not None
-    return Standing.HELD if is_task else standing_of(hit.option, hit.claim, requirement.text)
+    has_remark = re.search(r"\(|: |laps|expire|vencid", plain(hit.claim.text))
+    is_qualification = not is_task and (hit.claim.kind == "education" or has_remark)
+    return Standing.HELD if not is_qualification else standing_of(hit.option, hit.claim, requirement.text)
 
 
 def _judge_related(
@@ -305,7 +307,12 @@ def _judge_degree(
     ]
     finished = [claim for claim in studied if not _is_unfinished(claim)]
     if held := [claim for claim in in_field if claim in finished or requirement.accepts_unfinished]:
-        return verdict("met", "Stated.", held)
+        plainly = [claim for claim in held if not _has_unread_remark(claim) or requirement.accepts_unfinished]
+        return (
+            verdict("met", "Stated.", plainly)
+            if plainly
+            else verdict("to_check", "It may not be finished.", held)
+        )
     unnamed = [
         claim
         for claim in claims
@@ -358,6 +365,14 @@ def _has_degree(claim: PersonClaim, wanted: Degree) -> bool:
         for match in pattern.finditer(plain(claim.affirmed))
     )
     return any(not is_about_others(claim.affirmed, *match.span()) for match in found)
+
+
+def _has_unread_remark(degree: PersonClaim) -> bool:
+    """Words that the rules do not know follow it, and none says that it was completed."""
+    told = plain(degree.text)
+    is_undated_remark = re.search(r"[:;(] ?[a-z]+ \w+ \w", degree.text) and not re.search(r"\d{4}", told)
+    is_contrasted = re.search(r"\b(?:but|though|mas|porem)\b", told)
+    return bool(is_undated_remark or is_contrasted) and not _COMPLETED.search(told)
 
 
 def _is_unfinished(claim: PersonClaim) -> bool:

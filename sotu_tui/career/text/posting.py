@@ -174,7 +174,7 @@ def _without_narrative(
 ) -> list[SectionSentence]:
     """Where prose asks outright, the lines under the title and its other long sentences ask for nothing."""
     told = (Section.PROSE, Section.DUTIES)
-    if is_long:
+    if is_long or sum(one[0] in told and _asks_outright(one[1]) for one in found) > 2:
         found = [one for one in found if one[0] not in told or not _is_about_employer(one[1])]
         if sum(one[0] is Section.REQUIRED or _asks_outright(one[1]) for one in found) > 1:
             has_list = any(section is Section.REQUIRED for section, _, _ in found)
@@ -371,6 +371,8 @@ def _heading(label: str, most_words: int, *, whole: bool = False) -> Section | N
         return None
     if re.search(r"essential (?:job )?(?:functions|duties)", folded):
         return Section.DUTIES
+    if OPTIONAL.match(folded) and re.search(r"\b(?:but|mas)\b", folded):
+        return Section.OPTIONAL
     if re.match(r"physical (?:demands|requirements)", folded):
         return Section.OTHER
     for section, pattern in _HEADING_PATTERNS.items():

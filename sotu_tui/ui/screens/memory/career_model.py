@@ -27,8 +27,6 @@ class CareerModel:
         self.search, self.screen = search, search.screen
         self.request: AnalysisRequest | None = None  # names no provider, so only picking one ever calls it
         self.analysed: Analysed | None = None
-        self.can_analyse = search.can_more
-        self.can_ingest = self.can_profile = search.can_add
 
     @property
     def has_memory(self) -> bool:

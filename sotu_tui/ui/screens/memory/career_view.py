@@ -218,5 +218,5 @@ def _explanation_lines(result: "TaskResult", width: int) -> Iterator[Piece]:
         yield from ("", heading("Unverified: not facts", width))
         yield from (f"{claim.text} ({claim.reason})" for claim in unverified)
     if struck := [claim for claim in result.claims if claim.struck]:
-        yield from ("", heading("Struck by the guards", width))
+        yield from ("", heading("Removed as unsupported", width))
         yield from (claim.text for claim in struck)

@@ -138,7 +138,7 @@ class MemoryModel:
         return not self.is_covered and (bool(self.items) or not self.takes_edits)
 
     def can_analyse(self) -> bool:
-        return not self.is_covered and self.is_career
+        return not self.is_covered and (self.is_career or not self.items)
 
     def can_ingest(self) -> bool:
         return self.can_add() and (self.is_career or not self.items)
