@@ -69,6 +69,8 @@ def is_inside(workspace: Workspace, path: Path) -> bool:
     """With no workspace of the user's choosing, the folders of the files that they named stand for it."""
     root, sources = workspace.root, workspace.sources
     folders = [path.parent for path in _typed(workspace)]
+    if sources.imports and not root:
+        folders.append(Path.cwd())  # importing makes it the workspace
     # A report can name any folder as its workspace.
     is_chosen = root and (
         not sources.report

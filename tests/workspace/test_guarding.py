@@ -15,9 +15,12 @@ import typer
 import sotu_tui
 from sotu_tui import InputError
 from sotu_tui.cli.main import build_app, main
+from sotu_tui.cli.options import open_sources
+from sotu_tui.operations.logs.importing import log_workspace
 from sotu_tui.ui.approval import Approval
 from sotu_tui.ui.dialogs import Confirm, Prompt
 from sotu_tui.ui.registry import SCREENS
+from sotu_tui.workspace.workspace import Sources
 from tests.support.evaluation import QUERIES, TOOLS
 from tests.support.logs import conversation
 from tests.support.workbench import workbench
@@ -294,3 +297,13 @@ async def test_evaluating_again_keeps_a_report_with_a_name_of_its_own(project, c
         await user.press("r")
         assert "zebra crossing" not in user.screen
     assert (Path(name).read_bytes() == before) is is_kept
+
+
+def test_the_workspace_that_a_first_log_makes_is_not_called_outside(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (log := tmp_path / "log.json").write_text(json.dumps(conversation("write to Ana")))
+    notices = []
+
+    log_workspace(open_sources(Sources(imports=(log,)), notices.append).sources, notices.append)
+
+    assert notices == [f"There was no workspace, so this made one: {tmp_path / 'sotu.toml'}."]
