@@ -1,4 +1,4 @@
-"""The one error type for bad input: what is wrong, where, and how to mend it."""
+"""The one error type for bad input: what is wrong, where, and how to fix it."""
 
 from collections.abc import Iterable
 from os import PathLike, fspath

@@ -99,11 +99,14 @@ def import_tools(
     header: Annotated[
         list[str] | None,
         typer.Option(
-            "--header", metavar="'NAME: VALUE'", help="Sent to a URL; ${VAR} reads the environment."
+            "--header", metavar="'NAME: VALUE'", help="A header for a URL. ${VAR} reads the environment."
         ),
     ] = None,
     timeout: Annotated[
-        int, typer.Option("--timeout", min=1, max=3600, metavar="SECONDS", help="For a server to answer.")
+        int,
+        typer.Option(
+            "--timeout", min=1, max=3600, metavar="SECONDS", help="How long to wait for a server to answer."
+        ),
     ] = 60,
     check: Annotated[
         bool, typer.Option("--check", help="Write nothing; exit 1 if the saved catalog no longer matches.")

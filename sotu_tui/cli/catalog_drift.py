@@ -28,7 +28,7 @@ def diff_catalogs(
         Path | None, typer.Argument(metavar="[B]", help="The later one. Default: the workspace's catalog.")
     ] = None,
     apply_renames: Annotated[
-        bool, typer.Option("--apply-renames", help="Follow the renames in gold, examples and overlay.")
+        bool, typer.Option("--apply-renames", help="Use the new names in gold, examples and overlay.")
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -52,7 +52,7 @@ def diff_catalogs(
     if applied:
         say(applied.message)
     elif changes.renamed:
-        say("To follow the renames in your gold queries and accepted edits, add --apply-renames.")
+        say("To use the new names in your gold queries and accepted edits, add --apply-renames.")
     return None
 
 
@@ -63,7 +63,7 @@ def rename_tool(
     new: Annotated[str, typer.Argument(metavar="NEW", help="The tool's name in the catalog.")],
     as_json: JsonOption = False,
 ) -> None:
-    """Follow a tool's new name in the gold queries, the examples and the overlay."""
+    """Replace a tool's old name in the gold queries, the examples and the overlay."""
     from sotu_tui.operations.renaming import rename_tools
 
     applied = rename_tools(open_sources(sources), {old: new})

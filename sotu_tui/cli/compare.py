@@ -28,7 +28,7 @@ def compare(
     ] = None,
     report_b: Annotated[Path | None, typer.Argument(help="The later report. Default: the latest.")] = None,
     others: Annotated[
-        list[Path] | None, typer.Argument(help="Further reports. Each is set against the first.")
+        list[Path] | None, typer.Argument(help="Further reports. Each is compared with the first.")
     ] = None,
     k: Annotated[
         int | None, typer.Option("--k", min=1, metavar="K", help="Compare at this K. Default: the focus K.")

@@ -27,7 +27,9 @@ FocusOption = Annotated[
 ]
 GateOption = Annotated[
     list[str] | None,
-    typer.Option("--gate", metavar="CHECK", help="Exit 1 unless it holds: 'recall@15>=0.95'. Repeatable."),
+    typer.Option(
+        "--gate", metavar="CHECK", help="Exit 1 unless a check such as 'recall@15>=0.95' passes. Repeatable."
+    ),
 ]
 BaselineOption = Annotated[
     Path | None, typer.Option("--baseline", metavar="REPORT", help="Exit 1 on a regression from this report.")
@@ -45,7 +47,8 @@ SaveBaselineOption = Annotated[
     ),
 ]
 ExperimentOption = Annotated[
-    list[str] | None, typer.Option("--experiment", metavar="NAME", help="typo or adaptive-k. Repeatable.")
+    list[str] | None,
+    typer.Option("--experiment", metavar="NAME", help="Add an experiment: typo or adaptive-k. Repeatable."),
 ]
 PerKOption = Annotated[bool, typer.Option("--per-k", help="Ask your retriever again at each K.")]
 FreshOption = Annotated[bool, typer.Option("--fresh", help="Do not resume an interrupted run.")]

@@ -35,17 +35,21 @@ def failures(
     status: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only open, fixed, wont-fix or bad-label.")
     ] = None,
-    text: Annotated[str, typer.Option(metavar="WORDS", help="Only cases that hold these words.")] = "",
+    text: Annotated[str, typer.Option(metavar="WORDS", help="Only the cases that contain these words.")] = "",
     group: Annotated[
         Literal["cause", "tool", "pair", "none"],
-        typer.Option(help="By cause, expected tool or confused pair."),
+        typer.Option(help="Group by cause, expected tool or confused pair."),
     ] = "cause",
-    limit: Annotated[int, typer.Option(min=0, metavar="N", help="Cases printed a group; 0 for all.")] = 20,
+    limit: Annotated[
+        int, typer.Option(min=0, metavar="N", help="How many cases to print in each group; 0 for all.")
+    ] = 20,
     export: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="Write the filtered failures to a .md, .json or .csv file."),
     ] = None,
-    case: Annotated[str | None, typer.Option(metavar="ID", help="One case in full, replayed now.")] = None,
+    case: Annotated[
+        str | None, typer.Option(metavar="ID", help="Replay this case, and show it in full.")
+    ] = None,
     mark: Annotated[str | None, typer.Option(metavar="STATUS", help="Set the case's status.")] = None,
     note: Annotated[str | None, typer.Option(metavar="TEXT", help="Set the case's note.")] = None,
     label: Annotated[

@@ -15,7 +15,9 @@ from sotu_tui.subjects import Subject
 if TYPE_CHECKING:
     from sotu_tui.operations.review.session import Review
 
-app = typer.Typer(name="feedback", help="Give, review, sum up and exchange labels.", no_args_is_help=True)
+app = typer.Typer(
+    name="feedback", help="Add, review, summarise, import and export feedback labels.", no_args_is_help=True
+)
 
 LabelArgument = Annotated[str, typer.Argument(help="A label's feedback_id, or the start of it.")]
 RatingOption = Annotated[
@@ -24,8 +26,12 @@ RatingOption = Annotated[
 QueueStatus = Literal[
     "all", "second_look", "unlabelled", "pending", "labelled", "confirmed", "corrected", "settled", "deleted"
 ]
-ReviewerOption = Annotated[str, typer.Option(metavar="NAME", help="Who you are. Default: your login name.")]
-CommentOption = Annotated[str, typer.Option(metavar="TEXT", help="Redacted before it is stored.")]
+ReviewerOption = Annotated[
+    str, typer.Option(metavar="NAME", help="The reviewer's name. Default: your login name.")
+]
+CommentOption = Annotated[
+    str, typer.Option(metavar="TEXT", help="A comment. It is redacted before it is stored.")
+]
 
 
 @app.command("list")
@@ -94,7 +100,7 @@ def add(
     ] = None,
     unsupported_claim: Annotated[
         bool,
-        typer.Option("--unsupported-claim", help="It claims something that its sources do not bear out."),
+        typer.Option("--unsupported-claim", help="It claims something that its sources do not support."),
     ] = False,
     comment: CommentOption = "",
     reviewer: ReviewerOption = "",
@@ -144,7 +150,10 @@ def gold(
         list[str] | None, typer.Option(metavar="NAME", help="A tool or memory that must not be retrieved.")
     ] = None,
     no_match: Annotated[bool, typer.Option("--no-match", help="Nothing should be retrieved.")] = False,
-    subject: Annotated[Subject | None, typer.Option(help="Default: that of what was retrieved.")] = None,
+    subject: Annotated[
+        Subject | None,
+        typer.Option(help="Which gold file to save it in. Default: by what the turn retrieved."),
+    ] = None,
     reviewer: ReviewerOption = "",
     memory: MemoryOption = None,
     workspace: WorkspaceOption = None,
@@ -192,7 +201,7 @@ def summary(
     if as_json:
         return print_json(found.to_dict())
     if not found.labels.groups():
-        return say("No labels to sum up. Give one with 'sotu feedback add', or bring some with 'import'.")
+        return say("There are no labels yet. Use 'sotu feedback add' or 'sotu feedback import'.")
     for heading, rows in found.labels.groups().items():
         table((heading, *RATE_HEADINGS.values()), [(name, *rates.cells()) for name, rates in rows.items()])
         say()
@@ -208,11 +217,13 @@ def summary(
 
 @app.command()
 def export(
-    file: Annotated[Path | None, typer.Argument(help="Default: standard output.")] = None,
+    file: Annotated[
+        Path | None, typer.Argument(help="Where to write them. Default: standard output.")
+    ] = None,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="The same as FILE.")] = None,
     kind: Annotated[
         Literal["jsonl", "csv"] | None,
-        typer.Option("--format", help="Default: csv for a .csv file, else jsonl."),
+        typer.Option("--format", help="The format. Default: csv for a .csv file, else jsonl."),
     ] = None,
     memory: MemoryOption = None,
     workspace: WorkspaceOption = None,
@@ -258,7 +269,7 @@ def import_labels(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Bring labels in. Repeating it adds no duplicates, and never overwrites your review."""
+    """Import labels. Repeating it adds no duplicates, and never overwrites your review."""
     from dataclasses import asdict
 
     from sotu_tui.feedback.exchange import read_file

@@ -50,18 +50,18 @@ def fix(
         str | None, typer.Option(metavar="TEXT", help="Try this in place of the tool's description.")
     ] = None,
     tool: Annotated[
-        str | None, typer.Option(metavar="NAME", help="The tool that gets them. Default: the expected one.")
+        str | None, typer.Option(metavar="NAME", help="The tool to edit. Default: the expected one.")
     ] = None,
     weight: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Try this weight. Repeatable.")
     ] = None,
     pick: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Try the proposal of this number.")
+        int | None, typer.Option(min=1, metavar="N", help="Try the proposal with this number.")
     ] = None,
     apply: Annotated[
-        bool, typer.Option("--apply", help="Accept what was tried; with nothing named, the first proposal.")
+        bool, typer.Option("--apply", help="Accept the edit. If you name none, accept the first proposal.")
     ] = False,
-    undo: Annotated[bool, typer.Option("--undo", help="Take back what was last accepted.")] = False,
+    undo: Annotated[bool, typer.Option("--undo", help="Undo the last accepted edit.")] = False,
     k: KOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -75,9 +75,7 @@ def fix(
     texts += [("example", text) for text in example or ()]
     has_own = bool(texts or weight)
     if undo and (case or has_own or pick or apply):
-        raise InputError(
-            "--undo takes back what was last accepted, and does nothing else", mend="Give it alone"
-        )
+        raise InputError("--undo cannot be combined with a case or an edit", mend="Give it alone")
     if not (undo or case or has_own):
         mend = "Name a case ('sotu failures' lists them), or give an edit such as --alias, or --undo"
         raise InputError("There is nothing to try", mend=mend)
@@ -188,7 +186,7 @@ def applied_note(workspace: "Workspace") -> str:
     from sotu_tui.workspace.assembly import capabilities
 
     undoing = workspace.sources.command("fix --undo")
-    note = f"Accepted, in {workspace.overlay_path}. To take it back: {undoing}"
+    note = f"Accepted, in {workspace.overlay_path}. To undo it: {undoing}"
     if capabilities(workspace, workspace.subject).read_catalog:
         files = replace(workspace.sources, ranker=None, retriever=None, trust=False)
         note += f"\nTo ship it: {files.command('catalog export')} --format mcp"
@@ -236,7 +234,7 @@ def print_parts(effect: "Effect") -> None:
     ]
     table(["Gold", "Queries", "Fixed", "Broken", effect.metric], rows)
     say(effect.fair_test_note, style="dim")
-    say(f"Gold queries that the catalog will have seen (leaked): {effect.leaked:,}.", style="dim")
+    say(f"Gold queries that will have leaked into the catalog: {effect.leaked:,}.", style="dim")
 
 
 def _print_moves(title: str, moves: "Sequence[Move]") -> None:

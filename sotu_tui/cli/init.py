@@ -14,7 +14,10 @@ app = typer.Typer()
 
 @app.command("init")
 def init(
-    folder: Annotated[Path | None, typer.Argument(metavar="[DIR]", help="Default: this folder.")] = None,
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="The folder to make a workspace in. Default: this one."),
+    ] = None,
     catalog: CatalogOption = None,
     gold: GoldOption = None,
     memory: MemoryOption = None,
@@ -32,6 +35,6 @@ def init(
         return
     say(f"{'Copied the fictitious demo to' if is_demo else 'Wrote sotu.toml in'} {folder.resolve()}.")
     if not is_demo and (brought := written[1:-1]):
-        say(f"Brought along what was saved for these files before: {', '.join(brought)}.")
+        say(f"Copied what was saved earlier for these files: {', '.join(brought)}.")
     there = "" if folder.resolve() == Path.cwd() else f"cd {shlex.quote(str(folder))} && "
     say(f"Next: {there}{'sotu eval && ' if gold and catalog else ''}sotu")

@@ -89,7 +89,7 @@ def show_diagnosis(sources: "Sources", as_json: JsonOption = False) -> None:
 def list_turns(
     sources: "Sources",
     status: Annotated[
-        str | None, typer.Option(metavar="S", help="unreviewed, labelled, no-match or skipped.")
+        str | None, typer.Option(metavar="S", help="Only unreviewed, labelled, no-match or skipped turns.")
     ] = None,
     finding: Annotated[
         str | None, typer.Option(metavar="NAME", help="Only the turns of this finding of the diagnosis.")
@@ -165,7 +165,9 @@ def label(
     ] = None,
     no_match: Annotated[bool, typer.Option("--no-match", help="No tool is right.")] = False,
     skip: Annotated[bool, typer.Option("--skip", help="Leave the turn out of gold.")] = False,
-    reviewer: Annotated[str, typer.Option(metavar="NAME", help="Who decided.")] = "",
+    reviewer: Annotated[
+        str, typer.Option(metavar="NAME", help="The reviewer's name, to save with the label.")
+    ] = "",
     as_json: JsonOption = False,
 ) -> None:
     """Say which tool was right for a turn, and save that in the gold file."""

@@ -24,17 +24,19 @@ app = typer.Typer(name="memory", help="Search, keep and evaluate an agent's memo
 
 KindsOption = Annotated[list[str] | None, typer.Option("--kind", metavar="KIND", help="Only these kinds.")]
 TagsOption = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Only with these tags.")]
-SourcesOption = Annotated[list[str] | None, typer.Option("--source", metavar="NAME", help="Only from these.")]
+SourcesOption = Annotated[
+    list[str] | None, typer.Option("--source", metavar="NAME", help="Only from these sources.")
+]
 WhereOption = Annotated[
     list[str] | None,
     typer.Option("--where", metavar="FIELD=VALUE", help="Only with this metadata, as in user_id=alice."),
 ]
 _Kind = typer.Option("--kind", metavar="KIND", help="Any word. A career memory takes only its own kinds.")
-_Title = typer.Option("--title", metavar="TEXT")
-_Content = typer.Option("--content", metavar="TEXT", help="- reads standard input.")
+_Title = typer.Option("--title", metavar="TEXT", help="The item's title.")
+_Content = typer.Option("--content", metavar="TEXT", help="The item's text; - reads standard input.")
 _Source = typer.Option("--source", metavar="NAME", help="Where it comes from.")
 _SourceId = typer.Option("--source-id", metavar="ID", help="The item or record that it is about.")
-_Confidence = typer.Option("--confidence", metavar="0..1")
+_Confidence = typer.Option("--confidence", metavar="0..1", help="How sure you are of it.")
 _NewTags = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Add a tag. Repeatable.")]
 RankerOption = Annotated[
     MemoryRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")
@@ -48,9 +50,11 @@ def search(
     query: Annotated[
         str, typer.Argument(help="A question, words or a whole document; - reads standard input.")
     ],
-    k: Annotated[int | None, typer.Option("--k", metavar="N", min=1, help="How much evidence.")] = None,
+    k: Annotated[
+        int | None, typer.Option("--k", metavar="N", min=1, help="How many items to return.")
+    ] = None,
     why: Annotated[
-        str | None, typer.Option(metavar="ID", help="Say where this item stands, and why.")
+        str | None, typer.Option(metavar="ID", help="Explain this item's rank, or its absence.")
     ] = None,
     kind: KindsOption = None,
     tag: TagsOption = None,
@@ -146,7 +150,7 @@ def analyze(
     save: Annotated[bool, typer.Option("--save", help="Record the result in the memory.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Set a résumé against a job posting. Each requirement is met, missing or left to check."""
+    """Compare a résumé with a job posting. Each requirement is met, missing or left to check."""
     from sotu_tui.cli.memory_text import print_analysis
     from sotu_tui.operations.memory_analysis import (
         AnalysisRequest,
@@ -189,7 +193,7 @@ def list_items(
     where: WhereOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List the items. `--tag unconfirmed` shows those that wait for your word."""
+    """List the items. `--tag unconfirmed` shows those that you have yet to confirm."""
     from sotu_tui.cli.memory_text import print_items
 
     filters = _filters_of(kind, tag, source, where)
@@ -258,7 +262,7 @@ def add(
 @source_flags("memory", about=Subject.MEMORY)
 def edit(
     sources: "Sources",
-    memory_id: Annotated[str, typer.Argument(metavar="ID")],
+    memory_id: Annotated[str, typer.Argument(metavar="ID", help="The item's id, or the start of it.")],
     kind: Annotated[str | None, _Kind] = None,
     title: Annotated[str | None, _Title] = None,
     content: Annotated[str | None, _Content] = None,
@@ -294,7 +298,9 @@ def edit(
 @source_flags("memory", about=Subject.MEMORY)
 def confirm(
     sources: "Sources",
-    memory_ids: Annotated[list[str] | None, typer.Argument(metavar="ID...")] = None,
+    memory_ids: Annotated[
+        list[str] | None, typer.Argument(metavar="ID...", help="The items to confirm.")
+    ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed item.")] = False,
     as_json: JsonOption = False,
 ) -> None:
@@ -310,7 +316,7 @@ def confirm(
 @source_flags("memory", about=Subject.MEMORY)
 def delete(
     sources: "Sources",
-    memory_ids: Annotated[list[str], typer.Argument(metavar="ID...")],
+    memory_ids: Annotated[list[str], typer.Argument(metavar="ID...", help="The items to delete.")],
     as_json: JsonOption = False,
 ) -> None:
     """Delete items, with their ratings."""
@@ -327,7 +333,7 @@ def delete(
 @source_flags("memory", about=Subject.MEMORY)
 def feedback(
     sources: "Sources",
-    memory_id: Annotated[str, typer.Argument(metavar="ID")],
+    memory_id: Annotated[str, typer.Argument(metavar="ID", help="The item's id, or the start of it.")],
     useful: Annotated[bool | None, typer.Option("--useful/--not-useful", help="Rate it as evidence.")] = None,
     query: Annotated[str, typer.Option(metavar="TEXT", help="The query that it was evidence for.")] = "",
     rating: Annotated[
@@ -338,7 +344,10 @@ def feedback(
 ) -> None:
     """Mark evidence useful or not, or rate a recommendation."""
     if (useful is None) == (rating is None):
-        raise InputError("Give one verdict", mend="Use --useful, --not-useful or --rating yes|partial|no")
+        raise InputError(
+            "Give one of --useful, --not-useful and --rating",
+            mend="Use --useful, --not-useful or --rating yes|partial|no",
+        )
     if query if rating else comment:
         raise InputError("--query goes with --useful or --not-useful, and --comment with --rating")
     memory = _open(sources)

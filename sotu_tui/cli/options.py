@@ -31,7 +31,9 @@ GoldOption = Annotated[Path | None, typer.Option("--gold", metavar="FILE", help=
 MemoryOption = Annotated[Path | None, typer.Option("--memory", metavar="FILE", help="A memory file.")]
 SubjectOption = Annotated[
     Subject | None,
-    typer.Option(help="What is retrieved. Default: the report's subject; with --memory, memory; else tools."),
+    typer.Option(
+        help="What is retrieved. Default: as in the report, or memory with --memory, or else tools."
+    ),
 ]
 BudgetOption = Annotated[
     int | None,
@@ -41,7 +43,7 @@ BudgetOption = Annotated[
 ]
 TrustOption = Annotated[
     bool,
-    typer.Option("--trust", help="For CI: run the commands, code and URLs that the files name, unapproved."),
+    typer.Option("--trust", help="For CI: use the commands, code and URLs in the files without approval."),
 ]
 
 _SOURCE_FLAGS: dict[str, object] = {
@@ -65,7 +67,7 @@ _SOURCE_FLAGS: dict[str, object] = {
     "ranker": Annotated[ToolRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")],
     "retriever": Annotated[
         str | None,
-        typer.Option("--retriever", metavar="SPEC", help=f"Your own: {SPEC_FORMS}."),
+        typer.Option("--retriever", metavar="SPEC", help=f"Your own retriever: {SPEC_FORMS}."),
     ],
     "run": Annotated[
         Path | None, typer.Option("--run", metavar="FILE", help="Score a saved run: TREC or JSON Lines.")

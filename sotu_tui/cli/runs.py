@@ -80,7 +80,12 @@ def show(
 def purge(
     older_than: Annotated[
         int | None,
-        typer.Option(min=0, max=36_500, metavar="DAYS", help="Default: ai_trace_retention_days."),
+        typer.Option(
+            min=0,
+            max=36_500,
+            metavar="DAYS",
+            help="Remove runs older than this. Default: ai_trace_retention_days.",
+        ),
     ] = None,
     everything: Annotated[bool, typer.Option("--all", help="Every run, however new.")] = False,
     with_labels: Annotated[bool, typer.Option("--with-labels", help="Remove their labels too.")] = False,
@@ -94,7 +99,7 @@ def purge(
     from sotu_tui.operations.review.store import open_run_store
 
     if everything and older_than is not None:
-        raise InputError("--all and --older-than both say which runs go", mend="Give one of them")
+        raise InputError("--all and --older-than both choose the runs to remove", mend="Give one of them")
     store = open_run_store(open_from_options(workspace), expire=False)
     done = store.purge(older_than_days=0 if everything else older_than, with_labels=with_labels)
     if as_json:

@@ -150,7 +150,7 @@ class McpRetriever(OutsideRetriever):
                 raise CallFailed(f"The server answered with an error: {error}", retry=True) from None
             self._end(session)
             call.close()
-            raise NoReply(f"The server has gone: {error or type(error).__name__}") from None
+            raise NoReply(f"The server has disconnected: {error or type(error).__name__}") from None
         texts = [block.text for block in result.content if block.type == "text"]
         if result.is_error:
             raise CallFailed(f"{tool.name} failed: {' '.join(texts)}")

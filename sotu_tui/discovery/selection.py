@@ -148,7 +148,7 @@ class Selection(Answer):
             slot = f", in a slot reserved for a {claim} tool" if claim else ""
             return rank, None, f"Offered at rank {rank}{slot}{self._tie(position)}."
         if self.policy.permitted is not None and not self.policy.permitted[position]:
-            return None, Absence.PERMISSION, "It is not among the permissioned tools."
+            return None, Absence.PERMISSION, "It is not among the permitted tools."
         if self.request.mode == "analyzer" and tool.changes_data:
             return None, Absence.MODE, f"Analyzer mode withholds it, as a {tool.side_effect} tool."
         if position in self.selected:

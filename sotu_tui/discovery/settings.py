@@ -23,20 +23,26 @@ class DiscoveryWeights(SettingsModel):
     description: Weight = Field(default=1.0, description="How many times a word of the description counts")
     capability: Weight = Field(default=0.5, description="How many times a word of the capability counts")
     parameters: Weight = Field(default=0.5, description="How many times a word of the parameters counts")
-    partial: Share = Field(default=0.7, description="Worth of a match on part of a word, beside a whole one")
-    synonym: Share = Field(default=0.7, description="Worth of another verb for the same action")
-    abbreviation: Share = Field(default=0.8, description="Worth of the words that a short form stands for")
-    phrase: Weight = Field(default=0.25, description="Two words in the query's order, times their rarity")
-    name_cover: Weight = Field(default=1.0, description="The query has every word of the name; in rare words")
-    exact_name: Weight = Field(default=1.0, description="A tool named outright, times the best score")
-    intent: Weight = Field(default=0.2, description="Both read, write or delete; in rare words")
-    domain: Weight = Field(default=0.1, description="The query names a domain of the tool; in rare words")
-    history: Weight = Field(default=0.6, description="Worth of an earlier turn's words in a follow-up")
+    partial: Share = Field(default=0.7, description="Value of a partial word match, against a whole one")
+    synonym: Share = Field(default=0.7, description="Value of another verb for the same action")
+    abbreviation: Share = Field(default=0.8, description="Value of the words that an abbreviation stands for")
+    phrase: Weight = Field(default=0.25, description="Boost for two query words side by side")
+    name_cover: Weight = Field(
+        default=1.0, description="Boost when the query has the name's words, in rare words"
+    )
+    exact_name: Weight = Field(
+        default=1.0, description="Boost for a tool named exactly, times the best score"
+    )
+    intent: Weight = Field(default=0.2, description="Boost when both read, write or delete, in rare words")
+    domain: Weight = Field(default=0.1, description="Boost when the query names a domain, in rare words")
+    history: Weight = Field(default=0.6, description="Value of an earlier turn's words in a follow-up")
     step: Share = Field(default=0.9, description="The best tool for a step gets up to this share of the top")
     companion: Share = Field(default=0.5, description="A companion gets this share of its leader's score")
-    preferred: Weight = Field(default=0.3, description="A preferred tool that matches; in rare words")
+    preferred: Weight = Field(
+        default=0.3, description="Boost for a preferred tool that matches, in rare words"
+    )
     similarity: Weight = Field(default=1.0, description="Embedding similarity, under the hybrid ranker")
-    rerank: Weight = Field(default=1.0, description="The reranking model's verdict, when one is set")
+    rerank: Weight = Field(default=1.0, description="The reranking model's score, when one is set")
 
 
 class DiscoverySettings(SettingsModel):

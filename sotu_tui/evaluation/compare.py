@@ -287,5 +287,5 @@ def _notes(a: Report, b: Report, pairs: Sequence[CasePair], catalog: CatalogDiff
             f"Labels differ on {relabelled:,} of the queries, so part of the change is not retrieval's."
         )
     if leaked := sum(new.leaked and not old.leaked for old, new in pairs):
-        notes.append(f"{leaked:,} of the queries leaked into the catalog between A and B, which flatters B.")
+        notes.append(f"{leaked:,} of the queries leaked into the catalog between A and B, which inflates B.")
     return notes

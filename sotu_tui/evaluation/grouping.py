@@ -1,4 +1,4 @@
-"""Failures gathered by what they have in common, so that the largest problem is mended first."""
+"""Failures gathered by what they have in common, so that the largest problem is fixed first."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""Pydantic at the boundary, with its errors put as one message that names the field and the mend."""
+"""Pydantic at the boundary, with its errors put as one message that names the field and the fix."""
 
 from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar, get_args

@@ -139,7 +139,7 @@ class Importer:
             yield from with_events(own, lead + step.ran * (not turns), self._search_tools, self._names)
         elif not turns:
             self._tally.skip(
-                step.source, f"A request goes on from {safe_name(step.previous)}, which is in no log"
+                step.source, f"A request continues from {safe_name(step.previous)}, which is in no log"
             )
         if not turns:
             return

@@ -46,7 +46,7 @@ OUTCOMES = {
     "archived": -0.5,
     "rejected": -1.0,
 }
-_IF_NOT_CAREER = "If this is no career memory, set career = false under [memory] in sotu.toml"
+_IF_NOT_CAREER = "If this is not a career memory, set career = false under [memory] in sotu.toml"
 STATUS_TAGS = frozenset({UNCONFIRMED, USEFUL, NOT_USEFUL})
 
 

@@ -122,7 +122,7 @@ def _salvage(text: str, complain: Complain) -> Any:
     """A line in a legacy encoding, with a mark of its own, with NaN, or with half of an emoji."""
     with suppress(ValueError, RecursionError):
         record = json.loads(
-            text, parse_constant=lambda name: complain(f"its {name} is no value, and is ignored")
+            text, parse_constant=lambda name: complain(f"its {name} is not a valid value, and is ignored")
         )
         return json.loads(encode_record(record))
     if text.count("[") + text.count("{") > MAX_NESTING:

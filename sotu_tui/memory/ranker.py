@@ -111,7 +111,7 @@ class MemoryRanker(Retriever):
         if objection := filters.objection(self.collection.items[position]):
             return Explanation(name, f"Filtered out: {objection}.", absence=Absence.FILTERED)
         if not scored.scores[position]:
-            reason = "It shares no term with the query, and boosts alone make no evidence."
+            reason = "It shares no term with the query, and boosts apply only to items that match."
             return Explanation(name, reason, None, 0.0, (), Absence.NO_SHARED_TERM)
         score, parts = scored.relevance(position), tuple(scored.parts(position))
         by_score = rank_of(scored.scores, position)

@@ -44,7 +44,7 @@ class UrlSpec(Spec):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         if not self.body.startswith("//"):
-            raise refusal(text, "is of no known kind")
+            raise refusal(text, "is not a known kind of retriever")
 
     def action(self, headers: Sequence[str]) -> str:
         variables = ", ".join(f"${name}" for name in variable_names(" ".join((self.text, *headers))))

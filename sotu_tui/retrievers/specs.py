@@ -54,7 +54,7 @@ def parse_spec(text: str) -> Spec:
     if "\0" in text:
         raise refusal(text, "holds a NUL character")
     if kind is None:
-        raise refusal(text, "is of no known kind")
+        raise refusal(text, "is not a known kind of retriever")
     spec: Spec = resolve_name(f"sotu_tui.{kind.spec}")(text.strip())
     return spec
 

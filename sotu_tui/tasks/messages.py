@@ -20,7 +20,7 @@ _WORDING = {
         "O texto traz dados pessoais sensíveis, que ficaram de fora.",
     ),
     "claims_struck": (
-        "Claims that their sources do not bear out were removed.",
+        "Claims that their sources do not support were removed.",
         "Afirmações sem apoio nas fontes foram removidas.",
     ),
     "claims_unverified": (

@@ -45,6 +45,15 @@ def test_the_generated_tables_are_up_to_date(table):
     )
 
 
+def test_every_flag_and_argument_has_help():
+    assert [
+        f"{name} {parameter.opts[0]}"
+        for name, command in all_commands()
+        for parameter in command.params
+        if not (parameter.help or parameter.hidden)
+    ] == []
+
+
 def test_no_page_mentions_a_flag_that_is_gone():
     real = real_flags()
     known = set().union(*real.values())

@@ -172,7 +172,7 @@ def test_loading_does_not_count_against_the_timeout(start):
         ("python:gone.py:search", "no Python file gone.py"),
         ("python:gone:search", "No module named 'gone'"),
         ("python:own.py", "names no function"),
-        ("own.py", "no known kind"),
+        ("own.py", "not a known kind"),
     ],
 )
 def test_one_that_cannot_start_is_bad_input(spec, message, start):

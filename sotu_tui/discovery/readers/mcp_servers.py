@@ -86,7 +86,9 @@ def _local(name: str, entry: Mapping[str, Any], project: Path) -> Server:
     command, arguments = find(entry, "command"), find(entry, "args") or []
     words = command if isinstance(command, list) else [command]
     if not words or not isinstance(words[0], str) or not words[0]:
-        raise InputError("This server has no way to reach it", mend='Give it a "command" or a "url"')
+        raise InputError(
+            "This entry does not say how to reach the server", mend='Give it a "command" or a "url"'
+        )
     if not isinstance(arguments, list):
         raise InputError('Its "args" should be a list', mend='Write "args": ["first", "second"]')
     environment = _env_file(project / _expanded(file, project)) if (file := find(entry, "envfile")) else {}

@@ -104,7 +104,7 @@ class References:
         broken = [reference for reference in self._unread if reference.startswith("#")]
         notes = (
             ("A $ref to another file or a URL is never fetched; bundle the description to read", remote),
-            ("A $ref leads nowhere", broken),
+            ("A $ref points to nothing", broken),
             ("The deepest schemas are past the limit on expanding $ref, and were left out of", self._cut),
         )
         return [f"{note}: {listed(names)}." for note, names in notes if names]

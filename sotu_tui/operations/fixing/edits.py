@@ -35,7 +35,7 @@ def obstacle(workspace: Workspace, subject: Subject, kind: str | None = None) ->
         return "These rankings come from a saved run, which no edit here can change."
     if not kinds:
         reaching = _how_to_reach(workspace, subject)
-        return f"Your own retriever reads nothing of sotu's: change it, then run again.{reaching}"
+        return f"Your own retriever reads none of sotu's edits. Change it, then evaluate again.{reaching}"
     if not can_rank(workspace, subject):
         return (
             f"There is no {subject.source_noun} to try a fix on. Name one with --{subject.source_role} FILE."
@@ -43,7 +43,7 @@ def obstacle(workspace: Workspace, subject: Subject, kind: str | None = None) ->
     if kind is None or kind in kinds:
         return None
     if can.read_catalog:
-        return f"Your own retriever reads no {kind} of sotu's. Try an alias, an example or a description."
+        return f"Your own retriever reads no {kind} edits. Try an alias, an example or a description."
     return f"A {subject.noun} has no aliases or examples. Change a weight, or edit the item itself."
 
 

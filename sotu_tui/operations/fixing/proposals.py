@@ -158,10 +158,10 @@ class Proposer:
             return f"{_HELD_OUT} An edit of your own counts it as leaked."
         if not self._takes_words and cause is Cause.NO_SHARED_WORD:
             return (
-                "No weight can lift an item that shares no word with the query. Add the words to its tags "
+                "No weight can raise an item that shares no word with the query. Add the words to its tags "
                 "(open the case in Memory, and edit the item), or rank by meaning with the hybrid ranker."
             )
-        return f"No single edit lifts this case. {cause.advice_for(whatif.subject)}."
+        return f"No single edit fixes this case. {cause.advice_for(whatif.subject)}."
 
     def _aliases(self, query: GoldQuery, tools: Sequence[str]) -> list[tuple[Edit, ...]]:
         if len(tools) != 1:

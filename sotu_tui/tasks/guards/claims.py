@@ -107,7 +107,7 @@ class ClaimGuard:
         if reason := self._why_forbidden(claim, cited, is_borne_out=bool(bearing)):
             verdict = "forbidden"
         elif bearing:
-            verdict, reason = "supported", "Its source bears it out."
+            verdict, reason = "supported", "Its source supports it."
         elif (cited and not confirmed) or self.rests_on_unconfirmed(claim):
             verdict, reason = "unconfirmed", "It rests on an item that nobody has confirmed."
         elif not refs:
