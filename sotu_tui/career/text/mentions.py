@@ -114,7 +114,8 @@ def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]
     text, (start, end) = claim.affirmed, span
     folded = plain(text)
     is_task = claim.job is not None and claim.job.period is not None and bool(text[:start].strip())
-    is_listed = claim.kind == "skill" or (len(text.split()) <= _LONGEST_LABEL and not is_task)
+    is_label = len(text.split()) <= _LONGEST_LABEL and not re.search(r"\b(?:i|eu)\b", folded)
+    is_listed = claim.kind == "skill" or (is_label and not is_task)
     # In "Nurse with ICU experience", the nurse is the writer.
     own = len(claim.job.title) if claim.job and text.startswith(claim.job.title) else 0
     own = own if start >= own else 0
