@@ -19,7 +19,7 @@ app = typer.Typer(name="tasks", help="Run AI tasks, with every claim checked aga
 ProviderOption = Annotated[
     Literal["local", "openai", "gemini"] | None,
     typer.Option(
-        "--provider", case_sensitive=False, help="Who answers. Default: local, or as sotu.toml says."
+        "--provider", case_sensitive=False, help="The provider. Default: the one in sotu.toml, or local."
     ),
 ]
 ModelOption = Annotated[str | None, typer.Option("--model", metavar="NAME", help="The provider's model.")]
@@ -108,7 +108,7 @@ def bench(
     ] = "local",
     judge: Annotated[
         Literal["openai", "gemini"] | None,
-        typer.Option("--judge", help="Also ask a model's opinion, which is reported apart."),
+        typer.Option("--judge", help="Also ask a model's opinion, which is reported separately."),
     ] = None,
     record: Annotated[
         bool, typer.Option("--record", help="Keep the runs in the store, to label them.")

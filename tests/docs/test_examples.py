@@ -18,8 +18,7 @@ from tests.docs.manual import PAGES, ROOT, blocks, codes, prose, rows
 
 _SETTING_UP = ("make", "pip")  # CI itself runs these
 _REACHES_OUT = re.compile(r"://|\b(hybrid|openai|gemini)\b")
-_TESTED_ELSEWHERE = ("own-retriever.md",)
-_WITH_OWN_TESTS = ("README.md", "walkthrough.md", "python-api.md", "logs.md")
+_WITH_OWN_TESTS = {"README.md", "walkthrough.md", "python-api.md", "logs.md", "own-retriever.md"}
 _MAKES_A_WORKSPACE = re.compile(r"sotu (init|logs import|traces\.jsonl)")
 
 
@@ -92,7 +91,7 @@ def reader(tmp_path, capfd, monkeypatch):
     return Reader(capfd, monkeypatch)
 
 
-@pytest.mark.parametrize("page", sorted(PAGES.keys() - {*_WITH_OWN_TESTS, *_TESTED_ELSEWHERE}))
+@pytest.mark.parametrize("page", sorted(PAGES.keys() - _WITH_OWN_TESTS))
 def test_the_examples_run(reader, page):
     reader.follow(page)
 

@@ -106,7 +106,7 @@ def closing_notes(report: BenchReport) -> list[str]:
     if judge := report.judge:
         mean = "no rating" if judge["mean_rating"] is None else f"{judge['mean_rating']:.1f} of 5"
         counts = f"{judge['rated']} rated, {judge['unrated']} not"
-        notes.append(f"Model judge ({judge['model']}), an opinion and no gate: {mean}; {counts}.")
+        notes.append(f"Model judge ({judge['model']}), which is only an opinion: {mean}; {counts}.")
     return notes
 
 

@@ -2,9 +2,10 @@ import json
 import re
 import runpy
 import shlex
-from pathlib import Path
 
-PAGE = (Path(__file__).parents[2] / "docs" / "own-retriever.md").read_text()
+from tests.docs.manual import PAGES
+
+PAGE = PAGES["own-retriever.md"].read_text(encoding="utf-8")
 
 
 def test_the_page_leads_from_a_wrapper_to_a_shipped_fix(sotu, tmp_path):
