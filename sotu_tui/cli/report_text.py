@@ -41,7 +41,7 @@ def print_report(report: Report) -> None:
         rows = adaptive_rows(report, "keep {:.0%} of the top score")
         table(["Rule", "Mean K", "Success", "Fixed at that K", "Tokens"], rows, title="Adaptive K experiment")
     say()
-    paragraph(report.recommended.heading + report.recommended.note, "bold")
+    paragraph(report.recommended.note, "bold")
     if report.token_limit:
         paragraph(report.token_limit.note)
     if report.path:

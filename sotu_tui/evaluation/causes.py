@@ -46,6 +46,12 @@ class Cause(StrEnum):
 
 
 _LABELS = {
+    Cause.ALIAS_GAP: "different wording",
+    Cause.CORE_CROWDING: "core tools took its place",
+    Cause.TIED_AT_ZERO: "nothing matched",
+    Cause.WITHHELD: "filtered out",
+    Cause.AMBIGUOUS: "needs earlier turns",
+    Cause.BELOW_MAX_RANK: "ranked too low",
     Cause.OUTDATED: "outdated fact won",
     Cause.DUPLICATES: "duplicates fill K",
     Cause.PARTIAL_ANSWER: "part of the answer",

@@ -16,7 +16,7 @@ from sotu_tui.files.tables import fold_name
 from sotu_tui.files.wording import listed, shortened
 from sotu_tui.retrievers.base import Absence, Explanation, Retriever
 from sotu_tui.search.analysis import written_forms
-from sotu_tui.search.breakdown import Part
+from sotu_tui.search.breakdown import Part, signal_label
 
 _WITHHOLDING = {
     Absence.BUDGET,
@@ -336,7 +336,7 @@ def deciding_parts(winner: Sequence[Part], loser: Sequence[Part], words: Mapping
         for part in sorted(parts, key=lambda part: -part.value):
             # A partial match names both its sides, and a step is no word.
             term = "" if part.signal == "step" else (part.term or "").partition("~")[0]
-            key = _quoted(words.get(term, term)) if term else part.signal.replace("_", " ")
+            key = _quoted(words.get(term, term)) if term else signal_label(part.signal)
             lead[key] += sign * part.value
             fields.setdefault(key, part.field if term else None)
     best = sorted((key for key in lead if lead[key] > 1e-9), key=lambda key: (-lead[key], key))[:2]

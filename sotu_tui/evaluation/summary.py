@@ -46,10 +46,6 @@ class Recommendation(Struct, frozen=True):
     keep_autonomous_k: int | None = None
     recall_target: Share = 0.95
 
-    @property
-    def heading(self) -> str:
-        return f"Decision {self.decision}. " if self.decision else ""
-
 
 class TokenLimit(Struct, frozen=True):
     tokens: int

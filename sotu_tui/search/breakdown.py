@@ -4,6 +4,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+_SIGNAL_LABELS = {
+    "term": "word",
+    "partial": "part of a word",
+    "name_cover": "share of name",
+    "intent": "same action",
+    "history": "earlier turns",
+    "stale_penalty": "old",
+    "generic_penalty": "vague",
+    "clamp": "adjustment",
+}
+
+
+def signal_label(signal: str) -> str:
+    """A signal as people read it. JSON and settings have its own name."""
+    return _SIGNAL_LABELS.get(signal) or signal.replace("_", " ")
+
 
 @dataclass(frozen=True, slots=True)
 class Part:

@@ -1,6 +1,7 @@
 """Actions as data. An action `x` runs its owner's `action_x()`, when `can_x()` is absent or true."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 
 
 @dataclass(frozen=True, slots=True)
@@ -9,6 +10,45 @@ class Action:
     keys: str  # Textual's key names, parted by spaces; may be empty
     title: str  # for help and the palette
     footer: str = ""  # a word or two, if the footer should show it
+
+
+class Key(StrEnum):
+    """The keys of what several screens do. No screen gives one of them another meaning."""
+
+    SEARCH = "slash"
+    FILTER = "ctrl+f"
+    CLEAR_FILTERS = "F backspace"
+    NEXT = "n"
+    PREVIOUS = "p"
+    SCROLL_DOWN = "shift+down"
+    SCROLL_UP = "shift+up"
+    WHY_NOT = "w ctrl+t"
+    RAISE_K = "plus alt+down"
+    LOWER_K = "minus alt+up"
+    WEIGHTS = "W alt+w"
+    RANKER = "R alt+r"
+    COMPARE = "v ctrl+v"
+    RUN = "r f9"
+    WHAT_HELPS = "L"
+    SUBJECT = "M"
+    OPEN_QUERY = "d alt+d"
+    SAVE_GOLD = "g ctrl+g"
+    FORBID = "G"
+    LABEL = "l"
+    USEFUL = "1 ctrl+s"
+    NOT_USEFUL = "3 ctrl+x"
+    CONFIRM = "c alt+c"
+    COMMENT = "#"
+    REVIEWER = "@"
+    UNDO = "z ctrl+z"
+    DELETE = "D"
+    IMPORT = "I"
+    EXPORT = "E"
+
+    @property
+    def without_letter(self) -> str:
+        """For a screen where letters always type."""
+        return self.split()[-1]
 
 
 SCREENS = ("discover", "failures", "evaluation", "memory", "feedback", "logs")
@@ -34,11 +74,11 @@ APP_ACTIONS = (
     Action("catalog_diff", "", "Show how the catalog has changed…"),
     Action("rename_tool", "", "Follow a renamed tool in gold and edits…"),
     Action("theme", "", "Choose a theme…"),
-    Action("bidi", "f12", "Mend reversed Persian or other right-to-left text (bidi)…"),
+    Action("bidi", "f12", "Fix reversed Persian or other right-to-left text (bidi)…"),
     Action("messages", "", "Show earlier messages"),
     Action("redraw", "ctrl+l", "Draw the screen again"),
     Action("palette", "ctrl+p colon", "List the commands", "commands"),
-    Action("help", "f1 question_mark", "Help", "help"),
+    Action("help", "f1 question_mark", "Help: explain what is selected, and list the keys", "help"),
     Action("quit", "ctrl+q ctrl+c", "Quit", "quit"),
 )
 

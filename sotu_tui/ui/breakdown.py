@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
-from sotu_tui.search.breakdown import Part
+from sotu_tui.search.breakdown import Part, signal_label
 from sotu_tui.ui.text import Piece, bar, fit, line
 
 NO_BREAKDOWN = "This retriever gives no breakdown of its scores."
@@ -32,8 +32,8 @@ def term_pieces(query: str, terms: Sequence[str], unmatched: Sequence[str]) -> l
 
 def part_label(part: Part) -> str:
     """Where a part came from: the field for a plain term, else the signal."""
-    signal = part.signal.replace("_", " ")
-    if not part.field or part.field in signal.split():
+    signal = signal_label(part.signal)
+    if not part.field or part.field in part.signal.split("_"):
         return signal
     return part.field if part.signal == "term" else f"{signal}, {part.field}"
 
@@ -71,4 +71,4 @@ def breakdown_lines(parts: Sequence[Part] | None, forms: Mapping[str, str], widt
         )
         yield fit(row, width)
     if len(parts) > 1:
-        yield line(number(sum(part.value for part in parts), "strong"), (" in all", "muted"))
+        yield line(number(sum(part.value for part in parts), "strong"), (" total", "muted"))

@@ -155,9 +155,12 @@ class Frame(CellDiffApp, inherit_bindings=False):
         self._settle()
 
     def _press(self, event: events.Key) -> object:
-        if is_typed(event.character) and self._type(event.character or ""):
-            return None
-        command = self.reach().find(event.key, event.character)
+        # Textual gives alt and a letter that letter as its character, as it does a quick Esc and a letter.
+        command = self.reach().find(event.key) if event.key.startswith("alt+") else None
+        if command is None:
+            if is_typed(event.character) and self._type(event.character or ""):
+                return None
+            command = self.reach().find(event.key, event.character)
         return command.run() if command else None
 
     def _type(self, text: str) -> bool:

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 
 from sotu_tui.ui.dialogs import Choice, Notice, Pick
 from sotu_tui.ui.frame import Frame
+from sotu_tui.ui.meanings import meaning
+from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.registry import key_label
-from sotu_tui.ui.text import Piece, fit, heading, line
+from sotu_tui.ui.text import Piece, fit, heading, line, wrap
 from sotu_tui.ui.user_files import config_dir
 
 _SECTIONS = {"app": "Everywhere", "list": "In a list or text", "input": "In a text box"}
@@ -24,12 +26,29 @@ def show_palette(app: Frame) -> None:
     app.ask(Pick("Commands", choices, lambda command: app.call_next(app.perform, command.run)))
 
 
+def _explanations(pane: Pane, width: int) -> Iterator[Piece]:
+    if panel := pane.main_panel:
+        yield heading(panel.title or pane.scope.title(), width)
+        if about := meaning("panel", f"{pane.scope}.{panel.id}").text:
+            yield about
+    terms = list(dict.fromkeys(term for term in pane.under_cursor() if term.text))
+    column = min(max((len(term.label) for term in terms), default=0), _KEYS_WIDTH) + 2
+    for label, text in terms:
+        is_long = len(label) > column - 2
+        if is_long:
+            yield (label, "accent")
+        for number, part in enumerate(wrap(text, max(10, width - column))):
+            yield line(fit(("" if number or is_long else label, "accent"), column), part)
+
+
 def show_help(app: Frame) -> None:
     def lines(width: int) -> Iterator[Piece]:
         sections = _SECTIONS
         if app.pane:
+            yield from _explanations(app.pane, width)
+            yield from ("", heading("This screen", width))
             yield inspect.cleandoc(type(app.pane).__doc__ or "").partition("\n\n")[0].replace("\n", " ")
-            sections = {app.pane.scope: app.pane.scope.title(), **_SECTIONS}
+            sections = {app.pane.scope: f"Keys in {app.pane.scope.title()}", **_SECTIONS}
         for scope, title in sections.items():
             yield from ("", heading(title, width))
             for action, keys in app.registry.entries(scope):
@@ -44,9 +63,12 @@ def show_help(app: Frame) -> None:
                 yield line(row, fit((name, "muted"), spare, "right")) if spare > len(name) + 1 else row
         yield ""
         yield "Letter keys work outside text boxes. The command list has every action, typing or not."
-        yield f'To change a key, write a line such as app.help = "f9" in {config_dir() / "keys.toml"}'
+        yield f'To change a key, write a line such as app.help = "f11" in {config_dir() / "keys.toml"}'
 
-    app.ask(Notice("Help", lines))
+    notice = Notice("Help", lines)
+    app.ask(notice)
+    down = app.registry.label("list", "next_page")
+    notice.body.label(caption=line((down, "key"), " more keys"))
 
 
 def show_messages(app: Frame) -> None:

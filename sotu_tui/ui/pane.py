@@ -14,6 +14,7 @@ from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Dialog, DialogStack
 from sotu_tui.ui.host import Host
 from sotu_tui.ui.jobs import Job, Jobs, Write
+from sotu_tui.ui.meanings import Meaning
 from sotu_tui.ui.navigation import Destination, ImportFiles
 from sotu_tui.ui.watching import Stamps, Watcher
 from sotu_tui.ui.widgets.panel import Panel, Surface
@@ -89,6 +90,10 @@ class Pane(Host):
 
     def layout_changed(self) -> None:
         """`narrow` changed."""
+
+    def under_cursor(self) -> Iterable[Meaning]:
+        """What help explains first, after the focused panel: the terms of the selected row."""
+        return ()
 
     # What a screen calls.
 

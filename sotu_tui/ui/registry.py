@@ -108,6 +108,10 @@ class Registry:
             }
             if scope == "dialog":
                 taken = {key for (owner, _), keys in self._keymap.items() if owner == scope for key in keys}
+            elif scope in SCREENS:  # a screen is asked before its list, so its defaults would hide these
+                usual = {key for action in LIST_ACTIONS for key in action.keys.split()}
+                given = {key for (owner, _), keys in self._keymap.items() if owner == "list" for key in keys}
+                taken |= given - usual
             self._scopes[scope] = [
                 (action, self._keymap.get((scope, action.name), _without(action.keys, taken)))
                 for action in actions_of(scope)

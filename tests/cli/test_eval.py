@@ -20,7 +20,14 @@ def test_the_summary_fits_80_columns_and_writes_nothing_unasked(sotu, tmp_path):
     files = write_files(tmp_path, queries=[*MANY, both])
     done = sotu("eval", *files, "--experiment", "adaptive-k", "--inject-typos", "1")
 
-    for expected in ("Recall@15 0.971", "alias gap", "goods", "Decision A", "Typo experiment", "Adaptive K"):
+    for expected in (
+        "Recall@15 0.971",
+        "different wording",
+        "goods",
+        "Ship K=",
+        "Typo experiment",
+        "Adaptive K",
+    ):
         assert expected in done.out
     assert widest(done.out) <= 80
     assert sorted(path.name for path in tmp_path.iterdir()) == ["gold.json", "tools.json"]

@@ -45,7 +45,7 @@ async def test_the_footer_shows_the_key_that_works_typing_or_not(folder):
 
 async def test_a_burst_of_keys_does_what_single_keys_do(folder):
     async with workbench(folder) as user:
-        for key in [*"pets", "f8", "1", "enter", "ctrl+t", *"dogs", "enter", *" x"]:
+        for key in [*"pets", "alt+k", "1", "enter", "ctrl+t", *"dogs", "enter", *" x"]:
             user.send(key)
         await user.settle()
         assert (user.pane.box.value, user.pane.k, user.pane.followed) == ("pets x", 1, ())
@@ -287,7 +287,7 @@ async def test_escape_never_stops_a_screen_from_loading_and_a_stopped_one_starts
         await user.press("ctrl+c", wait=False)
         proceed.set()
         await user.notice_files()
-        assert "F2 starts it again" in user.screen and "with F9" in user.screen
+        assert "F2 starts it again" in user.screen and "with alt+r" in user.screen
         await user.press("f2")
         assert "list_cats" in user.screen
 

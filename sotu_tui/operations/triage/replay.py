@@ -18,7 +18,7 @@ from sotu_tui.operations.triage.recorded import depths_asked
 from sotu_tui.retrievers.base import Explanation, Retriever
 from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.search.analysis import written_forms
-from sotu_tui.search.breakdown import Part
+from sotu_tui.search.breakdown import Part, signal_label
 from sotu_tui.workspace.assembly import catalog_of, is_built_in
 
 _MOST_EXPECTED = 5
@@ -205,5 +205,5 @@ def _label(part: Part, words: dict[str, str]) -> str:
     written = part.as_written(words).partition("~")[0]
     if written and part.signal in _WORD_SIGNALS:
         return written
-    signal = part.signal.replace("_", " ")
+    signal = signal_label(part.signal)
     return f"{signal}: {written}" if written else signal

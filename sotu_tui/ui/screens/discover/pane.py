@@ -1,6 +1,6 @@
 """The Discover screen."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -12,6 +12,7 @@ from sotu_tui.retrievers.base import Mode, Request, Turn
 from sotu_tui.retrievers.rankers import SEMANTIC_RANKER, ranker_names
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Notice, Pick
+from sotu_tui.ui.meanings import Meaning, of_parts, of_words
 from sotu_tui.ui.model_download import when_model_is_agreed
 from sotu_tui.ui.navigation import Destination, OpenQuery
 from sotu_tui.ui.pane import Pane
@@ -129,6 +130,20 @@ class DiscoverPane(Pane):
             self.box.set_value(destination.query, notify=False)
             self.box.focus()
             self._ask(next(iter(self.followed), None))
+
+    def under_cursor(self) -> Iterator[Meaning]:
+        row, result, opened = self._side.list.selected, self._side.result, self._side.opened
+        if (
+            row
+            and result
+            and opened
+            and opened.retriever.can.answer_cheaply
+            and not result.offer.ranking.error
+        ):
+            yield from of_parts(result.offer.why(row.name).parts)
+        if result and result.offer.low_confidence:
+            yield from of_words("low confidence")
+        yield from of_words("K", self.mode, *["gap"] * bool(result))
 
     def focus_panel(self, panel: Panel) -> None:
         super().focus_panel(panel)

@@ -59,7 +59,7 @@ def ask(retriever: Retriever, request: Request, followed: Sequence[str]) -> Resu
     result.add("", rows[:cut])
     result.add(f"cut at K={request.k}" if cut >= request.k else "not offered: low confidence", rows[cut:])
     result.add("over the token budget", [ToolRow(found.name, None, found.score) for found in offer.skipped])
-    result.add(f"withheld in {request.mode} mode", [ToolRow(name) for name in offer.withheld])
+    result.add(f"filtered out in {request.mode} mode", [ToolRow(name) for name in offer.withheld])
     result.followed = [offer.why(name) for name in followed]
     result.add("followed", [ToolRow(why.name, why.rank, why.score) for why in result.followed])
     result.largest_score = max((abs(row.score or 0) for row in rows), default=0.0)

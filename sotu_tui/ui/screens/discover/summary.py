@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
-from sotu_tui.retrievers.base import Explanation, Turn
+from sotu_tui.retrievers.base import Absence, Explanation, Turn
 from sotu_tui.ui.breakdown import score_text, term_pieces
 from sotu_tui.ui.screens.discover.results import Result
 from sotu_tui.ui.screens.discover.side import FOLLOWED_SIGN
@@ -12,6 +12,13 @@ from sotu_tui.ui.text import Piece, fit, joined, line
 
 _MOST_TERMS = 60
 _TURNS_SHOWN = 3
+_ABSENCES = {
+    Absence.UNKNOWN: "not in the catalog",
+    Absence.NO_SHARED_TERM: "no shared word",
+    Absence.MODE: "filtered out by the mode",
+    Absence.PERMISSION: "not permitted",
+    Absence.BELOW_CUT: "below the cut",
+}
 
 
 def terms_line(result: Result | None, are_the_rankers: bool) -> Text:
@@ -66,5 +73,9 @@ def _fact(name: str, value: str) -> Text:
 
 
 def _followed_rank(why: Explanation) -> Text:
-    verdict = ("✓", "good") if why.absence is None else (f"✗ {why.absence.replace('_', ' ')}", "bad")
+    verdict = (
+        ("✓", "good")
+        if why.absence is None
+        else (f"✗ {_ABSENCES.get(why.absence) or why.absence.replace('_', ' ')}", "bad")
+    )
     return line((f"{FOLLOWED_SIGN} ", "info"), why.name, f" rank {why.rank} " if why.rank else " ", verdict)

@@ -1,23 +1,23 @@
 """The keys of the Evaluation screen."""
 
-from sotu_tui.ui.actions import Action
+from sotu_tui.ui.actions import Action, Key
 
 ACTIONS = (
-    Action("run", "r", "Evaluate now", "evaluate"),
+    Action("run", Key.RUN, "Evaluate now", "evaluate"),
     Action("next_view", "right", "Next view", "next view"),
     Action("focus_k", "enter", "Evaluate with this K as the focus", "focus this K"),
     Action("open_slice", "enter", "Open this slice's failures", "its failures"),
-    Action("open_query", "enter", "Open this query", "open query"),
+    Action("open_query", f"enter {Key.OPEN_QUERY}", "Open this query", "open query"),
     Action("use_threshold", "enter", "Calibrate, with this threshold…", "use threshold"),
-    Action("baseline", "b", "Choose the report to compare with…", "baseline"),
+    Action("baseline", Key.COMPARE, "Choose the report to compare with…", "baseline"),
     Action("threshold", "h", "Calibrate, with a threshold of your own…", "own threshold"),
     Action("typo", "t", "Run the typo experiment", "typo"),
     Action("inject_typos", "i", "Misspell some gold queries, and run the typo experiment", "inject typos"),
     Action("adaptive", "a", "Run the adaptive-K experiment", "adaptive K"),
     Action("axis", "x", "Chart recall against tokens, or against K", "axis"),
-    Action("ranker", "R", "Evaluate with another ranker…", "ranker"),
-    Action("levers", "L", "List what would help most…", "levers"),
-    Action("subject", "M", "Switch between tools and memory", "tools/memory"),
+    Action("ranker", Key.RANKER, "Evaluate with another ranker…", "ranker"),
+    Action("levers", Key.WHAT_HELPS, "List what would help most…", "what helps"),
+    Action("subject", Key.SUBJECT, "Switch between tools and memory", "tools/memory"),
     Action("previous_view", "left", "Previous view"),
     Action("sweep_view", "1", "Show the K sweep and the slices"),
     Action("compare_view", "2", "Show the comparison with a baseline"),

@@ -21,7 +21,10 @@ _WINNERS: dict[str | None, Piece] = {"b": ("▲", "good"), "a": ("▼", "bad"), 
 class ComparisonView(Container):
     def __init__(self) -> None:
         self.metrics = TextPanel("Change", id="change")
-        self.main: LineList[CasePair] = LineList("Queries", self._row, classes="listing")
+        self.main: LineList[CasePair] = LineList(
+            "Queries", self._row, id="changed-queries", classes="listing"
+        )
+        self.shown_metrics: list[str] = []
         self._broken_ids: set[str] = set()
         self._links: dict[str, list[Link]] = {}
         super().__init__(self.metrics, self.main, classes="view")
@@ -30,6 +33,7 @@ class ComparisonView(Container):
         fixed, broken = comparison.fixed, comparison.broken
         self._broken_ids = {after.id for _, after in broken}
         self._links = comparison.broken_by
+        self.shown_metrics = [name for name, each in comparison.metrics.items() if each.change is not None]
         self.metrics.label(f"Change at K={comparison.k}", caption=(f"A {baseline} → B this report", "muted"))
         self.metrics.show(lambda width: _metric_lines(comparison, width))
         counts = line((f"✗ {len(broken):,} broken", "bad" if broken else "muted"), "  ")

@@ -17,7 +17,7 @@ _HEADINGS = ("No-match caught", "Real emptied", "Success left")
 class ConfidenceView(Container):
     def __init__(self) -> None:
         self.chart = Chart("Share right, against confidence")
-        self.main = LineList("Thresholds", _row, header=_header, classes="listing")
+        self.main = LineList("Thresholds", _row, header=_header, id="thresholds", classes="listing")
         super().__init__(self.chart, self.main, id="confidence-view", classes="view")
 
     def show(self, report: Report, in_force: float | None) -> None:

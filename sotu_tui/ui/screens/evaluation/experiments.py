@@ -19,8 +19,10 @@ _EFFECTS = {"lost": ("✗ lost", "bad"), "gained": ("✓ gained", "good")}
 
 class ExperimentsView(Container):
     def __init__(self) -> None:
-        self.results = TextPanel("Experiments")
-        self.main = LineList("Corrections", _row, classes="listing", empty="Each corrected query shows here.")
+        self.results = TextPanel("Experiments", id="experiments")
+        self.main = LineList(
+            "Corrections", _row, id="corrections", classes="listing", empty="Each corrected query shows here."
+        )
         super().__init__(self.results, self.main, classes="view")
 
     def show(self, report: Report, key_of: Callable[[str], str] | None) -> None:

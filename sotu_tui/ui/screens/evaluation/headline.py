@@ -19,8 +19,8 @@ def headline(report: Report, stale_note: str | None, run_key: str | None) -> Ite
         without = (f", {figure(report.leakage.recall_without_leaked)} without them", "muted")
         facts.append(line((f"{leaked:,} leaked into the catalog", "warn"), without))
     yield joined(facts)
-    if (advice := report.recommended).decision or advice.note:
-        yield line((advice.heading, "strong"), advice.note[:200])
+    if advice := report.recommended.note:
+        yield advice[:200]
     if report.token_limit:
         yield (report.token_limit.note, "muted")
     if stale_note:

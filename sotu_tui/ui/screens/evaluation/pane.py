@@ -1,6 +1,6 @@
 """The Evaluation screen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +14,8 @@ from sotu_tui.evaluation.report import Report
 from sotu_tui.operations.triage.latest import can_evaluate
 from sotu_tui.retrievers.rankers import ranker_names
 from sotu_tui.ui.dialogs import Choice, Pick
+from sotu_tui.ui.meanings import Meaning, of_metrics, of_words
+from sotu_tui.ui.model_download import when_model_is_agreed
 from sotu_tui.ui.navigation import OpenFailures, OpenQuery
 from sotu_tui.ui.screens.evaluation.choosing import ask_for_baseline, ask_for_threshold, offer_calibration
 from sotu_tui.ui.screens.evaluation.comparison import ComparisonView
@@ -77,6 +79,18 @@ class EvaluationPane(ReportPane):
     def layout_changed(self) -> None:
         self.sweep.main.label(note=(f"{self.key_of('next_panel', 'app')} slices" * self.narrow, "muted"))
 
+    def under_cursor(self) -> Iterator[Meaning]:
+        view = self.views[self.view_index]
+        if view is self.confidence:
+            yield from of_words("no-match", "Brier", "ECE")
+        elif view is self.comparison:
+            yield from of_metrics(self.comparison.shown_metrics)
+        else:
+            yield from of_metrics(self.sweep.shown_metrics if self.current is self.sweep.main else ["recall"])
+        yield from of_words(
+            "K", "held out", *["leaked"] * bool(self.report and self.report.leakage.leaked_queries)
+        )
+
     def can_run(self) -> bool:
         return can_evaluate(self.workspace, self.subject)
 
@@ -97,7 +111,11 @@ class EvaluationPane(ReportPane):
 
     def action_ranker(self) -> None:
         choices = [Choice(name, name) for name in ranker_names(self.subject)]
-        self.ask(Pick("Evaluate once with", choices, lambda ranker: self._evaluate(ranker)))
+
+        def evaluate(ranker: str) -> None:
+            when_model_is_agreed(self, ranker, lambda: self._evaluate(ranker))
+
+        self.ask(Pick("Evaluate once with", choices, evaluate))
 
     def action_subject(self) -> None:
         for slot in ("load", "evaluate", "compare"):

@@ -78,6 +78,10 @@ class SweepView(Container):
         )
         self.chart.show(Plot(points, "{:,.0f}".format, lambda _: target), empty="There is no recall to draw.")
 
+    @property
+    def shown_metrics(self) -> list[str]:
+        return [name for name, _ in self._columns(self.main.inner_width)]
+
     def _columns(self, width: int) -> list[tuple[str, int]]:
         known = [name for name in _COLUMNS if measured(self.report, name)]
         sizes: dict[str, int] = {}

@@ -174,8 +174,9 @@ def _comparison(replayed: Replay, width: int) -> Iterator[Text]:
     label, left, right = _sizes(rows, longest_label)
     left = min(left, max((room - label) // 2, room - label - right))
     if names.expected.cell_len > left or names.winner.cell_len > room - label - left:
-        yield from (fit(in_one.expected, width), fit(in_one.winner, width))
-        rows = [roles, *body]
+        for name, score in zip(in_one[1:], body[0][1:], strict=True):
+            yield from wrap(line(name, " ", score), width)
+        rows = [roles, *body[1:]] if body[1:] else []
     for row in rows:
         yield fit(line(fit(row.label, label), _GAP, fit(row.expected, left), _DIVIDER, row.winner), width)
     if expected.explanation.parts is None and (winner is None or winner.explanation.parts is None):

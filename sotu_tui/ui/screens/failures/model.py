@@ -1,7 +1,7 @@
 """The state of the Failures screen: its report, which cases are listed, the selected one, and marks."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, get_args
 
@@ -10,7 +10,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.gold import GoldQuery
 from sotu_tui.evaluation.report import Report
-from sotu_tui.files.wording import listed
+from sotu_tui.files.wording import counted, listed
 from sotu_tui.operations.fixing.edits import current_weights, require_editable
 from sotu_tui.operations.fixing.proposals import Proposer
 from sotu_tui.operations.fixing.whatif import WhatIf
@@ -43,6 +43,14 @@ class _Loaded:
     proposer: Proposer | None = None
     obstacle: str = ""  # why there is no proposer
     weights: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class _Step:
+    """What undo takes back. With no statuses it is an accepted fix."""
+
+    case_id: str | None  # where the cursor was
+    statuses: Sequence[tuple[ReportCase, Status]] = ()  # as they were
 
 
 def _load(workspace: Workspace, report: Report | None) -> _Loaded:
@@ -83,6 +91,7 @@ class FailuresModel:
         self._stored: Marks = {}
         self._unsaved: list[Marks] = []  # shown on top of the stored ones until their writes end
         self.unsaved_notes: dict[tuple[str, str], str] = {}  # those whose write failed, to offer again
+        self._steps: list[_Step] = []
 
     @property
     def case(self) -> ReportCase | None:
@@ -114,7 +123,7 @@ class FailuresModel:
         """While the `version` of the files stays the same, only marks are read, and measurements stand."""
         if subject != self.subject:
             self.subject, self.filter = subject, CaseFilter()
-            self.version, self._typed_ahead, self._unsaved = None, [], []
+            self.version, self._typed_ahead, self._unsaved, self._steps = None, [], [], []
             self._show(_Loaded())
         if version == self.version:
             self._read_marks()
@@ -271,7 +280,65 @@ class FailuresModel:
         self.replayed = REPLAYING
         self._view.work("replay", ask_again, show_then_ask_models, failed=failed)
 
-    # Marks and labels.
+    # Marks, accepted fixes and labels.
+
+    @property
+    def group(self) -> tuple[str, list[ReportCase]]:
+        """The title and cases of the selected case's group; with no groups, all that are listed."""
+        start = max((at for at in self.groups if at <= self.index), default=0)
+        title, size = self.groups.get(start, ("this list", len(self.cases)))
+        return title, self.cases[start : start + size]
+
+    def is_open(self, case: ReportCase) -> bool:
+        """Whether it still needs a look: it has no mark, and is not known to pass."""
+        return bool(self.book and self.book.mark_of(case).status is Status.OPEN) and not self.passing.get(
+            case.id
+        )
+
+    def set_status(self, cases: Sequence[ReportCase], status: Status) -> None:
+        """Marks them, and goes on to the next open case."""
+        assert self.book and self.case
+        self._steps.append(_Step(self.case.id, [(case, self.book.mark_of(case).status) for case in cases]))
+        if len(cases) > 1:
+            self._view.say(
+                f"Marked {counted(len(cases), 'case')} {status.label}. {self._view.key_of('undo')} undoes it."
+            )
+        if status is not Status.OPEN:
+            following = self._next_open({case.id for case in cases})
+            if following is not None:
+                self.index = following
+            elif len(cases) == 1:
+                self._view.say("No open case is left in this list.")
+        self.mark(cases, status)
+
+    def accept_fix(self) -> None:
+        """Goes on to the next open case, unless this one still fails."""
+        preview, case = self.fixes.preview, self.case
+        assert preview and preview.effect
+        fixed = {move.query.id for move in preview.effect.fixed}
+        self._steps.append(_Step(case.id if case else None))
+        self.fixes.accept()
+        if case and case.id in fixed and (following := self._next_open(fixed)) is not None:
+            self.select(following)
+
+    def undo(self, confirm: Callable[[str, Callable[[], None]], object]) -> None:
+        """Takes back the last mark or accepted fix, and returns to its case."""
+        step = self._steps.pop() if self._steps and self.book else _Step(None)
+        for status in {status for _, status in step.statuses}:
+            self.mark([case for case, was in step.statuses if was is status], status)
+        if step.statuses:
+            self._view.say(f"Took back the mark on {counted(len(step.statuses), 'case')}.")
+        else:
+            self.fixes.undo(confirm)
+        if step.case_id:
+            self._awaited_id = step.case_id
+            self._list()
+
+    def _next_open(self, done: Collection[str]) -> int | None:
+        places = (*range(self.index + 1, len(self.cases)), *range(self.index))
+        return next(
+            (at for at in places if self.cases[at].id not in done and self.is_open(self.cases[at])), None
+        )
 
     def mark(
         self, cases: Sequence[ReportCase], status: Status | None = None, note: str | None = None

@@ -1,6 +1,6 @@
 """The Failures screen: it passes input to its model, and draws it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,9 +14,10 @@ from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.files.decoding import stamp
 from sotu_tui.operations.triage.casebook import CaseFilter, parse_slice
 from sotu_tui.operations.triage.latest import can_evaluate
-from sotu_tui.operations.triage.marks import Mark, triage_path
+from sotu_tui.operations.triage.marks import Mark, Status, triage_path
 from sotu_tui.retrievers.rankers import ranker_names
 from sotu_tui.subjects import Subject
+from sotu_tui.ui.meanings import Meaning, meaning, of_parts, of_words
 from sotu_tui.ui.navigation import Destination, OpenFailures, OpenQuery
 from sotu_tui.ui.screens.failures.model import FailuresModel
 from sotu_tui.ui.screens.failures.panels import CasePanel, FixList, PreviewDialog
@@ -31,12 +32,13 @@ from sotu_tui.ui.widgets.text_input import TextInput
 from sotu_tui.ui.widgets.text_panel import TextPanel
 
 _GROUPINGS = {"cause": "by cause", "tool": "by expected", "pair": "by confused pair", "none": "in order"}
+_MARKS = (Status.FIXED, Status.WONT_FIX, Status.BAD_LABEL)
 _PROGRESS_SECONDS = 0.4
 
 
 class FailuresPane(ReportPane):
     """Why did this gold query fail, and what would fix it? Each case is replayed on today's files.
-    In the list, ✓ marks a case that passes now, and h one that is held out: it judges fixes, and gives none.
+    In the list, ✓ marks a case that passes now, and h one that is held out.
     """
 
     def __init__(self) -> None:
@@ -71,6 +73,7 @@ class FailuresPane(ReportPane):
         """The box takes rows only while the user types; the list's frame names the filter in force."""
         self.box.display = panel is self.box
         self.set_class(panel is self.box, "-searching")
+        self.set_class(panel in (self.detail, self.fix_list), "-reading")
         super().focus_panel(panel)
 
     def place(self) -> dict[str, Any]:
@@ -104,6 +107,25 @@ class FailuresPane(ReportPane):
             self.model.set_filter(wanted, destination.case_id)
             self.cases.focus()
 
+    def under_cursor(self) -> Iterator[Meaning]:
+        book, case, replayed = self.model.book, self.model.case, self.model.replayed
+        if book is None or case is None:
+            yield from of_words("gold")
+        elif self.current is self.fix_list:
+            kinds = [edit.kind for proposal in self.fix_list.items for edit in proposal.edits]
+            yield from of_words(*kinds, "tuning", "held out")
+        else:
+            replay = None if isinstance(replayed, str) else replayed
+            if cause := replay.diagnosis.cause if replay and replay.diagnosis else case.cause:
+                why = meaning("cause", cause, cause.label)
+                yield why._replace(text=f"{why.text} {cause.advice_for(self.subject)}.")
+            status = book.mark_of(case).status
+            yield meaning("mark", status, status.label)
+            yield from of_words("held out" if case.held_out else "tuning", *["leaked"] * case.leaked, "K")
+            yield from of_parts(
+                part for row in (replay.rows if replay else ()) for part in row.expected + row.winner
+            )
+
     def _switch_to(self, subject: Subject) -> None:
         if subject != self.subject:
             self.subject = subject
@@ -131,6 +153,14 @@ class FailuresPane(ReportPane):
                     self.subject, query.query, query.history, query.mode, k, query.primary, query.filters
                 )
             )
+
+    can_read_on = can_read_back = can_discover
+
+    def action_read_on(self) -> None:
+        self.detail.action_next_page()
+
+    def action_read_back(self) -> None:
+        self.detail.action_previous_page()
 
     def can_search(self) -> bool:
         return self.model.can_group()
@@ -201,7 +231,7 @@ class FailuresPane(ReportPane):
         self.detail.draw()
         self.fix_list.draw(model.fixes.proposer.whatif.kinds if model.fixes.proposer else ())
         if preview and self._preview is None:
-            self._preview = PreviewDialog(model.fixes, (book and book.measuring_note) or "")
+            self._preview = PreviewDialog(model.fixes, model.accept_fix, (book and book.measuring_note) or "")
             self.ask(self._preview)
         if preview and self._preview:
             self._preview.draw(preview)
@@ -242,8 +272,12 @@ class FailuresPane(ReportPane):
             ranker = model.book.report.settings.get("ranker")
             title += f" at K={model.book.report.focus_k}"
             title += f", {ranker}" if ranker in ranker_names(self.subject)[1:] else ""  # not the default
-        position = f"{model.index + 1:,} of {len(model.cases):,} · {_GROUPINGS[model.grouping]}"
-        caption: Piece = SIGNS_LEGEND if model.cases else ""
+        left = sum(map(model.is_open, model.cases))
+        position = (
+            f"{model.index + 1:,} of {len(model.cases):,} · {left:,} open · {_GROUPINGS[model.grouping]}"
+        )
+        marks = (line((self.key_of(f"mark_{s.name.lower()}"), "key"), f" {s.label}") for s in _MARKS)
+        caption: Piece = joined([SIGNS_LEGEND, joined(marks, "  ")]) if model.cases else ""
         if conditions := [
             *model.filter.conditions,
             *([f"“{model.filter.text}”"] if model.filter.text else []),

@@ -13,14 +13,21 @@ from sotu_tui.ui.dialogs import Dialog
 from sotu_tui.ui.screens.failures.case_view import case_lines
 from sotu_tui.ui.screens.failures.fixes import FixesModel, Preview
 from sotu_tui.ui.screens.failures.model import REPLAYING, FailuresModel
-from sotu_tui.ui.screens.failures.rows import STATUS_STYLES, move_row, proposal_header, proposal_row, sign
+from sotu_tui.ui.screens.failures.rows import (
+    STATUS_STYLES,
+    move_row,
+    proposal_header,
+    proposal_row,
+    proposal_summary,
+    sign,
+)
 from sotu_tui.ui.text import Piece, bar, fit, joined, line, wrap
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
 
 _PATIENCE_SECONDS = 0.05  # a replay that takes longer is preceded by what was recorded
 _TIGHT_BELOW = 18
-_LEGEND = "Made from tuning queries, so held out is the fair test."
+_LEGEND = "Fixes are made from tuning queries, so held out is the fair test."
 _EDITS_NAMED = 3
 
 
@@ -47,7 +54,7 @@ class CasePanel(TextPanel):
             self.show([])
             return
         query, mark = book.query_now(case), book.mark_of(case)
-        part = "held out" if case.held_out else "tuning part"
+        part = "held out" if case.held_out else "tuning"
         tags: list[Piece] = [(mark.status.label, STATUS_STYLES[mark.status]), part]
         self.label(case.id, joined([*tags, ("leaked", "warn")] if case.leaked else tags))
         self.show(
@@ -82,7 +89,7 @@ class FixList(LineList[Proposal]):
         ranked = proposals.ranked if proposals else ()
         chosen = self.selected.edits if self.selected and (self.is_current or self.index) else None
         self.show(ranked, index=next((at for at, each in enumerate(ranked) if each.edits == chosen), 0))
-        note: Piece = "+fixed −broken, best on tuning first" if ranked else ""
+        note: Piece = "+fixed −broken, best first" if ranked else ""
         if proposals and proposals.is_unmeasured and share:
             note = line("measuring ", bar(share, 10), f" {share:4.0%}")
         if proposals or not self._fixes.is_coming:  # between two cases the frame does not flicker
@@ -94,6 +101,8 @@ class FixList(LineList[Proposal]):
 
     def rows(self, width: int, height: int) -> Iterable[tuple[Text, str]]:
         """The note takes the rows that the proposals leave free."""
+        if height == 1 and self.selected:  # while the list of cases has the room
+            return [(proposal_summary(self.selected, width), "")]
         rows = list(super().rows(width, height)) if self.items else []
         note = list(wrap((self._footnote, "muted"), width)) if self._footnote else []
         if rows and note and len(rows) + len(note) < height:
@@ -114,8 +123,8 @@ class PreviewDialog(Dialog):
 
     DEFAULT_CSS = "PreviewDialog #moved-query { height: 4; }"
 
-    def __init__(self, fixes: FixesModel, caution: str) -> None:
-        self._caution = caution
+    def __init__(self, fixes: FixesModel, accept: Callable[[], None], caution: str) -> None:
+        self._accept, self._caution = accept, caution
         self._preview: Preview | None = None
         self.summary = TextPanel("What if", focusable=False, classes="dialog-text")
         self.moves: LineList[Move] = LineList(
@@ -134,7 +143,7 @@ class PreviewDialog(Dialog):
         return self._fixes.can_accept()
 
     def action_yes(self) -> None:
-        self._fixes.accept()
+        self._accept()
 
     def action_close(self) -> None:
         self._fixes.discard()

@@ -89,10 +89,10 @@ class Questions:
 
     can_mark_fixed = can_mark_wont_fix = can_mark_bad_label = can_mark_open = can_note = can_mark
     can_relabel = can_export = can_alias = can_example = can_weight = can_mark
-    can_description = can_description_in_editor = can_mark
+    can_description = can_description_in_editor = can_mark_group = can_mark
 
     def _mark(self, status: Status) -> None:
-        self._model.mark([self._selected()[1]], status)
+        self._model.set_status([self._selected()[1]], status)
 
     action_mark_fixed = partialmethod(_mark, Status.FIXED)
     action_mark_wont_fix = partialmethod(_mark, Status.WONT_FIX)
@@ -102,8 +102,30 @@ class Questions:
     def action_mark(self) -> None:
         book, case = self._selected()
         choices = [Choice(s, s.label, key=self._pane.key_of(f"mark_{s.name.lower()}")) for s in Status]
-        mark = partial(self._model.mark, [case])
+        mark = partial(self._model.set_status, [case])
         self._ask(Pick(f"Mark {case.id}", choices, mark, selected=book.mark_of(case).status))
+
+    def action_mark_group(self) -> None:
+        """Cases that have a mark keep it, unless the group is opened again."""
+        book, (title, cases) = self._selected()[0], self._model.group
+        unmarked = [case for case in cases if self._model.is_open(case)]
+        marked = [case for case in cases if book.mark_of(case).status is not Status.OPEN]
+        affected = {s: unmarked for s in Status if s is not Status.OPEN} | {Status.OPEN: marked}
+        choices = [
+            Choice(
+                status, status.label, counted(len(found), "marked case" if found is marked else "open case")
+            )
+            for status, found in affected.items()
+            if found
+        ]
+        self._ask(
+            Pick(
+                f"Mark all of “{title}”",
+                choices,
+                lambda status: self._model.set_status(affected[status], status),
+                empty="They all pass now.",
+            )
+        )
 
     def action_note(self) -> None:
         book, case = self._selected()
@@ -263,4 +285,4 @@ class Questions:
             else:
                 self._pane.warn("Nothing was undone: the last edit was not accepted here, so it needs a yes.")
 
-        self._model.fixes.undo(confirm)
+        self._model.undo(confirm)

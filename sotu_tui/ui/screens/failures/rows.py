@@ -9,13 +9,11 @@ from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.operations.fixing.effect import Move, Tally
 from sotu_tui.operations.fixing.proposals import Proposal
 from sotu_tui.operations.triage.marks import Mark, Status
-from sotu_tui.ui.text import Piece, fit, line
+from sotu_tui.ui.text import Piece, fit, line, spread
 
 STATUS_STYLES = {Status.OPEN: "", Status.FIXED: "good", Status.WONT_FIX: "muted", Status.BAD_LABEL: "warn"}
-_TAGS = {Status.FIXED: "fixed", Status.WONT_FIX: "won't", Status.BAD_LABEL: "label"}
 _PASSES, _HELD_OUT = ("✓", "good"), ("h", "info")
 SIGNS_LEGEND = line(_PASSES, (" passes now  ", "muted"), _HELD_OUT, (" held out", "muted"))
-_TAG_WIDTH = 6
 _LONGEST_ROW = 400
 _RANKS_WIDTH = 13
 _TALLY_WIDTH = 8
@@ -32,21 +30,21 @@ def _drawn_case(
 ) -> Text:
     """Cached, since each step draws every row in view again."""
     tag = Text()
-    if mark.status in _TAGS:
-        tag = line(" ", (_TAGS[mark.status], STATUS_STYLES[mark.status]))
+    if mark.status is not Status.OPEN:
+        tag = line(" ", (f"[{mark.status.label}]", STATUS_STYLES[mark.status]))
     elif mark.note:
-        tag = line(" ", ("note", "info"))
+        tag = line(" ", ("[note]", "info"))
     signs = line(_PASSES if passes else " ", _HELD_OUT if held_out else " ")
-    named = fit((name, "muted"), min(name_width + _TAG_WIDTH, width * 2 // 5) - tag.cell_len)
+    named = fit((name, "muted"), min(name_width, width * 2 // 5))
     return fit(
-        line(signs, " ", named, tag, "  ", (query, "" if mark.status is Status.OPEN else "muted")), width
+        line(signs, " ", named, " ", tag, " ", (query, "" if mark.status is Status.OPEN else "muted")), width
     )
 
 
 def usual_name_width(cases: Sequence[ReportCase]) -> int:
     """Room for most names, so that a few long ones do not take it from the queries."""
     lengths = sorted(len(_missed(case)) for case in cases)
-    return lengths[len(lengths) // 2] if lengths else 0
+    return lengths[len(lengths) * 9 // 10] if lengths else 0
 
 
 def _missed(case: ReportCase) -> str:
@@ -76,16 +74,36 @@ def proposal_header(width: int) -> Text:
 
 
 def proposal_row(proposal: Proposal, width: int) -> Text:
-    move, effect, edit = proposal.move, proposal.effect, proposal.edits[0]
-    ranks = line(sign(move), move.ranks_text)
-    tallies: list[Piece] = [("…", "muted")] * 2
-    if effect:
-        tallies = [_tally_text(tally) for tally in (effect.tuning, effect.held_out_without_leaked)]
+    ranks, kind = line(sign(proposal.move), proposal.move.ranks_text), proposal.edits[0].kind
+    return fit(_columns(ranks, _tallies(proposal), (kind, "accent"), _edit_text(proposal)), width)
+
+
+def proposal_summary(proposal: Proposal, width: int) -> Text:
+    """On one line, with no header to name its figures."""
+    move, (tuning, held_out) = proposal.move, _tallies(proposal)
+    edit = line(sign(move), (proposal.edits[0].kind, "accent"), " ", _edit_text(proposal))
+    figures = line(
+        ("rank ", "muted"),
+        move.ranks_text,
+        ("  tuning ", "muted"),
+        tuning,
+        ("  held out ", "muted"),
+        held_out,
+    )
+    return spread(edit, figures, width)
+
+
+def _tallies(proposal: Proposal) -> list[Piece]:
+    if (effect := proposal.effect) is None:
+        return [("…", "muted")] * 2
+    return [_tally_text(tally) for tally in (effect.tuning, effect.held_out_without_leaked)]
+
+
+def _edit_text(proposal: Proposal) -> str:
+    edit = proposal.edits[0]
     if isinstance(edit.value, str):
-        text = edit.value[:_LONGEST_ROW]
-    else:
-        text = f"{edit.target.rpartition('.')[2]} = {edit.value:g}"
-    return fit(_columns(ranks, tallies, (edit.kind, "accent"), text), width)
+        return edit.value[:_LONGEST_ROW]
+    return f"{edit.target.rpartition('.')[2]} = {edit.value:g}"
 
 
 def _columns(ranks: Piece, tallies: Iterable[Piece], kind: Piece, text: Piece) -> Text:

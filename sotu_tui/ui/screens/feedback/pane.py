@@ -1,6 +1,6 @@
 """The Feedback screen: draws its model, and asks the questions that some keys need."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from sotu_tui.feedback.history import spelled
 from sotu_tui.feedback.labels import RATINGS
 from sotu_tui.feedback.queue import QUEUE_STATUSES, SECOND_LOOK, QueueFilter
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
+from sotu_tui.ui.meanings import Meaning, meaning, of_words
 from sotu_tui.ui.navigation import Destination, ImportFiles
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.paths import typed_path
@@ -97,6 +98,11 @@ class FeedbackPane(Pane):
     def arrive(self, destination: Destination) -> None:
         if isinstance(destination, ImportFiles) and destination.paths:
             self.model.importer.start(*map(ImportRequest, destination.paths))
+
+    def under_cursor(self) -> Iterator[Meaning]:
+        if self.model.showing == "queue" and (entry := self.model.entry):
+            yield meaning("review", entry.status_in_words)
+            yield from of_words("gold")
 
     def layout_changed(self) -> None:
         """A narrow footer has room for the ratings only, so the other keys go on the case's edge."""

@@ -1,13 +1,13 @@
 """The keys of the Logs screen. In the queue, letters search for a tool, so its keys are digits and signs."""
 
-from sotu_tui.ui.actions import Action
+from sotu_tui.ui.actions import Action, Key
 
 SHOWN_CANDIDATES = 9
 
 ACTIONS = (
     Action("open_row", "enter", "Open the selected finding or tool", "open"),
     Action("label_turn", "enter", "Label the selected turn", "label this"),
-    Action("label", "l", "Label the waiting turns, or those of the open finding", "label"),
+    Action("label", Key.LABEL, "Label the waiting turns, or those of the open finding", "label"),
     Action("accept", "enter", "Accept the selected or marked tools, and go on", "accept"),
     *(
         Action(f"pick_{number}", str(number), f"Pick candidate {number}, and go on")
@@ -16,7 +16,7 @@ ACTIONS = (
     Action("no_match", "0", "No tool is right: save it as no-match, and go on", "no tool"),
     Action("skip", "right", "Skip the turn, and go on", "skip"),
     Action("step_back", "left", "In the queue, undo your last label and show its turn again", "undo"),
-    Action("undo", "ctrl+z", "Undo your last label, in gold too"),
+    Action("undo", Key.UNDO.without_letter, "Undo your last label, in gold too"),
     Action("several", "+", "Mark several tools with their numbers", "several"),
     Action("mark", "space", "Mark the selected tool"),
     Action("needs_all", "=", "Switch between needing all of the marked tools and any one", "all/any"),
@@ -24,14 +24,14 @@ ACTIONS = (
     Action("erase", "backspace", "Delete the last typed letter"),
     Action("back", "escape", "Clear what you typed or marked, or go back", "back"),
     Action("order", "!", "Switch between the random and the likeliest-wrong order"),
-    Action("name_reviewer", "@", "Set the reviewer's name…"),
-    Action("read_on", "shift+down pagedown", "Scroll the turn down"),
-    Action("read_back", "shift+up pageup", "Scroll the turn up"),
-    Action("discover", "ctrl+g", "Take the query to Discover"),
-    Action("evaluate", "f9", "Evaluate the gold queries", "evaluate"),
-    Action("import_logs", "I", "Import a log, or a list of queries…", "import"),
+    Action("name_reviewer", Key.REVIEWER, "Set the reviewer's name…"),
+    Action("read_on", f"{Key.SCROLL_DOWN} pagedown", "Scroll the turn down"),
+    Action("read_back", f"{Key.SCROLL_UP} pageup", "Scroll the turn up"),
+    Action("discover", Key.OPEN_QUERY.without_letter, "Take the query to Discover"),
+    Action("evaluate", Key.RUN.without_letter, "Evaluate the gold queries", "evaluate"),
+    Action("import_logs", Key.IMPORT, "Import a log, or a list of queries…", "import"),
     Action("import_searches", "", "Import a log, with the agent's own searches as turns…"),
-    Action("export_logs", "E", "Export the turns as gold, a saved run or a catalog…", "export"),
-    Action("draft", "D", "Have a model draft queries for tools that no gold covers…", "draft"),
-    Action("purge", "P", "Delete every stored turn…", "purge"),
+    Action("export_logs", Key.EXPORT, "Export the turns as gold, a saved run or a catalog…", "export"),
+    Action("draft", "Q", "Have a model draft queries for tools that no gold covers…", "draft"),
+    Action("purge", Key.DELETE, "Delete every stored turn…", "delete all"),
 )

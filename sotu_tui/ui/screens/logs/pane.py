@@ -1,6 +1,6 @@
 """The Logs screen: draws its models, and asks the questions that some keys need."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from sotu_tui.files.wording import counted, shortened
 from sotu_tui.logs.turn import REVIEWED, Order, Status, Turn
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Prompt
+from sotu_tui.ui.meanings import Meaning, meaning, of_words
 from sotu_tui.ui.navigation import Destination, ImportFiles
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.logs import questions, rows
@@ -73,6 +74,16 @@ class LogsPane(Pane):
         if isinstance(destination, ImportFiles):
             self.labelling.close()
             self.model.import_from(destination.paths, destination.search_tools, self.workbench.reopen)
+
+    def under_cursor(self) -> Iterator[Meaning]:
+        row = self.listing.selected
+        if turn := self.model.turn:
+            yield meaning("turn", turn.status)
+            yield from (meaning("finding", finding, finding.replace("-", " ")) for finding in turn.findings)
+        elif isinstance(row, Topic) and row.where:
+            yield meaning("finding", row.where.finding or "", row.title)
+            yield meaning("turn", row.where.status or "", row.title)
+        yield from of_words("gold", "no-match")
 
     def fit_to(self, width: int, height: int) -> None:
         super().fit_to(width, height)

@@ -133,7 +133,7 @@ def candidate_row(
     """On one line, where there is room for the first origin only."""
     more = f" +{len(origins) - 1}" if origins[1:] else ""
     origin = line(_origin(origins[0]), (more, "muted")) if origins else line()
-    start = line(_number(key, mark), fit(_kept_ends(name, name_width), name_width), " ", fit(origin, 14), " ")
+    start = line(_number(key, mark), fit(name, name_width), " ", fit(origin, 14), " ")
     return line(start, (_flat(_description(tool), width), "muted"))
 
 
@@ -160,11 +160,6 @@ def _number(key: str, mark: str) -> Text:
 
 def _origin(origin: str) -> Piece:
     return origin, _ORIGIN_STYLES.get(origin, "muted")
-
-
-def _kept_ends(name: str, width: int) -> str:
-    """Long names often differ only at their end."""
-    return name if len(name) <= width else f"{name[: width // 3]}…{name[width // 3 + 1 - width :]}"
 
 
 def _ending(text: str, most: int) -> str:

@@ -1,6 +1,6 @@
 """The Memory screen: draws its model, and asks the questions that some keys need."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from sotu_tui.memory.items import KINDS, MemoryItem
 from sotu_tui.retrievers.scope import scope_text
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
+from sotu_tui.ui.meanings import Meaning, of_parts, of_words
 from sotu_tui.ui.navigation import Destination, OpenQuery
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.memory.career_model import CareerModel
@@ -89,6 +90,16 @@ class MemoryPane(Pane):
             self.box.set_value(destination.query, notify=False)
             self.model.arrive(destination)
             self.box.focus()
+
+    def under_cursor(self) -> Iterator[Meaning]:
+        from sotu_tui.operations.fixing.edits import weight_meanings
+
+        if self.current is self.weights and (name := self.weights.selected):
+            yield Meaning(name.replace("_", " "), f"{weight_meanings(Subject.MEMORY)[name]}.")
+        elif not self.model.is_covered:
+            row = self.model.selected
+            yield from of_parts(row.evidence.parts if row and row.evidence else None)
+            yield from of_words("K")
 
     def focus_panel(self, panel: Panel) -> None:
         super().focus_panel(panel)

@@ -55,14 +55,14 @@ async def test_each_keystroke_shows_what_the_library_returns(folder):
 async def test_the_cut_ties_and_withheld_tools_are_shown(folder):
     async with workbench(folder) as user:
         await user.type("pets")
-        await user.press("f8", "0", "enter")
+        await user.press("alt+k", "0", "enter")
         assert "whole number" in user.screen
         await user.press("backspace", "1", "enter")
         assert "cut at K=1" in user.screen and "tie" in user.screen
         assert "=1  list_cats" in user.screen and "=2  list_dogs" in user.screen
-        await user.press("ctrl+u", "ctrl+x")
+        await user.press("ctrl+u", "alt+m")
         await user.type("invoice")
-        assert listed(user) == ["search_invoices"] and "withheld in analyzer mode" in user.screen
+        assert listed(user) == ["search_invoices"] and "filtered out in analyzer mode" in user.screen
 
 
 async def test_why_not_follows_a_tool_through_later_keystrokes(folder):
@@ -112,7 +112,7 @@ async def test_a_query_is_saved_as_gold_with_the_selected_tool(folder):
 async def test_two_rankers_show_their_rank_changes(folder):
     async with workbench(folder) as user:
         await user.type("search invoices")
-        await user.press("ctrl+f")
+        await user.press("ctrl+v")
         await user.type("your own")
         await user.press("enter")
         await user.type(f"python:{folder / 'own.py'}:rank")
@@ -196,7 +196,7 @@ def answering_pid(user, side="main"):
 
 
 async def compare_with(user, spec):
-    await user.press("ctrl+f")
+    await user.press("ctrl+v")
     await user.type("your own")
     await user.press("enter")
     await user.paste(spec)

@@ -49,15 +49,61 @@ async def test_two_keys_from_a_report_to_a_measured_fix_and_one_back(tmp_path, s
         assert not read_edits(workspace.overlay_path)
         await user.press("y")
         assert [edit.query_id for edit in read_edits(workspace.overlay_path)] == ["r1"]
-        assert "It passes now" in user.screen and "older than its inputs" in user.screen
+        assert selected(user) != "r1" and "now pass" in user.screen and "older than its inputs" in user.screen
         await user.press("z")
+        assert selected(user) == "r1"
         assert not read_edits(workspace.overlay_path) and "It passes now" not in user.screen
 
 
 async def test_the_first_case_of_the_demo_has_a_fix():
     async with workbench(screen="failures", size=(80, 24)) as user:
-        await user.press("enter", "y")
+        await user.press("enter", "y", "home")
         assert "It passes now" in user.screen
+
+
+async def test_a_small_screen_lists_many_cases_beside_a_readable_one():
+    async with workbench(screen="failures", size=(80, 24)) as user:
+        await user.press("B", "B", "B")
+        assert sum(case.query[:20] in user.screen for case in user.pane.cases.items) >= 8
+        assert all(text in user.screen for text in ("✗ ", "expected", "score", "rank "))
+        await user.press("tab", "tab")
+        assert user.pane.fix_list.inner_height >= 5 and user.pane.detail.inner_height >= 7
+
+
+async def test_marking_goes_to_the_next_open_case_and_undo_comes_back(tmp_path):
+    path = triage_path(make_workspace(tmp_path), Subject.TOOLS)
+    async with workbench(tmp_path, screen="failures", size=(80, 24)) as user:
+        ids = [case.id for case in user.pane.cases.items]
+        await user.press("home", "n", "b", "home", "i")
+        assert selected(user) == ids[2] and f"{len(ids) - 2} open" in user.screen
+        await user.press("z")
+        assert selected(user) == ids[0] and [key[0] for key in read_marks(path)] == [ids[1]]
+        await user.press("end", "f")
+        assert selected(user) == ids[0]
+        await user.press(*"i" * (len(ids) - 2))
+        assert len(read_marks(path)) == len(ids) and "No open case is left" in user.screen
+
+
+async def test_marking_under_a_status_filter_skips_no_case(tmp_path):
+    make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        await user.press("u", *"open", "enter")
+        ids = [case.id for case in user.pane.cases.items]
+        await user.press("i", "i")
+        assert selected(user) == ids[2] and len(user.pane.cases.items) == len(ids) - 2
+
+
+async def test_marking_a_group_keeps_earlier_marks_and_is_undone_in_one_step(tmp_path):
+    path = triage_path(make_workspace(tmp_path), Subject.TOOLS)
+    async with workbench(tmp_path, screen="failures", size=(80, 24)) as user:
+        await user.press("B")
+        first, *rest = [case.id for case in user.pane.model.group[1]]
+        await user.press("b", "A", *"won", "enter")
+        marks = {key[0]: mark.status for key, mark in read_marks(path).items()}
+        assert len(rest) > 1 and marks == {first: Status.BAD_LABEL} | dict.fromkeys(rest, Status.WONT_FIX)
+        assert selected(user) not in marks
+        await user.press("z")
+        assert [key[0] for key in read_marks(path)] == [first] and selected(user) == rest[0]
 
 
 async def test_stepping_visits_every_case_and_takes_one_to_discover(tmp_path):
@@ -86,7 +132,7 @@ async def test_an_edit_of_ones_own_shows_what_it_breaks_and_can_be_discarded(tmp
         assert "3 fixed · 1 broken" in user.screen and GOLD[3]["query"] in user.screen
         await user.press("down")
         assert GOLD[2]["query"] in user.screen
-        await user.press("n", "w")
+        await user.press("n", "W")
         await user.type("descr")
         await user.press("enter", "-", "1", "enter")
         assert "✗ discovery.weights.description" in user.screen
@@ -154,7 +200,7 @@ async def test_filters_marks_and_place_outlive_a_rerun_and_a_restart(tmp_path):
     async with workbench(tmp_path, screen="failures") as user:
         await user.press("s")
         await user.type("sales")
-        await user.press("enter", "n", "i", "t")
+        await user.press("enter", "n", "i", "p", "#")
         await user.type("too vague")
         await user.press("enter", "r")
         assert (selected(user), len(user.pane.cases.items)) == ("r2", 3)
@@ -167,11 +213,11 @@ async def test_filters_marks_and_place_outlive_a_rerun_and_a_restart(tmp_path):
         await user.type("open")
         await user.press("enter")
         assert [case.id for case in user.pane.cases.items] == ["r3"]
-        await user.press("e", "ctrl+u")
+        await user.press("E", "ctrl+u")
         await user.paste(str(tmp_path / "out.json"))
         await user.press("enter")
         assert [row["id"] for row in json.loads((tmp_path / "out.json").read_text())["failures"]] == ["r3"]
-        await user.press("backspace", "g")
+        await user.press("backspace", "B")
         assert "4  refund_invoice" in user.screen
 
 
@@ -234,7 +280,9 @@ async def test_gold_without_a_report_is_evaluated_at_once(tmp_path):
 async def test_core_crowding_names_the_ranker_that_mends_it(tmp_path):
     make_crowded_workspace(tmp_path)
     async with workbench(tmp_path, screen="failures") as user:
-        assert "✗ core crowding" in user.screen and "score-first ranker would fix 2" in user.screen
+        assert (
+            "✗ core tools took its place" in user.screen and "score-first ranker would fix 2" in user.screen
+        )
 
 
 async def test_memory_is_fixed_by_a_weight(tmp_path):
@@ -280,7 +328,7 @@ async def test_the_screen_works_on_while_another_process_holds_the_lock(tmp_path
     path = triage_path(workspace, Subject.TOOLS)
     async with workbench(tmp_path, screen="failures", size=(80, 24)) as user:
         with locked(path):
-            await user.press("f", "n", "i", "t", *"vague", "enter", wait=False)
+            await user.press("f", "i", "p", "#", *"vague", "enter", wait=False)
             await user.until(lambda: "Waiting to save 3 changes" in user.footer)
             await user.until(lambda: "vague" in user.screen)
             assert selected(user) == "r2" and not path.exists()
@@ -294,7 +342,7 @@ async def test_a_refused_export_asks_again_with_the_reason(tmp_path, monkeypatch
     monkeypatch.chdir(tmp_path)
     before = (tmp_path / "tools.json").read_bytes()
     async with workbench(tmp_path, screen="failures") as user:
-        await user.press("e", "ctrl+u", *"tools.json", "enter", "y")
+        await user.press("E", "ctrl+u", *"tools.json", "enter", "y")
         assert user.app.dialogs[-1].input.value == "tools.json"
         assert "not overwritten" in " ".join(user.app.dialogs[-1].hint.plain_text().split())
     assert (tmp_path / "tools.json").read_bytes() == before

@@ -71,7 +71,7 @@ async def test_a_small_screen_shows_what_is_being_rated(tmp_path, book):
 
 async def test_undo_goes_back_step_by_step(tmp_path, book):
     async with workbench(tmp_path, screen="feedback") as user:
-        await user.press("3", "2", "up", "1", "up", "d")
+        await user.press("3", "2", "up", "1", "up", "D")
         assert ratings(book) == {"run-0": "not_useful"}
         for expected in ("useful", "partial", None):
             await user.press("z")
@@ -82,7 +82,7 @@ async def test_undo_goes_back_step_by_step(tmp_path, book):
 
 async def test_a_comment_and_a_decision_come_before_the_rating(tmp_path, book):
     async with workbench(tmp_path, screen="feedback") as user:
-        await user.press("e", "m")
+        await user.press("e", "#")
         await user.paste("[/bold] ask ana@example.com \x1b[31m")
         await user.press("enter")
         assert "[/bold] ask [email]" in user.screen
@@ -98,7 +98,7 @@ async def test_a_second_workbench_adds_an_opinion_and_moves_no_row(tmp_path, boo
         book.add(book.store.get("run-1"), rating="not_useful")
         await user.notice_files()
         assert "Label: not useful" in user.screen
-        await user.press("1", "R")
+        await user.press("1", "S")
         assert "! 2 second look" in user.screen
         assert user.screen.count("! conflict") == 2
     assert sorted(label.rating for label in book.on_target("run-1")) == ["not_useful", "useful"]
@@ -130,7 +130,7 @@ async def test_evidence_is_shown_and_promoted(tmp_path):
         assert "Nightly loads into the warehouse" in user.screen
         await user.press("g")
         assert "saved as a gold case" in user.screen
-        await user.press("o")
+        await user.press("d")
         assert user.pane.box.value == "data pipelines"
     [case] = json.loads((tmp_path / "data/memory/memory-gold.json").read_text())["queries"]
     assert (case["query"], case["expected_memory_ids"]) == ("data pipelines", ["etl"])
@@ -251,5 +251,5 @@ async def test_text_is_folded_on_a_small_screen_and_missing_text_is_explained(tm
             await user.press("enter", answer)
             assert shown in user.pane.case.plain_text()
         assert "The end." not in user.pane.case.plain_text()
-        await user.press("w")
+        await user.press("u")
         assert "The end." in user.pane.case.plain_text()

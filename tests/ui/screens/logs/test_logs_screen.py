@@ -102,7 +102,7 @@ async def test_from_the_empty_screen_to_import_export_and_purge(tmp_path, monkey
         assert "Press I to import" in user.screen
         await user.press("I", "q", "tab", "enter", "l", "1", "escape", "E", "enter", "enter")
         assert [case.primary for case in load_gold(folder / "log-gold.json")] == [("refund_invoice",)]
-        await user.press("P", "enter")
+        await user.press("D", "enter")
         assert store.count() == 1
         await user.press("y")
         assert store.count() == 0 and "No turns yet" in user.screen
@@ -124,7 +124,7 @@ async def test_drafting_sends_nothing_until_the_user_agrees(tmp_path, monkeypatc
     with model_server.model_server(model_server.Turn(drafts)) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         async with workbench(folder, screen="logs") as user:
-            await user.press("D", "enter")
+            await user.press("Q", "enter")
             assert server.received == []
             await user.press("y", "l")
             assert "which kittens" in user.screen and "model-labelled" in user.screen

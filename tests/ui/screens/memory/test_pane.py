@@ -40,7 +40,7 @@ async def test_typing_shows_what_the_library_returns_and_what_the_limits_cut(tmp
         assert "[/bold]␛[2J" in user.screen
         await user.press("down", "down")
         assert "Over the limit of 1 for project" in user.screen
-        await user.press("ctrl+n")
+        await user.press("ctrl+t")
         await user.type("delta")
         await user.press("enter")
         assert "shares no term" in user.screen
@@ -54,7 +54,7 @@ async def test_one_key_rates_and_one_undoes(tmp_path, memory):
             ("a", False, "airflow")
         ]
         assert "✗" in user.screen and "feedback" in user.screen
-        await user.press("ctrl+t", "ctrl+z")
+        await user.press("ctrl+s", "ctrl+z")
         assert [one.useful for one in memory.evidence_feedback()] == [False]
         await user.press("ctrl+z")
         assert memory.evidence_feedback() == []
@@ -65,7 +65,7 @@ async def test_a_weight_reorders_at_once_and_is_saved_only_on_request(tmp_path, 
     async with workbench(tmp_path, screen="memory") as user:
         await user.type("loads")
         assert listed(user) == ["a", "b"]
-        await user.press("f8")
+        await user.press("alt+w")
         weights = user.pane.weights
         weights.select(weights.items.index("kind_skill"))
         await user.press("right", "right", "right")
@@ -103,9 +103,9 @@ async def test_an_analysis_shows_its_evidence_and_both_flags(tmp_path, memory):
         await user.press("f9")
         assert "100 of 100" in user.screen and "evidence used" in user.screen
         assert "Use memory: on · Send context to the provider: off" in user.screen
-        await user.press("c")
+        await user.press("C")
         assert "provider: ON" in user.screen
-        await user.press("p", "enter")
+        await user.press("P", "enter")
         assert "No memory left this machine" in user.screen
         await user.press("m")
         assert (
@@ -147,7 +147,7 @@ async def test_on_a_middling_screen_the_weights_wait_so_that_matched_words_stay_
     async with workbench(tmp_path, screen="memory", size=(110, 28)) as user:
         await user.type("airflow")
         assert re.search(r"content +Airflow", user.screen) and "Weights" not in user.screen
-        await user.press("f8")
+        await user.press("alt+w")
         assert "Weights" in user.screen and "Alpha" in user.screen
 
 
@@ -155,7 +155,7 @@ async def test_searching_goes_on_while_another_process_holds_the_memory_file(tmp
     async with workbench(tmp_path, screen="memory") as user:
         await user.type("airflow")
         with file_locked_elsewhere(memory.path):
-            await user.press("ctrl+x", "ctrl+t", "ctrl+u", wait=False)
+            await user.press("ctrl+x", "ctrl+s", "ctrl+u", wait=False)
             await user.type("gardening", wait=False)
             await user.until(lambda: listed(user) == ["d"] and "Waiting to save" in user.footer)
             assert memory.evidence_feedback() == []
