@@ -77,6 +77,8 @@ _HAS = re.compile(
     rf"|us(?:o|ei|ando)|utiliz\w+|oper(?:o|ei)|i have)\b(?:{_GAP}{{0,3}}|.*(?:,| and| e)) $"
 )
 _BY_MEANS_OF = re.compile(r"\b(?:in|with|on|via|em|com|n[oa])(?: [\w+#.]+,?){0,3}?(?: and| e)? $")
+# After one's own title: "Bookkeeper, with payroll and invoicing".
+_COMES_WITH = re.compile(r"\b(?:with|com) (?:\w+(?: \w+)?(?:,| and| e) )*(?:\w+ a )?$")
 _WORKS_IN = re.compile(
     _OPENING + r"(?:(?:buil[dt]|creat|develop|writ|wrote|cod|program|design|draw|drew|model|automat"
     r"|analy[sz]"
@@ -137,7 +139,7 @@ def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]
     verbs = [found[0] for found in _HANDLES.finditer(folded, 0, end)]
     if verbs and not any(keys_of(verb) & asked for verb in verbs):
         return Mention.HANDLED
-    if has:
+    if has or (own and _COMES_WITH.search(folded, own, start)):
         return Mention.OWN
     is_among_professionals = any(
         occupation_of(word) and not keys_of(word) & asked for word in re.findall(r"[a-z]+", folded[own:])
