@@ -14,8 +14,8 @@ _FONTS = 'Menlo, "DejaVu Sans Mono", Consolas, monospace'
 # By file: the screen, its height, and the keys that lead to the picture.
 PICTURES = {
     "screenshot.svg": ("discover", 26, [*"refund the last invoice to petty cash"]),
-    "screenshot-failures.svg": ("failures", 26, ["]"]),
-    "screenshot-labelling.svg": ("logs", 22, ["l", "!"]),
+    "screenshot-failures.svg": ("failures", 26, ["/", *"the", "escape", "]"]),
+    "screenshot-labelling.svg": ("logs", 18, ["l", "!"]),
 }
 
 

@@ -230,7 +230,7 @@ def add(
     location: Annotated[str | None, typer.Option(metavar="CITY", help="A job's place.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record an item. In a career memory, a job that is already known is updated instead."""
+    """Record an item, with --title or --content. In a career memory, a known job is updated instead."""
     from sotu_tui.retrievers.scope import parse_scope, scope_as_dict
 
     labelled = [

@@ -113,7 +113,10 @@ def _print_figures(report: Report) -> None:
             style="yellow",
         )
         if leakage.held_out_recall is not None:
-            say("If they were failures, that runs high too: go by the held-out figure.", style="yellow")
+            say(
+                "If they were failures, that figure is too high as well. Use the held-out figure.",
+                style="yellow",
+            )
     if report.subject.has_schemas and row["avg_total_schema_tokens"] is not None:
         iterations = report.iteration[f"avg_iterations_at_k{k}"]
         cost = f"{row['avg_total_schema_tokens']:,.0f} tokens"

@@ -6,6 +6,7 @@ import re
 import pytest
 
 from docs.reference import TABLES, all_commands, regenerated
+from sotu_tui.evaluation.causes import Cause
 from sotu_tui.feedback.rows import COLUMNS
 from sotu_tui.files.bundled import bundled_path
 from sotu_tui.ui.registry import load_registry
@@ -76,6 +77,14 @@ def test_the_sample_keymap_and_theme_load_and_every_theme_name_is_listed():
     assert {table: set(codes(keys)) for table, keys, _ in rows(text)} == {
         "`[colors]`": set(theme.colors),
         "`[styles]`": set(ROLES),
+    }
+
+
+def test_every_cause_is_listed_with_the_label_that_it_is_shown_by():
+    listed = rows(prose("metrics.md"), "`cause`") + rows(prose("memory.md"), "`cause`")
+
+    assert {(name.strip("`"), label) for name, label, _ in listed} == {
+        (cause, cause.label) for cause in Cause
     }
 
 

@@ -88,7 +88,7 @@ class Replay:
                 f"With {self.stand_in}: {self.diagnosis.reason}" if self.stand_in else self.diagnosis.reason
             )
         if self.query.no_match:
-            return "It is labelled no-match now, so it is no failure."
+            return "It is labelled no-match now, so it is not a failure."
         passes = f"It passes with {self.stand_in}" if self.stand_in else "It passes now"
         if not self.expected:
             return f"{passes}: nothing forbidden is offered."
