@@ -24,8 +24,10 @@ def with_events(
     results = {id(call): result for call, result in answered}
     searches: list[Turn] = []
     named = []
+    called = once_each(call.name for call in calls)
+    searching = tuple(name for name in called if name in search_tools or _LOOKS_LIKE_TOOL_SEARCH.search(name))
     for call in calls:
-        if call.name in search_tools or _LOOKS_LIKE_TOOL_SEARCH.search(call.name):
+        if call.name in searching:
             query, result = _searched_for(call.text), results.get(id(call))
             found = _found(result.text, known_tools) if result and not result.failed else None
             search = Turn(id=turn_id(turn.id, query), query=query, origin=Origin.SEARCH, offered=found)
@@ -38,7 +40,8 @@ def with_events(
     whole = replace(
         turn,
         offered=None if turn.offered is None else once_each(turn.offered, *also_offered),
-        called=once_each(call.name for call in calls),
+        called=called,
+        search_tools=searching,
         searches=once_each(search.query for search in searches),
         errors=tuple(ToolError(call.name, result.text) for call, result in answered if result.failed),
         answer=said[-1] if said else "",

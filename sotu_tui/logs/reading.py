@@ -2,21 +2,23 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from sotu_tui.basics import Progress
 from sotu_tui.errors import InputError
+from sotu_tui.files.decoding import Warn
 from sotu_tui.logs.formats import FORMATS
 from sotu_tui.logs.messages import are_messages
 from sotu_tui.logs.queries import is_query_list, query_in, read_queries
 from sotu_tui.logs.steps import BadRecord, Step
-from sotu_tui.logs.stream import WINDOW, RecordStream, open_text
+from sotu_tui.logs.stream import WINDOW, Record, RecordStream, open_text
+from sotu_tui.logs.table_export import is_table_export, table_records
 from sotu_tui.logs.turn import Turn, listed_turn
 from sotu_tui.logs.values import as_text
 
@@ -27,6 +29,7 @@ _NAMED_AS_A_LOG = re.compile(r"(?i).*\.(jsonl?|ndjson|log)(\.gz)?")
 _MOST_NAMED = 100
 _DEEPEST = 8
 _RECORDS_TO_TRY = 30
+_LINES_TO_TRY = 2_000
 _HAS_JSON = re.compile(r'(?m)^\ufeff?\s*(?:\{\s*["}]|\[\s*[\[\]{"])|\{\s*"\w+"\s*:.*\}\s*$')
 _WRONG_SHAPE = (AttributeError, LookupError, TypeError, ValueError, OverflowError, RecursionError)
 
@@ -80,7 +83,7 @@ def _read_json(path: Path, account: Account, progress: Progress) -> Iterator[Ste
     has_steps, source, named_before = False, as_text(path.name), len(account.named)
     queries: list[tuple[str, str]] = []
     with open_text(path) as (text, bytes_read):
-        for count, record in enumerate(RecordStream(text, lambda guess: account.warn(f"{path}: {guess}"))):
+        for count, record in enumerate(_records(path, text, lambda guess: account.warn(f"{path}: {guess}"))):
             if count % 200 == 0:
                 progress(bytes_read(), 0)
             items = [("", BadRecord(record.problem))] if record.problem else _items(record.value)
@@ -103,6 +106,10 @@ def _read_json(path: Path, account: Account, progress: Progress) -> Iterator[Ste
             account.skip(place, _UNKNOWN)
         else:
             yield listed_turn(query, source=source)
+
+
+def _records(path: Path, text: TextIO, warn: Warn, window: int = WINDOW) -> Iterable[Record]:
+    return table_records(text) if is_table_export(path) else RecordStream(text, warn, window)
 
 
 def _items(value: Any, where: str = "", depth: int = 0) -> list[tuple[str, Step | str | BadRecord]]:
@@ -142,7 +149,7 @@ def _holds_json(path: Path) -> bool:
         return True
     try:
         with open_text(path) as (text, _):
-            return _HAS_JSON.search(text.read(8192)) is not None
+            return _HAS_JSON.search(text.read(8192)) is not None or is_table_export(path)
     except InputError:  # a workbook, or a failure that the reader of lists will word
         return False
     except (OSError, EOFError, ValueError):
@@ -153,7 +160,8 @@ def has_log_records(path: Path) -> bool:
     with suppress(InputError):
         if _holds_json(path):
             with open_text(path) as (text, _):
-                records = islice(RecordStream(text, lambda _: None, WINDOW // 16), _RECORDS_TO_TRY)
+                lines = islice(_records(path, text, lambda _: None, WINDOW // 16), _LINES_TO_TRY)
+                records = islice((record for record in lines if not record.problem), _RECORDS_TO_TRY)
                 items = (item for record in records for _, item in islice(_items(record.value), 100))
                 return any(isinstance(item, Step) for item in items)
     return False

@@ -27,6 +27,7 @@ def scrubbed(turn: Turn) -> Turn:
         offered=None if turn.offered is None else once_each(map(safe_name, turn.offered)),
         called=once_each(map(safe_name, turn.called)),
         searches=tuple(map(_cut, turn.searches)),
+        search_tools=once_each(map(safe_name, turn.search_tools)),
         errors=once_each(
             ToolError(safe_name(error.tool), _cut(error.message, _LONGEST_ERROR)) for error in turn.errors
         ),

@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec import Struct, field
 
+from sotu_tui.logs.chunks import assembled
 from sotu_tui.logs.messages import Event, Kind, are_messages, events_of, reply_events, result_event, role_of
 from sotu_tui.logs.turn import Retrieved, Score
 from sotu_tui.logs.values import as_dict, as_list, as_text, first_of, text_at, unpacked
@@ -25,6 +26,7 @@ class Part(IntEnum):
     RETRIEVAL = 3
     OUTER = 4  # the agent or chain around them; its input is the query when no model step has one
     SCORE = 5
+    REPLY = 6  # logged apart from its request, which has the same `pair`
 
 
 class Step(Struct, array_like=True):
@@ -43,6 +45,7 @@ class Step(Struct, array_like=True):
     memories: list[Retrieved] = field(default_factory=list)
     scores: list[Score] = field(default_factory=list)
     source: str = ""
+    pair: str = ""  # the id that joins a request to a reply in another record
     fingerprint: str = ""  # of a record that has no span id
     definitions: list[Any] = field(default_factory=list)  # taken out before the step is kept
 
@@ -85,6 +88,7 @@ class Step(Struct, array_like=True):
 
     def read_reply(self, reply: Any) -> None:
         reply = unpacked(reply)
+        reply = assembled(reply) or reply
         self.reply = reply_events(reply)
         if any(event.kind is Kind.USER for event in self.reply):  # an agent's state: the whole conversation
             self.sent, self.reply = self.reply, []

@@ -242,6 +242,6 @@ def _update(connection: sqlite3.Connection, turn: Turn) -> None:
 
 def _changing_columns(turn: Turn) -> tuple[Status, int, int, bytes]:
     findings = turn.findings
-    we_disagree = bool(turn.called and turn.first_choice and turn.first_choice not in turn.called)
+    we_disagree = bool(turn.first_choice and turn.used and turn.first_choice not in turn.called)
     suspicion = sum(_SUSPICION.get(finding, 0) for finding in findings) + we_disagree
     return turn.status, sum(map(FINDING_BITS.__getitem__, findings)), suspicion, msgspec.json.encode(turn)

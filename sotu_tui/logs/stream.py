@@ -16,10 +16,14 @@ from sotu_tui.files.decoding import GZIP_MARK, Warn, decode, detect_encoding, re
 from sotu_tui.files.limits import MAX_FILE_BYTES
 
 WINDOW = 4 << 20  # characters; a longer value is taken apart, so that it is never held whole
+READ_ERRORS = (OSError, EOFError, zlib.error)
 _SPACE = re.compile(r"[\s\ufeff\x1a\x1e]*")
 _SEPARATORS = re.compile(r"[\s,:]*")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NEXT_LINE_IS_A_RECORD = re.compile(r"[^\n]{3,}\n\s*?^[\[{]", re.MULTILINE)
+# What a logger prints before a record: "12:00:01 INFO" or "[12:00:01] agent:". A piece of JSON has quotes.
+_LOGGER_PREFIX = re.compile(r'\[?\w[^\n{}"]{0,300}(?=\{")')
+_LINE_OF_ITS_OWN = r'[^\s}\]",]'  # not the rest of an indented record
 # These lists are parts of one record, however long.
 _KEPT_WHOLE = frozenset({"messages", "input", "output", "content", "tools", "attributes", "events"})
 _raw_decode = json.JSONDecoder().raw_decode
@@ -46,7 +50,7 @@ def open_text(path: Path) -> Iterator[tuple[TextIO, Callable[[], int]]]:
         try:
             data: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MARK) else file
             encoding = detect_encoding(data.peek(4096), path=path)
-        except (OSError, EOFError, zlib.error):
+        except READ_ERRORS:
             raise InputError("The gzip archive is damaged", path=path, mend="Copy or pack it again") from None
         errors = "surrogateescape" if encoding == "utf-8" else "replace"
         yield io.TextIOWrapper(data, encoding, errors), file.tell if file.seekable() else lambda: 0
@@ -61,7 +65,7 @@ class _TooLong(Exception):
 
 
 class RecordStream:
-    """After a broken record it goes on at the next line that starts one."""
+    """After a broken record it goes on at the next line that is not a part of it."""
 
     def __init__(self, file: TextIO, warn: Warn, window: int = WINDOW) -> None:
         self._file, self._warn, self._window = file, warn, window
@@ -76,13 +80,15 @@ class RecordStream:
             # One document that was cut short still holds whole records; a line of JSON Lines does not.
             salvage = is_first and not _NEXT_LINE_IS_A_RECORD.match(self._text, self._at)
             is_first = False
+            if prefix := _LOGGER_PREFIX.match(self._text, self._at):
+                self._at, first, salvage = prefix.end(), "{", False
             try:
                 if first not in "[{":
                     raise _Invalid("This line is not a JSON record")
                 yield from self._records(lambda value: value, salvage=salvage)
             except _Invalid as error:
                 yield Record(max(line, self._line_here()), problem=str(error))
-                self._go_to_line(r"[\[{]")
+                self._go_to_line(_LINE_OF_ITS_OWN)
         if self._is_damaged:
             yield Record(self._line_here(), problem="The gzip archive is cut short or damaged from here on")
 
@@ -203,7 +209,7 @@ class RecordStream:
                 pieces.append(self._file.read(min(size, 8192)))
                 size -= len(pieces[-1])
                 self._has_ended = not pieces[-1]
-        except (OSError, EOFError, zlib.error):
+        except READ_ERRORS:
             self._has_ended = self._is_damaged = True
         self._text, self._at, self._counted = "".join(pieces), 0, 0
         self._has_undecoded = not self._text.isascii() and _UNDECODED.search(self._text) is not None

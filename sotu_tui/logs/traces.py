@@ -29,7 +29,7 @@ class Spool:
         if step.part is Part.MESSAGE and not step.span:
             trace = f"messages {step.session or step.source} {step.user}"
         else:
-            trace = step.trace or f"alone {self.count}"
+            trace = step.trace or (f"pair {step.pair}" if step.pair else f"alone {self.count}")
         row = (trace, self._last_time, msgspec.msgpack.encode(step))
         self._connection.execute("INSERT INTO steps VALUES (?, ?, ?)", row)
         self.count += 1
@@ -53,7 +53,7 @@ class Spool:
 
 def exchanges(steps: list[Step]) -> list[Step]:
     """The trace's requests to the model, each with the tool runs, documents and scores that belong to it."""
-    steps = _with_messages_joined(steps)
+    steps = _with_replies_joined(_with_messages_joined(steps))
     chosen = _of_the_agent([step for step in steps if step.part is Part.MODEL and _has_text(step)])
     if not chosen:
         chosen = [step for step in steps if step.part is Part.OUTER and _query(step)][:1]
@@ -95,6 +95,24 @@ def _with_messages_joined(steps: list[Step]) -> list[Step]:
     for whole in joined.values():
         whole.part = Part.MODEL
     return [step for step in steps if step.part is not Part.MESSAGE]
+
+
+def _with_replies_joined(steps: list[Step]) -> list[Step]:
+    """A request takes a reply that was logged apart, and the later requests that send only tools' results."""
+    for reply in (step for step in steps if step.part is Part.REPLY):
+        waiting = (step for step in steps if step.pair == reply.pair and step.reply is None)
+        if request := next(waiting, None):
+            request.reply = reply.reply
+            request.ids += reply.ids
+    request = None
+    for step in (step for step in steps if step.part is Part.MODEL):
+        if _has_text(step):
+            request = step if step.reply and step.reply[-1].kind is Kind.CALL else request
+        elif request and {event.kind for event in step.sent} == {Kind.RESULT}:
+            request.reply = [*(request.reply or ()), *step.sent, *(step.reply or ())]
+            request.offered = request.offered and [*request.offered, *(step.offered or ())]
+            request.ids += [step.span, *step.ids]
+    return steps
 
 
 def _of_the_agent(requests: list[Step]) -> list[Step]:

@@ -95,6 +95,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
     offered: tuple[str, ...] | None = None  # None when the log does not say
     called: tuple[str, ...] = ()  # each name once, in order
     searches: tuple[str, ...] = ()  # what the agent asked its search tool for
+    search_tools: tuple[str, ...] = ()  # those of `called` with which it searched
     errors: tuple[ToolError, ...] = ()
     memories: tuple[Retrieved, ...] = ()
     answer: str = ""
@@ -117,6 +118,11 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return self.label.tools if self.label and self.status in REVIEWED else None
 
     @property
+    def used(self) -> tuple[str, ...]:
+        """What was called to do the job. A search for tools is retrieval, and answers no query."""
+        return tuple(name for name in self.called if name not in self.search_tools)
+
+    @property
     def findings(self) -> list[Finding]:
         offered = self.offered
         shown = {
@@ -136,14 +142,14 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if expected is None or self.origin in (Origin.LIST, Origin.DRAFT):
             return None
         if not expected:
-            return Finding.CALLED_NEEDLESSLY if self.called else None
+            return Finding.CALLED_NEEDLESSLY if self.used else None
         if _share_a_tool(expected, self.called):
             return Finding.CALLED_RIGHT_TOOL
         if self.offered is None:
             return None
         if not _share_a_tool(expected, self.offered):
             return Finding.RIGHT_TOOL_NOT_OFFERED
-        return Finding.CHOSE_ANOTHER if self.called else Finding.CALLED_NOTHING
+        return Finding.CHOSE_ANOTHER if self.used else Finding.CALLED_NOTHING
 
     def enriched(self, later: "Turn") -> "Turn":
         """With what another record says of the same turn. Doing it twice changes nothing more."""
@@ -153,6 +159,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
             offered=once_each(*offers) if offers else None,
             called=once_each(self.called, later.called),
             searches=once_each(self.searches, later.searches),
+            search_tools=once_each(self.search_tools, later.search_tools),
             errors=once_each(self.errors, later.errors),
             memories=once_each(self.memories, later.memories),
             answer=later.answer or self.answer,

@@ -1,3 +1,4 @@
+import csv
 import gzip
 import io
 import json
@@ -5,13 +6,14 @@ import random
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from sotu_tui.errors import InputError
 from sotu_tui.logs.importing import Importer
 from sotu_tui.logs.reading import is_log
 from sotu_tui.logs.store import TurnStore
 from sotu_tui.logs.stream import RecordStream
-from sotu_tui.logs.turn import Finding, Origin
+from sotu_tui.logs.turn import Finding, Label, Origin, Status
 from tests.support.logs import call, conversation, definitions, pair, result, said, user, write_log
 
 SAMPLES = sorted(Path(__file__).with_name("samples").glob("*.gz"))
@@ -83,11 +85,17 @@ def with_one_old_turn(record):
     return record | {"request": {"messages": messages[starts[-2:][0] :]}}
 
 
+def with_four_messages(record):
+    return record | {"request": {"messages": record["request"]["messages"][-4:]}}
+
+
 def as_conversation(record):
     return {"messages": [*record["request"]["messages"], record["response"]["choices"][0]["message"]]}
 
 
-@pytest.mark.parametrize("form", [dict, without_old_calls, with_one_old_turn, as_conversation])
+@pytest.mark.parametrize(
+    "form", [dict, without_old_calls, with_one_old_turn, with_four_messages, as_conversation]
+)
 @pytest.mark.parametrize("seed", range(3))
 def test_interleaved_users_get_each_turn_once_across_two_files(read, form, seed):
     choose, names = random.Random(seed), [f"u{number}" for number in range(20)]
@@ -108,6 +116,100 @@ def test_requests_in_reverse_order_or_without_replies(read, store):
     assert sorted(queries(read(records[::-1]))) == ["find ana", "hello", "yes"]
     store.purge()
     assert queries(read([record["request"] for record in records])) == ["hello", "find ana", "yes"]
+
+
+@pytest.mark.parametrize("trim", [with_one_old_turn, with_four_messages])
+def test_requests_without_replies_that_trim_their_history(read, trim):
+    names = ("ana", "bo", "cy")
+    turns = read([trim(record)["request"] | {"n": name} for name in names for record in requests_of(name)])
+    assert [turn.called for turn in turns] == [(f"tool_{name}{n}",) for name in names for n in range(3)]
+
+
+def test_trimmed_requests_of_a_chat_with_no_calls(read):
+    messages = [each for n in range(5) for each in (user(f"q{n}"), said(f"a{n}"))]
+    turns = read([{"messages": messages[:end][-3:]} for end in range(1, 10, 2)])
+    assert queries(turns) == ["q0", "q1", "q2", "q3", "q4"]
+
+
+def test_a_conversation_that_opens_with_the_last_words_of_another_is_its_own(read):
+    records = [{"messages": [user("one"), said("a"), user("thanks")]}, conversation("thanks")]
+    assert queries(read(records)) == ["one", "thanks", "thanks"]
+
+
+def chat_chunk(**delta):
+    return {"id": "r1", "choices": [{"index": 0, "delta": delta}]}
+
+
+def block(kind, index, **fields):
+    return {"type": f"content_block_{kind}", "index": index, **fields}
+
+
+ITEMS = [said("On it."), {"type": "function_call", "name": "find_tools", "arguments": '{"q": "pay"}'}]
+STREAMS = {
+    "chat": [
+        chat_chunk(role="assistant", content="On "),
+        chat_chunk(content="it."),
+        chat_chunk(tool_calls=[{"index": 0, "function": {"name": "find_tools", "arguments": '{"q": '}}]),
+        chat_chunk(tool_calls=[{"index": 0, "function": {"arguments": '"pay"}'}}]),
+        {"id": "r1", "choices": []},
+    ],
+    "anthropic": [
+        {"type": "message_start", "message": {"id": "r1", "role": "assistant", "content": []}},
+        block("start", 0, content_block={"type": "text", "text": ""}),
+        block("delta", 0, delta={"text": "On it."}),
+        block("start", 1, content_block={"type": "tool_use", "name": "find_tools", "input": {}}),
+        block("delta", 1, delta={"partial_json": '{"q": '}),
+        block("delta", 1, delta={"partial_json": '"pay"}'}),
+    ],
+    "responses": [{"type": "response.completed", "response": {"id": "r1", "output": ITEMS}}],
+    "broken off": [
+        {"type": "response.created", "response": {"id": "r1", "output": []}},
+        *({"type": "response.output_item.done", "item": item} for item in ITEMS),
+    ],
+}
+
+
+def as_server_text(chunks):
+    return "".join(f"data: {json.dumps(chunk)}\n\n" for chunk in chunks) + "data: [DONE]\n\n"
+
+
+@pytest.mark.parametrize(("key", "form"), [("response", list), ("response", as_server_text), ("sse", list)])
+@pytest.mark.parametrize("maker", STREAMS)
+def test_a_streamed_reply_is_put_together(read, maker, key, form):
+    (turn,) = read([{"request": {"messages": [user("pay")]}, key: form(STREAMS[maker])}])
+    assert (turn.answer, turn.searches, turn.trace_ids) == ("On it.", ("pay",), ("r1",))
+
+
+def test_replies_in_records_of_their_own_join_their_requests(read):
+    requests = [{"custom_id": id, "body": {"messages": [user(id)]}} for id in "ab"]
+    replies = [
+        {"custom_id": id, "response": {"body": {"choices": [{"message": call(f"tool_{id}")}]}}} for id in "ba"
+    ]
+    turns = read([replies[0], *requests, replies[1]])
+    assert {turn.query: turn.called for turn in turns} == {"a": ("tool_a",), "b": ("tool_b",)}
+    assert read.tally.skipped == 0
+
+
+def test_requests_that_send_only_results_go_on_with_their_trace(read):
+    exchanges = [
+        (user("pay"), call("look")),
+        (result(), call("pay", "b")),
+        (result("Error: no", "b"), said("No.")),
+    ]
+    (turn,) = read(
+        [
+            {"id": f"o{place}", "traceId": "t", "type": "GENERATION", "input": [sent], "output": reply}
+            for place, (sent, reply) in enumerate(exchanges)
+        ]
+    )
+    assert (turn.called, turn.errors[0].tool, turn.answer) == (("look", "pay"), "pay", "No.")
+
+
+def test_a_search_for_tools_is_not_the_models_choice(read):
+    (turn,) = read([conversation("pay", calls=["lookup"], tools=["lookup", "pay"])], "lookup")
+    assert (turn.called, turn.used) == (("lookup",), ())
+    assert replace(turn, label=Label(Status.LABELLED, ("pay",))).verdict is Finding.CALLED_NOTHING
+    assert replace(turn, label=Label(Status.NO_MATCH)).verdict is None
 
 
 @pytest.mark.parametrize("field", ["user_id", "session_id", "trace_id", "id", "timestamp"])
@@ -228,6 +330,16 @@ def test_a_trace_joins_its_tools_documents_and_scores_and_drops_helpers(read):
     assert turn.findings == [Finding.CALL_FAILED, Finding.BAD_FEEDBACK]
 
 
+def test_an_error_flag_that_only_the_raw_request_has_is_kept(read):
+    failure = {"type": "tool_result", "tool_use_id": "call_1", "is_error": True, "content": "nope"}
+    attributes = {
+        "openinference.span.kind": "LLM",
+        "input.value": json.dumps({"messages": [user("pay"), call("pay"), user([failure])]}),
+        "llm.input_messages": json.dumps([user("pay"), call("pay"), result("nope")]),
+    }
+    assert read([span("1", 1, attributes)])[0].findings == [Finding.CALL_FAILED]
+
+
 def test_spans_without_text_say_how_to_get_it(read):
     with pytest.raises(InputError, match="CAPTURE_MESSAGE_CONTENT"):
         read([span("1", 1, {"gen_ai.operation.name": "chat"})])
@@ -268,6 +380,19 @@ def test_the_layouts_of_exports(read, store, records):
     assert store.find("t1") == turn
 
 
+def test_a_table_of_observations_with_a_column_for_a_score(read):
+    row = GENERATION | {"traceId": "t1", "thumbs": [0], "tags": ["prod"]}
+    cells = [cell if isinstance(cell, str) else json.dumps(cell, indent=1) for cell in row.values()]
+    csv.writer(table := io.StringIO()).writerows([["o0", "too short"], cells])
+    (turn,) = read(f'\ufeff{",".join(row)}\r\n{table.getvalue()}o2,"cut', name="export.csv")
+    assert (turn.offered, turn.called, turn.findings) == (("pay",), ("pay",), [Finding.BAD_FEEDBACK])
+    assert (read.tally.skipped, "line 2" in read.tally.named[0]) == (2, True)
+
+
+def test_two_traces_with_one_question_and_no_output_are_two_turns(read):
+    assert len(read([{"id": id, "run_type": "chain", "inputs": {"question": "go"}} for id in "ab"])) == 2
+
+
 def test_scores_may_come_in_a_later_import(read):
     read([GENERATION | {"traceId": "t1"}])
     (turn,) = read([SCORE | {"traceId": "t1"}, SCORE | {"traceId": "other"}])
@@ -290,6 +415,7 @@ LINES = "\n".join(json.dumps(record, ensure_ascii=False) for record in RECORDS)
     [
         *(LINES.replace("\n", "\r\n\r\n").encode(name) for name in ("utf-8-sig", "utf-16", "cp1252")),
         gzip.compress(LINES.encode()),
+        *(prefix + LINES.replace("\n", f"\n{prefix}") for prefix in ("9:00 INFO ", "[9:00] [app] ")),
         json.dumps(RECORDS, indent=2),
         json.dumps({"count": 2, "rows": RECORDS}),
         "".join(json.dumps(record, indent=4) for record in RECORDS),
@@ -316,6 +442,15 @@ def test_bad_records_are_skipped_counted_and_named(read):
     assert [each.split(": ")[0].split(", ")[1] for each in read.tally.named] == [
         f"line {n}" for n in (1, 3, 4, 5, 7)
     ]
+
+
+def test_each_of_several_bad_lines_is_counted_and_an_indented_record_once(read):
+    broken = json.dumps(RECORDS[0], indent=2).replace(":", "", 1)
+    assert (
+        len(read("\n".join([LINES, "restarting", "ready", broken, 'lo"}, {"role": "user", "content": "x"}'])))
+        == 2
+    )
+    assert read.tally.skipped == 4
 
 
 def test_a_document_that_is_cut_short_gives_its_whole_records(read):

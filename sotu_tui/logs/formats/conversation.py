@@ -10,6 +10,7 @@ from typing import Any
 
 import orjson
 
+from sotu_tui.logs.chunks import assembled
 from sotu_tui.logs.messages import Kind, are_messages, events_of, is_message
 from sotu_tui.logs.scores import read_scores
 from sotu_tui.logs.steps import QUERY_KEYS, SESSION_KEYS, USER_KEYS, BadRecord, Part, Step, retrieved
@@ -23,12 +24,13 @@ _SCORES = ("score", "scores", "reward", "rating", "feedback", "user_feedback", "
 _MEMORIES = ("memories", "retrieved_memories", "retrieved", "documents")
 _TIMES = ("timestamp", "time", "ts", "created_at", "start_time", "startTime", "@timestamp")
 _IDS = ("id", "request_id", "requestId", "run_id", "span_id", "custom_id")
+_PAIR_IDS = ("request_id", "requestId", "custom_id", "correlation_id", "correlationId")
 
 _Path = list[dict[str, Any]]  # the objects from the record down to the request
 
 
 def recognises(record: dict[str, Any]) -> bool:
-    return _find(record) is not None or _lone_message(record) is not None
+    return any(find(record) is not None for find in (_find, _lone_message, _lone_reply))
 
 
 def read(record: dict[str, Any]) -> Iterator[Step]:
@@ -45,6 +47,11 @@ def read(record: dict[str, Any]) -> Iterator[Step]:
     step.scores = [score for key in _SCORES if key in fields for score in read_scores(key, fields[key])]
     step.memories = retrieved(first_of(fields, *_MEMORIES))
     step.offer(first_of(fields, "tools", "functions", "offered_tools", "offered"))
+    if request is None and (reply := _lone_reply(record)) is not None:
+        step.part, step.pair = Part.REPLY, text_at(record, *_PAIR_IDS)
+        step.read_reply(reply)
+        yield step
+        return
     if request is None:
         step.part, step.sent = Part.MESSAGE, events_of(_lone_message(record))
         yield step
@@ -53,6 +60,8 @@ def read(record: dict[str, Any]) -> Iterator[Step]:
     if not step.previous and not any(event.kind is Kind.USER for event in step.sent):
         raise BadRecord("The conversation has no message from the user")
     _read_reply(step, path)
+    if step.reply is None and step.sent and step.sent[-1].kind is not Kind.SAID:
+        step.pair = text_at(fields, *_PAIR_IDS)
     yield step
 
 
@@ -74,6 +83,9 @@ def _read_reply(step: Step, path: _Path) -> None:
         step.read_reply(reply)
         if step.reply:
             return
+    if streamed := next(filter(None, map(assembled, path[0].values())), None):  # under any key
+        step.read_reply(streamed)
+        return
     step.reply = [] if any(key in _REPLY for key, _ in found) else None
 
 
@@ -100,6 +112,17 @@ def _is_conversation(value: Any) -> bool:
     if isinstance(value, list) and len(value) == 1 and isinstance(value[0], list):
         value = value[0]  # LangChain's batch of one
     return are_messages(value)
+
+
+def _lone_reply(record: dict[str, Any]) -> Any:
+    """A model's reply in a record of its own, as a proxy or the Batch API writes it."""
+    if first_of(record, *_PAIR_IDS) is None or _lone_message(record) is not None:
+        return None
+    inside = list(map(as_dict, record.values()))
+    for holder in (*inside, *(as_dict(each.get("body")) for each in inside), record):
+        if "choices" in holder or holder.get("object") == "response" or "stop_reason" in holder:
+            return holder
+    return None
 
 
 def _lone_message(record: dict[str, Any]) -> Any:

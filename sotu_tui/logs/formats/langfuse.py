@@ -7,7 +7,7 @@ from sotu_tui.logs.formats.span_attributes import PARTS
 from sotu_tui.logs.scores import read_scores
 from sotu_tui.logs.steps import SESSION_KEYS, USER_KEYS, Part, Step
 from sotu_tui.logs.turn import Score
-from sotu_tui.logs.values import as_dict, as_list, first_of, seconds, text_at
+from sotu_tui.logs.values import as_dict, as_list, as_text, first_of, seconds, text_at
 
 _TRACE_ID = ("traceId", "trace_id")
 _OBSERVATION_TYPES = frozenset({*PARTS, "span", "event", "agent", "chain"})
@@ -31,6 +31,7 @@ def read(record: dict[str, Any], trace: str = "") -> Iterator[Step]:
     session, user = text_at(record, *SESSION_KEYS), text_at(record, *USER_KEYS)
     step = Step(part, trace, text_at(record, "id"), at, session, user)
     step.scores = [each for score in _objects(record, "scores") for each in _score(score)]
+    step.scores += _score_columns(record)
     error = (text_at(record, "statusMessage", "status_message") or "failed") * (
         record.get("level") == "ERROR"
     )
@@ -55,6 +56,14 @@ def _score(score: dict[str, Any]) -> list[Score]:
     is_category = first_of(score, "dataType", "data_type") == "CATEGORICAL"  # its number is only an index
     keys = ("stringValue", "string_value", "value") if is_category else ("value", "stringValue")
     return read_scores(text_at(score, "name"), first_of(score, *keys), text_at(score, "comment"))
+
+
+def _score_columns(record: dict[str, Any]) -> Iterator[Score]:
+    """A table's export has a column for each score's name, with a list of its values."""
+    for name, cell in record.items():
+        values = [] if name in ("input", "output") else as_list(cell)
+        if all(isinstance(value, int | float) for value in values):
+            yield from read_scores(as_text(name), values)
 
 
 def _is_observation(record: dict[str, Any]) -> bool:

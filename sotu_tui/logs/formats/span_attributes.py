@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from sotu_tui.logs.messages import events_of
+from sotu_tui.logs.messages import Event, events_of
 from sotu_tui.logs.scores import read_scores
 from sotu_tui.logs.steps import Part, Step, retrieved
 from sotu_tui.logs.values import as_dict, as_list, first_of, text_at, unpacked
@@ -70,7 +70,7 @@ def _read_messages(step: Step, attributes: dict[str, Any]) -> None:
     """The conventions' own attributes count when the raw request is absent, hidden or of unknown shape."""
     sent = _messages(attributes, "llm.input_messages", "gen_ai.input.messages", "gen_ai.prompt")
     reply = _messages(attributes, "llm.output_messages", "gen_ai.output.messages", "gen_ai.completion")
-    if len(events := events_of(sent)) >= len(step.sent) and events:
+    if (events := events_of(sent)) and _detail(events) >= _detail(step.sent):
         step.sent = events
     if reply and (len(events := events_of(reply)) >= len(step.reply or ())):
         step.reply = events
@@ -81,6 +81,11 @@ def _read_messages(step: Step, attributes: dict[str, Any]) -> None:
         schemas = [as_dict(each.get("tool")).get("json_schema") for each in _listed(attributes, "llm.tools")]
         tools = schemas or _listed(attributes, "llm.request.functions") or parameters.get("tools")
         step.offer(tools or attributes.get("gen_ai.tool.definitions"))
+
+
+def _detail(events: list[Event]) -> tuple[int, int]:
+    """The conventions have no place for a result's error flag, which the raw request keeps."""
+    return len(events), sum(event.failed for event in events)
 
 
 def _messages(attributes: dict[str, Any], *names: str) -> list[Any]:

@@ -39,11 +39,11 @@ def pool_candidates(
     scores: dict[str, float] = defaultdict(float)
     origins: dict[str, list[str]] = defaultdict(list)
     problems, spellings = [], logged_names(turn, tools)
-    chosen = {"in gold": turn.expected or in_gold, "drafted": turn.suggested, "called": turn.called}
+    chosen = {"in gold": turn.expected or in_gold, "drafted": turn.suggested, "called": turn.used}
     for origin, names in chosen.items():
         for name in names:
             origins[name].append(origin)
-    offered = turn.offered or ()
+    offered = [name for name in turn.offered or () if name not in turn.search_tools]
     for place, name in enumerate(offered):
         scores[name] += _share(place) if len(offered) <= _SHORT_OFFER else 0
         origins[name].append("offered")

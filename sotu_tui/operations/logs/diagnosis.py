@@ -90,6 +90,7 @@ class _Counts:
             facts = {
                 "all": True,
                 "logged": is_logged,
+                "from users": turn.origin is Origin.LOG,
                 "with calls": bool(turn.called),
                 "with offers": turn.offered is not None,
                 "with scores": bool(turn.scores),
@@ -155,7 +156,7 @@ def _signs(catalog: Catalog | None, turns: Mapping[str, int]) -> list[Row]:
     rows = []
     for finding, title in _SIGNS.items():
         note = cannot_tell.get(finding, "")
-        of = 0 if note else turns[among.get(finding, "logged")]
+        of = 0 if note else turns[among.get(finding, "from users")]
         rows.append(Row(finding, title, turns[finding], of, Filter(finding=finding), note=note))
     return rows
 

@@ -159,11 +159,11 @@ class Labelling:
         self._decide(None)
 
     def can_accept_called(self) -> bool:
-        return self.card is not None and len(self.card.turn.called) > 1
+        return self.card is not None and len(self.card.turn.used) > 1
 
     def action_accept_called(self) -> None:
         if self.card:
-            self._decide(self.card.turn.called, needs_all=True)
+            self._decide(self.card.turn.used, needs_all=True)
 
     def can_several(self) -> bool:
         return self.card is not None and self.answer.marked is None

@@ -149,7 +149,7 @@ class LogsModel:
 
     def action_discover(self) -> None:
         if turn := self.turn:
-            expected = turn.expected or turn.called
+            expected = turn.expected or turn.used
             self.screen.go(OpenQuery(Subject.TOOLS, turn.query, turn.history, expected=expected))
 
     def can_evaluate(self) -> bool:
