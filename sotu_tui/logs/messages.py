@@ -66,6 +66,8 @@ def role_of(message: Any) -> str | None:
 def is_message(value: Any) -> bool:
     if not isinstance(value, dict):
         return False
+    if "memory" in value and "content" not in value:  # Mem0 notes the role of whoever said a fact
+        return False
     kind = value.get("type")
     return role_of(value) is not None or (
         isinstance(kind, str) and kind.endswith(_CALL_TYPES + _RESULT_TYPES)

@@ -27,6 +27,7 @@ FILES = {
     "qrels.txt": (opening.GOLD, "q1 0 pay 1\n"),
     "run.txt": (opening.RUN, "q1 Q0 pay 1 2.5 mine\n"),
     "notes": (opening.MEMORY, '{"id": "m1", "content": "pays by card"}\n'),
+    "facts": (opening.MEMORY, '{"results": [{"id": "a", "memory": "Rents", "hash": "9", "role": "user"}]}'),
     "labels": (opening.FEEDBACK, "run_id,rating\nr1,useful\n"),
     "scores": (opening.FEEDBACK, (Path(__file__).parents[1] / "feedback/samples/langfuse.jsonl").read_text()),
     "report": (opening.REPORT, bundled_path("evals/tool-discovery/latest.json").read_text()),
