@@ -66,6 +66,7 @@ _QUALIFIERS = re.compile(
     r"^(second(ary)?|third|alt(ernat(e|ive))?|other|additional|extra|also|new|final|true|corrected|revised)"
     r"|(\d+|alt|new|final|corrected|revised)$"
 )
+_DECIDE_A_RESULT = ("acceptable_tools", "forbidden_tools", "max_rank", "filters", "no_match")
 _LIKE_HISTORY = re.compile(r"\w*history|conversation|messages|context|(previous|prior)?turns|previous\w*")
 _LIKE_A_FILTER = ("userid", "namespace", "groupid", "agentid", "tenantid")
 # Keys that would change a result if we supported them, each with the grade at which it would not.
@@ -116,6 +117,13 @@ def grade_key(rows: Sequence[Any]) -> str | None:
     return None
 
 
+def key_against(answer: Mapping[str, Any]) -> str | None:
+    """The key by which one of a list of answers, such as `{"name": "x", "relevance": 0}`, is judged wrong."""
+    key = grade_key([{key: value for key, value in answer.items() if key != "name"} | {"tool": "given"}])
+    grade = grade_of(answer[key]) if key else None
+    return key if grade is not None and grade <= 0 else None
+
+
 def unread_keys(
     keys: Iterable[str], read: Mapping[str, str], header: Mapping[str, str]
 ) -> Iterator[UnreadKey]:
@@ -130,6 +138,8 @@ def unread_keys(
             yield UnreadKey(key, f"{unread} List every right answer in '{cell}'.", rival)
         elif rival := read.get(field):
             yield UnreadKey(key, unread_rival(shown, header.get(rival, rival)), rival)
+        elif field in _DECIDE_A_RESULT:
+            yield UnreadKey(key, f"{unread} If it means '{field}', rename it.")
         elif _GRADING.fullmatch(name) or _JUDGING.fullmatch(name):
             yield UnreadKey(key, f"{unread} Every row's answer counts as right.", harmless=1)
         elif name in _UNSUPPORTED or (header.get(key) == "" and key != "column 1"):

@@ -5,7 +5,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.evaluation.gold import INTENTS, ITERATIONS, SLICES, GoldQuery, comparable, derive_id, plain
-from sotu_tui.evaluation.gold_fields import UnreadKey, field_keys, grade_of, unread_keys
+from sotu_tui.evaluation.gold_fields import UnreadKey, field_keys, grade_of, key_against, unread_keys
 from sotu_tui.files.cells import flag_of, parse_cell, split_cell
 from sotu_tui.files.decoding import StrPath
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
@@ -197,8 +197,15 @@ class RowReader:
         names = (
             self._as_text(entry.get("name", entry) if isinstance(entry, Mapping) else entry, field)
             for entry in entries
+            if field == "forbidden_tools" or not self._is_judged_wrong(entry)
         )
         return tuple(dict.fromkeys(filter(None, names)))
+
+    def _is_judged_wrong(self, entry: Any) -> bool:
+        key = key_against(entry) if isinstance(entry, Mapping) else None
+        if key:
+            self.note(f"'{key}' judges an answer wrong, so it does not count as right.")
+        return key is not None
 
     def _flag(self, values: Mapping[str, Any], field: str, default: bool) -> bool:
         if field not in values:

@@ -59,6 +59,8 @@ TOOL = '{"name": "a", "description": "d"}'
         ("gold", "query,tool,tool.1\npay,a,b", "'tool.1' is not read"),
         ("gold", "query,tool,corrected_tool\npay,a,b", "'corrected_tool' is not read"),
         ("gold", "query,tool,\npay,a,b", "'column 3' is not read"),
+        ("gold", "query,tool,also_acceptable\npay,a,b", "If it means 'acceptable_tools'"),
+        ("gold", "query,tool,Forbidden 2\npay,a,b", "If it means 'forbidden_tools'"),
         ("gold", "query,tool,skip\npay,a,yes", "'skip' is not read"),
         ("gold", "query,tool,label\npay,a,0\nsend,b,57", "'label' is not"),
         ("gold", "query,tool,predicted,correct\npay,a,b,false", "'correct' is not read"),
@@ -227,3 +229,13 @@ def test_a_format_is_one_module_and_one_line_and_may_read_a_folder(saved, tmp_pa
     add_format(memory_formats, lambda source: read_only(notes(source), source))
     assert list(load_catalog(tmp_path).by_name) == ["tea"]
     assert open_memory(tmp_path).get("tea").content == "green tea"
+
+
+@pytest.mark.parametrize(
+    ("key", "yes", "no"), [("relevance", 2, 0), ("Correct", True, False), ("label", 1, -1)]
+)
+def test_a_listed_answer_that_is_judged_wrong_is_not_right(saved, key, yes, no):
+    answers = [{"name": "a", key: yes}, {"name": "b", key: no}, {"name": "c"}]
+    gold = load_gold(saved(json.dumps([{"query": "pay", "expected": answers}])))
+    assert [query.primary for query in gold] == [("a", "c")]
+    assert f"'{key}' judges an answer wrong" in gold.warnings[0]
