@@ -6,7 +6,7 @@ import typer
 
 from sotu_tui.cli.options import BudgetOption, JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table
-from sotu_tui.errors import InputError, did_you_mean
+from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import listed
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from sotu_tui.discovery.offer import DiscoveryOffer
-    from sotu_tui.retrievers.base import Explanation, Retriever
+    from sotu_tui.retrievers.base import Explanation
     from sotu_tui.search.breakdown import Part
     from sotu_tui.workspace.workspace import Sources
 
@@ -75,7 +75,10 @@ def discover(
     check_request(request)
     opened = open_sources(sources)
     with open_retriever(opened) as ranking_system:
-        steered = _prepared(ranking_system, permit, prefer, force)
+        steered = ranking_system.steered(permit or (), prefer or (), force or ())
+        if steered.ranker and not steered.can.answer_instantly:
+            with progress("Embedding the catalog") as advance:
+                steered.prepare(advance)
         offer = make_offer(within_budget(steered, budget or opened.settings.evaluation.budget), request)
         if offer.ranking.error:
             raise InputError(f"The retriever failed: {offer.ranking.error}")
@@ -86,36 +89,6 @@ def discover(
             _print_explanation(explanation, written_forms(query))
         else:
             _print_offer(offer, written_forms(query), rows=k or _ROWS_BY_DEFAULT)
-
-
-def _prepared(
-    retriever: "Retriever", permit: list[str] | None, prefer: list[str] | None, force: list[str] | None
-) -> "Retriever":
-    from sotu_tui.discovery.ranker import ToolRanker, tool_ranker
-
-    if not isinstance(retriever, ToolRanker):
-        if permit or prefer or force:
-            raise InputError(
-                "--prefer, --force and --permit steer the built-in ranker only", mend="Leave them out"
-            )
-        return retriever
-    for name in (*(permit or ()), *(prefer or ()), *(force or ())):
-        if name not in retriever.catalog:
-            mend = did_you_mean(name, retriever.catalog.by_name) or "'sotu catalog list' names the tools"
-            raise InputError(f"The catalog has no tool '{name}'", mend=mend)
-    steered = tool_ranker(
-        retriever.catalog,
-        retriever.settings,
-        semantic=retriever.semantic,
-        calibration=retriever.calibration,
-        permissioned_names=permit or None,
-        prefer_names=prefer,
-        forced_names=force,
-    )
-    if not steered.can.answer_instantly:
-        with progress("Embedding the catalog") as advance:
-            steered.prepare(advance)
-    return steered
 
 
 def _explanation_dict(explanation: "Explanation") -> dict[str, Any]:

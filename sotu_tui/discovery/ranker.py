@@ -1,6 +1,6 @@
 """The lexical tool rankers, and the steps that any other built-in one extends."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache, cached_property
 from typing import Any, get_args
 
@@ -77,6 +77,21 @@ class ToolRanker(Retriever):
         signals.add_names(scores, request.query)
         signals.add_companions(scores, allowed)
         return Selection(request, self.catalog.index, policy, scores, self.settings, self.calibration)
+
+    def steered(self, permit: Sequence[str], prefer: Sequence[str], force: Sequence[str]) -> Retriever:
+        for name in (*permit, *prefer, *force):
+            if name not in self.catalog:
+                mend = did_you_mean(name, self.catalog.by_name) or "'sotu catalog list' names the tools"
+                raise InputError(f"The catalog has no tool '{name}'", mend=mend)
+        return type(self)(
+            self.catalog,
+            self.settings,
+            semantic=self.semantic,
+            calibration=self.calibration,
+            permissioned_names=permit or None,
+            prefer_names=prefer,
+            forced_names=force,
+        )
 
     def add_evidence(self, scores: Scores, request: Request) -> None:
         """Where another ranker adds to what the words matched, with `scores.add`."""

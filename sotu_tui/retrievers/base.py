@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Literal, NamedTuple, Self
 
 from sotu_tui.basics import Progress
+from sotu_tui.errors import InputError
 from sotu_tui.retrievers.scope import Scope
 from sotu_tui.search.breakdown import Part
 
@@ -178,6 +179,13 @@ class Retriever(ABC):
     def prepare(self, progress: Progress | None = None) -> object:
         """Do now any long work that the first query would wait for."""
         return None
+
+    def steered(self, permit: Sequence[str], prefer: Sequence[str], force: Sequence[str]) -> "Retriever":
+        """One that offers only the permitted names, if any, boosts the preferred and includes the forced."""
+        if permit or prefer or force:
+            problem = "--prefer, --force and --permit steer the built-in ranker only"
+            raise InputError(problem, mend="Leave them out")
+        return self
 
     def close(self) -> None:  # noqa: B027 - most retrievers hold nothing
         """Release processes and connections."""

@@ -82,10 +82,15 @@ def is_built_in(workspace: Workspace, subject: Subject) -> bool:
     return not (workspace.files[subject].run or workspace.retriever_settings(subject).spec)
 
 
+def ranker_in_use(workspace: Workspace, subject: Subject) -> str | None:
+    """The retriever's `ranker`, known without opening it."""
+    return workspace.ranker_settings(subject).ranker if is_built_in(workspace, subject) else None
+
+
 def capabilities(workspace: Workspace, subject: Subject) -> Capabilities:
     """What the retriever will be able to do, known without opening it."""
-    if is_built_in(workspace, subject):
-        return RANKERS[workspace.ranker_settings(subject).ranker].can
+    if ranker := ranker_in_use(workspace, subject):
+        return RANKERS[ranker].can
     from sotu_tui.retrievers.saved_run import SavedRun
 
     if workspace.files[subject].run:

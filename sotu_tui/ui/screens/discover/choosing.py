@@ -12,7 +12,7 @@ from sotu_tui.ui.dialogs import Choice, Pick, Prompt
 from sotu_tui.ui.model_download import when_model_is_agreed
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.side import Side
-from sotu_tui.workspace.assembly import is_built_in
+from sotu_tui.workspace.assembly import ranker_in_use
 
 _TYPE_A_SPEC = "\0"
 
@@ -49,7 +49,7 @@ def ask_for_budget(pane: Pane, budget: int | None, on_answer: Callable[[int], No
 def ask_for_ranker(pane: Pane, title: str, selected: str, on_pick: Callable[[str], None]) -> None:
     """`on_pick` gets a built-in name, a typed spec, or nothing for the workspace's own ranker."""
     settings = pane.workspace.settings
-    own = settings.discovery.ranker if is_built_in(pane.workspace, Subject.TOOLS) else ""
+    own = ranker_in_use(pane.workspace, Subject.TOOLS) or ""
     choices = [
         Choice("" if name == own else name, name, RANKERS[name].summary)
         for name in ranker_names(Subject.TOOLS)
