@@ -1,4 +1,4 @@
-"""`sotu trust`: see, approve or withdraw what a workspace or a report asks to run."""
+"""`sotu trust`: see, approve or withdraw what a workspace or a report asks to run or write."""
 
 import sys
 from pathlib import Path
@@ -24,15 +24,17 @@ def trust(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Approve the commands, code and URLs that a workspace or a report names."""
+    """Approve the commands, code, URLs and outside files that a workspace or a report names."""
     from sotu_tui.workspace import trust as approvals
+    from sotu_tui.workspace.guarding import outside_writes
     from sotu_tui.workspace.trust_actions import named_actions
     from sotu_tui.workspace.workspace import Sources
 
     if yes and revoke:
         raise InputError("--yes approves and --revoke withdraws", mend="Give one of them")
     opened = open_sources(Sources(workspace).with_path(path))
-    actions = named_actions(opened)
+    runs = named_actions(opened)
+    actions = [*runs, *outside_writes(opened)]
     can_ask = not as_json and sys.stdin.isatty()
     if revoke:
         count = approvals.revoke(filter(None, (opened.root, *(action.folder for action in actions))))
@@ -58,6 +60,6 @@ def trust(
         say(visible(f"{'Approved' if row['approved'] else 'Not approved'}: {row['action']}"))
     if not rows:
         say("Nothing here needs approval.")
-    elif not (can_ask or revoke or all(row["approved"] for row in rows)):
+    elif not (can_ask or revoke or all(map(approvals.is_approved, runs))):  # no command waits on a write
         raise InputError("There is no terminal to ask on", mend="To approve all of the above, add --yes")
     return None

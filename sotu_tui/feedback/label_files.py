@@ -45,8 +45,16 @@ def parse_field_map(pairs: Iterable[str]) -> FieldMap:
     return found
 
 
+def is_from_elsewhere(source: Source) -> bool:
+    """Whether it plainly holds feedback, and is not an export of ours, which could be made again."""
+    keys = tuple(dict.fromkeys(key for record in _records(source) for key in record.values))
+    fields = _chosen_keys(keys)
+    has_votes = "rating" in fields and not fields.keys().isdisjoint(("run_id", "trace_id", "reviewer"))
+    return not {"feedback_id", "rating"} <= set(keys) and (has_votes or _format_of(keys) is not None)
+
+
 def read_rows(source: Source, fields: FieldMap = ()) -> list[RawRow]:
-    records = _json_records(source) if looks_like_json(source.text) else _sheet_records(source, fields)
+    records = _records(source, fields)
     keys = list(dict.fromkeys(key for record in records for key in record.values))
     for _, column in fields:
         if records and not any(first(record.values, column) is not None for record in records):
@@ -112,6 +120,10 @@ def _format_of(keys: Collection[str]) -> ModuleType | None:
         (maker for maker in FORMATS for signs in maker.SIGNS if folded.issuperset(map(fold_name, signs))),
         None,
     )
+
+
+def _records(source: Source, fields: FieldMap = ()) -> list[RawRow]:
+    return _json_records(source) if looks_like_json(source.text) else _sheet_records(source, fields)
 
 
 def _sheet_records(source: Source, fields: FieldMap) -> list[RawRow]:

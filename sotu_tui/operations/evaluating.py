@@ -56,7 +56,7 @@ def run_evaluation(
         options.gates or stored.gates, baseline, settings, named_by=named_by, makes_baseline=makes_baseline
     )
     out = workspace.report_path(subject) if options.save else None
-    _check_outputs(out, options)
+    _check_outputs(out, options, subject)
     inputs = record_inputs(workspace, subject)
 
     report, outcomes = _evaluate(workspace, subject, options, settings, inputs, progress)
@@ -77,10 +77,14 @@ def run_evaluation(
     return report
 
 
-def _check_outputs(out: Path | None, options: EvaluationOptions) -> None:
+def _check_outputs(out: Path | None, options: EvaluationOptions, subject: Subject) -> None:
     """Before any query is asked."""
-    for report in filter(None, (out, options.save_baseline)):
-        check_can_save(report)
+    if out:
+        check_can_save(out)
+    earlier = check_can_save(options.save_baseline) if options.save_baseline else None
+    if earlier and (other := Subject.named(earlier.get("subject"), subject)) is not subject:
+        problem = f"This is a report about {other}, so it is not overwritten"
+        raise InputError(problem, path=options.save_baseline, mend="Name another file")
     exports = [
         (options.export_qrels, Role.QRELS),
         (options.export_run, Role.RUN_EXPORT),

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import get_args
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import read_text
+from sotu_tui.files.decoding import read_to_rewrite
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import locked, write_atomic
 from sotu_tui.ui.bidi import BidiMode
@@ -40,6 +40,7 @@ def save_preference(name: str, value: str) -> None:
     path = preferences_path()
     with locked(path):
         has_content = path.exists() and bool(read_user_file(path))
-        document = tomlkit.parse(read_text(path) if has_content else f"format_version = {FORMAT_VERSION}\n")
+        text = read_to_rewrite(path) if has_content else f"format_version = {FORMAT_VERSION}\n"
+        document = tomlkit.parse(text)
         document[name] = value
         write_atomic(path, tomlkit.dumps(document), Role.USER_STATE)

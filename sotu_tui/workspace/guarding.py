@@ -1,19 +1,25 @@
 """The write guard of an open workspace: its files' roles, and what lies outside it."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path, user_state_path
 
 from sotu_tui.errors import InputError
-from sotu_tui.files.decoding import read_text
+from sotu_tui.files.folders import read_files
 from sotu_tui.files.guard import Guard, real_path
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import previous_path
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.locate import resolve_path
+from sotu_tui.workspace.recognising import role_by_reading
 from sotu_tui.workspace.workspace import Workspace
+
+if TYPE_CHECKING:
+    from sotu_tui.workspace.trust import Action
 
 
 class WorkspaceGuard(Guard):
@@ -26,43 +32,48 @@ class WorkspaceGuard(Guard):
     def files(self) -> Iterator[tuple[Path, Role]]:
         workspace = self._current()
         for role, paths in (*_in_use(workspace), *_in_settings(workspace)):
-            yield from ((path, role) for path in paths if path)
+            for path in filter(None, paths):
+                inside = read_files(path) if os.path.isdir(path) else ()  # noqa: PTH112 - never raise
+                yield from ((file, role) for file in (path, *inside))
 
     def recognise(self, path: Path) -> Role | None:
-        """The readers know far more spellings of a catalog and of gold than an outline shows."""
-        if found := super().recognise(path):
-            return found
-        from sotu_tui.discovery.readers.loading import load_catalog
-        from sotu_tui.evaluation.gold_reader import load_gold
-
-        with suppress(InputError):
-            if len(load_gold(path)):
-                return Role.GOLD
-        with suppress(InputError):
-            # Any mapping of text to text reads as a catalog, so reading as one is not enough.
-            if "description" in read_text(path).casefold() and len(load_catalog(path)):
-                return Role.CATALOG
-        return None
+        return role_by_reading(path)
 
     def permit(self, path: Path, role: Role) -> None:
-        workspace = self._current()
-        if not self._asks_first or is_inside(workspace, path):
-            return
-        is_export = role.value.use == "output" and role is not Role.REPORT  # its path is always typed
-        if (is_export or path in _typed(workspace)) and not path.is_symlink():
-            return
-        from sotu_tui.workspace.trust import Action, require_trust
+        if self._asks_first and (action := _outside_write(workspace := self._current(), path, role)):
+            from sotu_tui.workspace.trust import require_trust
 
-        # Earlier copies get new names, so one approval covers their folder.
-        target = real_path(path).parent if role is Role.ARCHIVE and not path.is_symlink() else real_path(path)
-        named_by = path if path.is_symlink() else workspace.sources.report or workspace.settings_path or path
-        summary = f"write {role.noun} to {target}, outside the workspace"
-        action = Action(summary, named_by, workspace.root or named_by.parent)
-        require_trust(workspace, action, mend="To approve it, do it again and type yes")
+            require_trust(workspace, action, mend="To approve it, do it again and type yes")
 
     def announce(self, path: Path, role: Role) -> None:
         if not is_inside(workspace := self._current(), path):
             workspace.notify_once(f"Wrote {role.noun} outside the workspace: {real_path(path)}")
+
+
+def outside_writes(workspace: Workspace) -> list["Action"]:
+    """What the workbench would ask about before it saves to this workspace's files."""
+    written = [(Role.OVERLAY, workspace.overlay_path), (Role.MEMORY, workspace.memory_path)]
+    written.append((Role.RUN_STORE, workspace.runs_path))
+    for subject, files in workspace.files.items():
+        written += [(Role.REPORT, files.report), (Role.GOLD, files.gold)]
+        written.append((Role.TRIAGE, workspace.state_file(subject.triage_file)))
+        written.append((Role.CALIBRATION, workspace.state_file(subject.calibration_file)))
+    actions = (_outside_write(workspace, path, role) for role, path in written if path)
+    return list(dict.fromkeys(filter(None, actions)))
+
+
+def _outside_write(workspace: Workspace, path: Path, role: Role) -> "Action | None":
+    """None for a path in the workspace, and for one that the user typed."""
+    is_export = role.value.use == "output" and role is not Role.REPORT  # its path is always typed
+    if is_inside(workspace, path) or ((is_export or path in _typed(workspace)) and not path.is_symlink()):
+        return None
+    from sotu_tui.workspace.trust import Action
+
+    # Earlier copies get new names, so one approval covers their folder.
+    target = real_path(path).parent if role is Role.ARCHIVE and not path.is_symlink() else real_path(path)
+    named_by = path if path.is_symlink() else workspace.sources.report or workspace.settings_path or path
+    summary = f"write {role.noun} to {target}, outside the workspace"
+    return Action(summary, named_by, workspace.root or named_by.parent)
 
 
 def is_inside(workspace: Workspace, path: Path) -> bool:
@@ -99,6 +110,7 @@ def _in_use(workspace: Workspace) -> Iterator[tuple[Role, tuple[Path | None, ...
     yield Role.OVERLAY, (workspace.overlay_path,)
     yield Role.RUN_STORE, tuple(Path(f"{workspace.runs_path}{part}") for part in ("", "-wal", "-shm"))
     yield Role.GITIGNORE, (workspace.root and workspace.root / ".gitignore",)
+    yield Role.DOCUMENT, tuple(workspace.root and workspace.root / name for name in ("resume.md", "job.md"))
     if memory := workspace.memory_path:
         from sotu_tui.career.profile import PROFILE_FILE
         from sotu_tui.memory.side_file import side_path

@@ -34,7 +34,7 @@ def check_can_save(path: Path) -> dict[str, Any] | None:
             data = read_document(path).value
         if not is_report(data):
             problem = "This is not a report, so it is not overwritten"
-            raise InputError(problem, path=real_path(path), mend="Name another with --out")
+            raise InputError(problem, path=real_path(path), mend="Name another file")
         check_format_version(data, 1, path=path)
     check_write(path, Role.REPORT)
     return data or None

@@ -47,7 +47,7 @@ def test_from_a_log_in_an_empty_folder_to_a_score(sotu, tmp_path, private_home):
     assert "unreviewed" in sotu("eval", "--gold", "g.json").err
     assert "own log" not in sotu("eval").err
 
-    assert "holds a log" in sotu("logs", "export", "--run", "log.jsonl", status=2).err
+    assert "holds an agent's log" in sotu("logs", "export", "--run", "log.jsonl", status=2).err
     assert sotu("logs", "purge", "--json").json == {"removed": 4}
 
 

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+from functools import partial
 from pathlib import Path
 from typing import get_type_hints
 
@@ -19,6 +20,7 @@ from sotu_tui.cli.options import open_sources
 from sotu_tui.operations.logs.importing import log_workspace
 from sotu_tui.ui.approval import Approval
 from sotu_tui.ui.dialogs import Confirm, Prompt
+from sotu_tui.ui.preferences import preferences_path, save_preference
 from sotu_tui.ui.registry import SCREENS
 from sotu_tui.workspace.workspace import Sources
 from tests.support.evaluation import QUERIES, TOOLS
@@ -226,6 +228,59 @@ def test_a_file_that_is_none_of_ours_is_replaced_as_asked(project, command, cont
     Path("out.json").write_text(content)
     assert command("memory export --out out.json")[0] == 0
     assert "Bakery" in Path("out.json").read_text()
+
+
+SAMPLES = Path(__file__).parents[1] / "feedback/samples"
+SERVER = '{"pets": {"command": "pets-server"}}'
+OTHERS_FILES = {
+    **{path.name: path.read_bytes() for path in sorted(SAMPLES.iterdir())},
+    "chat.jsonl": json.dumps({"id": "c1", **conversation("hello", tools=["send_email"])}).encode(),
+    "votes.csv": b"Run;Thumbs;Annotator\r\nr1;up;ana\r\n",
+    "ratings.csv": b"run_id,rating\nr1,useful\n",
+    "commented.json": f'{{ // mine\n"servers": {SERVER},}}'.encode(),
+    "with-tools.json": f'{{"tools": {{"sandbox": true}}, "mcpServers": {SERVER}}}'.encode(),
+    "projects.json": f'{{"projects": {{"/shop": {{"mcpServers": {SERVER}}}}}}}'.encode(),
+    "editor.json": f'{{"context_servers": {SERVER}}}'.encode(),
+}
+
+
+@pytest.mark.parametrize("writer", ["catalog import out", "memory export out", "feedback export out"])
+def test_no_command_replaces_another_programs_log_feedback_or_servers(project, command, writer):
+    assert command("feedback import labels.jsonl")[0] == 0
+    for name, content in OTHERS_FILES.items():
+        (target := project.parent / name).write_bytes(content)
+        status, said = command(WRITERS[writer].format(target))
+        assert (status, target.read_bytes()) == (2, content), (name, said)
+
+
+def test_a_resume_and_the_files_of_a_folder_in_use_are_not_replaced(project, command):
+    Path("notes").mkdir()
+    Path("sotu.toml").write_text(SETTINGS.replace("memory.jsonl", "notes"))
+    for path in (Path("notes/bread.md"), Path("resume.md")):
+        path.write_text("Bakes bread.")
+        assert "in use for" in command(f"eval --markdown {path}")[1]
+        assert path.read_text() == "Bakes bread."
+
+
+async def test_trust_lists_and_approves_the_writes_that_the_workbench_would_ask_about(project, sotu):
+    target = Path.home() / "x.json"
+    Path("sotu.toml").write_text(SETTINGS + 'report = "~/x.json"')
+    sotu = partial(sotu, cwd=project)
+    assert f"Not approved: write a report to {target}, outside the workspace" in sotu("trust").out
+    assert "Approved: write a report" in sotu("trust", "--yes").out
+    async with workbench(project, screen="evaluation") as user:
+        await user.press("r")
+        assert not user.app.dialogs and target.exists()
+    assert "Not approved" in sotu("trust", "--revoke").out
+
+
+def test_preferences_are_not_rewritten_from_a_guessed_encoding():
+    content = '# pieniądze\ntheme = "paper"\n'.encode("cp1250")
+    preferences_path().parent.mkdir(parents=True, exist_ok=True)
+    preferences_path().write_bytes(content)
+    with pytest.raises(InputError, match="not UTF-8"):
+        save_preference("bidi", "app")
+    assert preferences_path().read_bytes() == content
 
 
 def test_the_python_api_does_not_save_a_report_over_an_input(project):

@@ -14,7 +14,6 @@ from sotu_tui.files.guard import check_write, same_file
 from sotu_tui.files.roles import Role
 from sotu_tui.files.wording import counted
 from sotu_tui.files.writing import write_atomic
-from sotu_tui.logs.reading import has_log_records
 from sotu_tui.logs.store import TurnStore
 from sotu_tui.logs.turn import REVIEWED, Label, Origin, Status
 from sotu_tui.operations.labels.turns import DRAFTED_SOURCE, gold_query_of
@@ -88,11 +87,7 @@ def export_logs(
 
 
 def _check_replaceable(path: Path, role: Role) -> None:
-    """An earlier export may go. A log may not, nor gold that has labels from elsewhere."""
-    if path.is_file() and has_log_records(path):
-        raise InputError(
-            "This file holds a log, so it is not overwritten", path=path, mend="Name another file"
-        )
+    """An earlier export may go. Gold that has labels from elsewhere may not."""
     guard = check_write(path, role)
     if role is Role.GOLD_EXPORT and path.is_file() and guard.recognise(path) is Role.GOLD:
         sources = {query.source for query in load_gold(path)}
