@@ -66,15 +66,16 @@ async def test_every_action_has_a_method_and_is_in_the_help(folder):
 
 
 async def test_a_keymap_changes_keys_footer_and_help_and_a_bad_one_is_named(folder):
-    write_config("keys.toml", '[discover]\nwhy_not = "ctrl+x"\n[app]\nhelp = ["f12"]')
+    write_config("keys.toml", '[discover]\nwhy_not = "ctrl+n"\n[app]\nhelp = ["f12"]')
     async with workbench(folder) as user:
-        assert "^x why not" in user.footer and "mode" not in user.footer and "F12 help" in user.footer
+        await user.type("pets")
+        assert "^n why not" in user.footer and "follow up" not in user.footer and "F12 help" in user.footer
         await user.press("ctrl+t", "f1")
         assert not user.app.dialogs
         write_config("keys.toml", '[discover]\nwhynot = "f12"')
         await user.notice_files()
         assert "Did you mean 'why_not'?" in user.messages[-1]
-        await user.press("ctrl+x")
+        await user.press("ctrl+n")
         assert "Why not…" in user.screen
 
 

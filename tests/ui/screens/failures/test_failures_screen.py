@@ -367,9 +367,9 @@ async def test_a_description_is_edited_in_the_box_or_in_the_users_editor(tmp_pat
     )
     async with workbench(report=tmp_path / "latest.json") as user:
         monkeypatch.setattr(user.app, "suspend", nullcontext)
-        await user.press("D", "enter")
+        await user.press("e", "enter")
         await user.type(" Reimburse.")
-        await user.press("enter", "y", "E", "enter", "y")
+        await user.press("enter", "y", "alt+e", "enter", "y")
     edited = "Pay an invoice back. Reimburse."
     assert [edit.value for edit in read_edits(workspace.overlay_path)] == [edited, f"{edited}\nRepay."]
 
