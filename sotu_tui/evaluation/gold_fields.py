@@ -132,7 +132,10 @@ def unread_keys(
         name, shown = fold_name(str(key)), header.get(key) or str(key)
         unread = f"The field '{shown}' is not read."
         field = _KNOWN.get(name, _KNOWN.get(_QUALIFIERS.sub("", name), ("",)))[0]
-        absent = [field for field in FIELDS if field not in read and abs(len(field) - len(shown)) < 3]
+        # A reviewer's name changes no result, and `reviewed` is a common column.
+        absent = [
+            field for field in FIELDS if field not in (*read, "reviewer") and abs(len(field) - len(shown)) < 3
+        ]
         if field == "tool" and name not in _KNOWN and (rival := read.get(field)):
             cell = header.get(rival, rival)
             yield UnreadKey(key, f"{unread} List every right answer in '{cell}'.", rival)

@@ -15,7 +15,7 @@ from sotu_tui.memory.items import MemoryItem
 from sotu_tui.prose.statements import plain
 from sotu_tui.runs.results import Scenario, TaskResult
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import effective_settings, is_built_in
+from sotu_tui.workspace.assembly import capabilities, effective_settings
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
 from sotu_tui.workspace.overlay import Edit
 from sotu_tui.workspace.workspace import Workspace
@@ -55,7 +55,7 @@ def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence
     settings = effective_settings(workspace, edits)
     use_memory = request.use_memory and not _is_another_persons(workspace, request.resume)
     ranker = open_memory_ranker(workspace, settings) if use_memory else None
-    if ranker and not is_built_in(workspace, Subject.MEMORY):
+    if ranker and not capabilities(workspace, Subject.MEMORY).explain:
         workspace.notify_once("Analysis retrieves with the built-in ranker, not with your own retriever.")
     if ranker and (waiting := sum(not item.confirmed for item in ranker.collection.items)):
         workspace.notify_once(f"Unconfirmed items never count ({waiting:,} here).")

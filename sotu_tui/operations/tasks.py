@@ -80,7 +80,7 @@ def run_in_workspace(
 ) -> TaskResult:
     """By default C where the user has a memory of their own, and A otherwise: the demo's is not theirs."""
     task = open_registry(workspace).get(task_id)
-    given = read_input(task, input_path)
+    given = read_input(task, input_path, workspace.notify_once)
     if given.ignored:
         read = ", ".join(field.name for field in task.inputs)
         workspace.notify(f"{task.id} reads {read}; it ignored {', '.join(given.ignored)}.")

@@ -8,7 +8,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.bundled import bundled_path
-from sotu_tui.files.decoding import StrPath, read_text
+from sotu_tui.files.decoding import StrPath, Warn, read_text
 from sotu_tui.files.documents import parse_document
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS, check_count
 from sotu_tui.files.prose_files import read_prose
@@ -28,9 +28,9 @@ class TaskInput:
     ignored: tuple[str, ...] = ()
 
 
-def read_input(task: Task, path: StrPath) -> TaskInput:
+def read_input(task: Task, path: StrPath, warn: Warn | None = None) -> TaskInput:
     """An input object, a whole golden case, or plain text for a task that needs only one text."""
-    text = read_prose(path)
+    text = read_prose(path, warn=warn)
     required = [field.name for field in task.inputs if field.required]
     is_data = text.lstrip().startswith("{") or Path(path).suffix.lower() in _DATA_SUFFIXES
     if len(required) == 1 and not is_data:

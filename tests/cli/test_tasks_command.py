@@ -129,3 +129,8 @@ def test_bad_input_gets_one_message_and_data_stays_text(sotu, tmp_path):
     (tmp_path / "job.md").write_text("Company: \x1b[31m[bold]Evil")
     shown = sotu("tasks", "run", "job_extraction", "--input", "job.md").out
     assert ("[bold]Evil" in shown, "\x1b" in shown) == (True, False)
+
+
+def test_a_guess_at_the_inputs_encoding_is_said(sotu, tmp_path):
+    (tmp_path / "job.md").write_bytes("Requirements\n- Spawanie łukowe".encode("cp1250"))
+    assert "Windows-1252 was assumed" in sotu("tasks", "run", "job_extraction", "--input", "job.md").err

@@ -76,7 +76,7 @@ TOOL = '{"name": "a", "description": "d"}'
         ("catalog", '[{"name": "a", "description": "d", "description": "e"}]', "there twice"),
         ("catalog", f'{{"tools": [{TOOL}], "beta_tools": [{TOOL}]}}', "beta_tools"),
         ("catalog", f'[{{"description": "e", "function": {TOOL}}}]', "[0].description"),
-        ("catalog", '[{"name": "a", "arguments": {"x": "y"}}]', "Did you mean 'parameters'"),
+        ("catalog", '[{"name": "a", "arguments": "x and y"}]', "Did you mean 'parameters'"),
         ("catalog", '[{"name": "a", "enabled": false}]', "disabled"),
         ("catalog", "name,description\na,café".encode("cp1252"), "Windows-1252 was assumed"),
         ("memory", '{"content": "a", "text": "b"}\n{"content": "c", "text": "d"}', "line 1 and 1 more"),
@@ -173,9 +173,8 @@ def test_gzip_is_read_within_the_size_limit_and_never_written(saved, monkeypatch
     assert load_gold(saved(gzip.compress(PAY.encode())))[0].primary == ("a",)
     memory = open_memory(path := saved(packed := gzip.compress(b'{"id": "m", "content": "tea"}\n')))
     assert memory.get("m").content == "tea"
-    with pytest.raises(InputError, match="can only be read"):
-        memory.add("skill", "coffee")
-    assert path.read_bytes() == packed
+    memory.add("skill", "coffee")
+    assert path.read_bytes() == packed and "coffee" in path.with_name(f"{path.name}.sotu.json").read_text()
     monkeypatch.setattr(decoding, "MAX_FILE_BYTES", 1000)
     with pytest.raises(InputError, match="over the limit"):
         load_gold(saved(gzip.compress(b" " * 1001)))
