@@ -203,7 +203,7 @@ def resumable(
         yield checkpoint
     except BaseException:
         if kept := checkpoint.resumed + checkpoint.written:
-            workspace.notify(f"Stopped. {kept:,} answers are kept: run it again within a day to go on.")
+            workspace.notify(f"Stopped. {kept:,} answers are kept: run it again within a day to resume.")
         raise
     checkpoint.discard()
 

@@ -159,7 +159,7 @@ def _announce_loose_edits(workspace: Workspace) -> None:
     elif not workspace.overlay_path.exists() and os.path.isfile(nearby):  # noqa: PTH113 - unreadable is no error
         workspace.notify_once(
             f"The edits in {nearby} are not used, since no file named is in this folder. "
-            "'sotu init --catalog FILE --gold FILE' makes them this folder's for good."
+            "'sotu init --catalog FILE --gold FILE' makes a workspace that always uses them."
         )
 
 
