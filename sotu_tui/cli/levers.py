@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from sotu_tui.cli.fix import KOption
-from sotu_tui.cli.options import JsonOption, open_sources, source_flags
+from sotu_tui.cli.options import BudgetOption, JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.files.wording import listed
 
@@ -27,6 +27,7 @@ app = typer.Typer()
 def levers_command(
     sources: "Sources",
     k: KOption = None,
+    budget: BudgetOption = None,
     download: Annotated[
         bool, typer.Option("--download", help="Download the model of a ranker that needs one, to measure it.")
     ] = False,
@@ -42,7 +43,10 @@ def levers_command(
     named = open_report(opened, opened.subject) if sources.report else None
     focus = k or (named.focus_k if named else opened.settings.evaluation.focus)
     options = EvaluationOptions(
-        k=sorted({focus, *opened.settings.evaluation.sweep}), focus_k=focus, save=False
+        k=sorted({focus, *opened.settings.evaluation.sweep}),
+        focus_k=focus,
+        budget=budget or (named.budget if named else None),
+        save=False,
     )
     with progress("Evaluating") as advance:
         report = run_evaluation(opened, opened.subject, options, progress=advance)
@@ -65,7 +69,7 @@ def print_quick_levers(workspace: "Workspace", report: "Report") -> None:
 
 
 def _print_levers(levers: "Levers", workspace: "Workspace", report: "Report") -> None:
-    from sotu_tui.operations.fixing.levers import how_to_pull
+    from sotu_tui.operations.fixing.levers import follow_up, how_to_pull
 
     rows = [
         (
@@ -85,7 +89,7 @@ def _print_levers(levers: "Levers", workspace: "Workspace", report: "Report") ->
             title=f"What would help, on {levers.judged_on}",
         )
     unmeasured = [lever for lever in levers.ranked if lever.tally is None]
-    command = f"{workspace.sources.command('levers')} --k {levers.k}"
+    command = follow_up("levers", workspace, report)
     if waiting := [lever.change for lever in unmeasured if not lever.note]:
         say(f"Not measured yet: {listed(waiting, 6)}. To measure: {command}")
     for lever in unmeasured:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from sotu_tui.cli.fix import KOption, applied_note, print_parts
-from sotu_tui.cli.options import JsonOption, open_sources, source_flags
+from sotu_tui.cli.options import BudgetOption, JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ def tune_command(
         typer.Option(help="Search for this kind of edit alone."),
     ] = None,
     k: KOption = None,
+    budget: BudgetOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Search for examples, companions and weights in gold; print the held-out effect."""
@@ -38,7 +39,7 @@ def tune_command(
     from sotu_tui.workspace.overlay import accept
 
     opened = open_sources(sources)
-    with open_whatif(opened, k, follows_report=False) as whatif, progress("Tuning") as advance:
+    with open_whatif(opened, k, follows_report=False, budget=budget) as whatif, progress("Tuning") as advance:
         require_editable(whatif.workspace, whatif.subject, only)
         tuned = tune(
             whatif,

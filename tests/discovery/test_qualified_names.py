@@ -68,3 +68,24 @@ def test_a_runs_names_resolve_and_an_unknown_one_leaves_no_token_figure(tmp_path
 
 
 FILES = {"catalog": "tools.json", "gold": "gold.csv", "run": "run.jsonl"}
+
+
+def merged_files(folder, **catalogs):
+    for stem, catalog in catalogs.items():
+        (folder / f"{stem}.json").write_text(json.dumps(catalog))
+    return load_catalog([folder / f"{stem}.json" for stem in catalogs])
+
+
+def test_a_plain_label_keeps_its_tool_when_a_later_file_brings_the_same_name(tmp_path):
+    catalog = merged_files(tmp_path, wiki=tools("search"), mail=tools("search"), chat=tools("search"))
+    gold = [{"query": "a", "tool": "search"}, {"query": "b", "tool": "search", "server": "mail"}]
+    expected = [case.expected for case in evaluate(catalog, gold, k=5).cases]
+    assert expected == [("wiki__search",), ("mail__search",)]
+    assert "search is wiki__search" in catalog.warnings[0]
+
+
+def test_a_later_file_does_not_take_over_a_former_name(tmp_path):
+    imported = [{"name": "docs__search", "description": "Find pages.", "former_names": ["search"]}]
+    catalog = merged_files(tmp_path, saved=imported, mail=tools("search"))
+    assert [tool.name for tool in catalog] == ["docs__search", "mail__search"]
+    assert evaluate(catalog, [{"query": "a", "tool": "search"}], k=5).cases[0].expected == ("docs__search",)

@@ -56,7 +56,7 @@ def _read_source(source: CatalogSource) -> Listing:
     listings = [read_catalog_file(Source(path, TOOL_ROWS), label) for path, label in labelled]
     for listing in listings if len(listings) > 1 else ():
         listing.tools = [replace(tool, origin=listing.label) for tool in listing.tools]
-    return merge(listings)
+    return merge(listings, first_keeps_labels=True)
 
 
 def read_listing(source: Source) -> Listing:

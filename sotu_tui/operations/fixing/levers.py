@@ -156,11 +156,17 @@ class _Finder:
         return replace(lever, tally=tally, is_clear=bool(test and test.p_value < SIGNIFICANCE))
 
 
+def follow_up(command: str, workspace: Workspace, report: Report) -> str:
+    """With the flags that make it measure what the report did."""
+    budget = f" --budget {report.budget}" if report.budget else ""
+    return f"{workspace.sources.command(command)} --k {report.focus_k}{budget}"
+
+
 def how_to_pull(lever: Lever, workspace: Workspace, report: Report) -> str:
     """In words or as a command, for a lever that gains."""
-    subject, sources = report.subject, workspace.sources
+    subject = report.subject
     if lever.tuned:
-        return f"{sources.command('tune')} --k {report.focus_k} --only {lever.kind} --apply"
+        return f"{follow_up('tune', workspace, report)} --only {lever.kind} --apply"
     if lever.kind == "k":
         return f"offer {lever.value} {subject.plural} in place of {report.focus_k}"
     if not report.settings.get("ranker"):

@@ -15,12 +15,14 @@ from sotu_tui.workspace.assembly import open_gold
 from sotu_tui.workspace.workspace import Workspace
 
 
-def open_whatif(workspace: Workspace, k: int | None = None, *, follows_report: bool) -> WhatIf:
+def open_whatif(
+    workspace: Workspace, k: int | None = None, *, follows_report: bool, budget: int | None = None
+) -> WhatIf:
     """With `follows_report`, it ranks as the workspace's latest report did, also when none is named."""
     subject, sources = workspace.subject, workspace.sources
     if sources.report and (report := open_report(workspace, subject)):
         book = open_casebook(workspace, report)
-        whatif = WhatIf(book.workspace, subject, book.queries, k or report.focus_k, report)
+        whatif = WhatIf(book.workspace, subject, book.queries, k or report.focus_k, report, budget)
         if book.measuring_note:
             workspace.notify(book.measuring_note)
         return whatif
@@ -36,7 +38,7 @@ def open_whatif(workspace: Workspace, k: int | None = None, *, follows_report: b
                     )
     require_editable(workspace, subject)
     gold = _recorded_gold(workspace, report) or open_gold(workspace, subject)
-    return WhatIf(workspace, subject, gold, k or workspace.settings.evaluation.focus, report)
+    return WhatIf(workspace, subject, gold, k or workspace.settings.evaluation.focus, report, budget)
 
 
 def _recorded_gold(workspace: Workspace, report: Report | None) -> list[GoldQuery]:

@@ -50,13 +50,15 @@ class WhatIf:
         gold: Iterable[GoldQuery],
         k: int,
         report: Report | None = None,
+        budget: int | None = None,
     ) -> None:
         require_editable(workspace, subject)
         self.workspace, self.subject, self.k, self.report = workspace, subject, k, report
         self.kinds = edit_kinds(workspace, subject)
         self.restarts = not capabilities(workspace, subject).take_edits  # a program, for each edit tried
         self.queries = [query for query in gold if query.primary or query.forbidden]
-        self._budget = report.budget if report else None
+        usual = report.budget if report else workspace.settings.evaluation.budget
+        self._budget = (budget or usual) if subject.has_schemas else None
         self.trials = Trials(workspace, subject)
         self._baseline: list[QueryResult] = []
         self._baseline_lock = threading.Lock()
@@ -217,6 +219,7 @@ class WhatIf:
         if (
             report is None
             or self.restarts
+            or self._budget != report.budget
             or len(self.queries) < _FEWEST_FOR_SHORT_CUTS
             or k not in report.ks
         ):

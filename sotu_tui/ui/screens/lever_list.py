@@ -8,7 +8,8 @@ from sotu_tui.evaluation.report import Report
 from sotu_tui.operations.fixing.levers import Effort, Lever, Levers, find_levers, how_to_pull
 from sotu_tui.operations.fixing.tune import Tuned
 from sotu_tui.operations.triage.recorded import as_recorded
-from sotu_tui.ui.dialogs import Choice, Confirm, Pick
+from sotu_tui.ui.dialogs import Choice, Pick
+from sotu_tui.ui.model_download import when_model_is_agreed
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import fit, line
 
@@ -30,11 +31,8 @@ def show_levers(
 
     def picked(lever: Lever) -> None:
         if lever.needs_download:
-            question = f"Measuring {lever.change} downloads the model {workspace.settings.semantic.model}."
-            pane.ask(
-                Confirm(
-                    "Download the model?", [question], lambda: show_levers(pane, report, preview, "download")
-                )
+            when_model_is_agreed(
+                pane, str(lever.value), lambda: show_levers(pane, report, preview, "download")
             )
         elif lever.tuned and preview:
             preview(lever.tuned)

@@ -1,3 +1,4 @@
+import json
 import shlex
 
 import pytest
@@ -46,3 +47,23 @@ def test_each_command_that_the_advice_names_works(sotu, tmp_path):
     ).out
     assert "hybrid" in printed
     assert "Accepted" in follow(follow(printed, "To measure"), "The largest measured gain")
+
+
+def test_a_token_budget_is_kept_from_the_report_to_each_follow_up(sotu, tmp_path):
+    make_workspace(tmp_path, gold=GOLD, evaluated=False)
+    printed = sotu("eval", "--k", "1,2", "--focus-k", "1", "--budget", "1", "--out", "tight.json").out
+    advised = shlex.split(printed.split("To measure: sotu ")[1].splitlines()[0])
+
+    def best_gain(*command):
+        effects = [lever["effect"] for lever in json.loads(sotu(*command, "--json").out)["levers"]]
+        return max(effect["fixed"] for effect in effects if effect)
+
+    # No tool fits in one token, so nothing can help.
+    assert best_gain("levers", "--k", "1") == 40
+    assert best_gain("levers", "--report", "tight.json") == best_gain(*advised) == 0
+    tuning = ("tune", "--k", "1", "--only", "example")
+    assert "a real gain" in sotu(*tuning).out
+    assert "a real gain" not in sotu(*tuning, "--budget", "1").out
+    settings = tmp_path / "sotu.toml"
+    settings.write_text(settings.read_text().replace("[evaluation]", "[evaluation]\nbudget = 1"))
+    assert "a real gain" not in sotu(*tuning).out
