@@ -10,22 +10,22 @@ from sotu_tui.tasks.registry import Registry
 
 # Each fallback on the full-length cases. docs/tasks.md gives the method.
 _ACCURACY = {
-    "ats_review": 0.45,
-    "career_advice": 0.22,
-    "domain_classification": 0.12,
-    "github_profile_analysis": 0.75,
-    "github_repo_analysis": 0.44,
-    "job_extraction": 0.23,
-    "lattes_extraction": 0.17,
-    "match_explanation": 0.2,
-    "portfolio_gap_analysis": 0.14,
-    "profile_item_extraction": 0.16,
-    "public_exam_extraction": 0.48,
-    "radar_explanation": 0.42,
-    "resume_extraction": 0.47,
-    "resume_tailor": 0.48,
-    "source_enrichment": 0.47,
-    "wishlist_builder": 0.18,
+    "ats_review": 0.28,
+    "career_advice": 0.17,
+    "domain_classification": 0.07,
+    "github_profile_analysis": 0.53,
+    "github_repo_analysis": 0.34,
+    "job_extraction": 0.19,
+    "lattes_extraction": 0.14,
+    "match_explanation": 0.12,
+    "portfolio_gap_analysis": 0.09,
+    "profile_item_extraction": 0.12,
+    "public_exam_extraction": 0.31,
+    "radar_explanation": 0.32,
+    "resume_extraction": 0.38,
+    "resume_tailor": 0.35,
+    "source_enrichment": 0.37,
+    "wishlist_builder": 0.12,
 }
 
 
