@@ -51,6 +51,7 @@ class Importer:
         self._definitions: dict[str, dict[str, Any]] = {}
         self._names: set[str] = set()  # of every tool that is offered, defined or called
         self._lost_scores = self._empty_traces = self._empty_messages = 0
+        self._lost_replies = self._outer_only = 0
         self._has_content = False
 
     def run(self, paths: Sequence[Path], progress: Progress | None = None) -> Tally:
@@ -122,7 +123,13 @@ class Importer:
         for step in found:
             self._add(list(self._turns(connection, step)))
         if found:
+            outer = found[0]
+            has_calls = any(
+                each.kind is Kind.CALL for each in (*outer.sent, *(outer.reply or ()), *outer.ran)
+            )
+            self._outer_only += outer.part is Part.OUTER and not has_calls and outer.offered is None
             return
+        self._lost_replies += any(step.part is Part.REPLY for step in steps)
         self._empty_traces += any(step.part is Part.MODEL for step in steps)
         for step in steps:
             for score in step.scores:
@@ -181,9 +188,15 @@ class Importer:
             (self._empty_traces, "trace", f"with no message from a user. {_NO_TEXT}."),
             (self._empty_messages, "request", "whose user's message has no text, such as an image alone."),
             (self._lost_scores, "score", "on traces that are in no log. Import those first."),
+            (self._lost_replies, "response", "whose request is not in this import. Import both together."),
         ):
             if count:
                 self._tally.warn(f"Left out {counted(count, noun)} {text}")
+        if self._outer_only:
+            self._tally.warn(
+                f"The log has no request to the model for {counted(self._outer_only, 'trace')}, so what was "
+                "offered and called there is unknown. Export the observations or child runs too."
+            )
 
 
 def _with_context(turn: Turn, step: Step) -> Turn:

@@ -104,14 +104,20 @@ def reply_events(reply: Any) -> list[Event]:
 
 def result_event(content: Any, *, name: str = "", id: str = "", failed: bool = False) -> Event:
     """Most formats have no flag for a failure, so a result that reads as an error counts as one."""
-    blocks = content if isinstance(content, list) else ()
-    is_text = blocks and all(isinstance(block, dict) and "text" in block for block in blocks)
+    is_packed = isinstance(content, str) and content.startswith("[{")  # as a span's attribute holds blocks
+    blocks = as_list(content) if is_packed or isinstance(content, list) else ()
+    is_text = blocks and all(_is_text_block(block, typed=is_packed) for block in blocks)
     text = "\n".join(as_text(block["text"]) for block in blocks) if is_text else as_text(content)
     if not failed and text[:1] == "{" and ("rror" in text or "success" in text):
         fields = as_dict(text)
         failed = bool(first_of(fields, "error", "isError", "is_error")) or fields.get("success") is False
         failed = failed or fields.get("status") == "error"
     return Event(Kind.RESULT, text, name, id, failed or _SAYS_ERROR.match(text) is not None)
+
+
+def _is_text_block(block: Any, *, typed: bool) -> bool:
+    """A tool's own JSON may have a key called `text`, so there the block must name its type."""
+    return isinstance(block, dict) and "text" in block and (not typed or block.get("type") == "text")
 
 
 def _events(message: Any, default: Kind | None = None) -> Iterator[Event]:

@@ -188,6 +188,8 @@ def test_replies_in_records_of_their_own_join_their_requests(read):
     turns = read([replies[0], *requests, replies[1]])
     assert {turn.query: turn.called for turn in turns} == {"a": ("tool_a",), "b": ("tool_b",)}
     assert read.tally.skipped == 0
+    read([requests[0], replies[0]])
+    assert "Left out 1 response" in read.tally.warnings[0]
 
 
 def test_requests_that_send_only_results_go_on_with_their_trace(read):
@@ -340,6 +342,12 @@ def test_an_error_flag_that_only_the_raw_request_has_is_kept(read):
     assert read([span("1", 1, attributes)])[0].findings == [Finding.CALL_FAILED]
 
 
+def test_a_result_whose_blocks_are_packed_as_text_is_read(read):
+    texts = ['[{"type": "text", "text": "Error: no"}]', '[{"id": 1, "text": "Error: a ticket says so"}]']
+    turns = read([{"messages": [user(text), call("pay"), result(text)]} for text in texts])
+    assert [len(turn.errors) for turn in turns] == [1, 0]
+
+
 def test_spans_without_text_say_how_to_get_it(read):
     with pytest.raises(InputError, match="CAPTURE_MESSAGE_CONTENT"):
         read([span("1", 1, {"gen_ai.operation.name": "chat"})])
@@ -391,6 +399,7 @@ def test_a_table_of_observations_with_a_column_for_a_score(read):
 
 def test_two_traces_with_one_question_and_no_output_are_two_turns(read):
     assert len(read([{"id": id, "run_type": "chain", "inputs": {"question": "go"}} for id in "ab"])) == 2
+    assert "no request to the model for 2 traces" in read.tally.warnings[0]
 
 
 def test_scores_may_come_in_a_later_import(read):

@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+from sotu_tui.evaluation.gold_reader import load_gold
 from sotu_tui.logs.store import Filter, TurnStore
 from sotu_tui.logs.turn import Finding
 from tests.support.logs import conversation, write_log
@@ -58,6 +59,14 @@ def test_a_whole_catalog_shows_the_tools_that_were_never_offered(sotu, tmp_path)
     assert "tell_joke" in sotu("logs", "import", "log.jsonl", "--catalog", "tools.json").out
     assert not (tmp_path / "log-catalog.json").exists()
     assert "tell a joke" in sotu("logs", "list", "--finding", "never-offered").out
+
+
+def test_unreviewed_labels_leave_out_the_search_tool(sotu, tmp_path):
+    records = [conversation("pay", calls=["lookup", "pay"]), conversation("hm", calls=["lookup"])]
+    write_log(tmp_path / "log.jsonl", records)
+    sotu("logs", "import", "log.jsonl", "--search-tool", "lookup")
+    sotu("logs", "export", "--gold", "g.json", "--unreviewed")
+    assert [(each.query, each.primary) for each in load_gold(tmp_path / "g.json")] == [("pay", ("pay",))]
 
 
 def test_a_file_that_is_no_log_leaves_nothing_behind(sotu, tmp_path):

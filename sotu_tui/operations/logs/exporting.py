@@ -101,9 +101,9 @@ def _gold_rows(store: TurnStore, unreviewed: bool, warnings: list[str]) -> list[
     if unreviewed:
         answered = set(map(_question, queries))
         guesses = [
-            replace(gold_query_of(turn, Label(Status.UNREVIEWED, turn.called)), source=UNREVIEWED_SOURCE)
+            replace(gold_query_of(turn, Label(Status.UNREVIEWED, turn.used)), source=UNREVIEWED_SOURCE)
             for turn in store.each()
-            if turn.called and turn.status not in REVIEWED
+            if turn.used and turn.status not in REVIEWED
         ]
         # A call must not contradict what a person said of the same question.
         guesses = [guess for guess in guesses if _question(guess) not in answered]
