@@ -69,6 +69,7 @@ def print_quick_levers(workspace: "Workspace", report: "Report") -> None:
 
 
 def _print_levers(levers: "Levers", workspace: "Workspace", report: "Report") -> None:
+    from sotu_tui.cli.report_text import paragraph
     from sotu_tui.operations.fixing.levers import follow_up, how_to_pull
 
     rows = [
@@ -91,10 +92,12 @@ def _print_levers(levers: "Levers", workspace: "Workspace", report: "Report") ->
     unmeasured = [lever for lever in levers.ranked if lever.tally is None]
     command = follow_up("levers", workspace, report)
     if waiting := [lever.change for lever in unmeasured if not lever.note]:
-        say(f"Not measured yet: {listed(waiting, 6)}. To measure: {command}")
+        paragraph(f"Not measured yet: {listed(waiting, 6)}.")
+        say(f"To measure: {command}")
     for lever in unmeasured:
         if lever.note:
-            fetch = f". To download and measure it: {command} --download" if lever.needs_download else ""
-            say(f"Not measured: {lever.change}, which matches by meaning. {lever.note}{fetch}")
+            paragraph(f"Not measured: {lever.change}, which matches by meaning. {lever.note}")
+            if lever.needs_download:
+                say(f"To download and measure it: {command} --download")
     if not waiting and rows and (best := levers.ranked[0]).tally and best.tally.net > 0:
         say(f"The largest measured gain: {how_to_pull(best, workspace, report)}", style="bold")

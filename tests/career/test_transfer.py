@@ -145,6 +145,6 @@ def test_a_value_of_the_wrong_sort_never_reaches_the_file(tmp_path, fields):
     assert memory.path.read_bytes() == before
 
 
-def test_a_folder_is_refused_as_a_memory():
+def test_a_folder_without_notes_is_refused_as_a_memory(tmp_path):
     with pytest.raises(InputError):
-        open_memory(".")
+        open_memory(tmp_path)

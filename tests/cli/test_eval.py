@@ -12,7 +12,8 @@ MANY = [
 
 
 def widest(text):
-    return max(map(len, text.splitlines()))
+    """A command stays on one line, so that it can be copied."""
+    return max(len(line.partition(": sotu ")[0]) for line in text.splitlines())
 
 
 def test_the_summary_fits_80_columns_and_writes_nothing_unasked(sotu, tmp_path):
@@ -39,7 +40,8 @@ def test_json_is_the_saved_report_even_when_a_gate_fails(sotu, tmp_path):
 
     assert done.json == json.loads((tmp_path / "report.json").read_text())
     assert (list(done.json["by_k"]), done.json["failure_count_at_10"]) == (["5", "10"], 1)
-    assert "FAIL  recall@10>=0.9: it is 0.666667\nPASS  mrr>0" in done.err
+    assert 'FAIL  recall@10>=0.9: it is 0.666667\n  shelf  "shelf count for a customer"' in done.err
+    assert "\nPASS  mrr>0" in done.err
 
 
 def test_gates_come_from_the_settings_too(sotu, tmp_path):
