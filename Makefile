@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_REPORT := evals/tool-discovery/latest.json
 
-.PHONY: run test lint gate bench demo docs screenshot
+.PHONY: run test lint gate bench bench-data demo docs screenshot
 
 run: .venv/.run  ## Open the workbench; ARGS passes arguments
 	@$(BIN)/sotu $(ARGS)
@@ -34,6 +34,10 @@ screenshot: .venv/.dev  ## Draw the README's pictures again
 bench: .venv/.bench  ## Beside the peers, on the public data in DATA
 	$(if $(DATA),,$(error Name the data folder: make bench DATA=DIR (see docs/benchmarks.md)))
 	$(BIN)/python -m evals.benchmarks "$(DATA)" $(ARGS)
+
+bench-data: .venv/.run  ## Build DATA from the clones of its sources in CLONES
+	$(if $(and $(CLONES),$(DATA)),,$(error Name both folders: make bench-data CLONES=DIR DATA=DIR (see docs/benchmarks.md)))
+	$(BIN)/python -m evals.benchmarks.build_data "$(CLONES)" "$(DATA)"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

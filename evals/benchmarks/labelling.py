@@ -91,7 +91,10 @@ async def open_queue(workspace: Workspace) -> AsyncIterator[Screen]:
 
 def main(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        count_keys(data, Path(folder))
+        if (data / "real-mcp").is_dir():
+            count_keys(data, Path(folder))
+        else:
+            print("Skipped the count of keys: there is no real-mcp folder.\n")
         time_queue(Path(folder))
 
 

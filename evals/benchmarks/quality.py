@@ -43,6 +43,9 @@ def real_requests(data: Path) -> None:
         ("Real servers, terse queries", REAL_CATALOGS, "real-mcp/gold.tsv", K),
         ("BFCL, several steps", ["bfcl-steps/tools.json"], "bfcl-steps/gold.json", 5),
     ):
+        if not (data / gold).exists():
+            print(f"Skipped '{label}': there is no {gold}.\n")
+            continue
         catalog = load_catalog([data / file for file in files])
         queries = [query for query in load_gold(data / gold) if query.primary]
         rows.append([label, len(queries), k, *(scores(search, queries, k) for search in systems(catalog))])
