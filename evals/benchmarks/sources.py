@@ -178,7 +178,7 @@ def _bfcl_calls(clone: Path, *categories: str) -> tuple[list[Row], list[Row]]:
 
 
 def _bfcl_answered(clone: Path, category: str) -> Iterator[tuple[Row, Row]]:
-    """Pairs each row with its answer by the start of its id, which is the category and the row's number."""
+    """Pairs rows with answers by category and number, as the rest of an id can differ between the files."""
     name = f"BFCL_v4_{category}.json"
     answers = {row["id"].partition("-")[0]: row for row in _lines(clone / _BFCL / "possible_answer" / name)}
     for row in _lines(clone / _BFCL / name):

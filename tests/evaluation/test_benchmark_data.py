@@ -212,3 +212,11 @@ def test_a_changed_source_fails_alone_and_existing_data_is_kept(clones, data, ca
     assert not (data / "home-assistant").exists()
     assert (data / "openapi/k8s_core_v1.json").exists()
     assert (data / "toole/queries.csv").read_text() == "mine"
+
+
+def test_an_answer_is_found_when_the_end_of_its_id_differs(clones, tmp_path):
+    for folder, ending in (("", "-79-0"), ("possible_answer", "-279-0")):
+        path = clones / BFCL / folder / "BFCL_v4_live_multiple.json"
+        path.write_text(path.read_text().replace("live_multiple_0", f"live_multiple_0{ending}"))
+    assert main([str(clones), str(tmp_path / "data")]) == 0
+    assert ("A cab", ["cab"], False) in labels(tmp_path / "data/bfcl-live/gold.json")
