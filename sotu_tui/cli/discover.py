@@ -9,6 +9,7 @@ from sotu_tui.cli.output import print_json, progress, say, table
 from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import listed
+from sotu_tui.search.breakdown import signal_label
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -108,7 +109,7 @@ def _print_explanation(explanation: "Explanation", forms: dict[str, str]) -> Non
     say(visible(f"{explanation.name}: {explanation.reason}"))
     if explanation.parts:
         rows = [
-            (part.signal, part.field or "", part.located(forms), _number(part.value))
+            (signal_label(part.signal), part.field or "", part.located(forms), _number(part.value))
             for part in explanation.parts
         ]
         say()
@@ -184,7 +185,11 @@ def _reasons(parts: "Sequence[Part] | None", forms: dict[str, str]) -> str:
         return "no breakdown given"
     totals: dict[str, float] = {}
     for part in parts:
-        label = part.as_written(forms) if part.signal in _WORD_SIGNALS and part.term else part.signal
+        label = (
+            part.as_written(forms)
+            if part.signal in _WORD_SIGNALS and part.term
+            else signal_label(part.signal)
+        )
         totals[label] = totals.get(label, 0.0) + part.value
     largest = sorted(totals.items(), key=lambda total: -total[1])[:_REASONS_IN_A_ROW]
     return ", ".join(f"{label[:_LONGEST_REASON]} {value:.1f}" for label, value in largest)

@@ -115,7 +115,8 @@ class Footer(_Band[FooterState]):
             for key, command in state.commands
         ]
         entries.sort(key=lambda entry: entry[1].action.name not in _PASSING)
-        vital = (*_PASSING, "palette", "help", "quit", *(["next_panel"] if state.has_waiting_panel else []))
+        vital = [*_PASSING, "help", *(["next_panel"] if state.has_waiting_panel else [])]
+        vital += [] if progress else ["palette", "quit"]  # else the screen's own keys would all go
         last_first = entries[::-1]
         for entry in sorted(last_first, key=lambda e: e[1].scope == "app" and e[1].action.name in vital):
             if sum(text.cell_len + 2 for text, _ in entries) > room:

@@ -4,7 +4,9 @@ A style is a role of the theme (see `themes.ROLES`), Rich attributes such as `it
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Literal
 
 from rich.cells import cell_len
@@ -17,6 +19,7 @@ _HEADING_WIDTH = 28
 # Names from one API share their start and differ at their end. A mark or a tag may stand beside one.
 _NAME = re.compile(r"(?:\S{1,3} )?([A-Za-z][A-Za-z0-9_./:-]{11,})(?: \S{1,6})?")
 _SHORTEST_NAME = 9
+_KEPT_START = 6
 
 
 def line(*pieces: Piece, style: str = "") -> Text:
@@ -70,6 +73,23 @@ def fit(piece: Piece, width: int, align: Literal["left", "right", "center"] = "l
         return result
     before = {"left": 0, "right": spare, "center": spare // 2}[align]
     return line(" " * before, result, " " * (spare - before))
+
+
+@lru_cache(maxsize=16)
+def told_apart(names: tuple[str, ...], width: int) -> dict[str, str]:
+    """For the names of one list that `fit` would cut to the same text: a cut that keeps where they differ."""
+    alike = defaultdict(list)
+    for name in dict.fromkeys(names):
+        if len(name) > width:
+            alike[fit(name, width).plain].append(name)
+    shown = {}
+    for group in alike.values():
+        if len(group) > 1:
+            columns = enumerate(zip(*group, strict=False))
+            start = next((at for at, letters in columns if len(set(letters)) > 1), min(map(len, group)))
+            head = f"{group[0][:_KEPT_START]}…" if start > _KEPT_START else group[0][:start]
+            shown |= {name: fit(f"{head}{name[start:]}", width).plain for name in group}
+    return shown
 
 
 def spread(left: Piece, right: Piece, width: int) -> Text:

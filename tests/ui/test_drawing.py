@@ -14,7 +14,7 @@ from sotu_tui.ui.bidi import to_visual
 from sotu_tui.ui.painter import Painter
 from sotu_tui.ui.palette256 import nearest_of_256
 from sotu_tui.ui.terminal import Terminal
-from sotu_tui.ui.text import fit, line, marked, wrap
+from sotu_tui.ui.text import fit, line, marked, told_apart, wrap
 from sotu_tui.ui.themes import load_theme
 
 seeded = settings(derandomize=True, max_examples=120, deadline=None, database=None)
@@ -129,3 +129,18 @@ def test_a_long_name_keeps_the_end_that_tells_it_from_its_neighbours():
     assert fit("createCoreV1NamespacedPodEviction", 18).plain == "create…PodEviction"
     assert fit("◆ list_repository_collaborators core", 24).plain == "◆ list_r…laborators core"
     assert fit("an ordinary sentence is cut at its end", 12).plain == "an ordinary…"
+
+
+def test_names_that_differ_only_in_the_middle_are_cut_elsewhere():
+    names = tuple(
+        f"connectCoreV1{verb}NamespacedPodProxyWithPath" for verb in ("Get", "Post", "Put", "Patch")
+    )
+    assert len({fit(name, 26).plain for name in names}) == 1
+    shown = told_apart((*names, "list_repository_collaborators_by_role"), 26)
+    assert set(shown) == set(names) and all(len(text) <= 26 for text in shown.values())
+    assert [text[:11] for text in shown.values()] == [
+        "connec…GetN",
+        "connec…Post",
+        "connec…PutN",
+        "connec…Patc",
+    ]

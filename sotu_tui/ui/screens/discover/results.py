@@ -32,6 +32,7 @@ class Result:
     followed: list[Explanation] = field(default_factory=list)
     by_name: dict[str, ToolRow] = field(default_factory=dict)
     largest_score: float = 0.0
+    longest_name: int = 0  # of those offered
 
     def add(self, title: str, rows: Sequence[ToolRow]) -> None:
         new = [row for row in rows if row.name not in self.by_name]
@@ -63,6 +64,7 @@ def ask(retriever: Retriever, request: Request, followed: Sequence[str]) -> Resu
     result.followed = [offer.why(name) for name in followed]
     result.add("followed", [ToolRow(why.name, why.rank, why.score) for why in result.followed])
     result.largest_score = max((abs(row.score or 0) for row in rows), default=0.0)
+    result.longest_name = max(map(len, offer.names), default=0)
     return result
 
 

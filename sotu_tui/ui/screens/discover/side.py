@@ -15,7 +15,7 @@ from sotu_tui.subjects import Subject
 from sotu_tui.ui.breakdown import score_text
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.discover.results import Result, ToolRow, ask
-from sotu_tui.ui.text import Piece, bar, fit, line
+from sotu_tui.ui.text import Piece, bar, fit, line, told_apart
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.workspace.assembly import catalog_of
 
@@ -26,6 +26,8 @@ FOLLOWED_SIGN = "◆"
 _EFFECTS = {"write": ("W", "warn"), "destructive": ("D", "bad")}
 # Up to this length, the lexical ranker answers well within a frame, so it is asked without a thread.
 _QUICK_QUERY_CHARACTERS = 500
+_BESIDE_THE_NAME = 26  # the rank, score, tokens and effect
+_SHORTEST_BAR = 4
 
 
 @dataclass(frozen=True)
@@ -160,12 +162,10 @@ class Side:
         item = (self.opened.retriever.items or {}).get(row.name) if self.opened else None
         effect = _EFFECTS.get(item.side_effect or "", " ") if item else " "
         shade = "" if row.offered else "muted"
-        name = line(
-            (f"{FOLLOWED_SIGN} ", "info") if row.name in self._followed else "",
-            (row.name, shade),
-            (" core", "info") if item and item.is_core else "",
-        )
+        before = (f"{FOLLOWED_SIGN} " * (row.name in self._followed), "info")
+        after = (" core" if item and item.is_core else "", "info")
         if self.result is None:
+            name = line(before, (row.name, shade), after)
             tool = self.opened.catalog.get(row.name) if self.opened and self.opened.catalog else None
             summary = " ".join(tool.description[: 2 * width].split()) if tool and width > 60 else ""
             return line(
@@ -176,16 +176,20 @@ class Side:
         )
         cost = fit((f"{item.tokens:,} tok", "muted"), 11, "right") if item and width >= 64 else ""
         tail = line(self._change(row), self._score(row, self.result, width), cost, " ", effect)
-        return line(rank, "  ", fit(name, width - rank.cell_len - 2 - tail.cell_len), tail)
+        room = width - rank.cell_len - 2 - tail.cell_len
+        shown = told_apart(tuple(self.result.by_name), room).get(row.name, row.name)
+        return line(rank, "  ", fit(line(before, (shown, shade), after), room), tail)
 
     def _score(self, row: ToolRow, result: Result, width: int) -> Text:
         if result.offer.ranking.scores is None:
             return Text()
         score = fit((score_text(row.score), "" if row.offered else "muted"), 7, "right")
-        if width < 48:
+        # Long names take their room from the bar.
+        bar_width = min(20, width // 5, width - _BESIDE_THE_NAME - result.longest_name)
+        if width < 48 or bar_width < _SHORTEST_BAR:
             return score
         share = (row.score or 0) / (result.largest_score or 1)
-        return line(score, " ", bar(share, min(20, width // 5), "bar" if row.offered else "border"))
+        return line(score, " ", bar(share, bar_width, "bar" if row.offered else "border"))
 
     def _change(self, row: ToolRow) -> Text:
         """How this ranker places the tool, against the other one's answer to the same request."""

@@ -19,10 +19,6 @@ def headline(report: Report, stale_note: str | None, run_key: str | None) -> Ite
         without = (f", {figure(report.leakage.recall_without_leaked)} without them", "muted")
         facts.append(line((f"{leaked:,} leaked into the catalog", "warn"), without))
     yield joined(facts)
-    if advice := report.recommended.note:
-        yield advice[:200]
-    if report.token_limit:
-        yield (report.token_limit.note, "muted")
     if stale_note:
         yield (f"▲ {stale_note}{f' Evaluate again with {run_key}.' if run_key else ''}", "warn")
     if report.failed_calls:
@@ -30,6 +26,10 @@ def headline(report: Report, stale_note: str | None, run_key: str | None) -> Ite
     for check in report.gates.checks if report.gates else ():
         if not check.passed:
             yield (f"✗ Gate {check.gate}: {check.detail}", "bad")
+    if advice := report.recommended.note:  # after the warnings, since a small screen cuts the last lines
+        yield advice[:200]
+    if report.token_limit:
+        yield (report.token_limit.note, "muted")
 
 
 def provenance(report: Report, width: int) -> Piece:

@@ -22,7 +22,7 @@ from sotu_tui.ui.navigation import Destination, OpenFailures, OpenQuery
 from sotu_tui.ui.screens.failures.model import FailuresModel
 from sotu_tui.ui.screens.failures.panels import CasePanel, FixList, PreviewDialog
 from sotu_tui.ui.screens.failures.questions import Questions
-from sotu_tui.ui.screens.failures.rows import SIGNS_LEGEND, case_row, usual_name_width
+from sotu_tui.ui.screens.failures.rows import SIGNS_LEGEND, Names, case_row, names_of
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, joined, line
 from sotu_tui.ui.view_model import delegate_actions
@@ -58,7 +58,7 @@ class FailuresPane(ReportPane):
         self.detail, self.fix_list = CasePanel(model), FixList(model.fixes, self.key_of)
         delegate_actions(self, model, Questions(model, self))
         self._preview: PreviewDialog | None = None
-        self._name_width = 0
+        self._names = Names()
 
     def compose(self) -> ComposeResult:
         yield self.notice
@@ -261,7 +261,7 @@ class FailuresPane(ReportPane):
     def _draw_cases(self) -> None:
         model, cases = self.model, self.cases
         if cases.items is not model.cases:
-            self._name_width = usual_name_width(model.cases)
+            self._names = names_of(model.cases)
             groups = {at: line(f"{size:,}  ", (name, "heading")) for at, (name, size) in model.groups.items()}
             cases.show(model.cases, index=model.index, separators=groups)
         elif cases.index != model.index:
@@ -310,4 +310,4 @@ class FailuresPane(ReportPane):
 
     def _row(self, case: ReportCase, width: int) -> Text:
         mark = self.model.book.mark_of(case) if self.model.book else Mark()
-        return case_row(case, mark, self.model.passing.get(case.id, False), self._name_width, width)
+        return case_row(case, mark, self.model.passing.get(case.id, False), self._names, width)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from rich.text import Text
 
@@ -9,7 +10,7 @@ from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.operations.fixing.effect import Move, Tally
 from sotu_tui.operations.fixing.proposals import Proposal
 from sotu_tui.operations.triage.marks import Mark, Status
-from sotu_tui.ui.text import Piece, fit, line, spread
+from sotu_tui.ui.text import Piece, fit, line, spread, told_apart
 
 STATUS_STYLES = {Status.OPEN: "", Status.FIXED: "good", Status.WONT_FIX: "muted", Status.BAD_LABEL: "warn"}
 _PASSES, _HELD_OUT = ("✓", "good"), ("h", "info")
@@ -19,9 +20,16 @@ _RANKS_WIDTH = 13
 _TALLY_WIDTH = 8
 
 
-def case_row(case: ReportCase, mark: Mark, passes: bool, name_width: int, width: int) -> Text:
+class Names(NamedTuple):
+    missed: tuple[str, ...] = ()
+    usual_width: int = 0  # room for most, so that a few long ones do not take it from the queries
+
+
+def case_row(case: ReportCase, mark: Mark, passes: bool, names: Names, width: int) -> Text:
+    name, name_width = _missed(case), min(names.usual_width, width * 2 // 5)
+    name = told_apart(names.missed, name_width).get(name, name)
     query = case.query[:_LONGEST_ROW] or case.id
-    return _drawn_case(_missed(case), query, case.held_out, mark, passes, name_width, width)
+    return _drawn_case(name, query, case.held_out, mark, passes, name_width, width)
 
 
 @lru_cache(maxsize=512)
@@ -35,16 +43,15 @@ def _drawn_case(
     elif mark.note:
         tag = line(" ", ("[note]", "info"))
     signs = line(_PASSES if passes else " ", _HELD_OUT if held_out else " ")
-    named = fit((name, "muted"), min(name_width, width * 2 // 5))
+    named = fit((name, "muted"), name_width)
     return fit(
         line(signs, " ", named, " ", tag, " ", (query, "" if mark.status is Status.OPEN else "muted")), width
     )
 
 
-def usual_name_width(cases: Sequence[ReportCase]) -> int:
-    """Room for most names, so that a few long ones do not take it from the queries."""
+def names_of(cases: Sequence[ReportCase]) -> Names:
     lengths = sorted(len(_missed(case)) for case in cases)
-    return lengths[len(lengths) * 9 // 10] if lengths else 0
+    return Names(tuple(dict.fromkeys(map(_missed, cases))), lengths[len(lengths) * 9 // 10] if lengths else 0)
 
 
 def _missed(case: ReportCase) -> str:

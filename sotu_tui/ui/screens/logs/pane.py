@@ -19,7 +19,7 @@ from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.logs import questions, rows
 from sotu_tui.ui.screens.logs.actions import SHOWN_CANDIDATES
 from sotu_tui.ui.screens.logs.model import LogsModel, Topic
-from sotu_tui.ui.text import Piece, joined, line, spread
+from sotu_tui.ui.text import Piece, joined, line, spread, told_apart
 from sotu_tui.ui.view_model import delegate_actions
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
@@ -250,7 +250,9 @@ class LogsPane(Pane):
         )
         if self.candidates.row_height > 1:
             return rows.candidate_rows(*facts, mark, width)
-        return rows.candidate_row(*facts, mark, width, min(_LONGEST_NAME, max(map(len, numbered))))
+        name_width = min(_LONGEST_NAME, max(map(len, numbered)))
+        shown = told_apart(tuple(self.candidates.items), name_width).get(name, name)
+        return rows.candidate_row(shown, *facts[1:], mark, width, name_width)
 
     def _overview(self, width: int) -> Sequence[Piece]:
         if not (counts := self.model.counts) or not self.model.total:

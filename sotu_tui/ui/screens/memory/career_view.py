@@ -44,7 +44,7 @@ class CareerView:
             on_choose=lambda _: self.grounds.focus(),
             id="requirements",
         )
-        self.grounds = TextPanel("Grounds", id="grounds")
+        self.grounds = TextPanel("Why", id="grounds")
         self.container = Vertical(
             self.verdict, Container(self.list, self.grounds, id="findings"), id="analysing"
         )
