@@ -158,5 +158,5 @@ def _checked_key(key: object, path: Path, field: str) -> str:
         base = _MODIFIERS.sub("", name)
         if base in known or _character(base):
             return _canonical(name)
-    mend = did_you_mean(str(key), known) or 'Write keys such as "x", "ctrl+t" or ["f8", "x"]'
+    mend = did_you_mean(str(key), known) or 'Write keys such as "x", "ctrl+t" or ["f11", "x"]'
     raise InputError(f"{key!r} is not a key", path=path, field=field, mend=mend)

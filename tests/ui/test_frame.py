@@ -48,7 +48,7 @@ async def test_a_burst_of_keys_does_what_single_keys_do(folder):
         for key in [*"pets", "alt+k", "1", "enter", "ctrl+t", *"dogs", "enter", *" x"]:
             user.send(key)
         await user.settle()
-        assert (user.pane.box.value, user.pane.k, user.pane.followed) == ("pets x", 1, ())
+        assert (user.pane.box.value, user.pane.k, user.pane.followed) == ("pets x", 1, ("list_dogs",))
 
 
 async def test_every_action_has_a_method_and_is_in_the_help(folder):

@@ -146,7 +146,7 @@ async def test_a_held_out_case_says_why_and_an_own_edit_leaks_it(tmp_path):
     make_workspace(tmp_path)
     async with workbench(tmp_path, screen="failures") as user:
         await go_to(user, "r3")
-        assert "it gets no proposal" in user.screen
+        assert "Held out, but gold is small: it gets proposals" in user.screen
         await user.press("a")
         await user.type("zebrafish")
         await user.press("enter")
