@@ -33,7 +33,7 @@ def diff_catalogs(
     as_json: JsonOption = False,
 ) -> None:
     """Name the tools that were added, removed, renamed or reworded."""
-    from sotu_tui.operations.drift import changes_since, diff_files, latest_changes
+    from sotu_tui.operations.drift import changes_since, diff_files, latest_changes, sources_to_rename
     from sotu_tui.operations.renaming import rename_tools
 
     if before and after:
@@ -45,14 +45,16 @@ def diff_catalogs(
     else:
         problem = "No earlier copy of the catalog, and no recent report, differs from it"
         raise InputError(problem, mend="Name one: sotu catalog diff EARLIER")
-    applied = rename_tools(open_sources(sources), changes.renamed) if apply_renames else None
+    labelled = sources_to_rename(sources, after)
+    applied = rename_tools(open_sources(labelled), changes.renamed) if apply_renames else None
     if as_json:
         return print_json(changes.to_dict() | ({"applied": applied.to_dict()} if applied else {}))
     print_changes(changes, f"From {before} to {after or 'the catalog'}")
     if applied:
         say(applied.message)
     elif changes.renamed:
-        say("To use the new names in your gold queries and accepted edits, add --apply-renames.")
+        gold = " --gold FILE" * bool(labelled.catalogs and not labelled.gold and not sources.catalogs)
+        say(f"To use the new names in your gold queries and accepted edits, add --apply-renames{gold}.")
     return None
 
 

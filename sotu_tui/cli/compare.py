@@ -74,7 +74,6 @@ def _letter(place: int) -> str:
 
 
 def _print_several(first: "Report", later: "list[Report]", comparisons: "list[Comparison]") -> None:
-    from sotu_tui.cli.report_text import paragraph
     from sotu_tui.evaluation.compare import DECIDING_METRIC, format_p
     from sotu_tui.evaluation.metric_names import METRICS
 
@@ -92,7 +91,17 @@ def _print_several(first: "Report", later: "list[Report]", comparisons: "list[Co
     for place, found in enumerate(comparisons, 1):
         _print_cases(f"Broken in {_letter(place)}", found.broken, found.broken_by)
         for note in found.notes:
-            paragraph(re.sub(r"\bB\b", _letter(place), note), "yellow")
+            _print_note(re.sub(r"(?<= )B\b(?![./]\S)", _letter(place), note))
+
+
+def _print_note(note: str) -> None:
+    """A command stays on one line, so that it can be copied."""
+    from sotu_tui.cli.report_text import paragraph
+
+    text, *command = re.split(r"(?<=:) (?=sotu )", note, maxsplit=1)
+    paragraph(text, "yellow")
+    for line in command:
+        say(line)
 
 
 def _print_comparison(comparison: "Comparison") -> None:
@@ -109,7 +118,7 @@ def _print_comparison(comparison: "Comparison") -> None:
     _print_cases("Broken", comparison.broken, comparison.broken_by)
     say()
     for note in comparison.notes:
-        paragraph(note, "yellow")
+        _print_note(note)
     paragraph(comparison.verdict, "bold")
 
 

@@ -1,5 +1,6 @@
 """Two reports side by side, query by query: what changed, and whether chance explains it."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
@@ -272,9 +273,9 @@ def _notes(a: Report, b: Report, pairs: Sequence[CasePair], catalog: CatalogDiff
     notes = [f"The catalog changed: {catalog.summary}."] if catalog else []
     renamed = catalog.renamed if catalog else {}
     if stale := sorted({name for _, new in pairs for name in new.expected if name in renamed}):
-        notes.append(
-            f"Gold expects tools by old names: {listed(stale)}. Run 'sotu catalog diff --apply-renames'."
-        )
+        reports = [str(a.path), str(b.path)] if a.path and b.path else []
+        command = shlex.join(["sotu", "catalog", "diff", *reports, "--apply-renames"])
+        notes.append(f"Gold expects tools by old names: {listed(stale)}. To use the new ones: {command}")
     only_a, only_b = len(a.cases) - len(pairs), len(b.cases) - len(pairs)
     if only_a or only_b:
         notes.append(f"Left out: {only_a:,} queries that only A has, and {only_b:,} that only B has.")

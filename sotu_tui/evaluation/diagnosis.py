@@ -212,14 +212,20 @@ class Diagnoser:
     def _no_overlap(self, outcome: Outcome, expected: Explanation) -> Diagnosis | None:
         ranking, name = outcome.ranking(self._k), expected.name
         if not ranking.names and not self._retriever.can.explain:
-            return Diagnosis(Cause.NOT_RETURNED, "The retriever returned nothing for this query.")
+            nothing = "The retriever returned nothing for this query"
+            if self._shared_words(outcome.query, name) == []:
+                return Diagnosis(
+                    Cause.ALIAS_GAP, f"{nothing}, and {name} shares no term ({_OUR_OVERLAP}) with it."
+                )
+            return Diagnosis(Cause.NOT_RETURNED, f"{nothing}.")
         if not ranking.names and (ranking.match_features or {}).get("coverage"):
             return Diagnosis(Cause.WITHHELD, "The offer was emptied for its low confidence.")
         if not ranking.names or (ranking.scores is not None and not any(ranking.scores)):
             return Diagnosis(
                 Cause.TIED_AT_ZERO, f"Nothing matches the query: all are tied at zero, {name} too."
             )
-        if self._is_near(expected):
+        # Another system that ranks it has found it somehow, whatever our own words say.
+        if self._is_near(expected) or (expected.rank and not self._retriever.can.explain):
             return None
         if expected.absence is Absence.NO_SHARED_TERM:
             shared = "no term with the query"

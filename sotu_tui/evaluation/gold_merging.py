@@ -57,9 +57,7 @@ def gold_from_rows(
         problem = f"'{judged_by}' judges every answer wrong" if rejected else "There are no gold queries"
         raise InputError(problem, path=source.path, mend="Add a query and its expected tool")
     if unlabelled:
-        source.warn(
-            "The row has an expected output and no expected tools, so it is left out.", listed(unlabelled, 1)
-        )
+        source.warn("The row has an output and no expected tools, so it is left out.", listed(unlabelled, 1))
     for text, places in list(reader.notes.items())[:_MOST_WARNINGS]:
         source.warn(text, listed(places, 1))
     if len(reader.notes) > _MOST_WARNINGS:
@@ -71,7 +69,7 @@ def gold_from_rows(
 
 def _is_unlabelled_golden(row: Any) -> bool:
     """DeepEval's goldens are mostly about the reply. One that names no tools may yet need some."""
-    if not isinstance(row, dict) or "expected_output" not in row:
+    if not isinstance(row, dict) or row.keys().isdisjoint(("expected_output", "actual_output")):
         return False
     keys = field_keys(row)
     labels = ("tool", "acceptable_tools", "forbidden_tools", "no_match")

@@ -9,6 +9,7 @@ from sotu_tui.evaluation.outcomes import Outcome, Placement
 from sotu_tui.evaluation.settings import EvaluationSettings
 from sotu_tui.evaluation.summary import TokenLimit
 from sotu_tui.evaluation.sweep import Sweep
+from sotu_tui.files.wording import counted
 from sotu_tui.retrievers.base import Retriever
 from sotu_tui.retrievers.budget import fill
 
@@ -31,7 +32,9 @@ def advise(
         note = f"{start}no K in the sweep always fits: K={least} can cost {largest[least]:,.0f}."
     else:
         cost = f"at {sweep.mean('avg_schema_tokens', best):,.0f} tokens on average"
-        note = f"{start}offer up to {best} tools: {fitting[best]:.0%} of the queries succeed, {cost}."
+        note = (
+            f"{start}offer up to {counted(best, 'tool')}: {fitting[best]:.0%} of the queries succeed, {cost}."
+        )
     filled = None
     if largest[deepest] > limit:
         offers = (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -12,14 +13,24 @@ from sotu_tui.evaluation.report import is_report, load_report, read_header
 from sotu_tui.files.writing import previous_path
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import open_catalog
+from sotu_tui.workspace.locate import find_settings_folder
 from sotu_tui.workspace.reports import earlier_reports
-from sotu_tui.workspace.workspace import Workspace
+from sotu_tui.workspace.workspace import Sources, Workspace
 
 _MOST_REPORTS_TRIED = 10
 
 
 def diff_files(before: Path, after: Path) -> CatalogDiff:
     return diff(_fingerprints_in(before), _fingerprints_in(after))
+
+
+def sources_to_rename(sources: Sources, later: Path | None) -> Sources:
+    """Where the labels are: a later report says so, and a later catalog stands in for a workspace's."""
+    if later is None or sources.workspace or sources.catalogs:
+        return sources
+    if _is_report(later):
+        return replace(sources, report=later)
+    return sources if find_settings_folder() else replace(sources, catalogs=(later,))
 
 
 def changes_since(workspace: Workspace, earlier: Path) -> CatalogDiff:

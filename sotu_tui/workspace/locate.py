@@ -100,6 +100,11 @@ def _find_root(sources: Sources, recorded: _Recorded) -> Path | None:
         return folder.resolve()
     if settings_path := recorded.first("settings"):
         return settings_path.parent
+    return find_settings_folder()
+
+
+def find_settings_folder() -> Path | None:
+    """The current folder, or the nearest above it, that has a sotu.toml."""
     here = Path.cwd()
     return next((folder for folder in (here, *here.parents) if os.path.isfile(folder / SETTINGS_FILE)), None)  # noqa: PTH113 - an unreadable folder is no error
 

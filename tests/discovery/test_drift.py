@@ -1,4 +1,5 @@
 import json
+import shlex
 
 import pytest
 
@@ -140,3 +141,20 @@ def test_lint_groups_near_duplicates_by_server():
     alike = [{"name": f"watch_{kind}", "description": "Watch for changes"} for kind in ("pod", "node", "job")]
     groups = lint(load_catalog({"cluster": {"tools": alike}, "sea": {"tools": BEFORE}})).near_duplicate_groups
     assert [(group.server, len(group.tools)) for group in groups] == [("cluster", 3)]
+
+
+@pytest.mark.parametrize("through", ["compare", "diff"])
+def test_the_advice_on_renames_works_without_a_workspace(through, tmp_path, sotu):
+    (tmp_path / "gold.csv").write_text("query,tool\ntide tables,search\n")
+    for name, tools in (("old", BEFORE), ("new", AFTER)):
+        (tmp_path / f"{name}.json").write_text(json.dumps(tools))
+        sotu("eval", "--catalog", f"{name}.json", "--gold", "gold.csv", "--out", f"{name} report.json")
+    if through == "compare":
+        printed = sotu("compare", "old report.json", "new report.json").out
+        command = shlex.split(printed.split("\nsotu ")[1].splitlines()[0])
+    else:
+        command = ["catalog", "diff", "old.json", "new.json"]
+        assert "add --apply-renames --gold FILE" in sotu(*command).out
+        command += ["--apply-renames", "--gold", "gold.csv"]
+    sotu(*command)
+    assert load_gold(tmp_path / "gold.csv")[0].primary == ("find_tide",)

@@ -2,15 +2,47 @@ import json
 import re
 import runpy
 import shlex
+import sys
 
+import pytest
+
+from sotu_tui import evaluate
 from tests.docs.manual import PAGES
 
 PAGE = PAGES["own-retriever.md"].read_text(encoding="utf-8")
 
 
-def test_the_page_leads_from_a_wrapper_to_a_shipped_fix(sotu, tmp_path):
+@pytest.fixture(autouse=True)
+def files_of_the_page(tmp_path):
     for name, content in re.findall(r"^`([\w.]+)`:\n\n```\w+\n(.*?)```", PAGE, re.M | re.S):
         (tmp_path / name).write_text(content)
+
+
+def test_an_async_wrapper_can_be_served_from_another_interpreter(sotu, tmp_path):
+    (tmp_path / "later.py").write_text(
+        "import wrapper\nasync def search(*arguments): return wrapper.search(*arguments)"
+    )
+    spec = f"cmd:{shlex.quote(sys.executable)} serve.py later.py {{catalog}}"
+    found = sotu("discover", "every customer", "--catalog", "tools.json", "--retriever", spec, "--json")
+    assert [each["name"] for each in found.json["candidates"]] == ["list_customers"]
+
+
+@pytest.mark.parametrize(
+    ("query", "reply", "cause", "reason"),
+    [
+        ("show all clients", [], "alias_gap", "returned nothing"),
+        ("every customer", [], "not_returned", "returned nothing"),
+        ("show all clients", ["refund_invoice", "send_invoice", "list_customers"], "similar_tool", "ranks 3"),
+    ],
+)
+def test_our_word_overlap_explains_only_what_a_retriever_left_out(query, reply, cause, reason, tmp_path):
+    gold = [{"query": query, "tool": "list_customers"}]
+    report = evaluate(lambda query: reply, gold, k=[1, 5], focus_k=1, catalog=tmp_path / "tools.json")
+    (failure,) = report.failures
+    assert failure.cause == cause and reason in failure.reason
+
+
+def test_the_page_leads_from_a_wrapper_to_a_shipped_fix(sotu, tmp_path):
     lines = "".join(re.findall(r"```sh\n(.*?)```", PAGE, re.S)).splitlines()
     _, _, case, proposals, accepted, _, patch, as_command = (
         sotu(*shlex.split(line)[1:]).out for line in lines

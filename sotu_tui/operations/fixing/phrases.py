@@ -24,6 +24,12 @@ _DETAIL_STARTS = word_set(
 _DETERMINERS = word_set("a an the this these those my our your any some all", "o os um uma meu minha")
 _QUESTION_STARTS = word_set("what which who when where why how is are was were do does did any")
 _PLACEHOLDERS = word_set("foo bar baz qux xyz abc lorem ipsum")
+# A capital says nothing at the start of a sentence, but what comes before one of these is no verb.
+_AFTER_A_SUBJECT = word_set(
+    "is was has had got gets does did can cannot could will would should must never just already still",
+    "isn wasn hasn doesn didn won needs wants says said asks asked forgot lost left",
+)
+_OPENING_CAPITALS = re.compile(r"(?:^|(?<=[.!?:;] ))((?:[A-ZÀ-Þ][^\W\d_]+\.? ?){1,3})(['’]s\b|(?<= )[a-z]+)")
 _MOST_RUNS = 2
 
 
@@ -71,12 +77,12 @@ def shared_phrases(text: str, is_shared: Callable[[str], bool]) -> list[Phrase]:
 def _runs(text: str) -> Iterator[_Run]:
     informative = {term.term for term in parse_query(text).terms if term.weight >= 1}
     asked = set(read_request(text).asked)  # neither an argument nor ruled out
-    quoted = [range(*found.span()) for found in _QUOTED.finditer(text)]
+    values = [range(*found.span()) for found in _QUOTED.finditer(text)] + _opening_names(text)
     words: list[Token | None] = []
     before, is_detail, is_first, starts = "", False, True, True
     for chunk in _CHUNK.finditer(text):
         tokens = [token for token in analyze_chunk(chunk[0]) if token.role is not Role.JOINED]
-        is_value = any(chunk.start() in span for span in quoted) or _is_value(chunk[0], tokens, is_first)
+        is_value = any(chunk.start() in span for span in values) or _is_value(chunk[0], tokens, is_first)
         is_value = is_value or any(token.role is Role.WORD and token.term not in asked for token in tokens)
         is_word = is_value or any(token.role is Role.WORD and token.term in informative for token in tokens)
         if is_word and not (tokens and tokens[0].word in _DETAIL_STARTS):
@@ -99,6 +105,16 @@ def _runs(text: str) -> Iterator[_Run]:
             words, before, is_detail = [], "", is_detail and not is_first
     if words:
         yield _Run(words, before, is_detail, starts)
+
+
+def _opening_names(text: str) -> list[range]:
+    """Who a sentence is about: "Ines has left", "Ines's badge", but not "Email Ines's boss"."""
+    return [
+        range(*found.span(1))
+        for found in _OPENING_CAPITALS.finditer(text)
+        if found[2] in _AFTER_A_SUBJECT or (found[2][0] in "'’" and " " not in found[1])
+        if found[1].split()[0].lower() not in _QUESTION_STARTS
+    ]
 
 
 def _is_value(chunk: str, tokens: Sequence[Token], starts_sentence: bool) -> bool:

@@ -150,7 +150,7 @@ def test_both_generations_of_adk_give_the_same_turns_and_are_never_rewritten(tmp
 
 def test_a_deepeval_golden_without_tools_is_left_out_and_not_taken_for_no_match():
     rows = [{"input": "a", "expected_output": "x", "expected_tools": tools} for tools in ([FERRY], None)]
-    gold = load_gold(rows)
+    gold = load_gold([*rows, {"input": "b", "actual_output": "y"}])
     assert labels(gold) == [("a", ("ferry",), False, 0)] and "left out" in gold.warnings[0]
 
 

@@ -14,6 +14,10 @@ from sotu_tui.operations.fixing.phrases import asking_phrases, shared_phrases
         ("which certificates expire on web-3?", "certificates expire", "web"),
         ("Could you please call off the meeting with Ines?", "call off", "ines"),
         ("I want to reimburse a customer for order 77", "reimburse", "order 77"),
+        ("Ines Duarte has resigned", "resigned", "ines duarte"),
+        ("Omar can't print", "print", "omar"),
+        ("Omar's badge expired", "badge expired", "omar"),
+        ("Email Omar's manager", "Email", "omar"),
     ],
 )
 def test_the_first_phrase_says_what_is_wanted_and_none_holds_a_value(query, wanted, junk):
