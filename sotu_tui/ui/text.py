@@ -82,7 +82,7 @@ def told_apart(names: tuple[str, ...], width: int) -> dict[str, str]:
     for name in dict.fromkeys(names):
         if len(name) > width:
             alike[fit(name, width).plain].append(name)
-    shown = {}
+    shown: dict[str, str] = {}
     for group in alike.values():
         if len(group) > 1:
             columns = enumerate(zip(*group, strict=False))
