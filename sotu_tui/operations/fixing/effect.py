@@ -190,14 +190,18 @@ class Effect:
         """The last row is the fair test. A held-out query that has leaked is no part of it."""
         judged = self.held_out_without_leaked
         spent = self.held_out.queries - judged.queries
-        name = f"held out, less {spent:,} leaked" if spent else "held out"
+        name = f"held out, without {spent:,} leaked" if spent else "held out"
         if self.cross_validated:
             return [
                 ("tuning", self.tuning),
                 ("held out, and used", self.held_out),
                 ("cross-validated", self.judged),
             ]
-        return [("tuning", self.tuning), (name, judged), *[("all, less leaked", self.judged)] * self.is_small]
+        return [
+            ("tuning", self.tuning),
+            (name, judged),
+            *[("all, without leaked", self.judged)] * self.is_small,
+        ]
 
     @property
     def conclusion(self) -> str:

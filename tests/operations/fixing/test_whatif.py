@@ -35,7 +35,7 @@ def test_an_effect_is_counted_for_both_parts_and_without_the_leaked_query(tmp_pa
     )
     assert (ids(effect.fixed), ids(effect.broken)) == ({"r1", "r2", "r3"}, {"c1"})
     counts = {name: (tally.queries, tally.fixed, tally.broken) for name, tally in effect.parts}
-    assert counts == {"tuning": (7, 2, 1), "held out": (2, 1, 0), "all, less leaked": (8, 2, 1)}
+    assert counts == {"tuning": (7, 2, 1), "held out": (2, 1, 0), "all, without leaked": (8, 2, 1)}
     unseen = effect.without_leaked
     assert (unseen.queries, unseen.fixed, unseen.broken) == (8, 2, 1)
     assert (effect.held_out.recall_before, effect.held_out.recall_after) == (0.5, 1.0)

@@ -150,7 +150,7 @@ async def test_a_held_out_case_says_why_and_an_own_edit_leaks_it(tmp_path):
         await user.press("a")
         await user.type("zebrafish")
         await user.press("enter")
-        assert "now counts as leaked" in user.screen and "held out, less 1 leaked" in user.screen
+        assert "now counts as leaked" in user.screen and "held out, without 1 leaked" in user.screen
 
 
 async def test_keys_work_while_measuring_and_nothing_unmeasured_is_accepted(tmp_path, monkeypatch):
