@@ -38,6 +38,12 @@ class ToolFinder:
                 found.append((not is_whole_name, distance, places.get(entry.name, len(places)), entry.name))
         return [match[-1] for match in sorted(found, key=lambda match: match[:-1])]
 
+    def spells_a_name(self, typed: str) -> bool:
+        """Whether this is a name as it is written, from the start of any of its words, such as `corev1`."""
+        letters = _spaced(typed).replace(" ", "")
+        from_a_word = re.compile(" " + " ?".join(map(re.escape, letters)))
+        return any(from_a_word.search(entry.words) for entry in self._entries)
+
 
 def _spaced(text: str) -> str:
     return "".join(f" {word}" for word in _WORD_BREAK.split(text) if word).casefold()

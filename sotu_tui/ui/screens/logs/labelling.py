@@ -118,6 +118,11 @@ class Labelling:
         if self.card:
             self._search((self.answer.typed + text).lstrip())
 
+    def continues_a_name(self, digit: str) -> bool:
+        """Then the digit is typed. As a key, the 3 of `s3_upload` would save the third candidate."""
+        typed = self.answer.typed
+        return bool(typed.strip() and self.queue and self.queue.finder.spells_a_name(typed + digit))
+
     def select(self, index: int) -> None:
         self.answer.cursor = index
 

@@ -94,6 +94,9 @@ class LogsPane(Pane):
         """In the queue, what is not one of its keys searches for a tool."""
         if not self.labelling.is_open:
             return False
+        if text.isdecimal() and self.labelling.continues_a_name(text):
+            self.labelling.type(text)
+            return True
         is_word = len(text) > 1 or text.isalpha() or text in "_-./" or (text == " " and self._is_typing)
         own_keys = self.workbench.registry.context([(self.scope, self)], typing=False)
         if not is_word or (len(text) == 1 and text != " " and own_keys.find(text, text)):

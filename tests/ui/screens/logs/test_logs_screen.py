@@ -94,6 +94,20 @@ async def test_letters_search_in_the_queue_even_where_they_are_keys_elsewhere(tm
         assert store.page()[0].expected is None and "what about the pets" in user.screen
 
 
+@pytest.mark.parametrize("name", ["s3_upload", "listCoreV1Node", "fetch_10k"])
+async def test_a_digit_of_a_name_that_is_being_typed_saves_no_label(tmp_path, name):
+    folder, store = with_turns(tmp_path, listed_turn("do it"))
+    names = ["s3_upload", "send", "sort", "sum", "listCoreV1Node", "listCoreV1Pod", "fetch_10k", "fetch_1m"]
+    catalog = open_workspace(Sources(workspace=folder)).catalog_paths[0]
+    catalog.write_text(json.dumps([{"name": each, "description": "A tool."} for each in names]))
+    async with workbench(folder, screen="logs") as user:
+        await user.press("l")
+        await user.type(name)
+        assert f"Find: {name}" in user.screen and store.page()[0].expected is None
+        await user.press("1")
+        assert store.page()[0].expected == (name,)
+
+
 async def test_from_the_empty_screen_to_import_export_and_purge(tmp_path, monkeypatch):
     folder, store = with_turns(tmp_path)
     monkeypatch.chdir(folder)
