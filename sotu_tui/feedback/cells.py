@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache, lru_cache
 from typing import TypeVar
 
@@ -24,7 +24,23 @@ _SYNONYMS = {
 }
 _ROUNDED_BY_A_SPREADSHEET = re.compile(r"\d([.,]\d+)?E\+\d+")
 _NUMERIC_DATE = re.compile(r"(\d{1,4})[./-](\d{1,2})[./-](\d{1,4})(?![\d])(.*)")
-_CLOCK = re.compile(r"[, T]*(?:(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AP]M)?)? ?(?:UTC|GMT|Z)?", re.I)
+_CLOCK = re.compile(
+    r"(?:[, T]*|,? at )(?:(\d{1,2}):(\d\d)(?::(\d\d)(?:[.,]\d+)?)? ?([AP]M)?)? ?(?:UTC|GMT|Z)?"
+    r"(?:(?<=[\d TCM])([+-]\d\d:?\d\d))?",
+    re.I,
+)
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_DAY, _MONTH = r"(?P<day>\d{1,2})(?:st|nd|rd|th|\.)?", r"(?P<month>[a-z]{3,9})\.?"
+_WORDED_DATES = [
+    re.compile(rf"{_WEEKDAY}{one}[ /-]{other},?[ /-](?P<year>\d{{4}}|\d\d)(?![\d:])(?P<clock>.*)", re.I)
+    for one, other in ((_DAY, _MONTH), (_MONTH, _DAY))
+]
+# A spreadsheet counts days from here. These five digits span 1982 to 2091.
+_SERIAL_START, _SERIAL_DATE = datetime(1899, 12, 30), re.compile(r"[3-6]\d{4}([.,]\d+)?")
 
 
 class BadValue(Exception):
@@ -113,7 +129,9 @@ def _spellings(option: str) -> frozenset[str]:
 def _parse_moment(found: str, day_first: bool | None) -> datetime:
     if re.fullmatch(r"\d{10}(\.\d+)?|\d{13}", found):
         return datetime.fromtimestamp(int(found[:10]), UTC)
-    date = _NUMERIC_DATE.fullmatch(found)
+    if _SERIAL_DATE.fullmatch(found):
+        return _SERIAL_START + timedelta(seconds=round(float(found.replace(",", ".")) * 86_400))
+    date = _NUMERIC_DATE.fullmatch(_in_numbers(" ".join(found.split())))
     clock = date and _CLOCK.fullmatch(date[4])
     if not date or not clock:
         return datetime.fromisoformat(found.upper())
@@ -128,7 +146,17 @@ def _parse_moment(found: str, day_first: bool | None) -> datetime:
     hour, minute, seconds = (int(part or 0) for part in clock.groups()[:3])
     if clock[4]:
         hour = hour % 12 + (12 if clock[4].upper() == "PM" else 0)
-    return datetime(year, month, day, hour, minute, seconds)
+    zone = datetime.strptime(clock[5], "%z").tzinfo if clock[5] else None
+    return datetime(year, month, day, hour, minute, seconds, tzinfo=zone)
+
+
+def _in_numbers(found: str) -> str:
+    """A date that names its month in English, as year, month and day."""
+    for date in filter(None, (pattern.fullmatch(found) for pattern in _WORDED_DATES)):
+        for month, name in enumerate(_MONTHS, start=1):
+            if name.startswith(date["month"].lower()):
+                return f"{date['year'].rjust(3, '0').rjust(4, '2')}-{month}-{date['day']}{date['clock']}"
+    return found
 
 
 def shown(found: str) -> str:
