@@ -84,7 +84,9 @@ def _unknown_returned(
         cost = " Their cost is unknown, so there are no token figures." * subject.has_schemas
         return f"The rankings hold {subject.unknown_items}: {listed(unknown)}.{doubt}{cost}"
     labels = dict.fromkeys(name for outcome in outcomes for name in outcome.query.primary)
-    if not returned or not labels or any(name in labels for name in returned):
+    known = {*labels, *(name for one in outcomes for name in (*one.query.acceptable, *one.query.forbidden))}
+    # Another owner's items explain the misses by themselves.
+    if not labels or not returned or any(one.outside_scope for one in outcomes) or known & set(returned):
         return None
     return (
         f"No name in the rankings ({listed(returned)}) is one that a gold query expects "

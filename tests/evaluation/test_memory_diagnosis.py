@@ -91,3 +91,10 @@ def test_one_question_for_two_users_is_two_cases_and_labels_may_be_short(tmp_pat
 def test_filters_that_we_cannot_apply_are_refused(filters):
     with pytest.raises(InputError, match="filters"):
         load_gold([{"query": "nuts", "expected_memory_ids": ["a"], "filters": filters}])
+
+
+def test_another_owners_items_are_not_blamed_on_how_things_are_named():
+    gold = {"query": "nuts", "expected_memory_ids": ["nuts"]}
+    scoped = evaluate(replying(["bens"]), [gold | {"filters": {"user_id": "ana"}}])
+    assert "No name in the rankings" not in " ".join(scoped.warnings)
+    assert "No name in the rankings" in " ".join(evaluate(replying(["tea"]), [gold]).warnings)
