@@ -19,7 +19,7 @@ _WRONG_FLAGS = 0.05  # the share of real queries that the default threshold flag
 
 
 @app.command("calibrate")
-@source_flags("subject", "catalog", "gold", "examples", "memory", "ranker", "retriever", "trust")
+@source_flags("subject", "catalog", "gold", "queries", "examples", "memory", "ranker", "retriever", "trust")
 def calibrate(
     sources: "Sources",
     threshold: Annotated[

@@ -19,7 +19,7 @@ app = typer.Typer()
 
 
 @app.command("failures")
-@source_flags("subject", "catalog", "gold", "memory", "retriever", "trust")
+@source_flags("subject", "catalog", "gold", "queries", "memory", "retriever", "trust")
 def failures(
     sources: "Sources",
     report: Annotated[Path | None, typer.Argument(help="A report. Default: the workspace's latest.")] = None,

@@ -34,7 +34,9 @@ KOption = Annotated[
 
 
 @app.command("fix")
-@source_flags("report", "subject", "catalog", "gold", "examples", "memory", "ranker", "retriever", "trust")
+@source_flags(
+    "report", "subject", "catalog", "gold", "queries", "examples", "memory", "ranker", "retriever", "trust"
+)
 def fix(
     sources: "Sources",
     case: Annotated[
@@ -188,7 +190,7 @@ def applied_note(workspace: "Workspace") -> str:
     undoing = workspace.sources.command("fix --undo")
     note = f"Accepted, in {workspace.overlay_path}. To undo it: {undoing}"
     if capabilities(workspace, workspace.subject).read_catalog:
-        files = replace(workspace.sources, ranker=None, retriever=None, trust=False)
+        files = replace(workspace.sources, queries=None, ranker=None, retriever=None, trust=False)
         note += f"\nTo ship it: {files.command('catalog export')} --format mcp"
     return note
 

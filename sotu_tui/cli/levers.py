@@ -19,7 +19,7 @@ app = typer.Typer()
 
 @app.command("levers")
 @source_flags(
-    *("report", "subject", "catalog", "gold", "examples", "memory", "retriever", "run", "trust"),
+    *("report", "subject", "catalog", "gold", "queries", "examples", "memory", "retriever", "run", "trust"),
     ranker=Annotated[
         str | None, typer.Option("--ranker", metavar="NAME", help="The built-in ranker in use.")
     ],

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -18,7 +19,9 @@ app = typer.Typer()
 
 
 @app.command("open")
-@source_flags("catalog", "gold", "examples", "memory", "ranker", "retriever", "trust", about=Subject.TOOLS)
+@source_flags(
+    "catalog", "gold", "queries", "examples", "memory", "ranker", "retriever", "trust", about=Subject.TOOLS
+)
 def open_workbench(
     sources: "Sources",
     paths: Annotated[
@@ -40,6 +43,9 @@ def open_workbench(
     notices: list[str] = []  # printed now, they would vanish behind the first frame
     files = [recognise(path) for path in paths or ()]
     opened = open_sources(with_files(sources, files), notices.append)
+    if opened.sources.memory and not opened.catalog_paths and (sources.retriever or sources.gold):
+        notices.clear()  # with no tools in sight, these flags are about the memory
+        opened = open_sources(replace(opened.sources, subject=Subject.MEMORY), notices.append)
     has_terminal = sys.stdin.isatty() and sys.stdout.isatty()
     check_named_files(opened.sources, thoroughly=not has_terminal)
     if not has_terminal:

@@ -20,7 +20,9 @@ _TOOLS_LISTED = 8
 
 
 @app.command("tune")
-@source_flags("report", "subject", "catalog", "gold", "examples", "memory", "ranker", "retriever", "trust")
+@source_flags(
+    "report", "subject", "catalog", "gold", "queries", "examples", "memory", "ranker", "retriever", "trust"
+)
 def tune_command(
     sources: "Sources",
     apply: Annotated[bool, typer.Option("--apply", help="Accept the proposed edits, as one step.")] = False,

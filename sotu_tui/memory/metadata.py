@@ -48,9 +48,8 @@ def value_counts(items: Iterable[MemoryItem]) -> list[tuple[str, str, int]]:
         for name, value in _flat(item.metadata):
             counts[name].update(map(value_text, value if isinstance(value, list) else [value]))
     names = [name for name in OWNER_FIELDS if name in counts]
-    names += sorted(
-        name for name in counts if name not in names and max(counts[name].values(), default=0) > 1
-    )
+    shared = (name for name in counts if max(counts[name].values(), default=0) > 1)
+    names += sorted(name for name in shared if name not in (*OWNER_FIELDS, "hash"))
     return [(name, *pair) for name in names for pair in counts[name].most_common(_MOST_VALUES)]
 
 

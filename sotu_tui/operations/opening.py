@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from sotu_tui.errors import InputError
@@ -16,6 +16,7 @@ from sotu_tui.workspace.settings import SETTINGS_FILE
 from sotu_tui.workspace.workspace import STATE_FOLDER, Sources
 
 _STEPS_TO_TRY = 500
+_IN_NOTES = (".md", ".txt", ".png", ".jpg", ".pdf")
 
 
 @dataclass(frozen=True, slots=True)
@@ -122,7 +123,7 @@ def kinds_of(path: Path) -> list[FileKind]:
     if is_log(path) if path.is_dir() else has_log_records(path):
         return [FEEDBACK] if _has_only_scores(path) and _reads_as(FEEDBACK, path) else [LOG]
     if path.is_dir():
-        return [WORKSPACE]
+        return [MEMORY] if _is_mostly_notes(path) else [WORKSPACE]
     role = role_by_outline(path)
     if plain := [kind for kind in KINDS if role in kind.outlines and _reads_as(kind, path)]:
         return plain
@@ -202,6 +203,13 @@ def _has_schemas(path: Path) -> bool:
     from sotu_tui.discovery.readers.loading import load_catalog
 
     return any(tool.parameters.get("properties") for tool in load_catalog(path))
+
+
+def _is_mostly_notes(folder: Path) -> bool:
+    """A project's folder has Markdown in it too, among much else."""
+    files = (file for file in folder.glob("[!.]*/**/*.*") if file.is_file())
+    suffixes = [file.suffix.lower() for file in islice(chain(folder.glob("[!.]*.*"), files), _STEPS_TO_TRY)]
+    return suffixes.count(".md") > 1 and sum(one in _IN_NOTES for one in suffixes) >= 0.9 * len(suffixes)
 
 
 def _has_only_scores(path: Path) -> bool:

@@ -56,6 +56,7 @@ class Sources:
             "report": [self.report],
             "catalog": self.catalogs,
             "gold": [self.gold],
+            "queries": [self.queries],
             "examples": [self.examples],
             "memory": [self.memory],
             "ranker": [self.ranker],

@@ -69,7 +69,7 @@ READ_ONLY |= {
     "compare others",
 }
 READ_ONLY |= {"memory import file", "feedback import file", "tasks run input_file", "tasks bench places"}
-READ_ONLY |= {"memory eval queries", "logs import files"}
+READ_ONLY |= {"queries", "logs import files"}
 REPLACES_NOTHING = {"init folder"}
 # These write by other means than `files/writing.py`, each to a path that no user or file can name.
 WRITES_BY_ITSELF = {
