@@ -150,6 +150,10 @@ def gold(
         list[str] | None, typer.Option(metavar="NAME", help="A tool or memory that must not be retrieved.")
     ] = None,
     no_match: Annotated[bool, typer.Option("--no-match", help="Nothing should be retrieved.")] = False,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=VALUE", help="The case's memory filters. Default: the user who asked."),
+    ] = None,
     subject: Annotated[
         Subject | None,
         typer.Option(help="Which gold file to save it in. Default: by what the turn retrieved."),
@@ -162,8 +166,10 @@ def gold(
     """Save a label's query as a gold case."""
     if no_match == bool(expect or forbid):
         raise InputError("Say what is right or wrong", mend="Give --expect or --forbid, or else --no-match")
-    review = _open(workspace, memory, reviewer)
-    saved = review.save_gold(review.find(label), subject, expect or (), forbid or ())
+    from sotu_tui.retrievers.scope import parse_scope
+
+    review, filters = _open(workspace, memory, reviewer), parse_scope(where or ())
+    saved = review.save_gold(review.find(label), subject, expect or (), forbid or (), filters)
     if as_json:
         return print_json({"change": saved.change, "path": str(saved.path), "query": saved.query.to_dict()})
     return say(saved.message)

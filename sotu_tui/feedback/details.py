@@ -1,14 +1,15 @@
 """All that a reviewer sees of one line of the queue, as data and in words."""
 
 from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from sotu_tui.feedback.history import Step, spelled
 from sotu_tui.feedback.labels import SECOND_LOOKS, Label
 from sotu_tui.files.wording import counted
-from sotu_tui.logs.turn import Message
+from sotu_tui.logs.turn import Message, Score
+from sotu_tui.memory.ids import short_id
 from sotu_tui.runs.excerpts import CUT
 from sotu_tui.runs.records import RunRecord, StoredClaim
 from sotu_tui.runs.results import SCENARIOS
@@ -39,6 +40,8 @@ class LabelDetails:
     conversation: tuple[Message, ...] = ()  # the messages before the input, where a log has them
     turn_id: str | None = None
     rated_id: str = ""  # of the memory item, as its file has it; the label may hold a stand-in
+    owners: Mapping[str, str] = field(default_factory=dict)  # of the retrieved memories, by id
+    logged_scores: tuple[Score, ...] = ()  # behind a label that a log gave; they are purged with its turn
 
     @property
     def votes(self) -> list[Label]:
@@ -77,7 +80,7 @@ def describe_case(
     """What decides a label comes first, for a small screen; history and the trace come last."""
     label, run = case.label, case.run
     yield from _labels(case, how_to_settle)
-    texts = list(_texts(case.texts))
+    texts = list(_texts(case.texts, case.owners))
     if run and run.claim_count:  # the claims are what is judged, and the output repeats them
         yield from (line for line in texts if line.caption == "Input")
         texts = [line for line in texts if line.caption != "Input"]
@@ -126,6 +129,10 @@ def _labels(case: LabelDetails, how_to_settle: str) -> Iterator[Line]:
         yield Line(" · ".join(filter(None, [f"{caption}: {_verdict(label)}", *facts])), "heading")
         if label.comment:
             yield Line(f"“{label.comment}”", "plain", 1)
+    for score in case.logged_scores:
+        value = f"{score.value:g}" if isinstance(score.value, float) else score.value
+        parts = ["" if value is None else str(value), score.comment and f"“{score.comment}”"]
+        yield Line(f"In the log, {score.name}: {' '.join(filter(None, parts))}", "plain", 1)
     others = [one for one in case.other_labels if one is not final]
     for other in others[:_MOST_OTHER_LABELS]:
         about = "" if label and other.item == label.item else other.criterion
@@ -145,9 +152,13 @@ def _comment(label: Label) -> str:
     return f" “{label.comment}”" if label.comment else ""
 
 
-def _texts(texts: Texts) -> Iterator[Line]:
-    retrieved = (": ".join(filter(None, [item.id, item.text])) for item in texts.retrieved)
+def _texts(texts: Texts, owners: Mapping[str, str]) -> Iterator[Line]:
+    retrieved = (
+        ": ".join(filter(None, [f"{short_id(item.id)} {owners.get(item.id, '')}".strip(), item.text]))
+        for item in texts.retrieved
+    )
     parts = {
+        "User": texts.user if texts.retrieved else "",
         "Input": texts.input,
         "Retrieved": "\n".join(f"{rank}. {item}" for rank, item in enumerate(retrieved, start=1)),
         "Offered": ", ".join(texts.offered),

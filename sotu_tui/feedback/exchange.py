@@ -10,6 +10,7 @@ from sotu_tui.errors import InputError
 from sotu_tui.feedback.book import LabelBook
 from sotu_tui.feedback.label_files import FORMAT_VERSION, FieldMap, keyed_rows, read_rows
 from sotu_tui.feedback.labels import Label
+from sotu_tui.feedback.logged import give_way, is_from_a_log
 from sotu_tui.feedback.parsing import Parsed, content_id, parse_labels
 from sotu_tui.feedback.ratings import Rule
 from sotu_tui.feedback.rows import EXPORTED, TEXTS
@@ -100,6 +101,7 @@ def store_file(book: LabelBook, file: LabelFile, *, with_text: bool = False) -> 
             replace(one, created_at=one.created_at or now) for one in labels if one.feedback_id not in known
         ]
         book.insert(new, "imported")
+        give_way(book, (label for label in new if label.rating and not is_from_a_log(label)))
         outcomes = [
             _merge(book, known[one.feedback_id], one, file.source)
             for one in labels

@@ -205,7 +205,7 @@ def _parse(
         run_unsupported_claims=read("run_unsupported_claims", cells.count),
         memory_id=None if run_id else safe_id(memory_id),
         query=safe_query(read("query", cells.text)) if is_evidence else None,
-        reviewer=safe_reviewer(read("reviewer", cells.filled_text)),
+        reviewer=safe_reviewer(read("reviewer" if "reviewer" in row.values else "user", cells.filled_text)),
         criterion=criterion,
         trace_id="" if trace_id == run_id else safe_id(trace_id),
         is_final=read("is_final", cells.flag),

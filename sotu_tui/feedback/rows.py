@@ -34,7 +34,7 @@ EXPORTED: dict[str, tuple[str, ...]] = {
     "format_version": (),
     "reviewer": (
         *("annotator", "rater", "labeler", "labeller", "reviewed by", "rated by", "reviewer name"),
-        *("reviewer id", "reviewer email", "annotator id", "revisor", "author", "user id"),
+        *("reviewer id", "reviewer email", "annotator id", "revisor", "author"),
     ),
     "criterion": ("metric",),
     "trace_id": (),
@@ -52,7 +52,8 @@ TEXTS: dict[str, tuple[str, ...]] = {
     "called": ("called tools", "tools called", "tool calls", "tool called", "tool"),
     "expected": ("expected tool", "expected output", "correct answer", "correction"),
 }
-COLUMNS = EXPORTED | TEXTS
+# Who asked is stored with the texts. Where no column names a reviewer, they gave the rating too.
+COLUMNS = EXPORTED | TEXTS | {"user": ("user id",)}
 FIELD_OF = {fold_name(name): column for column, names in COLUMNS.items() for name in (column, *names)}
 
 

@@ -204,6 +204,7 @@ def _with_context(turn: Turn, step: Step) -> Turn:
         turn,
         offered=None if step.offered is None else tuple(step.offered),
         memories=tuple(step.memories),
+        user=step.user,
         scores=tuple(step.scores),
         trace_ids=(step.trace, step.span, *step.ids),
     )

@@ -32,6 +32,10 @@ def read_scores(name: str, value: Any, comment: str = "") -> list[Score]:
     return [Score(name, value, comment)] if comment or value not in (None, "") else []
 
 
+def is_judgement(score: Score) -> bool:
+    return score.value is not None and not _IS_NO_JUDGEMENT.search(score.name.casefold())
+
+
 class Scales:
     """A log does not say whether 1 is the best of 0 to 1 or the worst of 1 to 5. Its highest value does."""
 
@@ -44,7 +48,7 @@ class Scales:
 
     def judged(self, score: Score) -> Score:
         name, value = score.name.casefold(), score.value
-        if value is None or _IS_NO_JUDGEMENT.search(name):
+        if value is None or not is_judgement(score):
             return score
         if isinstance(value, str):
             is_low = _BAD_WORD.fullmatch(value.strip().casefold()) is not None

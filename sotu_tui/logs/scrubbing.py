@@ -33,6 +33,7 @@ def scrubbed(turn: Turn) -> Turn:
         ),
         memories=once_each(Retrieved(safe_id(one.id), _cut(one.text), one.score) for one in turn.memories),
         answer=_cut(turn.answer),
+        user=safe_id(turn.user),
         scores=once_each(map(_scrubbed_score, turn.scores)),
         trace_ids=once_each(map(safe_id, filter(None, turn.trace_ids))),
         source=_cut(turn.source),

@@ -99,6 +99,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
     errors: tuple[ToolError, ...] = ()
     memories: tuple[Retrieved, ...] = ()
     answer: str = ""
+    user: str = ""  # the id of whoever asked
     scores: tuple[Score, ...] = ()
     trace_ids: tuple[str, ...] = ()  # every id that the log gives it: of traces, runs and responses
     source: str = ""  # the file's name
@@ -163,6 +164,7 @@ class Turn(Struct, frozen=True, kw_only=True, omit_defaults=True):
             errors=once_each(self.errors, later.errors),
             memories=once_each(self.memories, later.memories),
             answer=later.answer or self.answer,
+            user=self.user or later.user,
             scores=once_each(self.scores, later.scores),
             trace_ids=once_each(self.trace_ids, later.trace_ids),
             at=self.at or later.at,

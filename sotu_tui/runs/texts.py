@@ -16,6 +16,7 @@ from sotu_tui.runs.database import Database
 LONGEST_TEXT = 20_000
 
 _QUERY_KEYS = ("query", "question", "input", "prompt", "message", "messages", "text")
+_LIST_KEYS = ("results", "documents", "memories", "tools", "output")
 _ID_KEYS = ("id", "memory_id", "doc_id", "document_id", "key", "uuid", "name", "tool")
 _TEXT_KEYS = ("text", "content", "page_content", "memory", "fact", "description")
 
@@ -35,6 +36,7 @@ class Texts:
     offered: tuple[str, ...] = ()
     called: tuple[str, ...] = ()
     expected: str = ""  # the reviewer's own correction
+    user: str = ""  # who asked, and so whose memories may answer
 
     def __bool__(self) -> bool:
         return any((self.input, self.output, self.retrieved, self.offered, self.called, self.expected))
@@ -47,10 +49,11 @@ class Texts:
             input=_safe_text(asked or query),
             output=_safe_text(_structured(given.get("output"))),
             query=_safe_text(_query_in(query or asked)),
-            retrieved=tuple(map(_retrieved, _members(given.get("retrieved")))),
+            retrieved=tuple(map(_retrieved, items_in(given.get("retrieved")))),
             offered=_names(given.get("offered")),
             called=_names(given.get("called")),
             expected=_safe_text(_structured(given.get("expected"))),
+            user=safe_id(str(given.get("user") or "").strip()),
         )
 
     def completed_by(self, other: "Texts") -> "Texts":
@@ -128,8 +131,11 @@ def _query_in(value: Any) -> Any:
     return value
 
 
-def _members(value: Any) -> list[Any]:
+def items_in(value: Any) -> list[Any]:
+    """Those of a list, of a table's cell, or of the object in which a search returns them."""
     value = _structured(value)
+    if isinstance(value, Mapping):
+        value = next((value[key] for key in _LIST_KEYS if isinstance(value.get(key), list)), value)
     if isinstance(value, str):
         names = [name.strip() for name in split_cell(value)]
         value = [value] if any(" " in name for name in names) else names  # a passage, or a list of ids
@@ -152,5 +158,5 @@ def _retrieved(item: Any) -> Retrieved:
 
 def _names(value: Any) -> tuple[str, ...]:
     # A call has an id of its own, beside the name of its tool.
-    named = (one.get("name") or one if isinstance(one, Mapping) else one for one in _members(value))
+    named = (one.get("name") or one if isinstance(one, Mapping) else one for one in items_in(value))
     return tuple(dict.fromkeys(item.id or shortened(item.text, 120) for item in map(_retrieved, named)))

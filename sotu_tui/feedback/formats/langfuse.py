@@ -5,6 +5,7 @@ from typing import Any
 
 from sotu_tui.feedback.rows import first, members
 from sotu_tui.files.decoding import Warn
+from sotu_tui.runs.texts import items_in
 
 SIGNS = (("name", "dataType"), ("name", "traceId", "value"), ("id", "scores", "input"))
 
@@ -13,12 +14,22 @@ def read(record: Mapping[str, Any], warn: Warn) -> Iterator[dict[str, Any]]:
     if "scores" not in record:
         yield _label(record)
         return
-    trace = {name: record.get(name) for name in ("input", "output")}
+    trace = {name: record.get(name) for name in ("input", "output")} | _what_ran(record)
     for score in members(record["scores"]):
         if isinstance(score, Mapping):
             yield _label({"traceId": record.get("id"), **score}) | trace
         else:
             warn("This trace lists only the ids of its scores, which were not read. Export the scores")
+
+
+def _what_ran(trace: Mapping[str, Any]) -> dict[str, Any]:
+    steps = [(first(step, "type"), step) for step in members(trace.get("observations"))]
+    found = (items_in(first(step, "output")) for kind, step in steps if kind == "RETRIEVER")
+    return {
+        "user": first(trace, "userId"),
+        "retrieved": [item for items in found for item in items],
+        "called": [first(step, "name") for kind, step in steps if kind == "TOOL"],
+    }
 
 
 def _label(score: Mapping[str, Any]) -> dict[str, Any]:
@@ -36,6 +47,7 @@ def _label(score: Mapping[str, Any]) -> dict[str, Any]:
         "reviewer": first(score, "authorUserName", "authorUserId"),
         "source": "model-labelled" if first(score, "source") == "EVAL" else None,
         "created_at": first(score, "timestamp", "createdAt"),
+        "user": first(score, "trace.userId", "userId"),
         "input": first(score, "trace.input", "input"),
         "output": first(score, "trace.output", "output"),
     }

@@ -10,6 +10,8 @@ from sotu_tui.errors import InputError
 from sotu_tui.files.wording import counted
 from sotu_tui.logs.importing import Importer
 from sotu_tui.logs.reading import check_readable
+from sotu_tui.logs.store import Filter, TurnStore
+from sotu_tui.logs.turn import Finding
 from sotu_tui.operations.init import init_workspace
 from sotu_tui.operations.logs.catalog import update_log_catalog
 from sotu_tui.operations.logs.store import open_turn_store
@@ -30,6 +32,7 @@ class Imported:
     notices: Sequence[str]
     scores_joined: int
     tools_added: int
+    labels_added: int  # scores that joined the review queue
 
     @property
     def warnings(self) -> list[str]:
@@ -44,13 +47,22 @@ class Imported:
             (True, f"Added {counted(self.added, 'turn')}."),
             (self.known, f"Had {self.known:,} already."),
             (self.scores_joined, f"Joined {counted(self.scores_joined, 'score')} to earlier turns."),
+            (self.labels_added, f"Put {counted(self.labels_added, 'score')} in the Feedback queue."),
             (self.skipped, f"Skipped {counted(self.skipped, 'record')}."),
             (self.tools_added, f"Wrote {counted(self.tools_added, 'tool')} from the log to {catalog}."),
         )
         return " ".join(text for applies, text in sentences if applies)
 
     def to_dict(self) -> dict[str, Any]:
-        names = ("added", "known", "skipped", "skipped_records", "scores_joined", "tools_added")
+        names = (
+            "added",
+            "known",
+            "skipped",
+            "skipped_records",
+            "scores_joined",
+            "tools_added",
+            "labels_added",
+        )
         return {name: getattr(self, name) for name in names} | {"warnings": self.notices}
 
 
@@ -88,4 +100,16 @@ def import_logs(
         tally.warnings,
         tally.scores_joined,
         tools_added,
+        _queue_scores(workspace, store),
     )
+
+
+def _queue_scores(workspace: Workspace, store: TurnStore) -> int:
+    """A log with no bad score leaves nothing to review."""
+    if not store.count(Filter(finding=Finding.BAD_FEEDBACK)):
+        return 0
+    from sotu_tui.feedback.book import LabelBook
+    from sotu_tui.feedback.logged import queue_scores
+    from sotu_tui.operations.review.store import open_run_store
+
+    return queue_scores(LabelBook(open_run_store(workspace, demo_runs=False)), store.each())

@@ -6,11 +6,17 @@ from dataclasses import dataclass
 
 from sotu_tui.errors import InputError
 from sotu_tui.feedback.details import LabelDetails
+from sotu_tui.memory.collection import RankedMemory
+from sotu_tui.memory.ids import short_id, whole_id
+from sotu_tui.memory.metadata import outside_scope, owner_text
 from sotu_tui.operations.labels.known import check_labels
 from sotu_tui.operations.labels.saving import Saved, add_case
+from sotu_tui.operations.review.scope import asker_scope, scope_for
 from sotu_tui.retrievers.base import Item, Request, Retriever
+from sotu_tui.retrievers.scope import Scope
 from sotu_tui.subjects import Subject
-from sotu_tui.workspace.assembly import capabilities, open_items
+from sotu_tui.workspace.assembly import capabilities, effective_settings, open_items
+from sotu_tui.workspace.memory import open_memory_ranker
 from sotu_tui.workspace.workspace import Workspace
 
 _RANKED = 20
@@ -23,10 +29,15 @@ class Option:
     name: str  # empty when nothing should be retrieved
     note: str
     text: str = ""
+    owner: str = ""
+
+    @property
+    def label(self) -> str:
+        return short_id(self.name) if self.subject is Subject.MEMORY else self.name
 
     @property
     def detail(self) -> str:
-        return " · ".join(filter(None, [self.note, " ".join(self.text[:200].split())]))
+        return " · ".join(filter(None, [self.note, self.owner, " ".join(self.text[:200].split())]))
 
 
 def subject_of(workspace: Workspace, case: LabelDetails) -> Subject:
@@ -57,16 +68,22 @@ def options(
             and (case.texts.offered or case.texts.called or case.texts.retrieved)
         ):
             continue
-        ranked = _ranked(workspace, subject, Request(query, _RANKED, history=case.conversation), retriever_of)
+        scope = asker_scope(case, items)
+        request = Request(query, _RANKED, history=case.conversation, filters=scope)
+        ranked = _ranked(workspace, subject, request, retriever_of)
+        foreign = {name for name, item in items.items() if scope and _is_outside(item, scope)}
         if forbid:
             notes = used | {name: note for name, note in ranked.items() if name not in used}
+            notes = dict(sorted(notes.items(), key=lambda pair: pair[0] not in foreign))
         else:
             notes = _likely_answers(case, items, used, ranked)
+            notes = {name: note for name, note in notes.items() if name not in foreign}
         shown = {item.id: item.text for item in case.texts.retrieved}
         for name, note in notes.items():
             text = items[name].text if name in items else shown.get(name, "")
-            found[subject, name] = Option(subject, name, note, text)
-        rest += [Option(subject, name, "", items[name].text) for name in list(items)[:_MOST_LISTED]]
+            found[subject, name] = Option(subject, name, note, text, _owner(items.get(name)))
+        others = sorted(items, key=foreign.__contains__)[:_MOST_LISTED]
+        rest += [Option(subject, name, "", items[name].text, _owner(items[name])) for name in others]
     nothing = [] if forbid else [Option(main, "", f"no {main.noun} is right")]
     return [*found.values(), *nothing, *(one for one in rest if (one.subject, one.name) not in found)]
 
@@ -78,12 +95,18 @@ def save(
     expected: Sequence[str] = (),
     forbidden: Sequence[str] = (),
     reviewer: str = "",
+    filters: Scope = (),
 ) -> Saved:
     """With neither kind of name, the case says that nothing should be retrieved."""
     if both := sorted({*expected} & {*forbidden}):
         raise InputError(f"'{both[0]}' cannot be both the right answer and forbidden")
     used = _used(case, subject, subject_of(workspace, case))
-    check_labels(workspace, subject, [*expected, *(name for name in forbidden if name not in used)])
+    if subject is Subject.MEMORY:
+        forbidden = [whole_id(name, used) for name in forbidden]
+    elif filters:
+        raise InputError("Filters are for memory, and this case is about tools", field="--where")
+    check_labels(workspace, subject, [name for name in forbidden if name not in used])
+    answers = check_labels(workspace, subject, expected)
     is_by_model = case.label and case.label.source == "model-labelled" and case.label.kind == "evidence"
     return add_case(
         workspace,
@@ -93,9 +116,14 @@ def save(
         history=case.conversation,
         no_match=not expected and not forbidden,
         forbidden=tuple(forbidden),
+        filters=filters or scope_for(case, _items(workspace, subject), answers),
         source="model-labelled" if is_by_model else "feedback",
         reviewer=reviewer,
     )
+
+
+def filters_of(workspace: Workspace, case: LabelDetails) -> Scope:
+    return asker_scope(case, _items(workspace, subject_of(workspace, case)))
 
 
 def is_its_own_answer(case: LabelDetails) -> bool:
@@ -151,11 +179,21 @@ def _ranked(
     workspace: Workspace, subject: Subject, request: Request, retriever_of: Callable[[Subject], Retriever]
 ) -> dict[str, str]:
     """The user's own system is not called for a suggestion."""
-    if workspace.source_paths(subject) and capabilities(workspace, subject).explain:
-        with suppress(InputError):
+    names: Sequence[str] = ()
+    with suppress(InputError):
+        if workspace.source_paths(subject) and capabilities(workspace, subject).explain:
             names = retriever_of(subject).rank(request).names
-            return {name: f"ranks {rank} here" for rank, name in enumerate(names, start=1)}
-    return {}
+        elif subject is Subject.MEMORY:
+            names = open_memory_ranker(workspace, effective_settings(workspace)).rank(request).names
+    return {name: f"ranks {rank} here" for rank, name in enumerate(names, start=1)}
+
+
+def _owner(item: Item | None) -> str:
+    return owner_text(item.memory) if isinstance(item, RankedMemory) else ""
+
+
+def _is_outside(item: Item, scope: Scope) -> bool:
+    return isinstance(item, RankedMemory) and bool(outside_scope(item.memory, scope, is_whole=False))
 
 
 def _items(workspace: Workspace, subject: Subject) -> Mapping[str, Item]:

@@ -19,7 +19,7 @@ from sotu_tui.operations.logs.store import open_turn_store
 from sotu_tui.operations.review.store import open_run_store
 from sotu_tui.privacy.redaction import safe_id
 from sotu_tui.runs.records import timestamp
-from sotu_tui.runs.texts import Texts
+from sotu_tui.runs.texts import Texts, items_in
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
 
@@ -41,13 +41,14 @@ class Recorder:
         called: Iterable[Any] = (),
         retrieved: Iterable[Any] = (),
         output: Any = None,
+        user: str = "",
     ) -> str:
         """Store what is given, redacted, and return the id to give to `feedback`."""
         if not isinstance(query, str) or not query.strip():
             raise InputError("A turn needs the user's message as text", field="query")
         trace_id = str(uuid.uuid4()) if id is None else _given_id(id)
         lists = {"offered": offered or (), "called": called, "retrieved": retrieved}
-        texts = Texts.of({"output": output} | {name: _listed(value) for name, value in lists.items()})
+        texts = Texts.of({"output": output} | {name: _items(value) for name, value in lists.items()})
         turn = Turn(
             id=turn_id("recorded", trace_id),
             query=query.strip(),
@@ -56,6 +57,7 @@ class Recorder:
             called=texts.called,
             memories=tuple(Retrieved(item.id, item.text) for item in texts.retrieved),
             answer=texts.output,
+            user=str(user or ""),
             trace_ids=(trace_id,),
             at=timestamp(utc_now()),
         )
@@ -100,6 +102,10 @@ def _given_id(value: object) -> str:
     if value is None or not str(value).strip():
         raise InputError("The id is empty", field="id", mend="Give your trace id, or what turn() returned")
     return str(value).strip()
+
+
+def _items(value: Any) -> list[Any]:
+    return items_in(value) if isinstance(value, Mapping) else _listed(value)
 
 
 def _listed(value: Any) -> list[Any]:

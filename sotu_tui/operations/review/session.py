@@ -16,6 +16,7 @@ from sotu_tui.feedback.evidence import EvidenceLabels
 from sotu_tui.feedback.exchange import ExportFormat, Imported, LabelFile, export_bytes, store_file
 from sotu_tui.feedback.history import Step
 from sotu_tui.feedback.labels import Label, safe_reviewer
+from sotu_tui.feedback.logged import is_from_a_log
 from sotu_tui.feedback.outcomes import ASSOCIATION_ONLY, OutcomeRow, associate
 from sotu_tui.feedback.queue import Entry, Queue, QueueFilter
 from sotu_tui.feedback.summary import LabelSummary, summarise
@@ -24,9 +25,11 @@ from sotu_tui.files.wording import shortened
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.logs.turn import Origin, Turn
 from sotu_tui.memory.feedback import EvidenceFeedback
+from sotu_tui.memory.metadata import owner_text
 from sotu_tui.operations.logs.store import open_turn_store
 from sotu_tui.operations.review.store import open_run_store
 from sotu_tui.privacy.redaction import redact, safe_id
+from sotu_tui.retrievers.scope import Scope
 from sotu_tui.runs.excerpts import CUT
 from sotu_tui.runs.texts import Retrieved, Texts, read_texts
 from sotu_tui.subjects import Subject
@@ -122,6 +125,8 @@ class Review:
             conversation=turn.history if turn else (),
             turn_id=turn.id if turn else None,
             rated_id=rated_id,
+            owners=self._owners(texts.retrieved),
+            logged_scores=turn.scores if turn and label and is_from_a_log(label) else (),
         )
 
     def add(self, typed_id: str, **verdict: Any) -> Step:
@@ -177,12 +182,13 @@ class Review:
         subject: Subject | None = None,
         expected: Sequence[str] = (),
         forbidden: Sequence[str] = (),
+        filters: Scope = (),
     ) -> "Saved":
         from sotu_tui.operations.review import gold
 
         case = self.details(label.run_id, label)
         subject = subject or gold.subject_of(self.workspace, case)
-        saved = gold.save(self.workspace, case, subject, expected, forbidden, self.book.reviewer)
+        saved = gold.save(self.workspace, case, subject, expected, forbidden, self.book.reviewer, filters)
         if saved.change != "unchanged":
             step = self.book.save(label, label, "saved as a gold case")
             self._gold_saves[step.id] = subject, saved
@@ -265,6 +271,10 @@ class Review:
         cited = None if item.text else self._cited_item(item.id)
         return Retrieved(item.id, cited.excerpt) if cited else item
 
+    def _owners(self, items: Sequence[Retrieved]) -> dict[str, str]:
+        by_id = self._evidence.memory.store.by_id if self._evidence else {}
+        return {item.id: redact(owner_text(by_id[item.id])) for item in items if item.id in by_id}
+
     def _cited_item(self, ref: str) -> CitedItem | None:
         by_id = self._evidence.memory.store.by_id if self._evidence else {}
         item = by_id.get(ref) or by_id.get(ref.removeprefix("memory://"))
@@ -280,7 +290,9 @@ class Review:
 
 def _texts_of(turn: Turn) -> Texts:
     retrieved = tuple(Retrieved(item.id, item.text) for item in turn.memories)
-    return Texts(turn.query, turn.answer, turn.query, retrieved, turn.offered or (), turn.called)
+    return Texts(
+        turn.query, turn.answer, turn.query, retrieved, turn.offered or (), turn.called, user=turn.user
+    )
 
 
 def _login_name() -> str:

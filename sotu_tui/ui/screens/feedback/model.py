@@ -241,7 +241,7 @@ class FeedbackModel:
             if options and (self._takes_first_choice or (not forbid and gold.is_its_own_answer(case))):
                 return save(options[0].subject, options[0].name)
             answers = [
-                Answer(one.name or "(nothing)", one.detail, partial(save, one.subject, one.name))
+                Answer(one.label or "(nothing)", one.detail, partial(save, one.subject, one.name))
                 for one in options
             ]
             title = "What must not be retrieved?" if forbid else "What is the right answer?"
@@ -282,7 +282,8 @@ class FeedbackModel:
         def find(case: LabelDetails) -> OpenQuery:
             expected = (case.rated_id,) if case.rated_id else ()
             subject = gold.subject_of(workspace, case)
-            return OpenQuery(subject, gold.query_of(case), case.conversation, expected=expected)
+            query, filters = gold.query_of(case), gold.filters_of(workspace, case)
+            return OpenQuery(subject, query, case.conversation, expected=expected, filters=filters)
 
         self._with_case("query", find, self.screen.go)
 

@@ -78,6 +78,18 @@ class MemoryEditor:
 
         self.change(f"the rating of “{short_name(item)}”", rate)
 
+    def rate_returned(self, item: MemoryItem, query: str, useful: bool) -> None:
+        workspace, name = self.screen.workspace, short_name(item)
+
+        def rate() -> Change:
+            from sotu_tui.operations.review.returned import rate_returned
+
+            stands, undo = rate_returned(workspace, item.id, query, useful)
+            marked = f"Marked “{name}” {'useful' if useful else 'not useful'}, in the Feedback queue"
+            return Change(marked if stands else f"Removed the rating of “{name}”", undo)
+
+        self.make(f"the rating of “{name}”", rate)
+
     def add(self, kind: str, title: str, content: str, failed: Failed = None, *, where: Scope = ()) -> None:
         def add(memory: CareerMemory) -> Change:
             known = dict(memory.store.by_id)

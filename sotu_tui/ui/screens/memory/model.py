@@ -83,13 +83,13 @@ class MemoryModel:
 
     @property
     def selected_item(self) -> MemoryItem | None:
-        """None also when only a retriever's reply holds it, since it can then be neither rated nor edited."""
+        """None also when only a retriever's reply holds it, since it cannot then be edited."""
         return self.selected.item if self.selected and self.selected.item.id in self._ids else None
 
     @property
     def to_rate(self) -> tuple[MemoryItem, str] | None:
         """The item under the cursor, with the query that it is evidence for."""
-        return (self.selected_item, self.shown_query) if self.selected_item and self.shown_query else None
+        return (self.selected.item, self.shown_query) if self.selected and self.shown_query else None
 
     @property
     def empty_text(self) -> list[Piece]:
@@ -333,6 +333,10 @@ class MemoryModel:
                 saved = open_memory_ranker(workspace, effective_settings(workspace)).find(query, k, filters)
                 saved_order = [evidence.memory_id for evidence in saved.evidence]
             ratings = open_workspace_memory(workspace).verdicts_for(query) if workspace.memory_path else {}
+            if not takes_edits:
+                from sotu_tui.operations.review.returned import returned_verdicts
+
+                ratings = returned_verdicts(workspace, query) | ratings
             return Answer(*rows_of(findings, saved_order, ratings), findings, milliseconds)
 
         self.screen.work("search", answer, self._show, failed=self._failed)

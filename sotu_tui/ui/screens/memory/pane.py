@@ -138,7 +138,8 @@ class MemoryPane(Pane):
 
     def action_useful(self, useful: bool = True) -> None:
         if rated := self._to_rate:
-            self.model.editor.rate(*rated, useful)
+            editor, is_stored = self.model.editor, self.model.is_covered or self.model.selected_item
+            (editor.rate if is_stored else editor.rate_returned)(*rated, useful)
 
     def action_not_useful(self) -> None:
         self.action_useful(False)
