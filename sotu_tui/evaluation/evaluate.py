@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sotu_tui.basics import Progress
 from sotu_tui.discovery.catalog import Catalog
+from sotu_tui.discovery.other_systems import catalog_file
 from sotu_tui.discovery.ranker import tool_ranker
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.errors import InputError, did_you_mean
@@ -55,7 +56,7 @@ def evaluate(
     baseline: Report | StrPath | None = None,
     catalog: "Catalog | StrPath | Sequence[Any] | None" = None,
 ) -> Report:
-    """Score a catalog, a memory, or a function `f(query[, k, mode, history])` over a sweep of K.
+    """Score a catalog, a memory, or a function `f(query[, k, mode, history, catalog])` over a sweep of K.
 
     `progress` is called with (done, total); raising from it cancels. `settings` takes the keys of
     `[evaluation]` and of the ranker's own table in sotu.toml. `catalog` describes a function's tools.
@@ -110,7 +111,9 @@ def _as_retriever(
         raise InputError("This does not apply to a function", field=field, mend="Leave it out")
     from sotu_tui.retrievers.function import FunctionRetriever
 
-    return FunctionRetriever(system, items=catalog.items if catalog else None)
+    if not catalog:
+        return FunctionRetriever(system)
+    return FunctionRetriever(system, items=catalog.items, catalog=catalog_file(catalog))
 
 
 class Evaluation:

@@ -10,6 +10,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.retrievers.base import Item, Request
+from sotu_tui.retrievers.catalog_file import CatalogFile
 from sotu_tui.retrievers.outside import OutsideRetriever
 from sotu_tui.retrievers.replies import CallFailed, Returned, parse_reply, request_payload
 
@@ -62,10 +63,17 @@ class FunctionCaller:
 
 
 class FunctionRetriever(OutsideRetriever):
-    def __init__(self, function: Callable[..., Any], *, items: Mapping[str, Item] | None = None) -> None:
+    def __init__(
+        self,
+        function: Callable[..., Any],
+        *,
+        items: Mapping[str, Item] | None = None,
+        catalog: CatalogFile | None = None,
+    ) -> None:
         name = getattr(function, "__name__", type(function).__name__)
         super().__init__(name, items=items)
-        self._caller = FunctionCaller(function)
+        self._given = catalog if _has_catalog_parameter(function) else None
+        self._caller = FunctionCaller(function, str(self._given.path()) if self._given else "")
 
     def _call(self, request: Request) -> list[Returned]:
         return self._caller(request_payload(request))
@@ -73,6 +81,8 @@ class FunctionRetriever(OutsideRetriever):
     def close(self) -> None:
         super().close()
         self._caller.close()
+        if self._given:
+            self._given.remove()
 
 
 def describe(error: BaseException) -> str:
@@ -104,7 +114,8 @@ def _read_signature(function: Callable[..., Any], *, has_catalog: bool) -> tuple
         if has_catalog:
             options += ("catalog",)
         elif catalog.default is catalog.empty:
-            raise InputError("The function takes a catalog, and there is none", mend="Name a tool catalog")
+            mend = "Name one with --catalog, or with catalog= from Python"
+            raise InputError("The function takes a catalog, and there is none", mend=mend)
     by_name = "query" in parameters and parameters["query"].kind is not inspect.Parameter.POSITIONAL_ONLY
     try:
         signature.bind(
@@ -113,6 +124,13 @@ def _read_signature(function: Callable[..., Any], *, has_catalog: bool) -> tuple
     except TypeError as error:
         raise InputError(f"The function cannot be called with a query: {error}", mend=_MEND) from None
     return options, by_name
+
+
+def _has_catalog_parameter(function: Callable[..., Any]) -> bool:
+    try:
+        return "catalog" in inspect.signature(function).parameters
+    except (TypeError, ValueError):
+        return False
 
 
 def _requires(function: Callable[..., Any], name: str) -> bool:

@@ -196,10 +196,10 @@ def _is_given_catalog(workspace: Workspace, subject: Subject) -> bool:
 
 
 def _catalog_file(workspace: Workspace, edits: Sequence[Edit]) -> CatalogFile:
-    from sotu_tui.workspace.edited_catalog import for_other_systems
+    from sotu_tui.discovery.other_systems import catalog_file
 
     catalog = _with_tried(open_catalog(workspace), _to_tools(edits))
-    return CatalogFile(lambda: {"tools": list(map(for_other_systems, catalog))}, is_trial=bool(edits))
+    return catalog_file(catalog, is_trial=bool(edits))
 
 
 def _approved_outside(workspace: Workspace, subject: Subject, edits: Sequence[Edit]) -> Retriever:

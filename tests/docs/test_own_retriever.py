@@ -3,10 +3,11 @@ import re
 import runpy
 import shlex
 import sys
+from pathlib import Path
 
 import pytest
 
-from sotu_tui import evaluate
+from sotu_tui import InputError, evaluate
 from tests.docs.manual import PAGES
 
 PAGE = PAGES["own-retriever.md"].read_text(encoding="utf-8")
@@ -40,6 +41,22 @@ def test_our_word_overlap_explains_only_what_a_retriever_left_out(query, reply, 
     report = evaluate(lambda query: reply, gold, k=[1, 5], focus_k=1, catalog=tmp_path / "tools.json")
     (failure,) = report.failures
     assert failure.cause == cause and reason in failure.reason
+
+
+def test_the_same_wrapper_is_given_its_catalog_from_python(tmp_path):
+    search, given = runpy.run_path(tmp_path / "wrapper.py")["search"], set()
+
+    def watched(query, k, catalog):
+        given.add(catalog)
+        return search(query, k, catalog)
+
+    tools = json.loads((tmp_path / "tools.json").read_text())["tools"]
+    assert evaluate(watched, tmp_path / "gold.csv", k=1, catalog=tools).metric("recall") == 0.5
+    tools[2]["aliases"] = ["clients"]
+    assert evaluate(watched, tmp_path / "gold.csv", k=1, catalog=tools).metric("recall") == 1
+    assert not any(Path(path).exists() for path in given)
+    with pytest.raises(InputError, match="catalog="):
+        evaluate(search, tmp_path / "gold.csv")
 
 
 def test_the_page_leads_from_a_wrapper_to_a_shipped_fix(sotu, tmp_path):

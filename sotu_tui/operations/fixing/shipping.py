@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from sotu_tui.discovery.catalog import Catalog
+from sotu_tui.discovery.other_systems import folded_description, for_other_systems
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.files.documents import dump_json
 from sotu_tui.files.roles import Role
 from sotu_tui.files.wording import counted, listed
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.workspace.assembly import open_catalog, unedited_catalog
-from sotu_tui.workspace.edited_catalog import folded_description, for_other_systems
 from sotu_tui.workspace.overlay import read_edits
 from sotu_tui.workspace.workspace import Workspace
 
