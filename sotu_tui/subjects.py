@@ -54,7 +54,7 @@ class _Facts:
     retriever_section = _Fact("retriever", "memory_retriever")
     gold_setting = _Fact("gold", "memory_gold")
     report_setting = _Fact("report", "memory_report")
-    uses_stored_gates = _Fact(True, False)  # the gates and baseline under [evaluation] are meant for it
+    uses_stored_gates = _Fact(True, False)  # `gates` and `baseline` under [evaluation] are meant for it
 
 
 class Subject(_Facts, StrEnum):

@@ -38,12 +38,13 @@ class EvaluationSettings(SettingsModel):
     )
     seed: int = Field(default=0, ge=0, description="The random seed for paired tests and injected typos")
     gates: tuple[str, ...] = Field(default=(), description="[Checks](ci.md#gates) that `sotu eval` must pass")
+    memory_gates: tuple[str, ...] = Field(default=(), description="The same, for `sotu memory eval`")
     baseline: str | None = Field(default=None, description="A report that `sotu eval` must not fall below")
     tolerance: float = Field(
         default=0, ge=0, le=1, description="A fall from the baseline this small is not a regression"
     )
 
-    @field_validator("k", "gates", mode="before")
+    @field_validator("k", "gates", "memory_gates", mode="before")
     @classmethod
     def _one_is_a_list_of_one(cls, value: object) -> object:
         return [value] if isinstance(value, int | str) else value

@@ -49,7 +49,9 @@ def run_evaluation(
     settings = workspace.settings.evaluation.with_sweep(options.k, options.focus_k)
     budget = (options.budget or settings.budget) if subject.has_schemas else None
     settings = settings.model_copy(update={"budget": budget})
-    stored = settings if subject.uses_stored_gates else EvaluationSettings()
+    stored = settings if subject.uses_stored_gates else EvaluationSettings(gates=settings.memory_gates)
+    if settings.gates and not (stored.gates or options.gates or workspace.catalog_paths):
+        workspace.notify_once("The gates in sotu.toml are for tools. For memory, name them memory_gates.")
     baseline = _open_baseline(workspace, options, stored.baseline)
     named_by, makes_baseline = None if options.gates else workspace.settings_path, bool(options.save_baseline)
     gates = GateSet(
