@@ -47,7 +47,8 @@ def _ambiguous_expected(ambiguous: Meanings, subject: Subject) -> str | None:
     if not ambiguous:
         return None
     name, meant = next(iter(ambiguous.items()))
-    fix = f"Say which, as in: sotu catalog rename {quote(name)} {quote(meant[0])}"
+    command = f"sotu catalog rename {quote(name)} {quote(meant[0])}"
+    fix = f"Say which, adding any --catalog and --gold that you gave: {command}"
     return (
         f"Some labels could mean several {subject.plural}, and count as misses: {_alternatives(ambiguous)}. "
         + (fix if subject.has_schemas else "Write more of each id.")

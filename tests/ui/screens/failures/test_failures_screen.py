@@ -381,3 +381,14 @@ async def test_the_biggest_lever_can_be_previewed_and_accepted(tmp_path):
         assert "What would help" in user.screen and "hybrid" in user.screen
         await user.press("enter", "y")
     assert {edit.kind for edit in read_edits(workspace.overlay_path)} == {"example"}
+
+
+async def test_a_lever_that_needs_a_model_asks_as_discover_does(tmp_path, monkeypatch):
+    monkeypatch.setattr("sotu_tui.search.semantic.models.require_semantic_extra", lambda: None)
+    monkeypatch.setattr("sotu_tui.search.semantic.model_files.is_downloaded", lambda name: False)
+    monkeypatch.setattr("sotu_tui.ui.model_download.find_spec", lambda name: True)
+    make_workspace(tmp_path, gold=GOLD[:3])
+    async with workbench(report=tmp_path / "latest.json") as user:
+        await user.press("L")
+        await user.press(*"hybrid", "enter")
+        assert "Download the model for hybrid?" in user.screen and "MB" in user.screen
