@@ -21,7 +21,7 @@ def test_it_sends_the_query_and_k_and_starts_the_server_again_after_a_crash(tmp_
         RetrieverSettings(spec=f"{SPEC}#find", retries=0), base_dir=tmp_path, items=items
     ) as found:
         assert found.rank(Request("mail.send b c", 9)).names == ["send", "b"]
-        assert "gone" in found.rank(Request("crash", 1)).error
+        assert "disconnected" in found.rank(Request("crash", 1)).error
         assert found.rank(Request("a b", 1)).names == ["a"]
 
 

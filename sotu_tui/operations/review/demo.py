@@ -25,10 +25,9 @@ from sotu_tui.tasks.inputs import check_input
 from sotu_tui.tasks.runner import Conditions, run_task
 
 _LABELS = "fixtures/demo-labels.csv"
-_FILLED = "demo filled"
 
 
-def fill_runs(store: RunStore, mark: str, progress: Progress | None = None) -> None:
+def fill_runs(store: RunStore, mark: str, labelled_mark: str, progress: Progress | None = None) -> None:
     """Once only, which the mark records. The data is fictitious, so its texts are stored whole.
 
     A demo that an earlier version filled gains the texts, and what the user purged from it stays gone.
@@ -44,7 +43,7 @@ def fill_runs(store: RunStore, mark: str, progress: Progress | None = None) -> N
     with store.database.writing():
         if store.database.has_mark(mark):
             return
-        if store.database.has_mark(_FILLED):
+        if store.database.has_mark(labelled_mark):
             present = {(run.run_id, run.input_hash) for run in store.newest()}
             kept = {run.run_id: run for run in runs.values() if (run.run_id, run.input_hash) in present}
             store.refresh(kept.values())
@@ -53,7 +52,7 @@ def fill_runs(store: RunStore, mark: str, progress: Progress | None = None) -> N
             store.add(runs.values())
             book.insert(_labels(runs), "model-labelled")
         save_texts(store.database, texts, book.now())
-        store.database.set_mark(_FILLED)
+        store.database.set_mark(labelled_mark)
         store.database.set_mark(mark)
 
 

@@ -4,6 +4,7 @@ from sotu_tui.basics import Progress
 from sotu_tui.runs.store import RunStore
 from sotu_tui.workspace.workspace import Workspace
 
+FILLED_MARK = "demo filled"
 _DEMO_TURNS = "demo turns filled"
 _DEMO_RUNS = "demo texts filled"
 
@@ -19,7 +20,8 @@ def open_run_store(workspace: Workspace, *, expire: bool = True, demo_runs: bool
     if not store.database.is_writable:
         return store
     store.database.upgrade()
-    if _lacks(workspace, store, _DEMO_TURNS):
+    # A demo that is already in use gains no labels.
+    if _lacks(workspace, store, _DEMO_TURNS) and not store.database.has_mark(FILLED_MARK):
         from sotu_tui.operations.review.demo_turns import fill_turns
 
         fill_turns(store, _DEMO_TURNS)
@@ -38,7 +40,7 @@ def fill_demo_runs(workspace: Workspace, store: RunStore, progress: Progress | N
     if lacks_demo_runs(workspace, store):
         from sotu_tui.operations.review.demo import fill_runs
 
-        fill_runs(store, _DEMO_RUNS, progress)
+        fill_runs(store, _DEMO_RUNS, FILLED_MARK, progress)
 
 
 def _lacks(workspace: Workspace, store: RunStore, mark: str) -> bool:
