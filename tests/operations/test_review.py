@@ -8,6 +8,7 @@ from sotu_tui.feedback.queue import QueueFilter
 from sotu_tui.files.bundled import bundled_path
 from sotu_tui.operations.review.session import Review
 from sotu_tui.operations.review.store import open_run_store
+from sotu_tui.runs.store import RunStore
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.workspace import Sources
@@ -101,6 +102,12 @@ def test_opening_the_store_applies_retention_and_says_so(tmp_path):
     store = open_run_store(open_workspace(Sources(workspace=tmp_path), notify=notices.append))
     assert [run.run_id for run in store.newest()] == ["run-6"]
     assert notices == ["Retention is 7 days. Removed 1 run."]
+
+
+def test_a_demo_that_is_already_in_use_gains_no_labels():
+    workspace = open_workspace(Sources())
+    RunStore(workspace.runs_path, workspace.settings.traces).database.set_mark("demo filled")
+    assert Review(workspace, demo_runs=False).summary().labels.overall.labels == 0
 
 
 def test_the_demo_is_filled_once_with_real_runs_and_marked_labels():

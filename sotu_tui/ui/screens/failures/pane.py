@@ -292,7 +292,12 @@ class FailuresPane(ReportPane):
         if book and book.report.failures:
             return f"No failure passes this filter. {self.key_of('clear')} clears it."
         if book:
-            return book.report.sample_note or f"No gold query fails at K={book.report.focus_k}."
+            report = book.report
+            whose = (
+                f"That is under the built-in {report.retriever} ranker. For yours, start with --retriever."
+            )
+            passed: list[Piece] = [f"No gold query fails at K={report.focus_k}."]
+            return report.sample_note or passed + ([whose] if report.settings.get("ranker") else [])
         if self.model.is_reading or self.is_working("evaluate"):
             return "Reading the failures…"
         if can_evaluate(self.workspace, subject):
