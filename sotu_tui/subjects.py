@@ -36,6 +36,8 @@ class _Facts:
         ("alias", "example", "description", "companion", "weight"), ("weight",)
     )
     has_schemas = _Fact(True, False)  # its items come from a catalog, and their tokens are counted
+    has_opaque_ids = _Fact(False, True)  # its items go by ids, whose start is enough to show or type
+    takes_filters = _Fact(False, True)
     # A withheld item lost to others of its kind, so a weight may bring it back.
     withholds_by_score = _Fact(False, True)
 

@@ -33,7 +33,7 @@ class Option:
 
     @property
     def label(self) -> str:
-        return short_id(self.name) if self.subject is Subject.MEMORY else self.name
+        return short_id(self.name) if self.subject.has_opaque_ids else self.name
 
     @property
     def detail(self) -> str:
@@ -101,10 +101,10 @@ def save(
     if both := sorted({*expected} & {*forbidden}):
         raise InputError(f"'{both[0]}' cannot be both the right answer and forbidden")
     used = _used(case, subject, subject_of(workspace, case))
-    if subject is Subject.MEMORY:
+    if subject.has_opaque_ids:
         forbidden = [whole_id(name, used) for name in forbidden]
-    elif filters:
-        raise InputError("Filters are for memory, and this case is about tools", field="--where")
+    if filters and not subject.takes_filters:
+        raise InputError(f"Filters are for memory, and this case is about {subject.plural}", field="--where")
     check_labels(workspace, subject, [name for name in forbidden if name not in used])
     answers = check_labels(workspace, subject, expected)
     is_by_model = case.label and case.label.source == "model-labelled" and case.label.kind == "evidence"
@@ -183,7 +183,7 @@ def _ranked(
     with suppress(InputError):
         if workspace.source_paths(subject) and capabilities(workspace, subject).explain:
             names = retriever_of(subject).rank(request).names
-        elif subject is Subject.MEMORY:
+        elif not subject.has_schemas:
             names = open_memory_ranker(workspace, effective_settings(workspace)).rank(request).names
     return {name: f"ranks {rank} here" for rank, name in enumerate(names, start=1)}
 
