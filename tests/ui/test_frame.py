@@ -209,7 +209,7 @@ async def test_the_stored_samples_open_whole(folder):
     shutil.copy(SAMPLES / "place.json", path)
     shutil.copytree(SAMPLES / "config", config_dir(), dirs_exist_ok=True)
     async with workbench(folder) as user:
-        stored = json.loads(path.read_text())["panes"]["discover"]
+        stored = json.loads((SAMPLES / "place.json").read_text())["panes"]["discover"]
         del stored["followed"]  # a followed tool lasts no longer than the workbench
         assert user.pane.place() == stored
         assert user.app.places.history("tools") == ["search invoices"]
