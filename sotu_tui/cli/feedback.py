@@ -40,7 +40,7 @@ def list_labels(
     provider: ProviderOption = None,
     rating: RatingOption = None,
     status: Annotated[
-        QueueStatus | None, typer.Option(help="'all' adds the unlabelled runs, as the workbench does.")
+        QueueStatus | None, typer.Option(help="'all' adds unlabelled runs and feedback on recommendations.")
     ] = None,
     reviewer: Annotated[str | None, typer.Option(metavar="NAME", help="Only this reviewer's.")] = None,
     limit: LimitOption = None,
@@ -55,7 +55,9 @@ def list_labels(
     wanted = QueueFilter(
         task, provider, rating, None if status == "all" else status, reviewer and safe_reviewer(reviewer)
     )
-    queue = _open(workspace, memory).queue(wanted, with_unlabelled=status == "all")
+    queue = _open(workspace, memory).queue(
+        wanted, with_unlabelled=status == "all", with_recommendations=status == "all" or bool(task)
+    )
     entries = queue.entries(limit or (None if as_json else ROWS_IN_A_TABLE))
     if as_json:
         return print_json({"total": len(queue), "feedback": [entry.to_dict() for entry in entries]})

@@ -7,7 +7,7 @@ from itertools import count
 from typing import Any
 
 from sotu_tui.errors import InputError
-from sotu_tui.feedback.labels import STATUSES, Label
+from sotu_tui.feedback.labels import RECOMMENDATION_TASK, STATUSES, Label
 from sotu_tui.runs.database import Database
 
 SECOND_LOOK = "second_look"
@@ -97,18 +97,26 @@ class Queue:
     Only row ids are held: a label's, or a run's negated. Their contents are read from SQL on request.
     """
 
-    def __init__(self, database: Database, wanted: QueueFilter, *, with_unlabelled: bool = True) -> None:
+    def __init__(
+        self,
+        database: Database,
+        wanted: QueueFilter,
+        *,
+        with_unlabelled: bool = True,
+        with_recommendations: bool = True,
+    ) -> None:
         self._database = database
         self._labelled_here: dict[int, str] = {}
         wants_runs = wanted.status == UNLABELLED or (with_unlabelled and not wanted.status)
         unlabelled = _UNLABELLED if wants_runs and not wanted.rating and not wanted.reviewer else ""
+        labels = _LABELS if with_recommendations else f"{_LABELS} AND task_id != '{RECOMMENDATION_TASK}'"
         # The labels of one item come out next to each other.
         sections = {
-            "worth a second look": f"{_LABELS} AND second_look NOT NULL ORDER BY second_look, 2, id",
+            "worth a second look": f"{labels} AND second_look NOT NULL ORDER BY second_look, 2, id",
             "with claims to verify": unlabelled.format("IN"),
-            "to review": f"{_LABELS} AND second_look IS NULL AND {_WAITS} {_NEWEST_ITEM_FIRST}",
+            "to review": f"{labels} AND second_look IS NULL AND {_WAITS} {_NEWEST_ITEM_FIRST}",
             "not yet labelled": unlabelled.format("NOT IN"),
-            "done": f"{_LABELS} AND second_look IS NULL AND NOT {_WAITS} {_NEWEST_ITEM_FIRST}",
+            "done": f"{labels} AND second_look IS NULL AND NOT {_WAITS} {_NEWEST_ITEM_FIRST}",
         }
         self.keys: list[int] = []
         self.section_starts: dict[int, str] = {}

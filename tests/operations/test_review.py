@@ -139,5 +139,6 @@ def test_feedback_on_a_recommendation_is_reviewed_without_changing_the_memory_fi
     [label] = [one for one in review.labels() if one.kind == "recommendation"]
     assert (label.rating, label.comment, label.status) == ("not_useful", "Too senior", "pending")
     review.book.amend(label.feedback_id, rating="partial")
+    assert len(review.queue(QueueFilter(), with_recommendations=False)) < len(review.queue(QueueFilter()))
     rates = review.summary().labels.recommendations
     assert (rates.labels, rates.partial_rate.count, path.read_bytes()) == (1, 1, original)

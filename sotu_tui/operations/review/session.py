@@ -69,9 +69,16 @@ class Review:
     def sign_as(self, reviewer: str) -> None:
         self.book.reviewer = safe_reviewer(reviewer or _login_name())
 
-    def queue(self, wanted: QueueFilter, *, with_unlabelled: bool = True) -> Queue:
+    def queue(
+        self, wanted: QueueFilter, *, with_unlabelled: bool = True, with_recommendations: bool = True
+    ) -> Queue:
         self._mirror()
-        return Queue(self.store.database, wanted, with_unlabelled=with_unlabelled)
+        return Queue(
+            self.store.database,
+            wanted,
+            with_unlabelled=with_unlabelled,
+            with_recommendations=with_recommendations,
+        )
 
     def rows(self, queue: Queue, start: int, stop: int) -> dict[int, Entry | None]:
         """Part of a queue. A label with no text of its own is given the query of its logged turn."""
