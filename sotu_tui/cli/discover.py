@@ -6,7 +6,6 @@ import typer
 
 from sotu_tui.cli.options import BudgetOption, JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say, table
-from sotu_tui.errors import InputError
 from sotu_tui.files.visible import visible
 from sotu_tui.files.wording import listed
 from sotu_tui.search.breakdown import signal_label
@@ -64,25 +63,18 @@ def discover(
     as_json: JsonOption = False,
 ) -> None:
     """Rank the tools for a query, with the parts of each score."""
-    from sotu_tui.discovery.history import as_turns
-    from sotu_tui.discovery.offer import default_k, make_offer
-    from sotu_tui.discovery.ranker import check_request
-    from sotu_tui.retrievers.base import Request
-    from sotu_tui.retrievers.budget import within_budget
+    from sotu_tui.operations.discovering import checked_request, offer_tools
     from sotu_tui.search.analysis import written_forms
     from sotu_tui.workspace.assembly import open_retriever
 
-    request = Request(query, default_k(mode) if k is None else k, mode, as_turns(history or ()))
-    check_request(request)
+    request = checked_request(query, k, mode, history)
     opened = open_sources(sources)
     with open_retriever(opened) as ranking_system:
         steered = ranking_system.steered(permit or (), prefer or (), force or ())
         if steered.ranker and not steered.can.answer_instantly:
             with progress("Embedding the catalog") as advance:
                 steered.prepare(advance)
-        offer = make_offer(within_budget(steered, budget or opened.settings.evaluation.budget), request)
-        if offer.ranking.error:
-            raise InputError(f"The retriever failed: {offer.ranking.error}")
+        offer = offer_tools(opened, steered, request, budget)
         explanation = None if why is None else offer.why(why)
         if as_json:
             print_json(offer.to_dict() | ({"why": _explanation_dict(explanation)} if explanation else {}))

@@ -6,16 +6,14 @@ from pathlib import Path
 from typing import Any, Self
 
 from sotu_tui.discovery.catalog import Catalog
-from sotu_tui.discovery.history import as_turns
-from sotu_tui.discovery.offer import DiscoveryOffer, default_k, make_offer
-from sotu_tui.discovery.ranker import check_request
+from sotu_tui.discovery.offer import DiscoveryOffer
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.report import Report
 from sotu_tui.files.decoding import StrPath
+from sotu_tui.operations.discovering import checked_request, offer_tools
 from sotu_tui.operations.evaluating import run_evaluation
 from sotu_tui.operations.evaluation_options import EvaluationOptions
-from sotu_tui.retrievers.base import Mode, Request, Retriever
-from sotu_tui.retrievers.budget import within_budget
+from sotu_tui.retrievers.base import Mode, Retriever
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace import assembly, locate
 from sotu_tui.workspace.settings import SETTINGS_FILE
@@ -50,14 +48,10 @@ class PythonWorkspace:
         *,
         history: Iterable[Mapping[str, Any] | str] | None = None,
     ) -> DiscoveryOffer:
-        request = Request(query, default_k(mode) if k is None else k, mode, as_turns(history or ()))
-        check_request(request)
+        request = checked_request(query, k, mode, history)
         with self._lock:
             retriever = self._retriever = self._retriever or assembly.open_retriever(self._workspace)
-        offer = make_offer(within_budget(retriever, self._workspace.settings.evaluation.budget), request)
-        if offer.ranking.error:
-            raise InputError(f"The retriever failed: {offer.ranking.error}")
-        return offer
+        return offer_tools(self._workspace, retriever, request)
 
     def evaluate(self, *, gates: str | Iterable[str] = (), baseline: StrPath | None = None) -> Report:
         """As `sotu eval`, but nothing is saved."""
