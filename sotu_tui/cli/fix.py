@@ -70,7 +70,7 @@ def fix(
     """Propose fixes for a failure, or measure your own. Nothing changes without --apply."""
     from sotu_tui.operations.fixing.opening import open_whatif
     from sotu_tui.search.collector import collector_paused
-    from sotu_tui.workspace.assembly import is_built_in
+    from sotu_tui.workspace.assembly import capabilities
 
     texts: list[tuple[TextKind, str]] = [] if description is None else [("description", description)]
     texts += [("alias", text) for text in alias or ()]
@@ -91,7 +91,7 @@ def fix(
         return
     # Our rankers make many objects and no cycles.
     with (
-        collector_paused() if is_built_in(opened, opened.subject) else nullcontext(),
+        collector_paused() if capabilities(opened, opened.subject).answer_cheaply else nullcontext(),
         open_whatif(opened, k, follows_report=True) as whatif,
     ):
         query = None if case is None else _find(whatif, case)

@@ -19,7 +19,7 @@ from sotu_tui.retrievers.base import Explanation, Retriever
 from sotu_tui.retrievers.budget import within_budget
 from sotu_tui.search.analysis import written_forms
 from sotu_tui.search.breakdown import Part, signal_label
-from sotu_tui.workspace.assembly import catalog_of, is_built_in
+from sotu_tui.workspace.assembly import capabilities, catalog_of
 
 _MOST_EXPECTED = 5
 _OFFERED_SHOWN = 5
@@ -162,8 +162,8 @@ def replay(book: Casebook, case: ReportCase, retriever: Retriever) -> Replay:
 
 
 def with_opinions(book: Casebook, replayed: Replay, *, with_models: bool = True) -> Replay:
-    """A step of its own, since a ranker with a model takes seconds to load."""
-    if replayed.passes or is_built_in(book.workspace, book.subject):
+    """For a retriever that cannot explain a failure. A step of its own, since models load slowly."""
+    if replayed.passes or capabilities(book.workspace, book.subject).explain:
         return replayed
     found = opinions(book.workspace, book.subject, replayed.query, replayed.k, with_models=with_models)
     return replace(replayed, opinions=tuple(found))
