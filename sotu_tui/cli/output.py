@@ -24,6 +24,13 @@ def print_json(value: Any) -> None:
     print_export(dump_json(value), is_json=True)
 
 
+def print_outcome(document: object, sentence: str, as_json: bool) -> None:
+    if as_json:
+        print_json(document)
+    else:
+        say(visible(sentence))
+
+
 def print_export(data: bytes, *, is_json: bool) -> None:
     """A file's content. A pipe may end at a terminal, so only a redirection to a file gets raw controls."""
     if is_json:
