@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sotu_tui.evaluation.cases import ReportCase
+from sotu_tui.evaluation.cautions import UNREVIEWED_SOURCE
 from sotu_tui.evaluation.gold import ITERATIONS, GoldQuery, GoldSet
 from sotu_tui.evaluation.statistics import MIN_SAMPLE
 from sotu_tui.evaluation.summary import Dataset, Leakage, Recommendation
 from sotu_tui.evaluation.sweep import Sweep
+from sotu_tui.files.wording import counted
 from sotu_tui.retrievers.base import Item
 
 TIGHT_K = 20
@@ -92,42 +94,48 @@ def _fair(cases: Sequence[ReportCase]) -> NDArray[np.bool_]:
 def recommended(
     sweep: Sweep, cases: Sequence[ReportCase], ks: Sequence[int], target: float
 ) -> Recommendation:
-    decision, k, note = _decide(sweep, cases, ks, target)
+    """An unreviewed label is what the logged retriever offered, so it is no evidence for or against a K."""
+    reviewed = sweep.is_match & np.array([query.source != UNREVIEWED_SOURCE for query in sweep.queries], bool)
+    decision, k, note = _decide(sweep, cases, ks, target, reviewed)
+    if unreviewed := int(sweep.is_match.sum() - reviewed.sum()):
+        note += f" That leaves out {counted(unreviewed, 'unreviewed label')}; see 'sotu logs label'."
     at_10, at_15, at_20, at_48 = (sweep.mean("recall", k) for k in (10, 15, TIGHT_K, ANALYZER_K))
     return Recommendation(decision, k, at_10, at_15, at_20, at_48, note, AUTONOMOUS_K, target)
 
 
 def _decide(
-    sweep: Sweep, cases: Sequence[ReportCase], ks: Sequence[int], target: float
+    sweep: Sweep, cases: Sequence[ReportCase], ks: Sequence[int], target: float, among: NDArray[np.bool_]
 ) -> tuple[str | None, int, str]:
-    matches = int(sweep.is_match.sum())
+    matches = int(among.sum())
     if matches < MIN_SAMPLE:
         return None, ANALYZER_K, f"A decision needs {MIN_SAMPLE} match queries, and there are {matches}."
     recalls = {
         k: recall
         for k in sorted({*ks, TIGHT_K})
-        if k <= TIGHT_K and (recall := sweep.mean("recall", k)) is not None
+        if k <= TIGHT_K and (recall := sweep.mean("recall", k, among)) is not None
     }
     if not recalls:
         return None, ANALYZER_K, f"A decision needs a K of {TIGHT_K} or less in the sweep."
     for k, recall in recalls.items():
         if recall >= target:
-            doubt = _leak_doubt(sweep, cases, k, target)
+            doubt = _leak_doubt(sweep, cases, k, target, among)
             return "A", k, f"Ship K={k}: its recall of {recall:.3f} reaches the target of {target:g}.{doubt}"
     k = max(recalls)
     found = f"Recall@{k} is {recalls[k]:.3f}"
     unsure = "" if k == TIGHT_K else f" Add {TIGHT_K} to the sweep to be sure."
     if recalls[k] >= NEARLY_THERE:
-        unsure += _leak_doubt(sweep, cases, k, NEARLY_THERE)
+        unsure += _leak_doubt(sweep, cases, k, NEARLY_THERE, among)
         return "B", ANALYZER_K, f"Improve the tools' text first: {found}, just short of {target:g}.{unsure}"
     return "C", ANALYZER_K, f"Keep today's K: {found}, well short of {target:g}.{unsure}"
 
 
-def _leak_doubt(sweep: Sweep, cases: Sequence[ReportCase], k: int, needed: float) -> str:
+def _leak_doubt(
+    sweep: Sweep, cases: Sequence[ReportCase], k: int, needed: float, among: NDArray[np.bool_]
+) -> str:
     """For a recall that reaches what is needed only with the leaked queries, and not on held-out ones."""
     found = sweep.values(k)["recall"] * [not case.leaked for case in cases]
-    fair = sweep.mean("recall", k, _fair(cases))
-    if found[sweep.is_match].mean() >= needed or (fair is not None and fair >= needed):
+    fair = sweep.mean("recall", k, _fair(cases) & among)
+    if found[among].mean() >= needed or (fair is not None and fair >= needed):
         return ""
     rest = "no held-out query is left to check it" if fair is None else f"held out, it is {fair:.3f}"
     return f" But that rests on leaked queries: {rest}."

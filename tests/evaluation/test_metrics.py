@@ -140,6 +140,25 @@ def test_the_decision(hits, total, decision):
     assert recommended["recommended_analyzer_k"] == (3 if decision == "A" else 48)
 
 
+@pytest.mark.parametrize(
+    ("hits", "misses", "decision", "said"),
+    [
+        (0, 0, None, "there are 0"),
+        (29, 0, None, "there are 29"),
+        (20, 10, "C", "0.667"),
+        (30, 0, "A", "Ship"),
+    ],
+)
+def test_unreviewed_labels_decide_nothing(hits, misses, decision, said):
+    pairs = [(gold_query(f"u{n}", "right", source="log-unreviewed"), ["right"]) for n in range(200)]
+    pairs += [
+        (gold_query(f"q{n}", "right"), ["right" if n < hits else "wrong"]) for n in range(hits + misses)
+    ]
+    recommended = scripted_report(pairs)["recommended"]
+    assert recommended["decision"] == decision
+    assert said in recommended["note"] and "leaves out 200 unreviewed labels" in recommended["note"]
+
+
 def test_recall_has_wilsons_interval():
     assert report_with_hits([True] * 8 + [False] * 2)["intervals"]["15"]["recall"] == [0.4902, 0.9433]
 
