@@ -106,6 +106,16 @@ def bare_name(tool: Tool) -> str:
     return rest if rest and server_key(front) in own else tool.name
 
 
+def differ_only_in_qualifier(one: str, other: str) -> bool:
+    """As `search`, `docs/search` and `mcp__docs__search` do, and `mail__search` and `docs__search` do not."""
+    ours, theirs = ({("", name), *_splits(name)} for name in (one, other))
+    return any(
+        rest == their_rest and (server == their_server or not server or not their_server)
+        for server, rest in ours
+        for their_server, their_rest in theirs
+    )
+
+
 def server_key(server: str) -> str:
     return "".join(word for word in _WORD.findall(server.casefold()) if word not in _SAYS_NOTHING)
 

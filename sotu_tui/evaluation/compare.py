@@ -1,13 +1,14 @@
 """Two reports side by side, query by query: what changed, and whether chance explains it."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 import numpy as np
 
 from sotu_tui.discovery.drift import CatalogDiff
+from sotu_tui.discovery.qualified_names import differ_only_in_qualifier
 from sotu_tui.errors import InputError
 from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.catalog_changes import Link, catalog_diff, links
@@ -269,6 +270,16 @@ def format_p(p_value: float | None) -> str:
     return "–" if p_value is None else "p<0.001" if p_value < 0.001 else f"p={p_value:.3f}"
 
 
+def _is_relabelled(
+    pair: CasePair, renamed: Mapping[str, str], is_one_tool: Callable[[str, str], bool]
+) -> bool:
+    """A tool's new name is the same label, and so is its name with its server in front."""
+    old, new = ({renamed.get(name, name) for name in case.expected} for case in pair)
+    gone, come = old - new, new - old
+    same = [(one, other) for one in gone for other in come if is_one_tool(one, other)]
+    return len(old) != len(new) or gone != {one for one, _ in same} or come != {other for _, other in same}
+
+
 def _notes(a: Report, b: Report, pairs: Sequence[CasePair], catalog: CatalogDiff | None) -> list[str]:
     notes = [f"The catalog changed: {catalog.summary}."] if catalog else []
     renamed = catalog.renamed if catalog else {}
@@ -279,11 +290,13 @@ def _notes(a: Report, b: Report, pairs: Sequence[CasePair], catalog: CatalogDiff
     only_a, only_b = len(a.cases) - len(pairs), len(b.cases) - len(pairs)
     if only_a or only_b:
         notes.append(f"Left out: {only_a:,} queries that only A has, and {only_b:,} that only B has.")
-    if relabelled := sum(
-        {renamed.get(name, name) for name in old.expected}
-        != {renamed.get(name, name) for name in new.expected}
-        for old, new in pairs
-    ):
+    catalogs = [report.catalog_fingerprints or {} for report in (a, b)]
+
+    def is_one_tool(one: str, other: str) -> bool:
+        are_two = any(one in names and other in names for names in catalogs)
+        return b.subject.has_schemas and not are_two and differ_only_in_qualifier(one, other)
+
+    if relabelled := sum(_is_relabelled(pair, renamed, is_one_tool) for pair in pairs):
         notes.append(
             f"Labels differ on {relabelled:,} of the queries, so part of the change is not retrieval's."
         )

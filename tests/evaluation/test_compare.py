@@ -3,7 +3,7 @@ from math import comb
 import numpy as np
 import pytest
 
-from sotu_tui import InputError
+from sotu_tui import InputError, evaluate, load_catalog
 from sotu_tui.evaluation.compare import compare_reports
 from sotu_tui.evaluation.gates import check_baseline, parse_gate
 from sotu_tui.evaluation.gold import GoldQuery
@@ -137,3 +137,31 @@ def test_a_bound_that_looks_like_a_percentage_says_how_to_write_one():
     report = report_with_hits([True])
     assert parse_gate("recall>=95", SETTINGS).check(report).detail.endswith("write 95%")
     assert parse_gate("failed_calls<=5", SETTINGS).check(report).detail == "it is 0"
+
+
+def says_labels_differ(a, b):
+    return any("Labels differ" in note for note in compare_reports(a, b).notes)
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "differ"),
+    [
+        ("search", "docs__search", False),
+        ("docs/search", "mcp__docs__search", False),
+        ("search docs.read", "docs.search read", False),
+        ("mail__search", "docs__search", True),
+        ("search", "docs__read", True),
+        ("search", "docs__search mail__search", True),
+    ],
+)
+def test_a_name_with_its_server_in_front_is_the_same_label(before, after, differ):
+    a, b = (scripted_report([(gold_query("q", *names.split()), [])]) for names in (before, after))
+    assert says_labels_differ(a, b) is says_labels_differ(b, a) is differ
+
+
+@pytest.mark.parametrize(("names", "differ"), [(["docs__search"], False), (["search", "docs__search"], True)])
+def test_a_qualified_name_is_another_label_only_where_the_catalog_has_both(names, differ):
+    catalog = load_catalog([{"name": name, "description": "Find a page"} for name in names])
+    a = evaluate(lambda query, k: ["search"], [{"id": "q", "query": "find", "tool": "search"}])
+    b = evaluate(catalog, [{"id": "q", "query": "find", "tool": "docs__search"}])
+    assert says_labels_differ(a, b) is differ
