@@ -164,7 +164,8 @@ def _save(imported: "Catalog", out: Path) -> "Catalog":
     from sotu_tui.files.decoding import read_bytes
     from sotu_tui.files.documents import dump_json
     from sotu_tui.files.roles import Role
-    from sotu_tui.files.writing import keep_previous, locked, write_atomic
+    from sotu_tui.files.writing import keep_backup, keep_previous, locked, write_atomic
+    from sotu_tui.workspace.recognising import role_by_reading
 
     with locked(out) if out.is_file() else nullcontext():
         summary = ""
@@ -174,7 +175,8 @@ def _save(imported: "Catalog", out: Path) -> "Catalog":
                 summary = f" Since then: {diff(fingerprints_of(earlier), fingerprints_of(imported)).summary}."
         content = dump_json(imported.to_dict())
         if out.is_file() and read_bytes(out) not in (content, b""):
-            warn(f"The previous copy is kept in {keep_previous(out)}.{summary}")
+            keep = keep_previous if role_by_reading(out) is Role.CATALOG else keep_backup
+            warn(f"The previous copy is kept in {keep(out)}.{summary}")
         write_atomic(out, content, Role.CATALOG)
     return imported
 

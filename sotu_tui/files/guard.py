@@ -23,6 +23,9 @@ class Guard:
     def announce(self, path: Path, role: Role) -> None:
         """Called once the file is written."""
 
+    def announce_backup(self, path: Path, backup: Path) -> None:
+        """Called once a file of the user's own is copied, before it is replaced."""
+
 
 _guard = Guard()
 

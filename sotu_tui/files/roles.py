@@ -23,6 +23,7 @@ class Purpose:
     # Patterns that must each match a whole line of the file's outline. The first role that fits is its role.
     signs: tuple[str, ...] = ()
     copy_of: str | None = None  # the role whose kind of content an export has, and may replace
+    opening: bytes = b""  # how each such export starts, where no other file does
 
 
 class Role(Enum):
@@ -57,13 +58,22 @@ class Role(Enum):
     CATALOG_EXPORT = Purpose("an exported catalog", "output", copy_of="CATALOG")
     GOLD_EXPORT = Purpose("exported gold queries", "output", copy_of="GOLD")
     RUN_EXPORT = Purpose("an exported run", "output", copy_of="RUN")
-    JUNIT = Purpose("a JUnit report", "output")
-    SUMMARY = Purpose("a Markdown summary", "output")
+    JUNIT = Purpose(
+        "a JUnit report",
+        "output",
+        opening=b"<?xml version='1.0' encoding='utf-8'?>\n<testsuites name=\"sotu\"",
+    )
+    SUMMARY = Purpose("a Markdown summary", "output", opening=b"## Retrieval of ")
     PANEL = Purpose("a panel's text", "output")
 
     @property
     def noun(self) -> str:
         return self.value.noun
+
+    @property
+    def is_export(self) -> bool:
+        """A report and an imported catalog keep their own earlier versions."""
+        return self.value.use == "output" and self not in (Role.REPORT, Role.CATALOG)
 
 
 def role_by_outline(path: Path) -> Role | None:

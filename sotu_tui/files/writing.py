@@ -13,7 +13,8 @@ from pathlib import Path
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import StrPath, read_bytes
-from sotu_tui.files.guard import check_write, real_path
+from sotu_tui.files.exports import is_our_export, record_export, unused_backup_path
+from sotu_tui.files.guard import Guard, check_write, real_path
 from sotu_tui.files.roles import Role
 from sotu_tui.files.visible import inert
 
@@ -63,8 +64,15 @@ def write_atomic(path: StrPath, content: bytes | str, role: Role, *, private: bo
             with Path(path).open("wb") as device:  # it cannot be replaced, nor can a pipe
                 device.write(inert(data) if device.isatty() else data)
             return
-    with _guarded(Path(path), role, private):
-        _replace(real_path(Path(path)), data, private)
+    with _guarded(Path(path), role, private) as guard:
+        target = real_path(Path(path))
+        if role.is_export and target.exists() and os.access(target, os.W_OK):
+            earlier = target.read_bytes()
+            if earlier.strip() and earlier != data and not is_our_export(target, earlier, role):
+                guard.announce_backup(target, keep_backup(target))
+        _replace(target, data, private)
+        if role.is_export:
+            record_export(target, data)
 
 
 def append_line(path: StrPath, line: bytes, role: Role, *, private: bool = False) -> None:
@@ -95,6 +103,14 @@ def keep_previous(path: Path, *, private: bool = False) -> Path:
     return kept
 
 
+def keep_backup(path: Path) -> Path:
+    """Copy a file of the user's own beside itself, under a name that no later write takes."""
+    with _reporting(path):
+        backup = unused_backup_path(path)
+        _replace(backup, path.read_bytes(), private=not path.stat().st_mode & stat.S_IROTH)
+    return backup
+
+
 def previous_path(path: Path) -> Path:
     return path.with_suffix(f".previous{path.suffix}")
 
@@ -109,11 +125,11 @@ def make_folder(path: Path, *, private: bool = False) -> None:
 
 
 @contextmanager
-def _guarded(path: Path, role: Role, private: bool) -> Iterator[None]:
+def _guarded(path: Path, role: Role, private: bool) -> Iterator[Guard]:
     with _reporting(path):
         guard = check_write(path, role)
         with locked(path, private=private):
-            yield
+            yield guard
     guard.announce(path, role)
 
 

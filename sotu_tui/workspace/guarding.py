@@ -49,6 +49,9 @@ class WorkspaceGuard(Guard):
         if not is_inside(workspace := self._current(), path):
             workspace.notify_once(f"Wrote {role.noun} outside the workspace: {real_path(path)}")
 
+    def announce_backup(self, path: Path, backup: Path) -> None:
+        self._current().notify(f"{path.name} held something else, which is kept in {backup}.")
+
 
 def outside_writes(workspace: Workspace) -> list["Action"]:
     """What the workbench would ask about before it saves to this workspace's files."""
@@ -64,8 +67,8 @@ def outside_writes(workspace: Workspace) -> list["Action"]:
 
 def _outside_write(workspace: Workspace, path: Path, role: Role) -> "Action | None":
     """None for a path in the workspace, and for one that the user typed."""
-    is_export = role.value.use == "output" and role is not Role.REPORT  # its path is always typed
-    if is_inside(workspace, path) or ((is_export or path in _typed(workspace)) and not path.is_symlink()):
+    is_typed = role.value.use == "output" and role is not Role.REPORT  # its path is always typed
+    if is_inside(workspace, path) or ((is_typed or path in _typed(workspace)) and not path.is_symlink()):
         return None
     from sotu_tui.workspace.trust import Action
 

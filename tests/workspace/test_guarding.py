@@ -79,6 +79,7 @@ WRITES_BY_ITSELF = {
     "cli/output.py": "/dev/null",
     "retrievers/supervisor.py": "its own standard output",
     "retrievers/python_host.py": "its own standard output",
+    "files/exports.py": "the cache folder",
     "evaluation/checkpoint.py": "the cache folder",
     "search/semantic/vectors.py": "the cache folder",
     "logs/traces.py": "a temporary database with no name",
@@ -228,6 +229,47 @@ def test_a_file_that_is_none_of_ours_is_replaced_as_asked(project, command, cont
     Path("out.json").write_text(content)
     assert command("memory export --out out.json")[0] == 0
     assert "Bakery" in Path("out.json").read_text()
+
+
+@pytest.mark.parametrize(
+    "line", [line for line in WRITERS.values() if not re.search("eval --(out|save)", line)]
+)
+def test_a_file_of_the_users_own_is_kept_however_often_it_is_written_to(project, command, line):
+    for setup in ("eval --k 1", "feedback import labels.jsonl", "logs import log.json"):
+        command(setup)
+    notes, backups = Path("notes.json"), [Path("notes.json.bak"), Path("notes.json.2.bak")]
+    for backup in backups:
+        notes.write_text(f"What I wrote before {backup}\n")
+        notes.chmod(0o640)
+        status, said = command(line.format(notes))
+        assert status == 0 and f"{backup}." in said
+        assert command(line.format(notes))[0] == 0
+    assert sorted(Path().glob("*.bak")) == sorted(backups)
+    for backup in backups:
+        assert backup.read_text() == f"What I wrote before {backup}\n" and not backup.stat().st_mode & 0o007
+
+
+@pytest.mark.parametrize("has_new_home", [False, True])
+def test_a_ci_job_replaces_its_own_files_and_leaves_no_copies(project, command, private_home, has_new_home):
+    for k in (1, 2):
+        assert command(f"eval --k {k} --markdown out.md --junit out.xml")[0] == 0
+        assert all(f"K={k}" in Path(name).read_text() for name in ("out.md", "out.xml"))
+        if has_new_home:
+            shutil.rmtree(private_home / "cache")
+    assert not list(Path().glob("*.bak"))
+
+
+def test_an_export_that_was_edited_and_a_file_of_the_same_kind_are_kept(project, command):
+    command("eval --markdown out.md")
+    Path("out.md").write_text(edited := Path("out.md").read_text() + "Ask Ana about these.")
+    command("eval --markdown out.md")
+    assert Path("out.md.bak").read_text() == edited
+
+    Path("other.jsonl").write_text(theirs := '{"id": "x", "content": "Keeps bees"}\n')
+    for title in ("First", "Second"):
+        command(f"memory add --kind project --title {title}")
+        assert command("memory export --out other.jsonl")[0] == 0
+    assert [path.read_text() for path in Path().glob("other*.bak")] == [theirs]
 
 
 SAMPLES = Path(__file__).parents[1] / "feedback/samples"
