@@ -19,8 +19,15 @@ from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.evaluation.outcomes import Rank
 from sotu_tui.evaluation.settings import MAX_K
 from sotu_tui.evaluation.summary import Summary
-from sotu_tui.files.decoding import StrPath, decode, read_unpacked
-from sotu_tui.files.documents import check_format_version, dump_json, parse_document, parse_json
+from sotu_tui.files.decoding import StrPath, decode, read_bytes, read_unpacked
+from sotu_tui.files.documents import (
+    check_format_version,
+    dump_json,
+    parse_document,
+    parse_json,
+    read_document,
+)
+from sotu_tui.files.guard import check_write, real_path
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import write_atomic
 from sotu_tui.search.collector import collector_paused
@@ -133,6 +140,7 @@ class Report(_Stored, kw_only=True, dict=True):
 
     def save(self, path: StrPath) -> None:
         """A report on memory quotes queries about a person, so only its owner can read it."""
+        check_can_save(Path(path))
         content = self.to_bytes(Path(path).resolve().parent)
         write_atomic(path, content, Role.REPORT, private=self.subject.is_private)
         self.path = Path(path)
@@ -167,6 +175,22 @@ class Report(_Stored, kw_only=True, dict=True):
 
 def is_report(data: Any) -> bool:
     return isinstance(data, dict) and any(key == "by_k" or key.startswith("failures_at_") for key in data)
+
+
+def check_can_save(path: Path) -> dict[str, Any] | None:
+    """A report replaces only another report. Returns that one's content, if there is one."""
+    if path.is_dir():
+        raise InputError("This is a folder", path=path, mend="Name a file")
+    data: Any = None
+    if path.is_file() and read_bytes(path).strip():
+        with suppress(InputError):
+            data = read_document(path).value
+        if not is_report(data):
+            problem = "This is not a report, so it is not overwritten"
+            raise InputError(problem, path=real_path(path), mend="Name another file")
+        check_format_version(data, FORMAT_VERSION, path=path)
+    check_write(path, Role.REPORT)
+    return data or None
 
 
 def read_header(path: StrPath) -> dict[str, Any]:

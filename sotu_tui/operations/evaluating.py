@@ -17,7 +17,7 @@ from sotu_tui.evaluation.evaluate import Evaluation
 from sotu_tui.evaluation.gates import GateSet
 from sotu_tui.evaluation.inputs import Input, InputRole, file_digest
 from sotu_tui.evaluation.outcomes import Outcome
-from sotu_tui.evaluation.report import Report, load_report
+from sotu_tui.evaluation.report import Report, check_can_save, load_report
 from sotu_tui.evaluation.settings import EvaluationSettings
 from sotu_tui.evaluation.trec_export import write_qrels, write_run
 from sotu_tui.files.guard import check_write, real_path
@@ -29,7 +29,7 @@ from sotu_tui.privacy.masking import public_spec
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace import assembly
 from sotu_tui.workspace.overlay import read_edits
-from sotu_tui.workspace.reports import check_can_save, save_report
+from sotu_tui.workspace.reports import save_report
 from sotu_tui.workspace.settings import with_value
 from sotu_tui.workspace.trust_actions import retriever_scripts
 from sotu_tui.workspace.workspace import Workspace

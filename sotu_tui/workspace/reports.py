@@ -6,11 +6,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from sotu_tui.errors import InputError
-from sotu_tui.evaluation.report import Report, is_report, load_report, relocated
+from sotu_tui.evaluation.report import Report, check_can_save, load_report, relocated
 from sotu_tui.files.decoding import read_bytes, read_unpacked, stamp
-from sotu_tui.files.documents import check_format_version, read_document
-from sotu_tui.files.guard import check_write, real_path, same_file
+from sotu_tui.files.guard import real_path, same_file
 from sotu_tui.files.roles import Role
 from sotu_tui.files.writing import is_private, keep_previous, locked, write_atomic
 from sotu_tui.subjects import Subject
@@ -22,22 +20,6 @@ KEPT_REPORTS = 50
 KEPT_BYTES = 25 << 20  # for each subject; the newest is kept whatever its size
 
 _KEPT_TIME = "%Y%m%dT%H%M%S.%fZ"
-
-
-def check_can_save(path: Path) -> dict[str, Any] | None:
-    """A report replaces only another report. Returns that one's content, if there is one."""
-    if path.is_dir():
-        raise InputError("This is a folder", path=path, mend="Give --out the name of a file")
-    data: Any = None
-    if path.is_file() and read_bytes(path).strip():
-        with suppress(InputError):
-            data = read_document(path).value
-        if not is_report(data):
-            problem = "This is not a report, so it is not overwritten"
-            raise InputError(problem, path=real_path(path), mend="Name another file")
-        check_format_version(data, 1, path=path)
-    check_write(path, Role.REPORT)
-    return data or None
 
 
 def save_report(workspace: Workspace, report: Report, path: Path) -> None:

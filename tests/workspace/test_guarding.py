@@ -327,9 +327,15 @@ def test_preferences_are_not_rewritten_from_a_guessed_encoding():
 
 def test_the_python_api_does_not_save_a_report_over_an_input(project):
     report = sotu_tui.evaluate(lambda query, k: ["send_email"], "gold.csv")
-    for name in ("gold.csv", "tools.json", "memory.jsonl"):
+    for name, content in (OTHERS_FILES | {"README.md": b"# My project"}).items():
+        Path(name).write_bytes(content)
+    for name in ("gold.csv", "tools.json", "memory.jsonl", "README.md", *OTHERS_FILES):
         with pytest.raises(InputError, match="not overwritten"):
             report.save(name)
+    Path("empty.json").touch()
+    for _ in range(2):
+        report.save("empty.json")
+    assert "by_k" in json.loads(Path("empty.json").read_text())
 
 
 def test_refreshing_the_catalog_keeps_the_previous_copy(project, command):
