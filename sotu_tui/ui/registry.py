@@ -40,7 +40,7 @@ def key_label(key: str) -> str:
 @lru_cache(maxsize=1024)
 def _character(key: str) -> str | None:
     """What the key types into a text box, if anything."""
-    character = _SHORT_NAMES.get(key) or key_to_character(key)
+    character = key if len(key) == 1 else _SHORT_NAMES.get(key) or key_to_character(key)
     return character if character and character.isprintable() else None
 
 

@@ -86,10 +86,10 @@ class Settings(SettingsModel):
     )
     tasks: TaskSettings = Field(default_factory=TaskSettings, description="Who answers [AI tasks](tasks.md)")
     traces: TraceSettings = Field(
-        default_factory=TraceSettings, description="[What a trace holds](feedback.md#what-a-trace-holds)"
+        default_factory=TraceSettings, description="[What is stored](privacy.md#task-traces) of task runs"
     )
     logs: LogSettings = Field(
-        default_factory=LogSettings, description="[What is stored](logs.md#what-is-stored) of imported logs"
+        default_factory=LogSettings, description="[What is stored](privacy.md#logs) of imported logs"
     )
 
     def ranker_settings(self, subject: Subject) -> DiscoverySettings | MemorySettings:

@@ -22,6 +22,10 @@ _WITH_OWN_TESTS = {"README.md", "walkthrough.md", "python-api.md", "logs.md", "o
 _MAKES_A_WORKSPACE = re.compile(r"sotu (init|logs import|traces\.jsonl)")
 
 
+def _wording(text):
+    return re.sub(r"\d+", "0", " ".join(text.split()))
+
+
 class Reader:
     """Does what a page says. Commands enter at the real `main`, but share a process to save its start-up."""
 
@@ -43,6 +47,8 @@ class Reader:
                 Path(name).write_text(content, encoding="utf-8")
             elif language == "python":
                 self._run_python(content)
+            elif language == "output":
+                self._check_output(content)
             elif language == "sh":
                 for line in content.replace("\\\n", " ").splitlines():
                     for command in line.split(" && "):
@@ -54,6 +60,11 @@ class Reader:
         """The comment after a `print` is what it prints."""
         exec(code, self.variables)
         assert self._capfd.readouterr().out.splitlines() == re.findall(r"^print\(.*  # (.*)", code, re.M)
+
+    def _check_output(self, excerpt):
+        """Each line was printed above. Figures and spacing may differ, since they move with the ranking."""
+        printed = _wording("\n".join(self.printed.values()))
+        assert [line for line in excerpt.splitlines() if _wording(line) not in printed] == []
 
     def _run_command(self, line):
         words = shlex.split(line, comments=True)

@@ -2,6 +2,7 @@
 
 import json
 import re
+import tomllib
 
 import pytest
 
@@ -12,7 +13,7 @@ from sotu_tui.files.bundled import bundled_path
 from sotu_tui.ui.registry import load_registry
 from sotu_tui.ui.themes import ROLES, load_theme, theme_paths
 from sotu_tui.ui.user_files import config_dir
-from tests.docs.manual import PAGES, blocks, codes, prose, rows, sections
+from tests.docs.manual import PAGES, ROOT, blocks, codes, prose, rows, sections
 
 _ON_EVERY_COMMAND = {"--encoding", "--workspace", "--json", "--help"}
 
@@ -78,6 +79,18 @@ def test_the_sample_keymap_and_theme_load_and_every_theme_name_is_listed():
         "`[colors]`": set(theme.colors),
         "`[styles]`": set(ROLES),
     }
+
+
+def test_the_keymap_for_upgrading_restores_every_released_key(tmp_path):
+    ((name, _, keymap),) = blocks("upgrading.md")
+    (tmp_path / name).write_text(keymap, encoding="utf-8")
+    registry = load_registry(tmp_path / name)
+    released = tomllib.loads((ROOT / "tests/docs/released_keys.toml").read_text(encoding="utf-8"))
+
+    for scope, actions in released.items():
+        bound = {action.name: keys for action, keys in registry.entries(scope)}
+        lost = {name: keys for name, keys in actions.items() if not set(keys) <= set(bound[name])}
+        assert lost == {}, f"Add these under [{scope}] in docs/upgrading.md"
 
 
 def test_every_cause_is_listed_with_the_label_that_it_is_shown_by():
