@@ -111,7 +111,7 @@ def parse_line(data: bytes, fields: FieldMap = ()) -> MemoryLine:
             complaints.append(f"its key '{key[:40]}' is there twice, and only the last value is read")
         item = item_from_record(record, complaints.append, fields)
         is_ours = is_in_our_shape(record) and not (fields and translated(record, fields))
-        if not is_ours:
+        if fields and not is_ours:
             complaints += absent_keys(record, fields)
         return MemoryLine(data, item, "; ".join(complaints), is_ours)
     except InputError as error:

@@ -11,6 +11,7 @@ from typing import Any
 
 from sotu_tui.errors import InputError
 from sotu_tui.files.cells import parse_cell, split_cell
+from sotu_tui.files.frozen import quick_constructor
 from sotu_tui.files.tables import fold_name, unread_rival
 from sotu_tui.memory.items import MemoryItem, folded_kind
 from sotu_tui.memory.metadata import OWNER_FIELDS
@@ -38,6 +39,8 @@ _LINE_BREAKS = {0x85: "\\u0085", 0x2028: "\\u2028", 0x2029: "\\u2029"}
 
 Complain = Callable[[str], None]
 
+_new_item = quick_constructor(MemoryItem)
+
 
 def is_record(value: Any, field_map: FieldMap = ()) -> bool:
     """Whether it has the text of an item, under our names or another system's."""
@@ -48,14 +51,14 @@ def is_record(value: Any, field_map: FieldMap = ()) -> bool:
 
 
 def is_in_our_shape(record: Mapping[str, Any]) -> bool:
-    return record.keys() <= FIELDS or ("kind" in record and ("content" in record or "title" in record))
+    return ("kind" in record and ("content" in record or "title" in record)) or FIELDS.issuperset(record)
 
 
 def item_from_record(record: Any, complain: Complain, field_map: FieldMap = ()) -> MemoryItem:
     if not isinstance(record, dict):
         raise InputError("This is not a memory item", mend="Write an object with a title or content")
     metadata: dict[str, Any] = {}
-    if field_map or not record.keys() <= FIELDS:
+    if field_map or not FIELDS.issuperset(record):
         written = (
             translated(record, field_map) if field_map or not is_in_our_shape(record) else None
         ) or record
@@ -68,7 +71,7 @@ def item_from_record(record: Any, complain: Complain, field_map: FieldMap = ()) 
             "This is not a memory item", mend="Give it a title or content, or name its key in [memory.fields]"
         )
     kind = folded_kind(_text(record, "kind"))
-    return MemoryItem(
+    return _new_item(
         _text(record, "id").strip() or derived_id(kind, title, content, *_owners(metadata)),
         kind,
         title,
@@ -92,8 +95,10 @@ def _metadata(record: Mapping[str, Any]) -> dict[str, Any]:
         with suppress(InputError):
             own = parse_cell(own)
     others = {key: value for key, value in record.items() if key not in FIELDS}
-    merged = others | {"metadata": None} | own if isinstance(own, dict) else others
-    merged |= {key: others[key] for key in OWNER_FIELDS if others.get(key) is not None}
+    merged = others
+    if isinstance(own, dict):
+        owners = {key: others[key] for key in OWNER_FIELDS if others.get(key) is not None}
+        merged = others | {"metadata": None} | own | owners
     return {key: value for key, value in merged.items() if value not in (None, [], {}) and not is_vector(key)}
 
 
@@ -117,9 +122,16 @@ def field_of(key: str) -> str:
     return _BY_FOLDED_NAME.get(fold_name(key), key)
 
 
+@lru_cache(maxsize=4096)
+def _likely_meant(key: str) -> str | None:
+    return _LIKELY_MEANT.get(fold_name(key))
+
+
 def _name_unread(written: Mapping[str, Any], record: Mapping[str, Any], complain: Complain) -> None:
-    for key in (key for key, value in record.items() if value and key not in FIELDS):
-        field, meant = field_of(key), _LIKELY_MEANT.get(fold_name(key))
+    for key, value in record.items():
+        if key in FIELDS or not value:
+            continue
+        field, meant = field_of(key), _likely_meant(key)
         if field != key and record[key] != record[field]:
             read = field if field in written else next(name for name in written if field_of(name) == field)
             complain(unread_rival(key, read).rstrip("."))
@@ -149,9 +161,11 @@ def _text(record: Mapping[str, Any], name: str) -> str:
     value = record.get(name)
     if isinstance(value, str):
         return value
+    if value is None:
+        return ""
     if isinstance(value, list | dict):
         raise InputError("This should be text", field=name, mend="Put it in double quotes")
-    return "" if value is None else str(value)
+    return str(value)
 
 
 def _texts(record: Mapping[str, Any], name: str) -> tuple[str, ...]:
@@ -162,7 +176,7 @@ def _texts(record: Mapping[str, Any], name: str) -> tuple[str, ...]:
         values = split_cell(values)
     if not isinstance(values, list):
         raise InputError("This should be a list of texts", field=name, mend='Write it as ["one", "two"]')
-    return tuple(text for value in values if value is not None and (text := str(value).strip()))
+    return tuple([text for value in values if value is not None and (text := str(value).strip())])
 
 
 def _confidence(value: Any, complain: Complain) -> float:
@@ -184,10 +198,10 @@ def read_time(record: Mapping[str, Any], name: str, complain: Complain) -> datet
     if value is None or value == "":
         return None
     try:
-        if isinstance(value, int | float):
+        if not isinstance(value, str):
             return datetime.fromtimestamp(value / 1000 if value > 1e11 else value, UTC)
         moment = datetime.fromisoformat(value.strip().removesuffix(" UTC"))
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, AttributeError, OverflowError, OSError):
+    except (ValueError, TypeError, OverflowError, OSError):
         complain(f"its {name} is not an ISO date such as 2026-02-01T12:00:00Z, and is ignored")
         return None

@@ -164,7 +164,9 @@ class MemoryStore:
             self._file, self._warnings, self.is_ours = file, None, file.is_ours
         self.by_id = self._side.laid_over(self._stored, self.side_path)
         ratings = tuple(item for item in self.by_id.values() if item.is_evidence_feedback)
-        searchable = tuple(item for item in self.by_id.values() if not item.is_evidence_feedback)
+        searchable = tuple(self.by_id.values())
+        if ratings:
+            searchable = tuple(item for item in searchable if not item.is_evidence_feedback)
         if ratings != self.ratings:
             self.ratings = ratings
         if searchable != self.searchable:

@@ -16,10 +16,13 @@ _PLAIN_TEXTS = ("content", "text", "memory")
 
 def translated(record: Record, fields: FieldMap = ()) -> dict[str, Any] | None:
     """None for a record that no system's reader knows, which may be a plain item."""
-    if (mapped := _by_field_map(record, fields)) is not None:
+    if fields and (mapped := _by_field_map(record, fields)) is not None:
         return mapped
     record = unwrapped(record)
-    return next((found for system in SYSTEMS if (found := system(record)) is not None), None)
+    for system in SYSTEMS:
+        if (found := system(record)) is not None:
+            return found
+    return None
 
 
 def _mem0(record: Record) -> dict[str, Any] | None:
@@ -40,7 +43,7 @@ def _langgraph(record: Record) -> dict[str, Any] | None:
     kind = own.pop("kind") if _is_text(own, "kind") else ""
     if isinstance(own.get("content"), dict):  # LangMem wraps each schema
         own = own.pop("content") | own
-    key = next((key for key in _VALUE_TEXTS if _is_text(own, key)), None)
+    key = _text_key(own, _VALUE_TEXTS)
     text = own.pop(key) if key else "; ".join(_statements(own))
     item = _item({**record, "value": text, "metadata": own}, content="value")
     item["metadata"]["namespace"] = "/".join(map(str, record["namespace"]))
@@ -65,17 +68,17 @@ def _letta(record: Record) -> dict[str, Any] | None:
     if _is_text(record, "label") and isinstance(record.get("value"), str):
         return _item(record, content="value", title="label") | {"kind": "block"}
     if str(record.get("id")).startswith("passage-") or "archive_id" in record:
-        key = next((key for key in _PLAIN_TEXTS if _is_text(record, key)), None)
+        key = _text_key(record, _PLAIN_TEXTS)
         return _item(record, content=key, source="file_name") | {"kind": "passage"} if key else None
     return None
 
 
 def _chunk(record: Record) -> dict[str, Any] | None:
     """A LangChain document, or a chunk under one of the usual names."""
-    plain = next((key for key in _PLAIN_TEXTS if _is_text(record, key)), None)
+    plain = _text_key(record, _PLAIN_TEXTS)
     if plain and ("id" in record or record.keys().isdisjoint(("chunk_id", "id_"))):
         return None
-    key = plain or next((key for key in _CHUNK_TEXTS if _is_text(record, key)), None)
+    key = plain or _text_key(record, _CHUNK_TEXTS)
     return _item(record, content=key) | {"kind": "chunk"} if key else None
 
 
@@ -154,5 +157,16 @@ def _statements(value: Mapping[str, Any]) -> Iterator[str]:
             yield f"{key.replace('_', ' ')}: {', '.join(map(value_text, values))}"
 
 
+def _text_key(record: Record, keys: tuple[str, ...]) -> str | None:
+    """The first that holds text."""
+    for key in keys:
+        if key in record and _is_text(record, key):
+            return key
+    return None
+
+
 def _is_text(record: Record, *keys: str) -> bool:
-    return all(isinstance(record.get(key), str) and record[key] for key in keys)
+    for key in keys:  # noqa: SIM110 - a generator would cost more than the test, for every record
+        if not (isinstance(record.get(key), str) and record[key]):
+            return False
+    return True

@@ -28,7 +28,7 @@ def unwrapped(record: Mapping[str, Any]) -> Mapping[str, Any]:
     """Without the envelope of LangChain's `dumpd`, or of a Letta search result."""
     if record.get("lc") == 1 and isinstance(inner := record.get("kwargs"), Mapping):
         return inner
-    if isinstance(inner := record.get("passage"), Mapping):
+    if "passage" in record and isinstance(inner := record["passage"], Mapping):
         return {**inner, "score": record.get("score")}
     return record
 

@@ -9,6 +9,7 @@ from sotu_tui.discovery.tool import SideEffect, Tool
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.files.cells import flag_of, parse_cell, split_cell
 from sotu_tui.files.documents import looks_like_json
+from sotu_tui.files.frozen import quick_constructor
 from sotu_tui.files.tables import fold_name
 from sotu_tui.files.wording import kind_of
 
@@ -50,7 +51,11 @@ _SIDE_EFFECTS: dict[str, SideEffect | None] = {
 _SCHEMA_WORDS = frozenset(("properties", "allOf", "anyOf", "oneOf", "additionalProperties", "items"))
 _LIST_AS_TEXT = ('["', "['", "[]")  # how database and spreadsheet exports write a list
 
+# For `isinstance`. A dict is told far sooner than a Mapping, and a union would be built anew at each use.
+OBJECT = (dict, Mapping)
+
 fold_key = lru_cache(maxsize=4096)(fold_name)
+_new_tool = quick_constructor(Tool)
 
 
 class FieldError(Exception):
@@ -79,7 +84,7 @@ def read_tool(entry: Mapping[str, Any]) -> Tool:
         raise FieldError("", "This tool has no name", 'Give it a "name"')
     if extra:
         _fill_from_extra(known, extra)
-    return Tool(**known, extra=extra)
+    return _new_tool(**known, extra=extra)
 
 
 @lru_cache(maxsize=4096)
@@ -103,10 +108,10 @@ def server_named_by(wrapper: Mapping[str, Any]) -> str:
 
 
 def is_disabled(entry: Any) -> bool:
-    return isinstance(entry, dict | Mapping) and any(
-        isinstance(value, bool) and fold_key(str(key)) == ("disabled" if value else "enabled")
-        for key, value in entry.items()
-    )
+    for key, value in entry.items() if isinstance(entry, OBJECT) else ():
+        if isinstance(value, bool) and fold_key(str(key)) == ("disabled" if value else "enabled"):
+            return True
+    return False
 
 
 def wrong_type(key: str, value: object, wanted: str) -> FieldError:
@@ -165,6 +170,11 @@ def _text(key: str, value: object) -> str:
 
 
 def _phrases(key: str, value: object) -> tuple[str, ...]:
+    if type(value) is list:
+        try:
+            return tuple(filter(None, map(str.strip, value)))
+        except TypeError:  # not all of it is text
+            pass
     if isinstance(value, str):
         value = _parsed(key, value) if value.startswith(_LIST_AS_TEXT) else split_cell(value)
     if not isinstance(value, list | tuple | set | frozenset):

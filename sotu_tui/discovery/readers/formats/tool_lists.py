@@ -8,6 +8,7 @@ from typing import Any
 from sotu_tui.discovery.catalog import FORMAT_VERSION
 from sotu_tui.discovery.readers.fields import (
     MAY_BE_PARAMETERS,
+    OBJECT,
     SYNONYMS,
     FieldError,
     field_of,
@@ -97,8 +98,10 @@ class _ToolFinder:
 
     def read_entry(self, entry: Any, place: Place, depth: int) -> None:
         """One member of a list: a tool, or a page or group of tools."""
-        if isinstance(entry, dict | Mapping):
-            if "name" not in entry or "tools" in entry or "function" in entry or "query" in entry:
+        if isinstance(entry, OBJECT):
+            if len(entry) == 2 and "type" in entry and isinstance(inner := entry.get("function"), dict):
+                self._add_entry(inner, _inside(place, "function"))  # OpenAI's, with nothing beside it
+            elif "name" not in entry or "tools" in entry or "function" in entry or "query" in entry:
                 self._read_unusual_entry(entry, place, depth)
             else:
                 self._add_entry(entry, place)
