@@ -26,6 +26,7 @@ from sotu_tui.logs.store import TurnStore
 from sotu_tui.logs.traces import Spool, exchanges
 from sotu_tui.logs.turn import Message, Turn
 from sotu_tui.logs.values import as_dict, first_of, text_at
+from sotu_tui.privacy.redaction import environment_read_once
 from sotu_tui.runs.records import timestamp
 
 _BATCH = 500  # traces in one transaction, so that other writers get their turn
@@ -110,7 +111,7 @@ class Importer:
     def _store_traces(self, spool: Spool, progress: Progress) -> None:
         traces, done = spool.traces(), 0
         while batch := list(islice(traces, _BATCH)):
-            with self._store.database.writing() as connection:
+            with self._store.database.writing() as connection, environment_read_once():
                 for steps in batch:
                     done += len(steps)
                     self._store_trace(connection, steps)

@@ -82,7 +82,9 @@ class Step(Struct, array_like=True):
             # Langfuse lists LangChain's tools as messages, after the real ones.
             tools = [each["content"] for each in request if _is_definition(each)]
             self.offer(tools or None)
-            self.sent = events_of([each for each in request if not _is_definition(each)])
+            self.sent = events_of(
+                [each for each in request if not _is_definition(each)] if tools else request
+            )
         else:
             self.sent = events_of(request)
 

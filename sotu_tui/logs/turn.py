@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable
 from enum import StrEnum
-from itertools import product
+from itertools import chain, product
 from typing import TypeVar
 
 from msgspec import Struct
@@ -178,7 +178,7 @@ def _share_a_tool(labels: Iterable[str], logged: Iterable[str]) -> bool:
 
 
 def once_each(*groups: Iterable[_T]) -> tuple[_T, ...]:
-    return tuple(dict.fromkeys(item for group in groups for item in group))
+    return tuple(dict.fromkeys(chain(*groups)))
 
 
 def turn_id(*identity: str) -> str:

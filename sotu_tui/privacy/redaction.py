@@ -6,7 +6,9 @@ Redacting twice changes nothing more, so exported labels import back unchanged.
 import hashlib
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -41,6 +43,7 @@ _WORD_IN_NAME = re.compile(
     r"[A-Z]?(?=[a-z]{0,3}[aeiouy])[a-z]{3,}|[A-Z][aeiou][a-z]|And|All|By|I[dns]|To|O[fnr]"
 )
 _LONG_HEX = re.compile(r"[0-9a-fA-F]{32}")
+_environment_secrets: ContextVar[list[str] | None] = ContextVar("environment_secrets", default=None)
 
 
 def redact(text: str) -> str:
@@ -59,7 +62,19 @@ def redact_secrets(text: str, known: Iterable[str] = ()) -> str:
     return _apply(CREDENTIALS, text)
 
 
+@contextmanager
+def environment_read_once() -> Iterator[None]:
+    """For a batch of short texts, where going through the environment costs more than redacting one."""
+    token = _environment_secrets.set(secrets_in_environment())
+    try:
+        yield
+    finally:
+        _environment_secrets.reset(token)
+
+
 def secrets_in_environment() -> list[str]:
+    if (known := _environment_secrets.get()) is not None:
+        return list(known)
     return named_secrets((name, os.environ.get(name, "")) for name in _secret_variables(tuple(os.environb)))
 
 

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sotu_tui.privacy.masking import mask, public_spec
-from sotu_tui.privacy.redaction import redact, redact_secrets, redact_value, safe_id
+from sotu_tui.privacy.redaction import environment_read_once, redact, redact_secrets, redact_value, safe_id
 
 BODY = "Zq7mW2xK9pL4vB8nR3tY6cD1"
 KEYS = [
@@ -89,6 +89,14 @@ ORDINARY = [
 @pytest.mark.parametrize("key", KEYS)
 def test_a_key_goes_with_no_name_beside_it(key):
     assert redact(f"refused ({key}), sorry") == "refused ([secret]), sorry"
+
+
+def test_a_batch_hides_the_environments_secrets_and_the_next_text_sees_new_ones(monkeypatch):
+    monkeypatch.setenv("SHOP_TOKEN", "marmalade")
+    with environment_read_once():
+        assert redact("with marmalade") == "with [secret]"
+    monkeypatch.setenv("MAIL_TOKEN", "gooseberry")
+    assert redact("with gooseberry") == "with [secret]"
 
 
 @pytest.mark.parametrize("template", NAMED)
