@@ -125,7 +125,16 @@ class Frame(CellDiffApp, inherit_bindings=False):
         else:
             if event.key != "escape":
                 self.message_bar.clear_if_read()
-            await self.perform(lambda: self._press(event))
+            for key in self._as_pressed(event):
+                await self.perform(partial(self._press, key))
+
+    def _as_pressed(self, event: events.Key) -> list[events.Key]:
+        """A terminal sends the same for alt and a letter as for a quick Esc and that letter."""
+        if not (event.key.startswith("alt+") and (letter := event.character)):
+            return [event]
+        if self.reach().find(event.key):
+            return [events.Key(event.key, None)]
+        return [events.Key("escape", None), events.Key(letter, letter)]
 
     def _is_for_stock_widget(self, event: events.Key | events.Paste) -> bool:
         """It gets what it types or binds, and whatever no action of ours claims."""
@@ -155,12 +164,9 @@ class Frame(CellDiffApp, inherit_bindings=False):
         self._settle()
 
     def _press(self, event: events.Key) -> object:
-        # Textual gives alt and a letter that letter as its character, as it does a quick Esc and a letter.
-        command = self.reach().find(event.key) if event.key.startswith("alt+") else None
-        if command is None:
-            if is_typed(event.character) and self._type(event.character or ""):
-                return None
-            command = self.reach().find(event.key, event.character)
+        if is_typed(event.character) and self._type(event.character or ""):
+            return None
+        command = self.reach().find(event.key, event.character)
         return command.run() if command else None
 
     def _type(self, text: str) -> bool:

@@ -1,9 +1,12 @@
 """Every use of a private name of Textual's. Where one is absent, Textual's own output serves."""
 
-from collections.abc import Iterator
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from rich.console import Console, RenderableType
+from textual import events
 from textual.app import App
 from textual.screen import Screen
 
@@ -23,6 +26,9 @@ try:
 except ImportError:
     _CAN_READ_UPDATES = False
 
+# After Esc, these begin a longer sequence, or are what terminals send to move and delete by word.
+_NOT_AFTER_ESCAPE = "[Obf\x7f\t"
+
 
 class CellDiffApp(App[None], inherit_bindings=False):
     """An app that sends only the cells that changed, and whose crash screen shows no variables."""
@@ -33,6 +39,9 @@ class CellDiffApp(App[None], inherit_bindings=False):
         self._sends_cells = _CAN_READ_UPDATES
         self._cursor_sent = self.cursor_position
         self._scrolled: tuple[range, int] | None = None
+        with suppress(ImportError):
+            if hasattr(driver := sys.modules[self.driver_class.__module__], "XTermParser"):
+                vars(driver)["XTermParser"] = key_parser()
 
     def note_scroll(self, lines: range, count: int) -> None:
         """What these lines of the screen showed has moved up by `count` in the frame being painted."""
@@ -65,6 +74,22 @@ class CellDiffApp(App[None], inherit_bindings=False):
         from rich.traceback import Traceback
 
         self.panic(Traceback(show_locals=False, width=None))
+
+
+def key_parser() -> type:
+    """Textual's parser waits for more after Esc and a letter, and types them as text if a burst follows."""
+    from textual._xterm_parser import XTermParser
+
+    class KeyParser(XTermParser):
+        def _sequence_to_key_events(self, sequence: str, alt: bool = False) -> Iterable[events.Key]:
+            usual = super()._sequence_to_key_events
+            if len(sequence) != 2 or sequence[0] != "\x1b" or sequence[1] in _NOT_AFTER_ESCAPE:
+                return usual(sequence, alt)
+            if sequence[1].isascii() and sequence[1].isalpha():
+                return usual(sequence[1], alt=True)
+            return [events.Key("escape", "\x1b"), *usual(sequence[1])]
+
+    return KeyParser
 
 
 def _stretches(update: "LayoutUpdate | ChopsUpdate") -> Iterator[Stretch]:

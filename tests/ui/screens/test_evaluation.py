@@ -29,7 +29,7 @@ async def test_evaluating_shows_the_figures_that_it_saved(demo):
         row = next(text for text in user.lines if "▸   15" in text)
         assert f"{at_15['ndcg']:.3f}" in row
         assert f"{at_15['avg_schema_tokens']:,.0f}" in row
-        await user.press("x")
+        await user.press("|")
         assert "Recall against K" in user.screen
         await user.press("up", "enter")
         assert report_in(demo)["focus_k"] == 12
@@ -66,7 +66,7 @@ async def test_a_threshold_is_saved_only_after_a_yes(demo):
         assert "of real ones" in user.screen
         await user.press("escape")
         assert not saved.exists()
-        await user.press("h")
+        await user.press("%")
         await user.type("0,25")
         await user.press("enter", "y")
         assert json.loads(saved.read_text())["threshold"] == 0.25
@@ -76,7 +76,7 @@ async def test_a_threshold_is_saved_only_after_a_yes(demo):
 
 async def test_both_experiments_stay_on_show(demo):
     async with workbench(demo, screen="evaluation") as user:
-        await user.press("4", "t", "a")
+        await user.press("4", "5", "7")
         assert "typo cases" in user.screen
         assert "of top score" in user.screen
         assert "✓ gained" in user.screen

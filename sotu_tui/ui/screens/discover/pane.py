@@ -158,6 +158,12 @@ class DiscoverPane(Pane):
     def action_edit(self) -> None:
         self.box.focus()
 
+    def can_leave_query(self) -> bool:
+        return self.typing
+
+    def action_leave_query(self) -> None:
+        self.main.list.focus()
+
     def can_why_not(self) -> bool:
         return self.main.opened is not None
 

@@ -20,7 +20,9 @@ from sotu_tui.ui.navigation import Destination, ImportFiles
 from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.paths import typed_path
 from sotu_tui.ui.screens.feedback import rows, tables
+from sotu_tui.ui.screens.feedback.gold_cases import GoldCases
 from sotu_tui.ui.screens.feedback.importing import ImportRequest
+from sotu_tui.ui.screens.feedback.labelling import Labeller
 from sotu_tui.ui.screens.feedback.model import FeedbackModel
 from sotu_tui.ui.screens.feedback.questions import Choose, YesOrNo
 from sotu_tui.ui.text import Piece, joined, line
@@ -66,7 +68,9 @@ class FeedbackPane(Pane):
     def __init__(self) -> None:
         super().__init__()
         self.model = FeedbackModel(self, self._draw, self._ask)
-        delegate_actions(self, self.model)
+        self.labeller = Labeller(self.model)
+        self.gold_cases = GoldCases(self.labeller)
+        delegate_actions(self, self.model, self.labeller, self.gold_cases)
         self.tally = TextPanel(boxed=False, focusable=False, id="tally")
         self.queue, self.case = _QueueList(self.model), TextPanel("Case", id="case")
         self.review_panels = Container(self.queue, self.case, id="review")
@@ -107,7 +111,9 @@ class FeedbackPane(Pane):
     def layout_changed(self) -> None:
         """A narrow footer has room for the ratings only, so the other keys go on the case's edge."""
         names = [
-            name for name in _FURTHER_KEYS if name not in ("promote", "forbid") or self.model.can_promote()
+            name
+            for name in _FURTHER_KEYS
+            if name not in ("promote", "forbid") or self.gold_cases.can_promote()
         ]
         keys = (line((self.key_of(name), "key"), f" {_FURTHER_KEYS[name]}") for name in names)
         self.case.label(caption=joined(keys, "  ") if self.narrow else "")
@@ -124,7 +130,7 @@ class FeedbackPane(Pane):
 
         def save(text: str) -> None:
             if text != old and (model.queue, model.index) == asked_of:
-                model.judge(comment=text)
+                self.labeller.judge(comment=text)
 
         model.order_is_held = True
         hint = "Keys, contact details and national ids are redacted."

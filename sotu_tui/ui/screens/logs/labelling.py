@@ -17,7 +17,7 @@ from sotu_tui.retrievers.base import Retriever
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.screens.logs.actions import SHOWN_CANDIDATES
 from sotu_tui.ui.view_model import Services
-from sotu_tui.workspace.assembly import capabilities, is_built_in
+from sotu_tui.workspace.assembly import capabilities
 
 _CARDS_AHEAD = 8
 _MOST_FOUND = 200
@@ -295,10 +295,8 @@ class Labelling:
             self.screen.warn(f"The candidates leave out your retriever. {error}")
             go_on()
 
-        if (
-            is_built_in(workspace, Subject.TOOLS)
-            or not capabilities(workspace, Subject.TOOLS).rank_new_queries
-        ):
+        can = capabilities(workspace, Subject.TOOLS)
+        if can.explain or not can.rank_new_queries:  # our own rankers are among the candidates already
             go_on()
         else:
             start = lambda _: self.screen.retriever(Subject.TOOLS)  # noqa: E731

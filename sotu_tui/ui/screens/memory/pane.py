@@ -113,6 +113,9 @@ class MemoryPane(Pane):
     def can_edit_query(self) -> bool:
         return not self.model.is_covered and not self.typing
 
+    def can_leave_query(self) -> bool:
+        return self.typing
+
     def can_weights(self) -> bool:
         return not self.model.is_covered and self.current is not self.weights
 
@@ -126,6 +129,9 @@ class MemoryPane(Pane):
 
     def action_edit_query(self) -> None:
         self.box.focus()
+
+    def action_leave_query(self) -> None:
+        self.evidence.focus()
 
     def action_weights(self) -> None:
         self.weights.focus()

@@ -63,7 +63,7 @@ async def test_the_first_case_of_the_demo_has_a_fix():
 
 async def test_a_small_screen_lists_many_cases_beside_a_readable_one():
     async with workbench(screen="failures", size=(80, 24)) as user:
-        await user.press("B", "B", "B")
+        await user.press("O", "O", "O")
         assert sum(case.query[:20] in user.screen for case in user.pane.cases.items) >= 8
         assert all(text in user.screen for text in ("✗ ", "expected", "score", "rank "))
         await user.press("tab", "tab")
@@ -96,7 +96,7 @@ async def test_marking_under_a_status_filter_skips_no_case(tmp_path):
 async def test_marking_a_group_keeps_earlier_marks_and_is_undone_in_one_step(tmp_path):
     path = triage_path(make_workspace(tmp_path), Subject.TOOLS)
     async with workbench(tmp_path, screen="failures", size=(80, 24)) as user:
-        await user.press("B")
+        await user.press("O")
         first, *rest = [case.id for case in user.pane.model.group[1]]
         await user.press("b", "A", *"won", "enter")
         marks = {key[0]: mark.status for key, mark in read_marks(path).items()}
@@ -217,7 +217,7 @@ async def test_filters_marks_and_place_outlive_a_rerun_and_a_restart(tmp_path):
         await user.paste(str(tmp_path / "out.json"))
         await user.press("enter")
         assert [row["id"] for row in json.loads((tmp_path / "out.json").read_text())["failures"]] == ["r3"]
-        await user.press("backspace", "B")
+        await user.press("backspace", "O")
         assert "4  refund_invoice" in user.screen
 
 

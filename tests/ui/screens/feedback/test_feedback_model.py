@@ -5,7 +5,9 @@ import pytest
 
 from sotu_tui.basics import utc_now
 from sotu_tui.feedback.queue import QueueFilter
+from sotu_tui.ui.screens.feedback.labelling import Labeller
 from sotu_tui.ui.screens.feedback.model import FeedbackModel
+from sotu_tui.ui.view_model import delegate_actions
 from tests.support.runs import result, store_in
 from tests.support.screen_services import FakeScreen
 
@@ -16,6 +18,7 @@ def model(tmp_path):
     now = utc_now()
     store_in(tmp_path, now=now).record_all(result(f"run-{n}", now=now, claims=()) for n in range(299, -1, -1))
     model = FeedbackModel(FakeScreen(tmp_path), lambda: None, pytest.fail)
+    delegate_actions(model, Labeller(model))
     model.reload()
     model.screen.settle()
     return model
@@ -33,7 +36,7 @@ def stored(model):
 
 
 def test_the_models_import_no_textual():
-    modules = "sotu_tui.ui.screens.feedback.model, sotu_tui.ui.screens.memory.career_model"
+    modules = "sotu_tui.ui.screens.feedback.gold_cases, sotu_tui.ui.screens.memory.career_model"
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; assert 'textual' not in sys.modules"], check=True
     )

@@ -44,7 +44,7 @@ async def test_fifty_keys_are_fifty_labels_and_a_restart_finds_them(tmp_path, bo
 
 async def test_one_key_can_rate_and_decide_and_the_summary_counts_the_undecided(tmp_path, book):
     async with workbench(tmp_path, screen="feedback") as user:
-        await user.press("6", "5", "4", "1", "s")
+        await user.press("6", "5", "4", "1", "=")
         assert "leave out the labels with no decision (1)" in user.screen
     assert {label.run_id: (label.rating, label.decision) for label in book.live()} == {
         "run-0": ("not_useful", "rejected"),
@@ -82,7 +82,7 @@ async def test_undo_goes_back_step_by_step(tmp_path, book):
 
 async def test_a_comment_and_a_decision_come_before_the_rating(tmp_path, book):
     async with workbench(tmp_path, screen="feedback") as user:
-        await user.press("e", "#")
+        await user.press("8", "#")
         await user.paste("[/bold] ask ana@example.com \x1b[31m")
         await user.press("enter")
         assert "[/bold] ask [email]" in user.screen
@@ -98,7 +98,7 @@ async def test_a_second_workbench_adds_an_opinion_and_moves_no_row(tmp_path, boo
         book.add(book.store.get("run-1"), rating="not_useful")
         await user.notice_files()
         assert "Label: not useful" in user.screen
-        await user.press("1", "S")
+        await user.press("1", "O")
         assert "! 2 second look" in user.screen
         assert user.screen.count("! conflict") == 2
     assert sorted(label.rating for label in book.on_target("run-1")) == ["not_useful", "useful"]
@@ -117,7 +117,7 @@ async def test_a_filter_is_remembered_and_a_deleted_label_can_be_restored_later(
 
 async def test_the_summary_fits_a_small_screen_and_takes_no_ratings(tmp_path, book):
     async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
-        await user.press("a", "3", "a", "1", "s", "1")
+        await user.press("7", "3", "7", "1", "=", "1")
         assert "50% (9–91) n=2" in user.screen
         assert "Rejected" in user.screen
     assert len(book.live()) == 2
@@ -160,7 +160,7 @@ async def test_a_store_that_turns_invalid_leaves_the_queue_on_screen(tmp_path, b
 
 async def test_the_benchmark_runs_on_request_and_records_nothing(tmp_path, book):
     async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
-        await user.press("b")
+        await user.press("B")
         assert "Evidence precision" not in user.screen
         await user.press("r")
         [row] = [line for line in user.lines if "Unconfirmed facts, in output" in line]
@@ -194,7 +194,7 @@ async def test_the_store_is_never_opened_on_the_event_loop(tmp_path, book, monke
         sqlite3, "connect", lambda *a, **k: threads.add(threading.get_ident()) or connect(*a, **k)
     )
     async with workbench(tmp_path, screen="feedback") as user:
-        await user.press("1", "end", "z", "/", "escape", "s")
+        await user.press("1", "end", "z", "/", "escape", "=")
     assert threads and threading.get_ident() not in threads
 
 
@@ -231,7 +231,7 @@ async def test_fifty_labels_are_imported_settled_and_saved_as_gold(tmp_path, sta
         await user.press(*["g", "enter"] * 9)
         await user.type("G", wait=False)
         await user.press("enter")
-        await user.press("s")
+        await user.press("=")
         assert "They disagreed on 5; 5 settled" in user.pane.summary.plain_text()
         cases = load_gold(tmp_path / "gold.json")
         assert {case.query for case in cases} == {f"Refund invoice {n}" for n in range(25) if n % 5 < 2}
@@ -251,5 +251,5 @@ async def test_text_is_folded_on_a_small_screen_and_missing_text_is_explained(tm
             await user.press("enter", answer)
             assert shown in user.pane.case.plain_text()
         assert "The end." not in user.pane.case.plain_text()
-        await user.press("u")
+        await user.press("U")
         assert "The end." in user.pane.case.plain_text()

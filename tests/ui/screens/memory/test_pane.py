@@ -71,7 +71,7 @@ async def test_a_weight_reorders_at_once_and_is_saved_only_on_request(tmp_path, 
         await user.press("right", "right", "right")
         assert listed(user) == ["b", "a"]
         assert "▲1" in user.screen and "1 not saved" in user.screen and not overlay.exists()
-        await user.press("s", "y")
+        await user.press("S", "y")
         assert [(edit.target, edit.value) for edit in read_edits(overlay)] == [
             ("memory.weights.kind_skill", 0.25)
         ]
@@ -90,7 +90,7 @@ async def test_filtering_confirming_adding_and_deleting(tmp_path, memory):
         assert len(memory.items) == 3
         await user.press("z")
         assert len(memory.items) == 4 and memory.get("d").confirmed
-        await user.press("A")
+        await user.press("a")
         for answer in ("skill", "Rust", "Two years"):
             await user.type(answer)
             await user.press("enter")
@@ -103,9 +103,9 @@ async def test_an_analysis_shows_its_evidence_and_both_flags(tmp_path, memory):
         await user.press("f9")
         assert "100 of 100" in user.screen and "evidence used" in user.screen
         assert "Use memory: on · Send context to the provider: off" in user.screen
-        await user.press("C")
+        await user.press("~")
         assert "provider: ON" in user.screen
-        await user.press("P", "enter")
+        await user.press("Q", "enter")
         assert "No memory left this machine" in user.screen
         await user.press("m")
         assert (
