@@ -65,6 +65,7 @@ APP_ACTIONS = (
     Action("dismiss", "escape", "Dismiss the message"),
     Action("restore", "escape", "Bring back the other panels", "restore"),
     Action("cancel", "escape ctrl+c", "Cancel the running work", "cancel"),
+    Action("leave_box", "escape", "Leave the text box, so that letters work as keys", "to list"),
     Action("stop_loading", "ctrl+c", "Stop loading", "stop"),
     Action("discover", "f2", "Go to Discover"),
     Action("failures", "f3", "Go to Failures"),

@@ -103,6 +103,13 @@ class Workbench(Frame, inherit_bindings=False):
     def action_dismiss(self) -> None:
         self.message_bar.clear()
 
+    def can_leave_box(self) -> bool:
+        return self.pane is not None and self.pane.main_panel is not self.pane.current
+
+    def action_leave_box(self) -> None:
+        if self.pane and (driven := self.pane.main_panel):
+            driven.focus()
+
     def can_next_panel(self) -> bool:
         return self.pane is not None and len(self.pane.reachable_panels()) > 1
 

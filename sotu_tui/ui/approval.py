@@ -29,7 +29,7 @@ class Approval(Dialog):
             line("  ", (f"in {action.folder}", "muted")),
             "",
             *(["This has changed since you approved it."] if self.request.has_changed else []),
-            "It acts with your rights. Approve only what you trust; a change asks again.",
+            "It runs with your permissions, so approve only what you trust. A change needs a new approval.",
         ]
         self.body.show(paragraphs)
         self.focus_panel(self.answer)

@@ -61,7 +61,7 @@ def ask_to_rename(app: Frame) -> None:
             choices = [Choice(name, name) for name in likeliest_first if name != old]
             app.ask(Pick(f"New name of {old}", choices, lambda new: confirm(old, new)))
 
-        choices = [Choice(name, name, "means no one tool") for name in unresolved]
+        choices = [Choice(name, name, "does not name exactly one tool") for name in unresolved]
         app.ask(
             Pick("Old name", choices + [Choice(name, name) for name in tools], pick_new, on_other=pick_new)
         )

@@ -16,7 +16,7 @@ from sotu_tui.ui.widgets.text_panel import TextPanel
 _SIGNS = {"information": ("✓", "good"), "warning": ("!", "warn"), "error": ("✗", "bad")}
 _SECONDS_TO_READ = {"information": 1.5, "warning": 2.5, "error": 4.0}
 _KEPT_MESSAGES = 200
-_PASSING = ("cancel", "stop_loading", "restore")  # actions that are on offer for a while only
+_PASSING = ("cancel", "stop_loading", "restore", "leave_box")  # actions that are on offer for a while only
 
 
 State = TypeVar("State")
@@ -126,11 +126,11 @@ class Footer(_Band[FooterState]):
 
 
 def _progress(label: str, steps: tuple[int, int] | None, width: int) -> Text:
-    shown = fit((label, "accent"), min(len(label), width // (3 if steps else 2)))
+    shown = fit((label, "accent"), min(len(label), width // (4 if steps else 3)))
     if not steps or steps[1] <= 0:
         return line(shown, ("…", "accent"))
     share = min(1.0, steps[0] / steps[1])
-    return line(shown, " ", bar(share, width // 10), f" {share:4.0%}")
+    return line(shown, " ", bar(share, width // 16), f" {share:4.0%}")
 
 
 @dataclass(frozen=True)

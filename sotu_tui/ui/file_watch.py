@@ -77,7 +77,7 @@ class FileWatch:
         self._app.start((self, slot), Job(lambda _: read(), done, failed))
 
     def _complain(self, error: InputError) -> None:
-        self._app.notify(f"{error} The last good state stays.", severity="error")
+        self._app.notify(f"{error} The last version that loaded is still in use.", severity="error")
 
     def _repaint(self, problem: InputError | None) -> None:
         self._app.repaint()

@@ -33,7 +33,7 @@ def when_model_is_agreed(pane: Pane, ranker: str, go_on: Callable[[], object]) -
     question = Confirm(
         f"Download the model for {ranker}?",
         [
-            "It also finds what means the same in other words.",
+            "It also matches text that has the same meaning in other words.",
             "",
             f"This downloads {DEFAULT_MODEL} ({DEFAULT_MODEL_MEGABYTES} MB) from huggingface.co, once. "
             "It then runs on this machine, and none of your text is sent.",

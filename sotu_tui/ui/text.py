@@ -4,7 +4,7 @@ A style is a role of the theme (see `themes.ROLES`), Rich attributes such as `it
 """
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import Literal
@@ -19,7 +19,8 @@ _HEADING_WIDTH = 28
 # Names from one API share their start and differ at their end. A mark or a tag may stand beside one.
 _NAME = re.compile(r"(?:\S{1,3} )?([A-Za-z][A-Za-z0-9_./:-]{11,})(?: \S{1,6})?")
 _SHORTEST_NAME = 9
-_KEPT_START = 6
+_MOST_WORDS = 16
+_WORD = re.compile(r".[^A-Z_./: -]*[_./: -]*", re.DOTALL)
 
 
 def line(*pieces: Piece, style: str = "") -> Text:
@@ -82,14 +83,40 @@ def told_apart(names: tuple[str, ...], width: int) -> dict[str, str]:
     for name in dict.fromkeys(names):
         if len(name) > width:
             alike[fit(name, width).plain].append(name)
+    taken = {*names, *(cut for cut, group in alike.items() if len(group) == 1)}
+    groups = [group for group in alike.values() if len(group) > 1]
+    overall = _word_counts(name for group in groups for name in group)
     shown: dict[str, str] = {}
-    for group in alike.values():
-        if len(group) > 1:
-            columns = enumerate(zip(*group, strict=False))
-            start = next((at for at, letters in columns if len(set(letters)) > 1), min(map(len, group)))
-            head = f"{group[0][:_KEPT_START]}…" if start > _KEPT_START else group[0][:start]
-            shown |= {name: fit(f"{head}{name[start:]}", width).plain for name in group}
+    for group in groups:
+        in_group = _word_counts(group)
+        for name in group:
+            cut = wanted = _without_common_words(name, width, in_group, overall)
+            for number in range(2, len(taken) + 2):  # when no words fit that differ, a number does
+                if cut not in taken:
+                    break
+                cut = f"{wanted[: max(0, width - len(str(number)) - 1)]}#{number}"
+            taken.add(cut)
+            shown[name] = cut
     return shown
+
+
+def _word_counts(names: Iterable[str]) -> Counter[str]:
+    return Counter(word for name in names for word in set(_WORD.findall(name)))
+
+
+def _without_common_words(name: str, width: int, in_group: Counter[str], overall: Counter[str]) -> str:
+    """Keeps the rarest words that fit. Of equally common ones, the first, usually the verb, comes first."""
+    words = _WORD.findall(name)
+    order = sorted(range(len(words)), key=lambda at: (in_group[words[at]], at > 0, overall[words[at]]))
+
+    def only(kept: set[int]) -> str:
+        return re.sub("…+", "…", "".join(word if at in kept else "…" for at, word in enumerate(words)))
+
+    kept = {order[0]}
+    for at in order[1:_MOST_WORDS]:
+        if cell_len(only(kept | {at})) <= width:
+            kept.add(at)
+    return fit(only(kept), width).plain.rstrip()
 
 
 def spread(left: Piece, right: Piece, width: int) -> Text:

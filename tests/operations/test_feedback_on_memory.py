@@ -61,6 +61,18 @@ def test_a_gold_case_keeps_to_the_user_who_asked(review, source):
     assert (saved.filters, saved.forbidden) == (OF_ANA, (BENS["id"],))
 
 
+@pytest.mark.parametrize("query", ["what do I drink?", "window?"])
+@pytest.mark.parametrize(("rating", "first"), [("bad", ""), ("good", ANAS["id"])])
+def test_the_memory_that_got_a_thumbs_down_is_never_the_first_answer(review, query, rating, first):
+    row = {"input": query, "retrieved": {"results": [ANAS]}, "rating": rating, "User ID": ANA}
+    review.store_file(read_file(written(review, [row])), with_text=True)
+    (label,) = review.labels()
+    case = review.details(label.run_id, label)
+    names = [one.name for one in gold.options(review.workspace, case, None, forbid=False)]
+    assert names[0] == first and names.count(ANAS["id"]) == 1
+    assert gold.options(review.workspace, case, None, forbid=True)[0].name == ANAS["id"]
+
+
 def test_with_no_asker_the_right_answers_owner_or_the_given_filters_decide(review):
     review.store_file(read_file(written(review, [{"input": "seats?", "rating": "bad"}])), with_text=True)
     (label,) = review.labels()

@@ -1,3 +1,4 @@
+from itertools import product
 from unittest import mock
 
 import pyte
@@ -138,9 +139,16 @@ def test_names_that_differ_only_in_the_middle_are_cut_elsewhere():
     assert len({fit(name, 26).plain for name in names}) == 1
     shown = told_apart((*names, "list_repository_collaborators_by_role"), 26)
     assert set(shown) == set(names) and all(len(text) <= 26 for text in shown.values())
-    assert [text[:11] for text in shown.values()] == [
-        "connec…GetN",
-        "connec…Post",
-        "connec…PutN",
-        "connec…Patc",
-    ]
+    for verb, text in zip(("Get", "Post", "Put", "Patch"), shown.values(), strict=True):
+        assert text.startswith("connect") and verb in text
+
+
+@pytest.mark.parametrize("width", [6, 12, 18, 24, 30, 36])
+@pytest.mark.parametrize("separator", ["", "_"])
+def test_no_two_names_of_a_list_are_drawn_alike(width, separator):
+    parts = ["Read", "Replace"], ["StorageV2"], ["Regional", "RegionalArchived"], ["Bucket", "BucketPolicy"]
+    names = tuple(map(separator.join, product(*parts, ["Status", "Tags"], ["ForAllProjectsAndUsers"])))
+    shown = told_apart(names, width)
+    drawn = [fit(shown.get(name, name), width).plain for name in names]
+    assert len(set(drawn)) == len(names)
+    assert width < 36 or "#" not in "".join(drawn)

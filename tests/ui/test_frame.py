@@ -120,12 +120,12 @@ async def test_files_reload_and_an_invalid_one_leaves_the_last_good_state(folder
         await user.type("pets")
         (folder / "tools.json").write_text('{"tools": [')
         await user.notice_files()
-        assert "tools.json" in user.messages[-1] and "last good state" in user.screen
+        assert "tools.json" in user.messages[-1] and "last version that loaded" in user.screen
         await user.type(" cats")
         assert "list_cats" in user.screen
         (folder / "tools.json").write_text(json.dumps([*TOOLS, {"name": "feed_cats"}]))
         await user.notice_files()
-        assert "feed_cats" in user.screen and "7 tools" in user.screen and "last good" not in user.screen
+        assert "feed_cats" in user.screen and "7 tools" in user.screen and "last version" not in user.screen
         small_workspace(folder, "[evaluation]\nfocus_k = 3")
         await user.notice_files()
         assert "K 3" in user.screen
@@ -288,7 +288,7 @@ async def test_escape_never_stops_a_screen_from_loading_and_a_stopped_one_starts
         await user.press("ctrl+c", wait=False)
         proceed.set()
         await user.notice_files()
-        assert "F2 starts it again" in user.screen and "with alt+r" in user.screen
+        assert "F2 starts it again" in user.screen and "with R" in user.screen
         await user.press("f2")
         assert "list_cats" in user.screen
 

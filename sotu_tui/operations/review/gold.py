@@ -56,10 +56,14 @@ def subject_of(workspace: Workspace, case: LabelDetails) -> Subject:
 def options(
     workspace: Workspace, case: LabelDetails, retriever_of: Callable[[Subject], Retriever], *, forbid: bool
 ) -> list[Option]:
-    """What to choose from, likeliest first. A turn that used both tools and memory offers both."""
+    """What to choose from, likeliest first. A turn that used both tools and memory offers both.
+
+    What the feedback rejects comes after "nothing", so that it is never the first choice.
+    """
     query, main = query_of(case), subject_of(workspace, case)
     found: dict[tuple[Subject, str], Option] = {}
     rest: list[Option] = []
+    rejected: set[tuple[Subject, str]] = set()
     for subject in (main, main.other):
         items, used = _items(workspace, subject), _used(case, subject, main)
         if (
@@ -78,6 +82,7 @@ def options(
         else:
             notes = _likely_answers(case, items, used, ranked)
             notes = {name: note for name, note in notes.items() if name not in foreign}
+            rejected |= {(subject, name) for name in _rejected(case, used, notes, ranked)}
         shown = {item.id: item.text for item in case.texts.retrieved}
         for name, note in notes.items():
             text = items[name].text if name in items else shown.get(name, "")
@@ -85,7 +90,9 @@ def options(
         others = sorted(items, key=foreign.__contains__)[:_MOST_LISTED]
         rest += [Option(subject, name, "", items[name].text, _owner(items[name])) for name in others]
     nothing = [] if forbid else [Option(main, "", f"no {main.noun} is right")]
-    return [*found.values(), *nothing, *(one for one in rest if (one.subject, one.name) not in found)]
+    listed = [*found.values(), *nothing]
+    listed.sort(key=lambda one: (one.subject, one.name) in rejected)
+    return [*listed, *(one for one in rest if (one.subject, one.name) not in found)]
 
 
 def save(
@@ -173,6 +180,21 @@ def _likely_answers(
     else:
         order.sort(key=lambda name: name in acted_on)
     return {name: used[name] if name in acted_on else notes[name] for name in order}
+
+
+def _rejected(
+    case: LabelDetails, used: Mapping[str, str], notes: Mapping[str, str], ranked: Mapping[str, str]
+) -> list[str]:
+    """Of several retrieved items, one that ranks here too may still be right."""
+    standing = case.final or case.label
+    if standing is None or standing.rating != "not_useful":
+        return []
+    return [
+        name
+        for name, note in used.items()
+        if note in ("was called", "was rated")
+        or (notes.get(name) == "was retrieved" and (len(used) == 1 or name not in ranked))
+    ]
 
 
 def _ranked(

@@ -42,7 +42,7 @@ class LineList(Panel, Generic[T]):
         self.empty = empty
         self.row_height = row_height
         self.is_driven = False  # the text box that has the focus moves this cursor
-        self._row, self._header = row, header
+        self._row, self.header = row, header
         self._selected_callback, self._chosen_callback = on_select, on_choose
         self._separators: Mapping[int, Piece] = {}
         self._separated: list[int] = []
@@ -54,7 +54,7 @@ class LineList(Panel, Generic[T]):
 
     @property
     def line_count(self) -> int:
-        return len(self.items) * self.row_height + len(self._separated) + (self._header is not None)
+        return len(self.items) * self.row_height + len(self._separated) + (self.header is not None)
 
     def show(
         self,
@@ -113,7 +113,7 @@ class LineList(Panel, Generic[T]):
             self._chosen_callback(self.items[self.index])
 
     def on_click(self, event: events.Click) -> None:
-        y = event.y - self.boxed - (self._header is not None)
+        y = event.y - self.boxed - (self.header is not None)
         if y >= 0 and (index := self._index_at(self.top + y)) < len(self.items):
             self.workbench.attempt(self.action_choose if event.chain > 1 else lambda: self.select(index))
 
@@ -124,8 +124,8 @@ class LineList(Panel, Generic[T]):
         if not len(self.items):
             yield from empty_state(self.empty, width, height)
             return
-        if self._header:
-            yield line(self._header(width), style="muted"), ""
+        if self.header:
+            yield line(self.header(width), style="muted"), ""
             height -= 1
         self._place_view(height)
         for number, text, under in self._lines(self._index_at(self.top), width):
@@ -135,7 +135,7 @@ class LineList(Panel, Generic[T]):
                 yield text, under
 
     def plain_text(self) -> str:
-        header = [self._header(_EXPORT_WIDTH)] if self._header else []
+        header = [self.header(_EXPORT_WIDTH)] if self.header else []
         lines = header + [text for _, text, _ in self._lines(0, _EXPORT_WIDTH)]
         return "\n".join(text.plain.rstrip() for text in lines)
 

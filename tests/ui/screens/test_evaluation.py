@@ -71,7 +71,7 @@ async def test_a_threshold_is_saved_only_after_a_yes(demo):
         await user.press("enter", "y")
         assert json.loads(saved.read_text())["threshold"] == 0.25
         await user.notice_files()
-        assert "in force: 0.25" in user.screen
+        assert "in use: 0.25" in user.screen
 
 
 async def test_both_experiments_stay_on_show(demo):

@@ -2,7 +2,6 @@ from sotu_tui.ui.actions import Action, Key
 
 ACTIONS = (
     Action("edit", Key.SEARCH, "Go to the query", "query"),
-    Action("leave_query", "escape", "Leave the query, so that letters work as keys", "to list"),
     Action("why_not", Key.WHY_NOT, "Why not… follow any tool's rank", "why not"),
     Action("save_gold", Key.SAVE_GOLD, "Save the query as a gold case…", "save as gold"),
     Action("mode", Key.MODE, "Change the mode", "mode"),

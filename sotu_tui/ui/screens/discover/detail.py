@@ -40,7 +40,7 @@ def detail_lines(reasons: Sequence[RankerReason], tool: "Tool | None", width: in
             yield heading(reason.ranker, width)
         yield line(("✓ ", "good") if why.absence is None else ("✗ ", "bad"), why.reason)
         if why.parts and reason is not reasons[0] and why.parts == reasons[0].why.parts:
-            yield ("The same parts.", "muted")
+            yield ("The score has the same parts.", "muted")
         elif why.parts or (why.parts is None and why.absence is None):
             yield from breakdown_lines(why.parts, written_forms(reason.query), width)
         yield ""
@@ -54,14 +54,16 @@ def detail_lines(reasons: Sequence[RankerReason], tool: "Tool | None", width: in
         shown = shortened(text, _MOST_CHARACTERS)
         return marked(shown, matching_spans(shown, terms) if terms else (), multiline=True)
 
-    yield heading("Tool", width)
+    if reasons:
+        yield heading("Tool", width)
     if overlap:
-        yield ("Marked words are our own term overlap, not the retriever's reasons.", "muted italic")
+        yield ("Marked words are in the query too. Your retriever may have other reasons.", "muted italic")
+    if reasons:  # otherwise the panel's title names it
+        yield line(mark(tool.name), style="strong")
     yield from _tool_lines(tool, mark, width)
 
 
 def _tool_lines(tool: "Tool", mark: Marker, width: int) -> Iterator[Piece]:
-    yield line(mark(tool.name), style="strong")
     effect = {"write": "warn", "destructive": "bad"}.get(tool.side_effect or "", "muted")
     facts: list[Piece] = [(tool.side_effect or "side effect unknown", effect)]
     facts += [("core", "info")] if tool.is_core else []

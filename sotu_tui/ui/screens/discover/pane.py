@@ -20,7 +20,7 @@ from sotu_tui.ui.screens.discover.choosing import ask_for_budget, ask_for_k, ask
 from sotu_tui.ui.screens.discover.detail import RankerReason, detail_lines
 from sotu_tui.ui.screens.discover.side import Side
 from sotu_tui.ui.screens.discover.summary import confidence_lines, terms_line, turn_lines
-from sotu_tui.ui.text import Piece, joined, prose
+from sotu_tui.ui.text import Piece, joined, line, prose
 from sotu_tui.ui.widgets.panel import Panel
 from sotu_tui.ui.widgets.text_input import TextInput
 from sotu_tui.ui.widgets.text_panel import TextPanel
@@ -32,11 +32,12 @@ if TYPE_CHECKING:
 
 _MODES: tuple[Mode, ...] = get_args(Mode)
 _MOST_FOLLOWED = 8
+_SETTINGS = {"mode": "mode", "k": "set K", "ranker": "ranker", "budget": "token budget"}
 _REMEMBERED_RANKERS = ("", *ranker_names(Subject.TOOLS))
 
 
 class DiscoverPane(Pane):
-    """What is offered for this query, and why? W marks a tool that writes, D one that destroys, = a tie,
+    """What is offered for this query, and why? W marks a tool that writes, D one that deletes, = a tie,
     and ◆ a tool that you follow. A term with ✗ is in no tool.
     """
 
@@ -62,7 +63,7 @@ class DiscoverPane(Pane):
         self.turns.display = False
         self.strip = TextPanel(boxed=False, focusable=False, id="strip")
         self.detail = TextPanel(
-            "Why", id="detail", empty="The selected tool's score shows here, part by part."
+            "Why", id="detail", empty="The parts of the selected tool's score appear here."
         )
         self.lists = Horizontal(self.main.list, self.rival.list, id="lists")
         self._side = self.main  # whose cursor the detail follows
@@ -157,12 +158,6 @@ class DiscoverPane(Pane):
 
     def action_edit(self) -> None:
         self.box.focus()
-
-    def can_leave_query(self) -> bool:
-        return self.typing
-
-    def action_leave_query(self) -> None:
-        self.main.list.focus()
 
     def can_why_not(self) -> bool:
         return self.main.opened is not None
@@ -313,10 +308,23 @@ class DiscoverPane(Pane):
     def _summarise(self) -> None:
         result, budget = self.main.result, self.budget or self.workspace.settings.evaluation.context_budget
         self._label_query()
-        self.strip.show(lambda width: confidence_lines(result, budget, width) if result else [])
+        self.strip.show(
+            lambda width: confidence_lines(result, budget, width) if result else [self._settings_keys()]
+        )
         if self.main.other:
             for side in self.sides:
                 side.list.redraw()
+
+    def _settings_keys(self) -> Piece:
+        """Until there is a result, its line says how to change what the query box's edge shows."""
+        label = self.workbench.registry.label
+        keys = (
+            line((label(self.scope, name), "key"), (f" {words}", "muted"))
+            for name, words in _SETTINGS.items()
+        )
+        return line(
+            (label("app", "leave_box"), "key"), (" leaves the query. Then:  ", "muted"), joined(keys, "  ")
+        )
 
     def _selected_tool(self) -> "Tool | None":
         row, opened = self._side.list.selected, self._side.opened

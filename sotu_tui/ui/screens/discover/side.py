@@ -75,8 +75,12 @@ class Side:
 
         def failed(error: InputError) -> None:
             if self.opened:
-                self.list.label(caption=("! last good state", "warn") if ranker == self.ranker else "")
-                self._pane.complain(f"{error} The last good state stays.")
+                self.list.label(
+                    caption=("! showing the last version that loaded", "warn")
+                    if ranker == self.ranker
+                    else ""
+                )
+                self._pane.complain(f"{error} The last version that loaded is still in use.")
             else:
                 self._failed(error)
 
@@ -86,7 +90,7 @@ class Side:
 
         if not self.opened:
             self.ranker = ranker
-            self.show_message("Loading… You can type already.")
+            self.show_message("Loading… You can start typing.")
         self._pane.work(
             f"open {self._name}", load, loaded, label="Loading", failed=failed, cancelled=cancelled
         )
@@ -177,8 +181,11 @@ class Side:
         cost = fit((f"{item.tokens:,} tok", "muted"), 11, "right") if item and width >= 64 else ""
         tail = line(self._change(row), self._score(row, self.result, width), cost, " ", effect)
         room = width - rank.cell_len - 2 - tail.cell_len
-        shown = told_apart(tuple(self.result.by_name), room).get(row.name, row.name)
-        return line(rank, "  ", fit(line(before, (shown, shade), after), room), tail)
+        shown = told_apart(tuple(self.result.by_name), room - len(before[0])).get(row.name, row.name)
+        name = line(before, (shown, shade))
+        if name.cell_len + len(after[0]) <= room:
+            name = line(name, after)
+        return line(rank, "  ", fit(name, room), tail)
 
     def _score(self, row: ToolRow, result: Result, width: int) -> Text:
         if result.offer.ranking.scores is None:

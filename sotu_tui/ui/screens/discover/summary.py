@@ -30,7 +30,7 @@ def terms_line(result: Result | None, are_the_rankers: bool) -> Text:
     for title, lesser in (("ruled out:", offer.negated), ("arguments:", offer.arguments)):
         if lesser:
             terms += [(title, "muted"), *term_pieces(offer.query, lesser[:_MOST_TERMS], ())]
-    return joined(terms if are_the_rankers else [("our own terms:", "muted"), *terms], "  ")
+    return joined(terms if are_the_rankers else [("as sotu reads it:", "muted"), *terms], "  ")
 
 
 def turn_lines(history: Sequence[Turn], width: int) -> Iterator[Text]:

@@ -10,7 +10,7 @@ from sotu_tui.evaluation.catalog_changes import Link
 from sotu_tui.evaluation.compare import CasePair, Change, Comparison, format_p
 from sotu_tui.evaluation.metric_names import METRICS
 from sotu_tui.ui.grid import grid
-from sotu_tui.ui.text import Piece, fit, line
+from sotu_tui.ui.text import Piece, fit, line, told_apart
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
 
@@ -26,12 +26,14 @@ class ComparisonView(Container):
         )
         self.shown_metrics: list[str] = []
         self._broken_ids: set[str] = set()
+        self._names: tuple[str, ...] = ()
         self._links: dict[str, list[Link]] = {}
         super().__init__(self.metrics, self.main, classes="view")
 
     def show(self, comparison: Comparison, baseline: str) -> None:
         fixed, broken = comparison.fixed, comparison.broken
         self._broken_ids = {after.id for _, after in broken}
+        self._names = tuple(dict.fromkeys(", ".join(after.expected) for _, after in [*broken, *fixed]))
         self._links = comparison.broken_by
         self.shown_metrics = [name for name, each in comparison.metrics.items() if each.change is not None]
         self.metrics.label(f"Change at K={comparison.k}", caption=(f"A {baseline} → B this report", "muted"))
@@ -44,17 +46,18 @@ class ComparisonView(Container):
         self.metrics.label("Change", caption="")
         self.metrics.show([], empty=why)
         self.main.label(note="")
-        self.main.show([], empty="Queries fixed and broken show here.")
+        self.main.show([], empty="The queries that were fixed or broken appear here.")
 
     def _row(self, pair: CasePair, width: int) -> Text:
         before, after = pair
         mark = ("✗", "bad") if after.id in self._broken_ids else ("✓", "good")
         moved = fit((f"{_rank(before)} → {_rank(after)}", "muted"), 11)
+        name, room = ", ".join(after.expected), min(26, width // 3)
         return line(
             mark,
             " ",
             moved,
-            fit(", ".join(after.expected), min(26, width // 4)),
+            fit(told_apart(self._names, room).get(name, name), room),
             "  ",
             after.query or after.id,
             *((f"  {link.text}", "warn") for link in self._links.get(after.id, ())),
@@ -72,7 +75,7 @@ def _metric_lines(comparison: Comparison, width: int) -> Iterator[Piece]:
     rows = [_cells(name, change) for name, change in comparison.metrics.items() if change.change is not None]
     yield from grid(["", "A", "B", "Change", "95% interval", "", ""], rows, width, "right")
     yield ""
-    yield ("▲ better and ▼ worse, by more than chance explains (a seeded paired test).", "muted")
+    yield ("▲ better and ▼ worse, by more than chance would explain (paired test).", "muted")
 
 
 def _cells(name: str, change: Change) -> list[Piece]:

@@ -11,18 +11,18 @@ from sotu_tui.ui.screens.evaluation.chart import Chart, Plot, Point
 from sotu_tui.ui.text import bar, fit, line
 from sotu_tui.ui.widgets.line_list import LineList
 
-_HEADINGS = ("No-match caught", "Real emptied", "Success left")
+_HEADINGS = ("No-match caught", "Real queries lost", "Success rate")
 
 
 class ConfidenceView(Container):
     def __init__(self) -> None:
-        self.chart = Chart("Share right, against confidence")
+        self.chart = Chart("Accuracy against confidence")
         self.main = LineList("Thresholds", _row, header=_header, id="thresholds", classes="listing")
         super().__init__(self.chart, self.main, id="confidence-view", classes="view")
 
     def show(self, report: Report, in_force: float | None) -> None:
         found = report.calibration
-        state = "not calibrated yet" if in_force is None else f"in force: {in_force:g}"
+        state = "not calibrated yet" if in_force is None else f"in use: {in_force:g}"
         self.main.label(note=(state, "muted" if in_force is None else "accent"))
         if not found.reliability:
             self.chart.label(note="", caption="")
@@ -39,7 +39,7 @@ class ConfidenceView(Container):
         self.chart.label(
             note=f"ECE {figure(found.ece)} · Brier {figure(found.brier)}",
             caption=(
-                f"╌ perfect · numbers are queries · a constant guess: Brier {figure(found.constant_brier)}",
+                f"╌ ideal · labels count queries · guessing scores Brier {figure(found.constant_brier)}",
                 "muted",
             ),
         )

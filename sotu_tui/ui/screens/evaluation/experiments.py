@@ -21,7 +21,11 @@ class ExperimentsView(Container):
     def __init__(self) -> None:
         self.results = TextPanel("Experiments", id="experiments")
         self.main = LineList(
-            "Corrections", _row, id="corrections", classes="listing", empty="Each corrected query shows here."
+            "Corrections",
+            _row,
+            id="corrections",
+            classes="listing",
+            empty="The corrected queries appear here.",
         )
         super().__init__(self.results, self.main, classes="view")
 
@@ -30,8 +34,8 @@ class ExperimentsView(Container):
         typo = report.experiments.typo
         typo_hint = adaptive_hint = "It needs gold queries, and a catalog to rank."
         if key_of:
-            typo_hint = f"Run it with {key_of('typo')}, or {key_of('inject_typos')} to add typos first."
-            adaptive_hint = f"Run it with {key_of('adaptive')}."
+            typo_hint = f"Press {key_of('typo')} to run it, or {key_of('inject_typos')} to add typos first."
+            adaptive_hint = f"Press {key_of('adaptive')} to run it."
 
         def lines(width: int) -> Iterator[Piece]:
             yield heading("Typos: correct unknown words first", width)
@@ -40,18 +44,19 @@ class ExperimentsView(Container):
             else:
                 yield (typo_hint, "muted")
             yield ""
-            yield heading("Adaptive K: cut where the scores fall away", width)
+            yield heading("Adaptive K: offer only the results that score near the top", width)
             if report.experiments.adaptive_k:
-                columns = ["Keep down to", "Mean K", "Success", "Fixed, same K", "Tokens"]
+                columns = ["Lowest score kept", "Mean K", "Success", "With a fixed K", "Tokens"]
                 yield from grid(columns, adaptive_rows(report, "{:.0%} of top score"), width, "right")
             else:
                 yield (adaptive_hint, "muted")
 
-        self.results.label(caption=("measured only: no ranking changes", "muted"))
+        self.results.label(caption=("These only measure. They do not change your ranking.", "muted"))
         self.results.show(lines, keep_scroll=True)
         corrections = typo.losses_first if typo else []
         self.main.label(note=counted(len(corrections), "query", "queries") if typo else "")
         self.main.show(corrections)
+        self.set_class(not corrections, "-uncorrected")
 
 
 def _row(row: Correction, width: int) -> Text:

@@ -14,10 +14,10 @@ def headline(report: Report, stale_note: str | None, run_key: str | None) -> Ite
         recall = line(recall, (f" ({figure(interval[0])}–{figure(interval[1])})", "muted"))
     facts: list[Piece] = [recall]
     if (held_out := report.leakage.held_out_recall) is not None:
-        facts.append(line(("on held-out queries ", "muted"), (figure(held_out), "strong")))
+        facts.append(line(("held out ", "muted"), (figure(held_out), "strong")))
     if leaked := report.leakage.leaked_queries:
-        without = (f", {figure(report.leakage.recall_without_leaked)} without them", "muted")
-        facts.append(line((f"{leaked:,} leaked into the catalog", "warn"), without))
+        without = (f" ({figure(report.leakage.recall_without_leaked)} without)", "muted")
+        facts.append(line((f"{leaked:,} leaked", "warn"), without))
     yield joined(facts)
     if stale_note:
         yield (f"▲ {stale_note}{f' Evaluate again with {run_key}.' if run_key else ''}", "warn")
@@ -26,7 +26,10 @@ def headline(report: Report, stale_note: str | None, run_key: str | None) -> Ite
     for check in report.gates.checks if report.gates else ():
         if not check.passed:
             yield (f"✗ Gate {check.gate}: {check.detail}", "bad")
-    if advice := report.recommended.note:  # after the warnings, since a small screen cuts the last lines
+
+
+def advice_on_k(report: Report) -> Iterator[Piece]:
+    if advice := report.recommended.note:
         yield advice[:200]
     if report.token_limit:
         yield (report.token_limit.note, "muted")

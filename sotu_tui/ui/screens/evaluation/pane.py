@@ -21,7 +21,7 @@ from sotu_tui.ui.screens.evaluation.choosing import ask_for_baseline, ask_for_th
 from sotu_tui.ui.screens.evaluation.comparison import ComparisonView
 from sotu_tui.ui.screens.evaluation.confidence import ConfidenceView
 from sotu_tui.ui.screens.evaluation.experiments import ExperimentsView
-from sotu_tui.ui.screens.evaluation.headline import headline, provenance
+from sotu_tui.ui.screens.evaluation.headline import advice_on_k, headline, provenance
 from sotu_tui.ui.screens.evaluation.sweep import SweepView
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, fit, joined, line
@@ -35,8 +35,8 @@ _INJECTED_SHARE = 0.25
 
 
 class EvaluationPane(ReportPane):
-    """Which K can we ship, and did my change help? Each evaluation keeps the report that it replaces, and
-    Compare holds the two against each other.
+    """Which K should you use, and did your change help? Each evaluation keeps the report that it replaces,
+    and the Compare view shows how the two differ.
     """
 
     def __init__(self) -> None:
@@ -50,6 +50,7 @@ class EvaluationPane(ReportPane):
         self.confidence, self.experiments = ConfidenceView(), ExperimentsView()
         self.views = (self.sweep, self.comparison, self.confidence, self.experiments)
         self.view_index = 0
+        self._headline: list[Piece] = []
 
     def compose(self) -> ComposeResult:
         yield from (self.tabs, self.headline, self.nothing, *self.views)
@@ -70,7 +71,7 @@ class EvaluationPane(ReportPane):
 
         def failed(error: InputError) -> None:
             if self.report:
-                self.complain(f"{error} The last good state stays.")
+                self.complain(f"{error} The last version that loaded is still in use.")
             self._show_nothing(str(error))
 
         self.nothing.show([], empty="Reading the report…")
@@ -270,7 +271,7 @@ class EvaluationPane(ReportPane):
             return
         if "failures" not in self.workbench.panes and self.subject == self.workspace.subject:
             self.workbench.badges["failures"] = f"{report.failure_count:,}"
-        self.headline.show(list(headline(report, stale_note, self.key_of("run") if self.can_run() else None)))
+        self._headline = list(headline(report, stale_note, self.key_of("run") if self.can_run() else None))
         self.sweep.show(report)
         self.experiments.show(report, self.key_of if self.can_run() else None)
         self._show_view(self.view_index)
@@ -296,6 +297,8 @@ class EvaluationPane(ReportPane):
             each.display = each is view
         self.nothing.display = view is None
         self.headline.display = self.tabs.display = view is not None
+        advice = advice_on_k(self.report) if self.report and view is self.sweep else ()
+        self.headline.show([*self._headline, *advice])  # last, since a small screen cuts the last lines
         self.tabs.show(lambda width: [self._tab_line(width)])
         if is_new:
             (view.main if view else self.nothing).focus()

@@ -84,7 +84,7 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
         yield line((f"✗ {replayed.diagnosis.cause.label}", "strong bad"), "  ", replayed.verdict)
     if replayed.opinions:
         verdicts = ((each.text, "good" if each.passes else "") for each in replayed.opinions)
-        yield line(("Our rankers:  ", "muted"), joined(verdicts))
+        yield line(("Built-in rankers:  ", "muted"), joined(verdicts))
     if not replayed.expected:
         return
     yield from gap
@@ -111,7 +111,7 @@ def _replayed(replayed: Replay, width: int, gap: Sequence[str]) -> Iterator[Piec
 def _text_of(contender: Contender, query: GoldQuery, width: int) -> Iterator[Piece]:
     parts = contender.explanation.parts
     wanted = set(terms(query.query)) if parts is None else matched_terms(parts)
-    yield heading(line(short_id(contender.name), " (our own marks)" if parts is None else ""), width)
+    yield heading(line(short_id(contender.name), " (words marked by sotu)" if parts is None else ""), width)
     for name, whole in contender.texts.items():
         text = _shortened(whole)
         spans = matching_spans(text, wanted)
@@ -203,7 +203,7 @@ def _cells(replayed: Replay, bar_width: int, fields: int) -> Iterator[_Cells]:
 
     own = _score_and_rank(replayed.expected[0])
     if replayed.cut_score and not replayed.passes:
-        own = line(own, (f", cut {score_text(replayed.cut_score)}", "muted"))
+        own = line(own, (f", needs {score_text(replayed.cut_score)}", "muted"))
     yield _Cells(line(("score", "strong")), own, _score_and_rank(winner) if winner else Text())
     for row in parts:
         label = line((row.label, "match" if row.is_word else "muted"))

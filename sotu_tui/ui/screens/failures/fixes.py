@@ -175,7 +175,7 @@ class FixesModel:
         def done(outcome: tuple[Edits, Sequence[Edit]]) -> None:
             undone, stored = outcome
             if undone:
-                self._view.say(f"Took back the {describe(undone)}")
+                self._view.say(f"Undid the {describe(undone)}")
             elif not stored:
                 self._view.complain("There is no accepted edit to undo.")
             else:

@@ -175,7 +175,7 @@ class FailuresModel:
 
     def _failed(self, error: InputError) -> None:
         if self.book:
-            self._view.complain(f"{error} The last good state stays.")
+            self._view.complain(f"{error} The last version that loaded is still in use.")
         self._stopped(str(error))
 
     def _stopped(self, problem: str) -> None:
@@ -327,7 +327,7 @@ class FailuresModel:
         for status in {status for _, status in step.statuses}:
             self.mark([case for case, was in step.statuses if was is status], status)
         if step.statuses:
-            self._view.say(f"Took back the mark on {counted(len(step.statuses), 'case')}.")
+            self._view.say(f"Undid the mark on {counted(len(step.statuses), 'case')}.")
         else:
             self.fixes.undo(confirm)
         if step.case_id:

@@ -16,6 +16,7 @@ from sotu_tui.ui.screens.failures.model import REPLAYING, FailuresModel
 from sotu_tui.ui.screens.failures.rows import (
     STATUS_STYLES,
     move_row,
+    moved_name,
     proposal_header,
     proposal_row,
     proposal_summary,
@@ -27,7 +28,7 @@ from sotu_tui.ui.widgets.text_panel import TextPanel
 
 _PATIENCE_SECONDS = 0.05  # a replay that takes longer is preceded by what was recorded
 _TIGHT_BELOW = 18
-_LEGEND = "Fixes are made from tuning queries, so held out is the fair test."
+_LEGEND = "Fixes come from the tuning queries, so the held-out ones are the fair test."
 _EDITS_NAMED = 3
 
 
@@ -89,7 +90,7 @@ class FixList(LineList[Proposal]):
         ranked = proposals.ranked if proposals else ()
         chosen = self.selected.edits if self.selected and (self.is_current or self.index) else None
         self.show(ranked, index=next((at for at, each in enumerate(ranked) if each.edits == chosen), 0))
-        note: Piece = "+fixed −broken, best first" if ranked else ""
+        note: Piece = f"{len(ranked)} found · +fixed −broken" if ranked else ""
         if proposals and proposals.is_unmeasured and share:
             note = line("measuring ", bar(share, 10), f" {share:4.0%}")
         if proposals or not self._fixes.is_coming:  # between two cases the frame does not flicker
@@ -126,9 +127,13 @@ class PreviewDialog(Dialog):
     def __init__(self, fixes: FixesModel, accept: Callable[[], None], caution: str) -> None:
         self._accept, self._caution = accept, caution
         self._preview: Preview | None = None
+        self._names: tuple[str, ...] = ()
         self.summary = TextPanel("What if", focusable=False, classes="dialog-text")
         self.moves: LineList[Move] = LineList(
-            "Queries that change", move_row, on_select=self._show_query, empty="Measuring every gold query…"
+            "Queries that change",
+            lambda move, width: move_row(move, self._names, width),
+            on_select=self._show_query,
+            empty="Measuring every gold query…",
         )
         self.moved_query = TextPanel(focusable=False, id="moved-query")
         self._fixes = fixes
@@ -160,6 +165,7 @@ class PreviewDialog(Dialog):
         groups = {0: (f"broken {len(effect.broken):,}", "bad")} if effect.broken else {}
         groups |= {len(effect.broken): (f"fixed {len(effect.fixed):,}", "good")} if effect.fixed else {}
         moves = [*effect.broken, *effect.fixed]
+        self._names = tuple(dict.fromkeys(map(moved_name, moves)))
         self.moves.show(moves, index=0, separators=groups, empty="No gold query is fixed or broken.")
         yes, no = (self.workbench.registry.label("dialog", name) for name in ("yes", "no"))
         accept = line((yes, "key"), " accept  ") if self.can_yes() else ""

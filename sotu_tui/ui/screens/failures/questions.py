@@ -25,7 +25,7 @@ from sotu_tui.workspace.assembly import open_items
 from sotu_tui.workspace.overlay import Edit
 
 Refused = Callable[[InputError], object]
-_LEAK_HINT = "This case is held out: an edit made from it counts it as leaked."
+_LEAK_HINT = "This case is held out: after an edit made from it, it no longer counts as a fair test."
 
 
 class Questions:
@@ -160,7 +160,7 @@ class Questions:
         if name and query.primary and name not in query.primary:
             both = (*query.primary, name)
             joiner = " and " if query.require_all_primary else " or "
-            choices.append(Choice(both, joiner.join(both), "keeps the present label"))
+            choices.append(Choice(both, joiner.join(both), "keeps the current label"))
         path, write = book.workspace.gold_path(book.subject), partial(self._model.relabel, book, case)
         self._ask(Pick(line("Write to ", path.name if path else ""), choices, write))
 
@@ -172,7 +172,7 @@ class Questions:
         def write(path: Path) -> str:
             return f"Wrote {counted(export(path), 'failure')} to {path.resolve()}"
 
-        hint = "The ending chooses the format: .md, .json or .csv"
+        hint = "The file extension sets the format: .md, .json or .csv"
         self._ask_where("Export the filtered failures to", write, hint, "failures.md")
 
     def can_ship(self) -> bool:
@@ -281,8 +281,10 @@ class Questions:
     def action_undo(self) -> None:
         def confirm(named: str, agreed: Callable[[], None]) -> None:
             if self._pane.is_in_front:
-                self._ask(Confirm("Take back the last accepted edit?", [named], agreed))
+                self._ask(Confirm("Undo the last accepted edit?", [named], agreed))
             else:
-                self._pane.warn("Nothing was undone: the last edit was not accepted here, so it needs a yes.")
+                self._pane.warn(
+                    "Nothing was undone: the last edit was not accepted here, so you must confirm first."
+                )
 
         self._model.undo(confirm)

@@ -63,8 +63,13 @@ def sign(move: Move) -> Piece:
     return ("✓ ", "good") if move.passes_after else ("✗ ", "bad")
 
 
-def move_row(move: Move, width: int) -> Text:
-    name = fit(((move.query.primary or move.query.forbidden)[0], "muted"), min(20, width // 5))
+def moved_name(move: Move) -> str:
+    return (move.query.primary or move.query.forbidden)[0]
+
+
+def move_row(move: Move, names: tuple[str, ...], width: int) -> Text:
+    room = min(max(map(len, names)), width * 3 // 10)
+    name = fit((told_apart(names, room).get(moved_name(move), moved_name(move)), "muted"), room)
     ranks = fit(move.ranks_text, _RANKS_WIDTH - 1)
     return fit(
         line(sign(move), ranks, fit(move.part, 10), name, "  ", move.query.query[:_LONGEST_ROW]), width

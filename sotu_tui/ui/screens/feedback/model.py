@@ -49,6 +49,7 @@ class FeedbackModel:
         self.last_step = ""
         self.order_is_held = False  # from the first step on, rows stay put until the user sorts again
         self._restored_ids: tuple[str | None, str | None] = (None, None)
+        self._lacks_demo_runs = False
         self._unsaved: list[int] = []  # the position of each queued write
         self._outdated: set[int] = set()  # positions that may have changed since they were read
         self.undo_positions: list[int] = []  # so that undo moves the cursor before its write is done
@@ -229,9 +230,17 @@ class FeedbackModel:
         def done(found: tuple[_Rows, _Selected | None]) -> None:
             self.entries, self.case = found
             self.problem, self._outdated = "", set(self._unsaved)
+            self._add_demo_runs(review)
             self.changed()
 
         self.screen.work("rows", read, done, failed=self._unreadable)
+
+    def _add_demo_runs(self, review: Review) -> None:
+        """Only once the first rows are read, since it takes seconds and would hold them up."""
+        if self._lacks_demo_runs and not self.screen.is_working("demo"):
+            fill = partial(fill_demo_runs, review.workspace, review.store)
+            self.screen.work("demo", fill, lambda _: self.reload(), label="Adding demo runs")
+        self._lacks_demo_runs = False
 
     def _load(self) -> None:
         """A sort starts from the top. Otherwise the cursor is kept, and the order too once it is held."""
@@ -250,10 +259,7 @@ class FeedbackModel:
             )
 
         def done(found: _Loaded) -> None:
-            review, queue, index, self.filter_values, lacks_runs = found
-            if lacks_runs and not self.screen.is_working("demo"):
-                fill = partial(fill_demo_runs, workspace, review.store)
-                self.screen.work("demo", fill, lambda _: self.reload(), label="Adding the demo's task runs")
+            review, queue, index, self.filter_values, self._lacks_demo_runs = found
             if self.sort_is_due or not self.order_is_held or review is not opened:
                 if self.queue and not self.sort_is_due:
                     with suppress(ValueError):

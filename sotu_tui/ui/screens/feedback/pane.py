@@ -83,9 +83,12 @@ class FeedbackPane(Pane):
 
     def restore(self, place: Mapping[str, Any]) -> None:
         self.benchmark.empty = [
-            "Each golden case, run with four contexts: A no profile, B the confirmed profile, "
-            "C profile and memory, D unconfirmed items too.",
-            f"{self.key_of('run_benchmark')} runs it with the local provider. It records no runs.",
+            "The benchmark runs each AI task's test cases four times, with more context each time:",
+            "",
+            "A: no profile. B: the confirmed profile. C: the profile and the memory. "
+            "D: unconfirmed items too.",
+            "",
+            f"Press {self.key_of('run_benchmark')} to run it with the local provider. No runs are recorded.",
         ]
         self.model.restore(place)
 
@@ -109,6 +112,13 @@ class FeedbackPane(Pane):
             yield from of_words("gold")
 
     def layout_changed(self) -> None:
+        """A narrow queue gives all its rows to the labels: it has no headings, and the tally on its edge."""
+        self.queue.header = None if self.narrow else rows.queue_header
+        self._drawn.pop("queue", None)
+        self._draw_queue()
+        self._show_further_keys()
+
+    def _show_further_keys(self) -> None:
         """A narrow footer has room for the ratings only, so the other keys go on the case's edge."""
         names = [
             name
@@ -201,7 +211,7 @@ class FeedbackPane(Pane):
         if self._is_new("case", (model.case or model.problem, model.is_whole)):
             position, entry, details = model.case or (None, None, None)
             self.case.label(rows.case_title(entry), note=rows.case_note(details))
-            self.layout_changed()
+            self._show_further_keys()
             is_same_row = not self._is_new("case position", position)
             self.case.show(partial(self._case_lines, details), keep_scroll=is_same_row, empty=model.problem)
         if self._is_new("counts", model.counts) and model.counts:
@@ -219,13 +229,16 @@ class FeedbackPane(Pane):
         if queue is None:
             return self.queue.show((), empty=model.problem or "Reading…")
         if self._is_new("queue", queue):
-            self.queue.label(": ".join(filter(None, ["Queue", _describe_filter(model.wanted)])))
-            separators = {} if model.wanted.status else queue.section_starts
+            separators = {} if model.wanted.status or self.narrow else queue.section_starts
             self.queue.show(range(len(queue)), index=model.index, separators=separators, empty=self._empty())
         elif self.queue.index != model.index:
             self.queue.select(model.index)
+        title = ": ".join(filter(None, ["Queue", _describe_filter(model.wanted)]))
+        position = f"{model.index + 1:,} of {len(queue):,}" if queue else ""
+        has_tally = self.narrow and queue and model.counts and not model.can_clear_filter()
         self.queue.label(
-            note=f"{model.index + 1:,} of {len(queue):,}" if queue else "",
+            f"{title} {position}" if has_tally else title,
+            note=rows.tally(model.counts) if has_tally else position,
             caption=line(("✓ ", "good"), model.last_step) if model.last_step else "",
         )
         return self.queue.redraw()

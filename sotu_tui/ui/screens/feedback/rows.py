@@ -7,6 +7,7 @@ from rich.text import Text
 from sotu_tui.feedback.details import LabelDetails, Line, Tone
 from sotu_tui.feedback.history import spelled
 from sotu_tui.feedback.queue import SECOND_LOOK, SETTLED, UNLABELLED, Entry
+from sotu_tui.files.wording import counted
 from sotu_tui.ui.text import Piece, fit, joined, line, prose, wrap
 
 _RATINGS: dict[str | None, Piece] = {
@@ -66,7 +67,7 @@ def tally(counts: Mapping[str, int]) -> Text:
         [
             second_look,
             f"{counts['pending']:,} to review",
-            f"{counts[UNLABELLED]:,} unlabelled",
+            *[f"{counts[UNLABELLED]:,} unlabelled"] * bool(counts[UNLABELLED]),
             (f"✓ {done:,} done", "good" if done else "muted"),
         ]
     )
@@ -100,7 +101,7 @@ def case_lines(lines: list[Line], width: int, height: int | None, unfold_key: st
             yield from rows
             continue
         if most and len(rows) > most:
-            note = f" … {len(rows) - most:,} more ({unfold_key})"
+            note = f" {counted(len(rows) - most, 'more line')} ({unfold_key})"
             rows = [
                 *rows[: most - 1],
                 line(fit(rows[most - 1], width - _MARGIN - len(note)), (note, "muted")),
@@ -134,5 +135,5 @@ def _columns(
 ) -> Text:
     is_roomy = width >= _ROOMY
     before = line(fit(rating, 13), fit(status, 15), fit(reviewer, 9 if is_roomy else 0), " " * is_roomy)
-    after = fit(line(" ", decision), 9 if is_roomy else 0)
+    after = fit(line(" ", decision), 9 if is_roomy and decision else 0)
     return line(before, fit(about, width - before.cell_len - after.cell_len), after)

@@ -20,7 +20,7 @@ ACTIONS = (
     Action("several", "+", "Mark several tools with their numbers", "several"),
     Action("mark", Key.MARK, "Mark the selected tool"),
     Action("needs_all", "&", "Switch between needing all of the marked tools and any one", "all/any"),
-    Action("accept_called", "*", "Accept every tool that was called, and go on", "all called"),
+    Action("accept_called", "*", "Accept every tool that was called, and go on", "as called"),
     Action("erase", "backspace", "Delete the last typed letter"),
     Action("back", "escape", "Clear what you typed or marked, or go back", "back"),
     Action("order", "!", "Order the turns at random, or with likely mistakes first"),

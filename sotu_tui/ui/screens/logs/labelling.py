@@ -212,7 +212,7 @@ class Labelling:
             self.cards = [step.card, *(card for card in self.cards if card.group != step.card.group)]
             self.answer, self.waiting = Answer(), self.waiting + step.turns
         else:
-            self.screen.say(f"Took back the label of “{shortened(step.card.turn.query, 40)}”.")
+            self.screen.say(f"Undid the label of “{shortened(step.card.turn.query, 40)}”.")
         self.screen.write("the undo", take_back, lambda _: self.screen.files_changed())
         self._changed()
 

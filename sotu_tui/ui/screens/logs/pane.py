@@ -264,9 +264,9 @@ class LogsPane(Pane):
         facts = joined([(counted(self.model.total, "turn"), "strong"), f"{reviewed:,} labelled"])
         step = line()
         if counts[Status.UNREVIEWED]:
-            step = line("Next: ", (self.key_of("label"), "key"), " labels them, to build gold")
+            step = line("Next: ", (self.key_of("label"), "key"), " to label them as gold queries")
         elif gold:
-            step = line("Next: ", (self.key_of("evaluate"), "key"), f" evaluates {gold.name}")
+            step = line("Next: ", (self.key_of("evaluate"), "key"), f" to evaluate {gold.name}")
         return [spread(facts, step, width)]
 
     def _progress(self, width: int) -> Sequence[Piece]:
@@ -284,7 +284,7 @@ class LogsPane(Pane):
             facts += [f"{len(labelling.steps):,} done", line(("✓ ", "good"), answer)]
         else:
             gold = self.workspace.gold_path(Subject.TOOLS)
-            facts.append((f"labels copy the text to {gold.name if gold else 'gold'}", "muted"))
+            facts.append((f"queries are saved in {gold.name if gold else 'gold'}", "muted"))
         return [spread(joined(facts), settings, width)]
 
     def _end_of_queue(self) -> Piece | list[Piece]:

@@ -55,7 +55,7 @@ def ask_to_export(pane: Pane, model: LogsModel) -> None:
 
 
 def ask_to_purge(pane: Pane, model: LogsModel) -> None:
-    warning = f"This deletes {counted(model.total, 'turn')} and their labels for good."
+    warning = f"This deletes {counted(model.total, 'turn')} and their labels permanently."
     pane.ask(Confirm("Delete every stored turn?", [warning, "Your log files and gold stay."], model.purge))
 
 

@@ -14,6 +14,7 @@ from sotu_tui.ui.text import Piece, bar, fit, joined, line, prose, spread, wrap
 Fact = tuple[Piece, Piece]  # a label, and what stands beside it
 
 _LABEL_WIDTH = 9
+_ORIGINS_WIDTH = 19
 _LONGEST_TEXT = 4_000
 _OFFERED_NAMES = 60
 _SIGNS: dict[Status, Piece] = {
@@ -89,7 +90,7 @@ def _context(turn: Turn, card: Card | None, room: int) -> Iterator[Fact]:
     if card and card.variants:
         yield "Also", _flat(" · ".join(card.variants), 2 * room - 12)
     if turn.history:
-        yield "After", (_ending(turn.history[-1].content, 2 * room - 12), "italic")
+        yield "Earlier", (_ending(turn.history[-1].content, 2 * room - 12), "italic")
     if turn.label:
         by = f" (by {turn.label.reviewer})" if turn.label.reviewer else ""
         yield "Label", f"{', '.join(turn.label.tools) or turn.status}{by}"
@@ -107,14 +108,15 @@ def _events(turn: Turn) -> Iterator[Fact]:
     for error in turn.errors:
         yield ("Failed", "bad"), f"{error.tool}: {_flat(error.message, 300)}"
     for score in turn.scores:
-        said = " ".join(str(part) for part in (score.name, score.value, score.comment) if part is not None)
+        name = None if score.name == "feedback" else score.name  # the row's label says that
+        said = " ".join(str(part) for part in (name, score.value, score.comment) if part is not None)
         yield "Feedback", line(("✗ " * score.is_bad, "bad"), _flat(said, 600))
     if turn.searches:
         yield "Searched", joined(_flat(search, 200) for search in turn.searches)
     unknown = "the log does not say" if turn.offered is None else "nothing"
     yield "Offered", listed(turn.offered, _OFFERED_NAMES) if turn.offered else (unknown, "muted")
     if Finding.FIRST_CHOICE_NOT_OFFERED in turn.findings:
-        yield "", (f"Our ranker's first choice, {turn.first_choice}, was not offered.", "warn")
+        yield "", (f"sotu's first choice, {turn.first_choice}, was not offered.", "warn")
     for memory in turn.memories:
         yield "Memory", joined(filter(None, [memory.id, _flat(memory.text, 600)]))
     if turn.answer:
@@ -130,10 +132,12 @@ def turn_note(turn: Turn, card: Card | None) -> Piece:
 def candidate_row(
     name: str, key: str, tool: Tool | None, origins: Sequence[str], mark: str, width: int, name_width: int
 ) -> Text:
-    """On one line, where there is room for the first origin only."""
-    more = f" +{len(origins) - 1}" if origins[1:] else ""
-    origin = line(_origin(origins[0]), (more, "muted")) if origins else line()
-    start = line(_number(key, mark), fit(name, name_width), " ", fit(origin, 14), " ")
+    """On one line, with as many of its origins as fit. Whatever was called was offered too."""
+    shown = [origin for origin in origins if origin != "offered" or "called" not in origins]
+    while len(shown) > 1 and len(", ".join(shown)) > _ORIGINS_WIDTH:
+        shown.pop()
+    reasons = fit(joined(map(_origin, shown), (", ", "muted")), _ORIGINS_WIDTH)
+    start = line(_number(key, mark), fit(name, name_width), "  ", reasons, " ")
     return line(start, (_flat(_description(tool), width), "muted"))
 
 

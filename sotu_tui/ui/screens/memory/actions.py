@@ -2,7 +2,6 @@ from sotu_tui.ui.actions import Action, Key
 
 ACTIONS = (
     Action("back", "escape", "Leave the analysis", "back"),
-    Action("leave_query", "escape", "Leave the query, so that letters work as keys", "to list"),
     Action("lower", "left minus", "Lower the weight", "lower"),
     Action("raise", "right plus", "Raise the weight", "raise"),
     Action("save_weights", Key.SAVE, "Save the changed weights…", "save weights"),

@@ -97,13 +97,13 @@ class MemoryModel:
             return self.answer.notice
         if not self.items and self.takes_edits:
             key = self.screen.key_of("palette", "app")
-            steps = f"To add an item{' or ingest a résumé' * self.is_career}, open the commands: {key}"
+            steps = f"To add an item{' or import a résumé' * self.is_career}, open the commands: {key}"
             return [("The memory is empty.", "strong text"), "", steps]
         if self.filters != NO_FILTERS:
             return [("Nothing passes the filters.", "strong text"), "", "Turn them off in the filter list."]
         if not self.shown_query:
             return ["Type a query."]
-        return [("No evidence.", "strong text"), "", "No item matches the query, and boosts alone make none."]
+        return [("No evidence.", "strong text"), "", "No item matches any word of the query."]
 
     def place(self) -> dict[str, Any]:
         return {
@@ -111,7 +111,6 @@ class MemoryModel:
             "k": self.chosen_k,
             "filters": [list(self.filters.kinds), list(self.filters.tags), list(self.filters.sources)],
             "where": scope_as_dict(self.filters.where),
-            "followed": list(self.followed),
             "selected": self.selected_id,
         }
 
@@ -120,7 +119,6 @@ class MemoryModel:
         self.chosen_k = max(1, int(place["k"])) if place["k"] else None
         kinds, tags, sources = (tuple(map(str, values)) for values in place["filters"])
         self.filters = Filters(kinds, tags, sources, where=scope_of(place.get("where", {})))
-        self.followed = tuple(map(str, place["followed"]))
         self.wanted_id = place["selected"] and str(place["selected"])
 
     def arrive(self, asked: OpenQuery) -> None:
@@ -168,7 +166,8 @@ class MemoryModel:
     can_fewer, can_delete, can_reset_weights = can_more, can_edit, can_save_weights
 
     def set_query(self, query: str) -> None:
-        self.query = query
+        """A followed item stays while its query is reworded, and goes when another is begun."""
+        self.query, self.followed = query, self.followed if len(query.strip()) > 1 else ()
         self._search(None)
 
     def filter_counts(self) -> list[tuple[str, str, int, bool]]:

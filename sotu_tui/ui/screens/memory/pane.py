@@ -36,8 +36,8 @@ _COLUMNS_FOR_THREE_PANELS = 140
 
 class MemoryPane(Pane):
     """Which evidence is retrieved, and why? ✓ and ✗ are your ratings for this query, ! marks an item from
-    outside the filters and ? an unconfirmed one, and ▲ ▼ show what the moved weights changed. With no query,
-    every item is listed.
+    outside the filters and ? an unconfirmed one, and ▲ ▼ show what your unsaved weights changed.
+    With no query, every item is listed.
     """
 
     def __init__(self) -> None:
@@ -45,7 +45,7 @@ class MemoryPane(Pane):
         self.model = model = MemoryModel(self, self._draw)
         self.career = CareerView(CareerModel(model), self.ask)
         delegate_actions(self, self.career.model, self.career, model.editor, model)
-        self.why = TextPanel("Why", id="why", empty="The selected evidence shows here, part by part.")
+        self.why = TextPanel("Why", id="why", empty="The parts of the selected item's score appear here.")
         self.evidence: LineList[EvidenceRow] = LineList(
             "Evidence",
             self._row,
@@ -113,9 +113,6 @@ class MemoryPane(Pane):
     def can_edit_query(self) -> bool:
         return not self.model.is_covered and not self.typing
 
-    def can_leave_query(self) -> bool:
-        return self.typing
-
     def can_weights(self) -> bool:
         return not self.model.is_covered and self.current is not self.weights
 
@@ -129,9 +126,6 @@ class MemoryPane(Pane):
 
     def action_edit_query(self) -> None:
         self.box.focus()
-
-    def action_leave_query(self) -> None:
-        self.evidence.focus()
 
     def action_weights(self) -> None:
         self.weights.focus()
@@ -175,7 +169,10 @@ class MemoryPane(Pane):
             Choice(toggle, label, counted(count, "item") if count else "", "on" * is_on)
             for toggle, label, count, is_on in sorted([*scopes, *others], key=lambda option: not option[3])
         ]
-        hint, empty = "Enter turns one on or off. Or type FIELD=VALUE", "Type a filter, as in user_id=alice."
+        hint, empty = (
+            "Enter turns a filter on or off. You can also type FIELD=VALUE",
+            "Type a filter, as in user_id=alice.",
+        )
         self.ask(
             Pick(
                 "Filter", choices, lambda toggle: toggle(), hint=hint, empty=empty, on_other=model.type_scope
@@ -268,7 +265,7 @@ class MemoryPane(Pane):
         self.layout_changed()
         facts: list[Piece] = [f"K {model.k}", (settings.memory_retriever.spec or settings.memory.ranker)[:40]]
         facts += [f"{answer.milliseconds:,.1f} ms"] if findings else []
-        facts += [("weights moved", "warn")] if model.weights.moved else []
+        facts += [("weights changed", "warn")] if model.weights.moved else []
         self.box.label(note=joined(facts), caption=terms_line(findings) if findings else "")
         chosen = [*model.filters.kinds, *model.filters.sources, *(f"#{tag}" for tag in model.filters.tags)]
         chosen += filter(None, [scope_text(model.filters.where)])

@@ -131,7 +131,7 @@ def detail_lines(row: EvidenceRow, width: int) -> Iterator[Piece]:
         if evidence.excerpt != " ".join((item.content or item.title).split()):
             yield from ("", heading("Excerpt", width), highlighted(evidence.excerpt))
         is_ours = evidence.retriever and matched
-        yield from ("", heading("Item (the marked words are our overlap)" if is_ours else "Item", width))
+        yield from ("", heading("Item (marked words are in the query too)" if is_ours else "Item", width))
     yield from [highlighted(item.title, "strong")] if item.title else []
     yield from [highlighted(item.content)] if item.content else []
     yield ""

@@ -9,7 +9,7 @@ from sotu_tui.workspace.overlay import Edit
 
 _OF_MODELS = ("semantic", "rerank")
 _OF_THE_MATCH = ("keyword", "title", "tag", "phrase", "exact", *_OF_MODELS)
-_GROUPS = {"recency": "shares of the match", "kind_project": "boosts by kind"}
+_GROUPS = {"recency": "boosts and penalties", "kind_project": "boosts by kind"}
 _HIGHEST = 100.0
 
 

@@ -140,7 +140,7 @@ async def test_typing_never_waits_and_a_stale_reply_is_dropped(folder):
 async def test_an_outside_retriever_shows_its_breakdown_its_lack_or_its_failure(folder):
     async with workbench(folder, retriever=f"python:{folder / 'own.py'}:rank") as user:
         await user.paste("pets")
-        assert "gives no breakdown" in user.screen and "our own term overlap" in user.screen
+        assert "gives no breakdown" in user.screen and "in the query too" in user.screen
         await user.press("ctrl+u")
         await user.paste("parts")
         assert "cosine" in user.screen and "gives no breakdown" not in user.screen

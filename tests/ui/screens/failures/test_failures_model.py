@@ -128,7 +128,7 @@ def test_nothing_is_proposed_while_a_fix_is_saved_and_an_early_undo_takes_it_bac
     view.run(writes=False)
     assert model.fixes.preview is None and model.fixes.proposals is None
     view.run()
-    assert [message.split()[0] for message in view.messages] == ["Accepted", "Took"]
+    assert [message.split()[0] for message in view.messages] == ["Accepted", "Undid"]
     assert not read_edits(view.workspace.overlay_path) and model.fixes.proposals.ranked
 
 

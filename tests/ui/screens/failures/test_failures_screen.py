@@ -354,7 +354,7 @@ async def test_five_keys_from_a_failure_of_the_users_retriever_to_a_shipped_fix(
     make_workspace(tmp_path, gold=GOLD[:3], evaluated=False)
     async with workbench(tmp_path, screen="failures", retriever="python:theirs.py:search") as user:
         await user.press("r")
-        assert "Our rankers" in user.screen and "looks for fixes" in user.screen
+        assert "Built-in rankers" in user.screen and "looks for fixes" in user.screen
         await user.press("enter", "y", "X", "enter", "enter")
     shipped = json.loads((tmp_path / "tools.mcp.json").read_text())["tools"][0]
     assert shipped["description"] == "Pay an invoice back.\nAlso: reimburse."

@@ -245,7 +245,7 @@ async def test_fifty_labels_are_imported_settled_and_saved_as_gold(tmp_path, sta
 
 async def test_text_is_folded_on_a_small_screen_and_missing_text_is_explained(tmp_path, stars):
     async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
-        for answer, shown in (("n", "No text is stored for t0"), ("y", "more (u)")):
+        for answer, shown in (("n", "No text is stored for t0"), ("y", "more lines (U)")):
             await user.press("I")
             await user.paste(f"{stars} --rating 1..2=bad --rating 4..=good")
             await user.press("enter", answer)

@@ -140,7 +140,7 @@ async def test_the_users_own_retriever_ranks_live(tmp_path, memory):
 
 async def test_an_empty_memory_names_the_next_step(tmp_path):
     async with workbench(tmp_path, screen="memory") as user:
-        assert "ingest a résumé" in user.screen
+        assert "import a résumé" in user.screen
 
 
 async def test_on_a_middling_screen_the_weights_wait_so_that_matched_words_stay_whole(tmp_path, memory):
