@@ -64,7 +64,7 @@ def test_the_page_leads_from_a_wrapper_to_a_shipped_fix(sotu, tmp_path):
     _, _, case, proposals, accepted, _, patch, as_command = (
         sotu(*shlex.split(line)[1:]).out for line in lines
     )
-    assert "list every customer" in case and "Our rankers" in case
+    assert "list every customer" in case and "Built-in rankers" in case
     assert re.search(r"alias for list_customers: clients +none → 1", proposals)
     assert "q3: This query is fixed" in accepted and "q4" in accepted
     assert "-list every customer\n+list all customers, also called clients" in patch
