@@ -97,7 +97,7 @@ def read_profile(path: Path) -> dict[str, Any]:
         return {}
     profile = read_document(path).value
     if not isinstance(profile, dict):
-        raise InputError("This is not a profile", path=path, mend="Move it away, and consolidate a new one")
+        raise InputError("This is not a profile", path=path, mend="Move it away, and make a new one")
     return profile
 
 

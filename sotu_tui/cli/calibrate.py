@@ -25,13 +25,17 @@ def calibrate(
     threshold: Annotated[
         float | None,
         typer.Option(
-            metavar="0..1", help="Flag offers under this confidence. Default: what flags 5% of real queries."
+            metavar="0..1",
+            help="Flag results below this. Default: the value that flags 5% of answerable queries.",
         ),
     ] = None,
     apply: Annotated[bool, typer.Option("--apply", help="Save the calibration and the threshold.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Show how well confidence can be trusted, and what each threshold catches."""
+    """Learn how to flag the queries that no tool fits.
+
+    It estimates the chance that the first result is right, and shows what each threshold would flag.
+    """
     from sotu_tui.cli.report_text import short_path
     from sotu_tui.operations.calibrating import run_calibration, save_calibration
 

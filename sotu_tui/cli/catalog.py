@@ -38,7 +38,7 @@ _SUMMARY_CHARACTERS = 70
 @app.command("list")
 @source_flags("catalog", "examples")
 def list_tools(sources: "Sources", as_json: JsonOption = False) -> None:
-    """List the tools. With --json: the merged catalog with your accepted edits, ready to ship."""
+    """List the tools. With --json, print the whole catalog with your accepted fixes."""
     from sotu_tui.discovery.tool import schema_tokens
     from sotu_tui.workspace.assembly import open_catalog
 
@@ -64,7 +64,11 @@ def list_tools(sources: "Sources", as_json: JsonOption = False) -> None:
 @app.command("lint")
 @source_flags("catalog", "gold")
 def lint_tools(sources: "Sources", as_json: JsonOption = False) -> None:
-    """Name tools with no description or no gold query, near-duplicates, and the costliest schemas."""
+    """Check the catalog for common problems.
+
+    It lists tools with no description or no gold query, near-duplicates, and those that cost the most
+    tokens.
+    """
     from sotu_tui.discovery.lint import lint
     from sotu_tui.workspace.assembly import open_catalog, open_gold
 

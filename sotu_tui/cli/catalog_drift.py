@@ -32,7 +32,7 @@ def diff_catalogs(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Name the tools that were added, removed, renamed or reworded."""
+    """List the tools that were added, removed, renamed or changed."""
     from sotu_tui.operations.drift import changes_since, diff_files, latest_changes, sources_to_rename
     from sotu_tui.operations.renaming import rename_tools
 
@@ -65,7 +65,7 @@ def rename_tool(
     new: Annotated[str, typer.Argument(metavar="NEW", help="The tool's name in the catalog.")],
     as_json: JsonOption = False,
 ) -> None:
-    """Replace a tool's old name in the gold queries, the examples and the overlay."""
+    """Replace a tool's old name in your gold, examples and fixes."""
     from sotu_tui.operations.renaming import rename_tools
 
     applied = rename_tools(open_sources(sources), {old: new})

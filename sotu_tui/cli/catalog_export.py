@@ -24,7 +24,10 @@ def export_tools(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the catalog with your accepted edits. Aliases and examples are added to the descriptions."""
+    """Export the catalog with your accepted fixes.
+
+    Aliases and examples are added to the descriptions, so that any retriever can use them.
+    """
     from sotu_tui.operations.fixing.shipping import FORMATS, export_catalog
 
     export = export_catalog(open_sources(sources), format_name)

@@ -31,13 +31,19 @@ def compare(
         list[Path] | None, typer.Argument(help="Further reports. Each is compared with the first.")
     ] = None,
     k: Annotated[
-        int | None, typer.Option("--k", min=1, metavar="K", help="Compare at this K. Default: the focus K.")
+        int | None,
+        typer.Option(
+            "--k", min=1, metavar="K", help="Compare at this K. Default: the K at which failures are listed."
+        ),
     ] = None,
     subject: SubjectOption = None,
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show each metric's change from A to B with a paired test, and the queries fixed and broken."""
+    """Compare two reports, and list the queries fixed and broken.
+
+    A paired test says whether each metric's change could be chance.
+    """
     from sotu_tui.cli.report_text import short_path
     from sotu_tui.evaluation.compare import compare_reports, shared_k
     from sotu_tui.evaluation.report import load_report

@@ -43,7 +43,7 @@ def discover(
     ] = None,
     mode: Annotated[
         Literal["analyzer", "supervised", "autonomous"],
-        typer.Option("--mode", help="Analyzer offers no tool known to write or destroy."),
+        typer.Option("--mode", help="In analyzer mode, no tool that changes data is offered."),
     ] = "supervised",
     why: Annotated[
         str | None, typer.Option("--why", metavar="TOOL", help="Explain this tool's rank, or its absence.")
@@ -51,14 +51,16 @@ def discover(
     history: Annotated[
         list[str] | None,
         typer.Option(
-            "--history", metavar="TEXT", help="An earlier turn of the user. Repeat it, oldest first."
+            "--history", metavar="TEXT", help="An earlier message from the user. Repeat it, oldest first."
         ),
     ] = None,
     prefer: Annotated[list[str] | None, _names_option("--prefer", "Boost this tool when it matches.")] = None,
     force: Annotated[
         list[str] | None, _names_option("--force", "Offer this tool whatever it scores.")
     ] = None,
-    permit: Annotated[list[str] | None, _names_option("--permit", "Offer only the tools named so.")] = None,
+    permit: Annotated[
+        list[str] | None, _names_option("--permit", "Offer only the tools that you name.")
+    ] = None,
     budget: BudgetOption = None,
     as_json: JsonOption = False,
 ) -> None:
@@ -118,7 +120,7 @@ def _print_terms(offer: "DiscoveryOffer", forms: dict[str, str]) -> None:
     matched = [term for term in offer.terms if term not in unmatched]
     say(f"Terms: {written(matched) or 'none matched'}")
     for title, terms in (
-        ("Arguments, which count for less", [term for term in matched if term in offer.arguments]),
+        ("Values in the query, which count for less", [term for term in matched if term in offer.arguments]),
         ("Ruled out", offer.negated),
         ("In no tool", offer.unmatched_terms),
     ):

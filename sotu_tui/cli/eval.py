@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 SweepOption = Annotated[
-    str | None, typer.Option("--k", metavar="5,10,15", help="The values of K to evaluate.")
+    str | None, typer.Option("--k", metavar="5,10,15", help="The numbers of results to score.")
 ]
 FocusOption = Annotated[
     int | None,
@@ -83,7 +83,11 @@ def evaluate(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Score the ranking of gold queries at each K, and diagnose the failures."""
+    """Measure retrieval on your gold queries, and diagnose failures.
+
+    A gold query is labelled with its right tool, and K is the number of tools offered. Example: `sotu eval
+    --catalog tools.json --gold gold.csv --k 5 --out report.json`
+    """
     if not 0 <= inject_typos <= 1:
         raise InputError("This should be a share from 0 to 1", field="--inject-typos", mend="Try 0.3")
     options = EvaluationOptions(

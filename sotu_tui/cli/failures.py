@@ -9,6 +9,7 @@ import typer
 from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, progress, say
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import counted
 
 if TYPE_CHECKING:
     from sotu_tui.evaluation.cases import ReportCase
@@ -29,7 +30,9 @@ def failures(
     slice_: Annotated[
         str | None,
         typer.Option(
-            "--slice", metavar="NAME=VALUE", help="Only this slice: category=sales, part=tuning, tool=…"
+            "--slice",
+            metavar="NAME=VALUE",
+            help="Only the queries with this value, such as category=sales, part=tuning or tool=NAME.",
         ),
     ] = None,
     status: Annotated[
@@ -48,9 +51,11 @@ def failures(
         typer.Option(metavar="FILE", help="Write the filtered failures to a .md, .json or .csv file."),
     ] = None,
     case: Annotated[
-        str | None, typer.Option(metavar="ID", help="Replay this case, and show it in full.")
+        str | None, typer.Option(metavar="ID", help="Rank this query again, and show why it fails.")
     ] = None,
-    mark: Annotated[str | None, typer.Option(metavar="STATUS", help="Set the case's status.")] = None,
+    mark: Annotated[
+        str | None, typer.Option(metavar="STATUS", help="Mark the case open, fixed, wont-fix or bad-label.")
+    ] = None,
     note: Annotated[str | None, typer.Option(metavar="TEXT", help="Set the case's note.")] = None,
     label: Annotated[
         list[str] | None,
@@ -63,7 +68,10 @@ def failures(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List a report's failures, largest group first; read, mark or relabel one; export them."""
+    """List the queries that failed, or read and mark one.
+
+    They are grouped by cause, with the largest group first. Example: `sotu failures --case ID`
+    """
     from sotu_tui.cli.failures_text import print_groups
     from sotu_tui.operations.triage.casebook import CaseFilter
     from sotu_tui.operations.triage.export import export_failures
@@ -83,7 +91,9 @@ def failures(
             _show_case(book, found, as_json=as_json)
         return
     if export:
-        opened.notify(f"Wrote {export_failures(book, wanted, group, export):,} failures to {export}.")
+        opened.notify(
+            f"Wrote {counted(export_failures(book, wanted, group, export), 'failure')} to {export}."
+        )
     if as_json:
         print_json(book.to_dict(wanted, group))
     elif not export:
@@ -94,7 +104,7 @@ def _check_flags(
     *, case: str | None, add: str | None, label: list[str] | None, marks: bool, export: Path | None
 ) -> None:
     if sum(flag is not None for flag in (case, add, export)) > 1:
-        raise InputError("--case, --add and --export are separate jobs", mend="Give one of them")
+        raise InputError("--case, --add and --export cannot be combined", mend="Give one of them")
     if add is not None and not label:
         raise InputError("A new gold case needs its right answer", mend="Add --label NAME, or --label ''")
     if case is None and (marks or (label and add is None)):

@@ -16,7 +16,9 @@ if TYPE_CHECKING:
     from sotu_tui.operations.review.session import Review
 
 app = typer.Typer(
-    name="feedback", help="Add, review, summarise, import and export feedback labels.", no_args_is_help=True
+    name="feedback",
+    help="Import, review and summarise ratings of your agent's answers.",
+    no_args_is_help=True,
 )
 
 LabelArgument = Annotated[str, typer.Argument(help="A label's feedback_id, or the start of it.")]
@@ -48,7 +50,7 @@ def list_labels(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """List labels in the order of the review queue: those worth a second look come first."""
+    """List the labels, with disagreements and doubtful ones first."""
     from sotu_tui.feedback.labels import safe_reviewer
     from sotu_tui.feedback.queue import QueueFilter
 
@@ -131,7 +133,7 @@ def settle(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Give an item its one final rating. The reviewers' votes are kept."""
+    """Settle a disagreement with a final rating. The reviewers' votes are kept."""
     from sotu_tui.feedback.history import spelled
 
     review = _open(workspace, memory, reviewer)
@@ -167,7 +169,10 @@ def gold(
 ) -> None:
     """Save a label's query as a gold case."""
     if no_match == bool(expect or forbid):
-        raise InputError("Say what is right or wrong", mend="Give --expect or --forbid, or else --no-match")
+        raise InputError(
+            "A gold case needs a right or a forbidden answer",
+            mend="Give --expect or --forbid, or else --no-match",
+        )
     from sotu_tui.retrievers.scope import parse_scope
 
     review, filters = _open(workspace, memory, reviewer), parse_scope(where or ())
@@ -201,7 +206,7 @@ def summary(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Rates of usefulness and acceptance, agreement between reviewers, and tracker outcomes."""
+    """Show the rates of each rating, and how far reviewers agree."""
     from sotu_tui.feedback import agreement, outcomes
     from sotu_tui.feedback.summary import RATE_HEADINGS
 
@@ -237,11 +242,11 @@ def export(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write every label as JSON Lines, or as CSV that a spreadsheet will not run."""
+    """Export every label, as JSON Lines or CSV."""
     from sotu_tui.feedback.exchange import export_bytes, export_rows
 
     if file and out:
-        raise InputError("FILE and --out both say where to write", mend="Give one of them")
+        raise InputError("FILE and --out cannot be combined", mend="Give one of them")
     review = _open(workspace, memory)
     if path := file or out:
         count = review.export(path, kind)

@@ -29,7 +29,13 @@ _LONGEST_TEXT = 100
 
 KOption = Annotated[
     int | None,
-    typer.Option("--k", min=1, max=999_999, metavar="K", help="Measure at this K. Default: the focus K."),
+    typer.Option(
+        "--k",
+        min=1,
+        max=999_999,
+        metavar="K",
+        help="Measure at this K. Default: the K at which failures are listed.",
+    ),
 ]
 
 
@@ -43,10 +49,11 @@ def fix(
         str | None, typer.Argument(help="A gold query's id, as 'sotu failures' lists it.")
     ] = None,
     alias: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="Try this alias. Repeatable.")
+        list[str] | None, typer.Option(metavar="TEXT", help="Try another name for the tool. Repeatable.")
     ] = None,
     example: Annotated[
-        list[str] | None, typer.Option(metavar="TEXT", help="Try this example. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="TEXT", help="Try a request that the tool answers. Repeatable."),
     ] = None,
     description: Annotated[
         str | None, typer.Option(metavar="TEXT", help="Try this in place of the tool's description.")
@@ -67,7 +74,10 @@ def fix(
     k: KOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Propose fixes for a failure, or measure your own. Nothing changes without --apply."""
+    """Propose fixes for a failure, or measure your own.
+
+    Nothing changes without --apply. Example: `sotu fix ID --alias "money back"`
+    """
     from sotu_tui.operations.fixing.opening import open_whatif
     from sotu_tui.search.collector import collector_paused
     from sotu_tui.workspace.assembly import capabilities
@@ -224,7 +234,7 @@ def _print_proposals(proposals: "Proposals") -> None:
     ]
     if rows:
         table(["#", "Proposal", "Rank", "Tuning", "Held out"], rows)
-        say("Each part shows +fixed −broken. Only the tuning part decides the order.", style="dim")
+        say("+N is queries fixed, and −N queries broken. The order is by the Tuning column.", style="dim")
     if proposals.note:
         say(proposals.note)
 
@@ -236,7 +246,7 @@ def print_parts(effect: "Effect") -> None:
     ]
     table(["Gold", "Queries", "Fixed", "Broken", effect.metric], rows)
     say(effect.fair_test_note, style="dim")
-    say(f"Gold queries that will have leaked into the catalog: {effect.leaked:,}.", style="dim")
+    say(f"Gold queries that will no longer be a fair test (leaked): {effect.leaked:,}.", style="dim")
 
 
 def _print_moves(title: str, moves: "Sequence[Move]") -> None:

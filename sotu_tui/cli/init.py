@@ -24,7 +24,10 @@ def init(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write sotu.toml for your files; with none named, copy the demo. It replaces no file."""
+    """Make a workspace for your files, or copy the demo.
+
+    It writes a sotu.toml that names your files. If you name none, it copies the demo. It replaces no file.
+    """
     from sotu_tui.operations.init import init_workspace
 
     folder = folder or workspace or Path()

@@ -33,7 +33,10 @@ def levers_command(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """List what could help, by its held-out effect: another ranker, K, examples, companions, weights."""
+    """Measure which broad change would help most.
+
+    It tries another ranker, a larger K and the fixes of `sotu tune`, and lists the largest gain first.
+    """
     from sotu_tui.operations.evaluating import run_evaluation
     from sotu_tui.operations.evaluation_options import EvaluationOptions
     from sotu_tui.operations.fixing.levers import find_levers

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sotu_tui.workspace.workspace import Sources, Workspace
 
 app = typer.Typer(
-    name="logs", help="Import an agent's logs, diagnose them, and label gold.", no_args_is_help=True
+    name="logs", help="Import an agent's logs, diagnose them, and label their queries.", no_args_is_help=True
 )
 
 _NO_TURNS = "No turns yet. Read a log with: sotu logs import FILE"
@@ -42,9 +42,9 @@ def import_files(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Store a log's turns, redacted, and show what went wrong in them.
+    """Import a log, and show what went wrong in it.
 
-    With no workspace, it makes one in the current folder.
+    Its turns are stored, redacted. With no workspace, it makes one in the current folder.
     """
     from dataclasses import replace
 
@@ -72,7 +72,10 @@ def import_files(
 @app.command("diagnose")
 @source_flags("catalog", about=Subject.TOOLS)
 def show_diagnosis(sources: "Sources", as_json: JsonOption = False) -> None:
-    """Show what went wrong in the turns, and for the labelled ones, whose fault it was."""
+    """Show what went wrong in the imported turns.
+
+    For labelled turns, it says whether retrieval or the model was at fault.
+    """
     from sotu_tui.operations.logs.diagnosis import diagnose
 
     workspace = open_sources(sources)
@@ -92,10 +95,11 @@ def list_turns(
         str | None, typer.Option(metavar="S", help="Only unreviewed, labelled, no-match or skipped turns.")
     ] = None,
     finding: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only the turns of this finding of the diagnosis.")
+        str | None,
+        typer.Option(metavar="NAME", help="Only the turns with this finding, such as call-failed."),
     ] = None,
     tool: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only those in which this tool was offered.")
+        str | None, typer.Option(metavar="NAME", help="Only the turns in which this tool was offered.")
     ] = None,
     limit: LimitOption = None,
     as_json: JsonOption = False,
@@ -128,7 +132,7 @@ def list_turns(
 @app.command()
 @source_flags(about=Subject.TOOLS)
 def show(sources: "Sources", id: TurnArgument, as_json: JsonOption = False) -> None:
-    """Show all that is kept of one turn."""
+    """Show everything that is stored about one turn."""
     from sotu_tui.operations.logs.store import open_turn_store
 
     turn = open_turn_store(open_sources(sources)).find(id)
@@ -140,7 +144,7 @@ def show(sources: "Sources", id: TurnArgument, as_json: JsonOption = False) -> N
         *((f"Earlier, {message.role}", shortened(message.content, 300)) for message in turn.history),
         ("Query", turn.query),
         ("Offered", offered),
-        ("Our first choice", turn.first_choice),
+        ("sotu's first choice", turn.first_choice),
         *(("Searched for", query) for query in turn.searches),
         *(("Retrieved", shortened(f"{each.id} {each.text}", 300)) for each in turn.memories),
         ("Called", ", ".join(turn.called) or "nothing"),
@@ -170,14 +174,14 @@ def label(
     ] = "",
     as_json: JsonOption = False,
 ) -> None:
-    """Say which tool was right for a turn, and save that in the gold file."""
+    """Save a turn's right tool in the gold file."""
     from sotu_tui.operations.labels.turns import label_turns
     from sotu_tui.operations.logs.exporting import GOLD_NOTICE
     from sotu_tui.operations.logs.store import open_turn_store
 
     tools = [name for name in (*(tool or ()), *(more or ())) if name.strip()]
     if bool(tools) + no_match + skip != 1 or (more and not tool):
-        raise InputError("Say what was right", mend="Give one of --tool NAME, --no-match and --skip")
+        raise InputError("The label is missing", mend="Give one of --tool NAME, --no-match and --skip")
     workspace = open_sources(sources)
     done = label_turns(workspace, [id], tools, skip=skip, reviewer=reviewer)
     if done.saved and not skip:
@@ -200,7 +204,10 @@ def draft(
     limit: Annotated[int, typer.Option(metavar="N", min=1, help="The most tools to send.")] = 50,
     as_json: JsonOption = False,
 ) -> None:
-    """Have a model draft queries for the tools that no gold covers. They wait for your label."""
+    """Have a model draft queries for tools that have none in gold.
+
+    The drafts wait for you to label them.
+    """
     from sotu_tui.operations.labels.drafting import draft_queries
     from sotu_tui.operations.tasks import ProviderChoice
 
@@ -233,7 +240,7 @@ def export(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Write the turns as gold or as a saved run, or their tools as a catalog."""
+    """Export the turns as gold, a saved run or a catalog."""
     from sotu_tui.operations.logs.exporting import export_logs
 
     done = export_logs(open_sources(sources), gold=gold, run=run, catalog=catalog, unreviewed=unreviewed)
@@ -248,7 +255,7 @@ def export(
 @app.command()
 @source_flags(about=Subject.TOOLS)
 def purge(sources: "Sources", as_json: JsonOption = False) -> None:
-    """Delete every stored turn from the disk. Gold, the catalog and your log files stay."""
+    """Delete every stored turn. Gold, the catalog and your log files stay."""
     from sotu_tui.operations.logs.store import open_turn_store
 
     removed = open_turn_store(open_sources(sources), expire=False).purge()
@@ -301,7 +308,7 @@ def _say_diagnosis(diagnosis: "Diagnosis", sources: "Sources") -> None:
     counts = f"{diagnosis.with_calls:,} with calls, {diagnosis.unreviewed:,} unreviewed"
     say(f"{counted(diagnosis.turns, 'turn')}: {counts}.")
     for is_reviewed, title in (
-        (False, "Signs of trouble (unreviewed: no label is used)"),
+        (False, "Signs of trouble (these need no labels)"),
         (True, "Labelled turns"),
     ):
         rows = [row for row in diagnosis.rows if row.is_reviewed is is_reviewed]

@@ -23,7 +23,7 @@ from sotu_tui.subjects import Subject
 if TYPE_CHECKING:
     from sotu_tui.workspace.workspace import Sources
 
-app = typer.Typer(name="memory", help="Search, keep and evaluate an agent's memory.", no_args_is_help=True)
+app = typer.Typer(name="memory", help="Search, edit and evaluate an agent's memory.", no_args_is_help=True)
 
 RankerOption = Annotated[
     MemoryRankerName | None, typer.Option("--ranker", help="The built-in ranker to use.")
@@ -48,7 +48,7 @@ def search(
     where: WhereOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Retrieve evidence, each piece with its reason and its score part by part."""
+    """Search the memory, and explain each result's score."""
     from sotu_tui.cli.memory_text import print_findings
     from sotu_tui.operations.memory_search import search_memory
     from sotu_tui.workspace.assembly import capabilities, open_retriever
@@ -88,7 +88,7 @@ def evaluate(
     fresh: evaluation.FreshOption = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Score retrieval on gold queries. The report is the same as that of `sotu eval`."""
+    """Measure retrieval on gold queries, as `sotu eval` does."""
     options = EvaluationOptions(
         k=evaluation.parse_sweep(k),
         focus_k=focus_k,

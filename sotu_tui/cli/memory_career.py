@@ -37,9 +37,12 @@ def analyze(
     model: Annotated[str | None, typer.Option(metavar="NAME", help="The provider's model.")] = None,
     base_url: Annotated[str | None, typer.Option(metavar="URL", help="The provider's address.")] = None,
     met: Annotated[
-        list[str] | None, typer.Option(metavar="WORDS", help="You meet the requirement with these words.")
+        list[str] | None,
+        typer.Option(metavar="WORDS", help="Say that you meet the requirement that has these words."),
     ] = None,
-    not_met: Annotated[list[str] | None, typer.Option(metavar="WORDS", help="You do not meet it.")] = None,
+    not_met: Annotated[
+        list[str] | None, typer.Option(metavar="WORDS", help="Say that you do not meet it.")
+    ] = None,
     remember: Annotated[
         bool, typer.Option("--remember", help="Save those answers to the memory as confirmed facts.")
     ] = False,
@@ -85,7 +88,7 @@ def ingest(
     resume: Annotated[Path, typer.Argument(metavar="FILE", help="A résumé: plain text or Markdown.")],
     as_json: JsonOption = False,
 ) -> None:
-    """Turn a résumé, in Portuguese or English, into facts that wait for you to confirm them."""
+    """Add the facts of a résumé, for you to confirm. It may be in English or Portuguese."""
     from sotu_tui.career.transfer import ingest_resume
     from sotu_tui.cli.memory_text import print_items
     from sotu_tui.files.prose_files import read_prose
@@ -110,7 +113,7 @@ def profile(
     ] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Consolidate career-profile.json from the confirmed items."""
+    """Update career-profile.json from the confirmed items."""
     from sotu_tui.career.profile import consolidate, read_profile, write_profile
     from sotu_tui.cli.memory_text import print_profile
 

@@ -73,12 +73,12 @@ def add(
     meta: Annotated[
         list[str] | None, typer.Option(metavar="FIELD=VALUE", help="Its metadata, as in user_id=alice.")
     ] = None,
-    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Its address.")] = None,
+    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Its URL.")] = None,
     company: Annotated[str | None, typer.Option(metavar="NAME", help="A job's company.")] = None,
-    location: Annotated[str | None, typer.Option(metavar="CITY", help="A job's place.")] = None,
+    location: Annotated[str | None, typer.Option(metavar="CITY", help="A job's location.")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Record an item, with --title or --content. In a career memory, a known job is updated instead."""
+    """Add an item, with --title or --content. In a career memory, a known job is updated instead."""
     from sotu_tui.retrievers.scope import parse_scope, scope_as_dict
 
     labelled = [
@@ -152,7 +152,7 @@ def confirm(
     everything: Annotated[bool, typer.Option("--all", help="Every unconfirmed item.")] = False,
     as_json: JsonOption = False,
 ) -> None:
-    """Let unconfirmed items count as facts."""
+    """Confirm items, so that they count as facts."""
     if bool(memory_ids) == everything:
         raise InputError("Name the items, or give --all", mend="See 'sotu memory list --tag unconfirmed'")
     memory = open_memory(sources)
@@ -188,7 +188,7 @@ def feedback(
     comment: Annotated[str, typer.Option(metavar="TEXT", help="Why, for --rating.")] = "",
     as_json: JsonOption = False,
 ) -> None:
-    """Mark evidence useful or not, or rate a recommendation."""
+    """Rate a search result, or an analysis's recommendation."""
     if (useful is None) == (rating is None):
         raise InputError(
             "Give one of --useful, --not-useful and --rating",
@@ -217,7 +217,7 @@ def export_items(
     ] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Write out every item."""
+    """Export every item."""
     from sotu_tui.career.transfer import export_bytes, export_document
     from sotu_tui.files.roles import Role
     from sotu_tui.files.writing import write_atomic

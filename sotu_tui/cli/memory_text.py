@@ -63,7 +63,7 @@ def print_profile(profile: Mapping[str, Any]) -> None:
         text = "; ".join(map(str, value)) if isinstance(value, list) else str(value or "")
         say(visible(f"{name.replace('_', ' ')}: {text or '–'}"))
     if not profile:
-        say("There is no profile yet. 'sotu memory profile' consolidates one.")
+        say("There is no profile yet. 'sotu memory profile' makes one.")
 
 
 def print_analysis(analysed: "Analysed") -> None:
@@ -73,7 +73,7 @@ def print_analysis(analysed: "Analysed") -> None:
     say(f"Score {analysis.score} of 100{alone}. Recommendation: {analysis.recommendation.replace('_', ' ')}.")
     low, high = analysis.score_range
     if low != high:
-        say(f"Open checks allow {low} to {high}. Settle one with --met WORDS or --not-met WORDS.")
+        say(f"The score could be {low} to {high}. Answer a check with --met WORDS or --not-met WORDS.")
     if analysis.capped_by:
         say(visible(f"The recommendation is capped because {analysis.capped_by}."))
     groups = {"Matched": analysis.matched, "To check": analysis.to_check, "Missing": analysis.missing}

@@ -25,15 +25,16 @@ WorkspaceOption = Annotated[
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON document.")]
 CatalogOption = Annotated[
-    list[Path] | None, typer.Option("--catalog", metavar="FILE", help="A tool catalog. Repeat it to merge.")
+    list[Path] | None,
+    typer.Option("--catalog", metavar="FILE", help="Your list of tools. Repeat it to merge several."),
 ]
-GoldOption = Annotated[Path | None, typer.Option("--gold", metavar="FILE", help="The gold queries.")]
+GoldOption = Annotated[
+    Path | None, typer.Option("--gold", metavar="FILE", help="Queries labelled with their right answers.")
+]
 MemoryOption = Annotated[Path | None, typer.Option("--memory", metavar="FILE", help="A memory file.")]
 SubjectOption = Annotated[
     Subject | None,
-    typer.Option(
-        help="What is retrieved. Default: as in the report, or memory with --memory, or else tools."
-    ),
+    typer.Option(help="What is retrieved. Default: tools, unless the report or --memory says otherwise."),
 ]
 BudgetOption = Annotated[
     int | None,
@@ -43,7 +44,7 @@ BudgetOption = Annotated[
 ]
 TrustOption = Annotated[
     bool,
-    typer.Option("--trust", help="For CI: use the commands, code and URLs in the files without approval."),
+    typer.Option("--trust", help="For CI: run what sotu.toml or a report names, without approval."),
 ]
 
 _SOURCE_FLAGS: dict[str, object] = {
@@ -55,12 +56,14 @@ _SOURCE_FLAGS: dict[str, object] = {
     "gold": GoldOption,
     "queries": Annotated[
         Path | None,
-        typer.Option("--queries", metavar="FILE", help="The queries' texts, when --gold is qrels."),
+        typer.Option(
+            "--queries", metavar="FILE", help="The queries' texts, when --gold is a TREC qrels file."
+        ),
     ],
     "examples": Annotated[
         Path | None,
         typer.Option(
-            "--examples", metavar="FILE", help="A gold file whose queries become their tools' examples."
+            "--examples", metavar="FILE", help="Add this gold file's queries to their tools as examples."
         ),
     ],
     "memory": MemoryOption,
@@ -70,7 +73,8 @@ _SOURCE_FLAGS: dict[str, object] = {
         typer.Option("--retriever", metavar="SPEC", help=f"Your own retriever: {SPEC_FORMS}."),
     ],
     "run": Annotated[
-        Path | None, typer.Option("--run", metavar="FILE", help="Score a saved run: TREC or JSON Lines.")
+        Path | None,
+        typer.Option("--run", metavar="FILE", help="Score saved rankings, in TREC or JSON Lines."),
     ],
     "out": Annotated[Path | None, typer.Option("--out", metavar="FILE", help="Where to write the report.")],
     "trust": TrustOption,

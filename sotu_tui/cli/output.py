@@ -40,7 +40,7 @@ def print_export(data: bytes, *, is_json: bool) -> None:
     elif (shown := inert(data)) == data or stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
         print_bytes(data)
     else:
-        warn("Control characters are printed as signs. Name a file to keep them as they are.")
+        warn("Control characters are printed as visible symbols. Name a file to keep them as they are.")
         print_bytes(shown)
 
 

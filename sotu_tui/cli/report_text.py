@@ -18,6 +18,7 @@ from sotu_tui.evaluation.tables import (
     typo_rows,
     weakest_first,
 )
+from sotu_tui.files.wording import counted
 
 _SWEEP_COLUMNS = (
     *("recall", "retrieval_success_rate", "multi_tool_recall", "mrr", "precision", "ndcg", "graded_ndcg"),
@@ -70,7 +71,7 @@ def short_path(path: Path) -> str:
 
 def _print_heading(report: Report) -> None:
     data, noun = report.dataset, report.subject.plural
-    parts = [f"{data.queries:,} queries"]
+    parts = [counted(data.queries, "query", "queries")]
     if data.no_match_queries:
         parts[0] += f" ({data.no_match_queries:,} no-match)"
     if report.budget:
@@ -114,16 +115,16 @@ def _print_figures(report: Report) -> None:
         )
         if leakage.held_out_recall is not None:
             say(
-                "If they were failures, that figure is too high as well. Use the held-out figure.",
+                "Leaving out former failures also raises recall, so quote the held-out figure.",
                 style="yellow",
             )
     if report.subject.has_schemas and row["avg_total_schema_tokens"] is not None:
         iterations = report.iteration[f"avg_iterations_at_k{k}"]
         cost = f"{row['avg_total_schema_tokens']:,.0f} tokens"
-        say(f"At K={k} a request costs {cost}, over {iterations:.1f} agent iterations.")
+        say(f"At K={k} a request costs about {cost}, assuming {iterations:.1f} calls to the model.")
     if row["no_match_success"] is not None:
         caught, wrongly = percent(row["no_match_success"]), percent(row["low_confidence_share"])
-        say(f"Flagged low-confidence: {caught} of no-match queries, {wrongly} of real ones.")
+        say(f"Flagged low-confidence: {caught} of no-match queries, {wrongly} of the others.")
     if (calibration := report.calibration).ece is not None:
         brier, ece = figure(calibration.brier), figure(calibration.ece)
         say(f"Confidence, cross-validated: Brier {brier}, ECE {ece}.")

@@ -10,7 +10,9 @@ from sotu_tui.cli.output import print_json, say, table
 if TYPE_CHECKING:
     from sotu_tui.feedback.details import LabelDetails
 
-app = typer.Typer(name="runs", help="List, show and purge the traces of AI task runs.", no_args_is_help=True)
+app = typer.Typer(
+    name="runs", help="List, show and delete the records of AI task runs.", no_args_is_help=True
+)
 
 ROWS_IN_A_TABLE = 50
 TaskOption = Annotated[str | None, typer.Option("--task", metavar="TASK", help="Only this task.")]
@@ -64,7 +66,7 @@ def show(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Show all that is kept of a run, with its labels."""
+    """Show everything that is stored about a run, with its labels."""
     from sotu_tui.operations.review.session import Review
 
     review = Review(open_from_options(workspace))
@@ -99,7 +101,7 @@ def purge(
     from sotu_tui.operations.review.store import open_run_store
 
     if everything and older_than is not None:
-        raise InputError("--all and --older-than both choose the runs to remove", mend="Give one of them")
+        raise InputError("--all and --older-than cannot be combined", mend="Give one of them")
     store = open_run_store(open_from_options(workspace), expire=False)
     done = store.purge(older_than_days=0 if everything else older_than, with_labels=with_labels)
     if as_json:

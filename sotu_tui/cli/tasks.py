@@ -30,7 +30,7 @@ BaseUrlOption = Annotated[
 
 @app.command("list")
 def list_tasks(workspace: WorkspaceOption = None, as_json: JsonOption = False) -> None:
-    """The tasks, with their inputs, context and data policy."""
+    """List the tasks, with their inputs, context and data policy."""
     from sotu_tui.operations.tasks import open_registry
 
     tasks = list(open_registry(open_from_options(workspace)))
@@ -60,7 +60,7 @@ def run(
         typer.Option(
             "--scenario",
             case_sensitive=False,
-            help="A: no context. B: profile. C: and memory (the default; A in the demo). D: and unconfirmed.",
+            help="Context: a none, b profile, c also memory, d also unconfirmed items. Default: c; demo: a.",
         ),
     ] = None,
     send_context: Annotated[
@@ -117,7 +117,7 @@ def bench(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Run the golden cases in scenarios A to D, and score them."""
+    """Score a provider on labelled cases, with and without context."""
     from sotu_tui.operations.tasks import ProviderChoice, bench_workspace
     from sotu_tui.tasks.bench import tables
 

@@ -24,14 +24,17 @@ def trust(
     workspace: WorkspaceOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Approve the commands, code, URLs and outside files that a workspace or a report names."""
+    """Approve what a workspace or a report asks to run.
+
+    That covers commands, code, URLs, and writes outside the workspace.
+    """
     from sotu_tui.workspace import trust as approvals
     from sotu_tui.workspace.guarding import outside_writes
     from sotu_tui.workspace.trust_actions import named_actions
     from sotu_tui.workspace.workspace import Sources
 
     if yes and revoke:
-        raise InputError("--yes approves and --revoke withdraws", mend="Give one of them")
+        raise InputError("--yes and --revoke cannot be combined", mend="Give one of them")
     opened = open_sources(Sources(workspace).with_path(path))
     runs = named_actions(opened)
     actions = [*runs, *outside_writes(opened)]

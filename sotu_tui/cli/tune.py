@@ -34,7 +34,11 @@ def tune_command(
     budget: BudgetOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Search for examples, companions and weights in gold; print the held-out effect."""
+    """Look for many fixes at once, and test them on other queries.
+
+    It learns examples, companion tools and weights from 70% of your gold queries, and measures them on the
+    rest. Nothing changes without --apply.
+    """
     from sotu_tui.operations.fixing.edits import require_editable
     from sotu_tui.operations.fixing.opening import open_whatif
     from sotu_tui.operations.fixing.tune import TUNED_KINDS, tune

@@ -23,21 +23,28 @@ class DiscoveryWeights(SettingsModel):
     description: Weight = Field(default=1.0, description="How many times a word of the description counts")
     capability: Weight = Field(default=0.5, description="How many times a word of the capability counts")
     parameters: Weight = Field(default=0.5, description="How many times a word of the parameters counts")
-    partial: Share = Field(default=0.7, description="Value of a partial word match, against a whole one")
+    partial: Share = Field(default=0.7, description="Value of a match on part of a word; a whole word is 1")
     synonym: Share = Field(default=0.7, description="Value of another verb for the same action")
     abbreviation: Share = Field(default=0.8, description="Value of the words that an abbreviation stands for")
     phrase: Weight = Field(default=0.25, description="Boost for two query words side by side")
     name_cover: Weight = Field(
-        default=1.0, description="Boost when the query has the name's words, in rare words"
+        default=1.0, description="Boost when the query has the words of the tool's name, in rare words"
     )
     exact_name: Weight = Field(
         default=1.0, description="Boost for a tool named exactly, times the best score"
     )
-    intent: Weight = Field(default=0.2, description="Boost when both read, write or delete, in rare words")
+    intent: Weight = Field(
+        default=0.2, description="Boost when query and tool both read, write or delete, in rare words"
+    )
     domain: Weight = Field(default=0.1, description="Boost when the query names a domain, in rare words")
     history: Weight = Field(default=0.6, description="Value of an earlier turn's words in a follow-up")
-    step: Share = Field(default=0.9, description="The best tool for a step gets up to this share of the top")
-    companion: Share = Field(default=0.5, description="A companion gets this share of its leader's score")
+    step: Share = Field(
+        default=0.9,
+        description="The best tool for each step of a query gets up to this share of the top score",
+    )
+    companion: Share = Field(
+        default=0.5, description="A companion gets this share of the score of the tool that names it"
+    )
     preferred: Weight = Field(
         default=0.3, description="Boost for a preferred tool that matches, in rare words"
     )
@@ -61,5 +68,5 @@ class DiscoverySettings(SettingsModel):
     weights: DiscoveryWeights = Field(
         default_factory=DiscoveryWeights,
         description="The weights of the [signals](ranking.md#signals-and-weights) that rank tools. Zero "
-        "turns one off. A rare word is the score of a word that only one tool has",
+        "turns one off. A boost 'in rare words' is a multiple of the score of a word that only one tool has",
     )

@@ -118,7 +118,7 @@ def compare_reports(a: Report, b: Report, *, k: int | None = None, seed: int = 0
     if winner and (fair := _without_new_leaks(pairs, before, after, winner, seed)).winner != winner:
         winner = None
         verdict = (
-            f"No winner: {_moved(metrics[DECIDING_METRIC], k)}, but that rests on leaked queries. "
+            f"No winner: {_moved(metrics[DECIDING_METRIC], k)}, but that depends on leaked queries. "
             f"Of the other {fair.queries:,}, B fixes {fair.wins:,} and breaks {fair.losses:,}."
         )
     catalog = catalog_diff(a, b)
@@ -286,7 +286,9 @@ def _notes(a: Report, b: Report, pairs: Sequence[CasePair], catalog: CatalogDiff
     if stale := sorted({name for _, new in pairs for name in new.expected if name in renamed}):
         reports = [str(a.path), str(b.path)] if a.path and b.path else []
         command = shlex.join(["sotu", "catalog", "diff", *reports, "--apply-renames"])
-        notes.append(f"Gold expects tools by old names: {listed(stale)}. To use the new ones: {command}")
+        notes.append(
+            f"The gold queries use old names of tools: {listed(stale)}. To use the new ones: {command}"
+        )
     only_a, only_b = len(a.cases) - len(pairs), len(b.cases) - len(pairs)
     if only_a or only_b:
         notes.append(f"Left out: {only_a:,} queries that only A has, and {only_b:,} that only B has.")

@@ -97,7 +97,9 @@ def _as_retriever(
 
     models = None if semantic is None else validate(SemanticSettings, semantic, field="semantic")
     if catalog is not None and not callable(system):
-        raise InputError("A catalog goes beside a function only", field="catalog", mend="Leave it out")
+        raise InputError(
+            "catalog= is only for evaluating a function of your own", field="catalog", mend="Leave it out"
+        )
     if isinstance(system, Catalog):
         return tool_ranker(system, validate(DiscoverySettings, settings, field="settings"), semantic=models)
     if isinstance(system, Memory):

@@ -185,7 +185,7 @@ def parse_gate(text: str, settings: EvaluationSettings, *, path: StrPath | None 
         raise refuse(f"'{metric}' is not measured at a K", f"Remove @{k}")
     if k not in settings.sweep:
         swept = ",".join(map(str, settings.sweep))
-        raise refuse(f"'{text}' needs K={k}, which is not evaluated", f"Add it to the sweep: --k {swept},{k}")
+        raise refuse(f"'{text}' needs K={k}, which is not evaluated", f"Evaluate it too: --k {swept},{k}")
     bound = round(float(found["bound"]) / (100 if found["percent"] else 1), 12)
     if not sliced:
         return Gate(plain, metric, k, found["sign"], bound)
@@ -223,7 +223,9 @@ class GateSet:
         ks = baseline.ks if baseline else []
         if baseline and set(ks).isdisjoint(settings.sweep):
             mend = f"Evaluate at one of its own: --k {','.join(map(str, ks))}" if ks else None
-            raise InputError("The baseline has no K in common with this sweep", path=baseline.path, mend=mend)
+            raise InputError(
+                "The baseline has none of the Ks that are evaluated", path=baseline.path, mend=mend
+            )
         for gate in self._gates:
             if gate.metric in _CHANGES and gate.k not in ks:
                 mend = "Save one with --save-baseline FILE, and name it with --baseline FILE"

@@ -108,21 +108,25 @@ def _decide(
 ) -> tuple[str | None, int, str]:
     matches = int(among.sum())
     if matches < MIN_SAMPLE:
-        return None, ANALYZER_K, f"A decision needs {MIN_SAMPLE} match queries, and there are {matches}."
+        return (
+            None,
+            ANALYZER_K,
+            f"Recommending a K needs {MIN_SAMPLE} queries with an answer, and there are {matches}.",
+        )
     recalls = {
         k: recall
         for k in sorted({*ks, TIGHT_K})
         if k <= TIGHT_K and (recall := sweep.mean("recall", k, among)) is not None
     }
     if not recalls:
-        return None, ANALYZER_K, f"A decision needs a K of {TIGHT_K} or less in the sweep."
+        return None, ANALYZER_K, f"To get a recommended K, add a K of {TIGHT_K} or less to --k."
     for k, recall in recalls.items():
         if recall >= target:
             doubt = _leak_doubt(sweep, cases, k, target, among)
             return "A", k, f"Ship K={k}: its recall of {recall:.3f} reaches the target of {target:g}.{doubt}"
     k = max(recalls)
     found = f"Recall@{k} is {recalls[k]:.3f}"
-    unsure = "" if k == TIGHT_K else f" Add {TIGHT_K} to the sweep to be sure."
+    unsure = "" if k == TIGHT_K else f" Evaluate at K={TIGHT_K} too, to be sure."
     if recalls[k] >= NEARLY_THERE:
         unsure += _leak_doubt(sweep, cases, k, NEARLY_THERE, among)
         return "B", ANALYZER_K, f"Improve the tools' text first: {found}, just short of {target:g}.{unsure}"
@@ -138,7 +142,7 @@ def _leak_doubt(
     if found[among].mean() >= needed or (fair is not None and fair >= needed):
         return ""
     rest = "no held-out query is left to check it" if fair is None else f"held out, it is {fair:.3f}"
-    return f" But that rests on leaked queries: {rest}."
+    return f" But that depends on leaked queries: {rest}."
 
 
 def iteration(sweep: Sweep, k: int) -> dict[str, Any]:

@@ -29,7 +29,7 @@ def advise(
     start = f"Within {limit:,} tokens, "
     if best is None:
         least = min(settings.sweep)
-        note = f"{start}no K in the sweep always fits: K={least} can cost {largest[least]:,.0f}."
+        note = f"{start}none of the evaluated Ks always fits: K={least} can cost {largest[least]:,.0f}."
     else:
         cost = f"at {sweep.mean('avg_schema_tokens', best):,.0f} tokens on average"
         note = (

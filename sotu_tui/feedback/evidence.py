@@ -53,7 +53,7 @@ class EvidenceLabels:
                 self._removed[label.feedback_id] = self.memory.delete(item.id)
         elif item is None:
             if label.feedback_id not in self._removed:
-                problem = "This rating has left the memory file, and only an excerpt of it is kept here"
+                problem = "This rating was removed from the memory file, and cannot be restored"
                 raise InputError(problem, mend="Rate it again on the Memory screen")
             self.memory.restore(self._removed[label.feedback_id])
         elif rating != label.rating:

@@ -158,7 +158,7 @@ def _under_its_earlier_id(book: LabelBook, label: Label, known: dict[str, Label]
 
 def _merge(book: LabelBook, local: Label, incoming: Label, source: Source) -> str:
     if (local.run_id, local.memory_id) != (incoming.run_id, incoming.memory_id) and local.status != "deleted":
-        problem = f"The id '{local.feedback_id}' belongs here to a label on something else"
+        problem = f"The id '{local.feedback_id}' is already used by a label on something else"
         raise InputError(
             problem, path=source.path, field="feedback_id", mend="Give the file's labels other ids, or none"
         )

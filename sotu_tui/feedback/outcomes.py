@@ -13,7 +13,7 @@ from sotu_tui.memory.items import OUTCOMES, MemoryItem
 from sotu_tui.runs.database import Database
 from sotu_tui.runs.tracing import subject_hash
 
-ASSOCIATION_ONLY = "This is association, not cause: people apply where they already expect to do well."
+ASSOCIATION_ONLY = "This does not show a cause: people apply where they already expect to do well."
 NOTHING_LINKED = "No rated run shares a job (its source_ref, id or address) with a tracker event."
 HEADINGS = ("Run rated", "Interview or offer", "Jobs by outcome")
 _PROGRESS = frozenset({"interview", "offer"})

@@ -108,9 +108,7 @@ class LabelSummary:
         return {heading: rows for heading, rows in groups.items() if rows}
 
     def caveats(self) -> list[str]:
-        notes = [
-            "Each rate has its 95% interval and its sample size. Where intervals overlap, neither leads."
-        ]
+        notes = ["Each rate has its 95% interval and its sample size. If two overlap, the gap may be chance."]
         if undecided := self.overall.labels - self.overall.acceptance_rate.n:
             notes.append(
                 f"Accepted, Edited and Rejected leave out the labels with no decision ({undecided:,}). "

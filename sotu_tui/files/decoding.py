@@ -94,7 +94,7 @@ def unpack(data: bytes, path: StrPath) -> bytes:
     try:
         return _read_within_limit(gzip.GzipFile(fileobj=io.BytesIO(data)), path)
     except (OSError, EOFError, zlib.error):
-        raise InputError("The gzip archive is damaged", path=path, mend="Copy or pack it again") from None
+        raise InputError("The gzip archive is damaged", path=path, mend="Copy or compress it again") from None
 
 
 def read_bytes(path: StrPath) -> bytes:

@@ -51,7 +51,9 @@ def open_text(path: Path) -> Iterator[tuple[TextIO, Callable[[], int]]]:
             data: Any = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP_MARK) else file
             encoding = detect_encoding(data.peek(4096), path=path)
         except READ_ERRORS:
-            raise InputError("The gzip archive is damaged", path=path, mend="Copy or pack it again") from None
+            raise InputError(
+                "The gzip archive is damaged", path=path, mend="Copy or compress it again"
+            ) from None
         errors = "surrogateescape" if encoding == "utf-8" else "replace"
         yield io.TextIOWrapper(data, encoding, errors), file.tell if file.seekable() else lambda: 0
 

@@ -139,7 +139,7 @@ class MemorySettings(SettingsModel):
     )
     limits: KindLimits = Field(
         default_factory=KindLimits,
-        description="The most items of each kind in one answer from a career memory. Zero lifts a limit",
+        description="How many items of each kind a career memory may return. Zero means no limit",
     )
     fields: MemoryFields = Field(
         default_factory=MemoryFields,

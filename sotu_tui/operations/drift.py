@@ -74,5 +74,7 @@ def _fingerprints_in(path: Path) -> Fingerprints:
     if not _is_report(path):
         return fingerprints_of(load_catalog(path))
     if (stored := load_report(path).catalog_fingerprints) is None:
-        raise InputError("This report kept nothing of its catalog", path=path, mend="Name the catalog's file")
+        raise InputError(
+            "This report has no record of its catalog's tools", path=path, mend="Name the catalog's file"
+        )
     return parse_fingerprints(stored)

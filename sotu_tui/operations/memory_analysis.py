@@ -140,7 +140,7 @@ def _is_another_persons(workspace: Workspace, resume: Path) -> bool:
     """The demo's fictitious career must not raise the score of a real résumé."""
     if workspace.is_demo and workspace.root and workspace.root.resolve() not in resume.resolve().parents:
         workspace.notify_once(
-            "The demo's memory is not this résumé's, so none is used. Name yours with --memory."
+            "The demo's memory is another person's, so none is used. Name yours with --memory."
         )
         return True
     return False

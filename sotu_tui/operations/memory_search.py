@@ -104,7 +104,7 @@ def _ask_outside(
 
 def _why(item: MemoryItem, query: str, found: Explanation, filters: Filters, outside: str | None) -> Why:
     if item.is_evidence_feedback:
-        found = replace(found, reason="It is a rating of other evidence, and never evidence itself.")
+        found = replace(found, reason="It is a rating of another item, so a search never returns it.")
     elif found.absence is None and (objection := filters.objection(item)):
         found = replace(found, reason=f"Filtered out: {objection}.", absence=Absence.FILTERED)
     return Why(Evidence(item, query, found.rank or 0, found.score, _given(found.parts), outside), found)

@@ -183,7 +183,7 @@ class Retriever(ABC):
     def steered(self, permit: Sequence[str], prefer: Sequence[str], force: Sequence[str]) -> "Retriever":
         """One that offers only the permitted names, if any, boosts the preferred and includes the forced."""
         if permit or prefer or force:
-            problem = "--prefer, --force and --permit steer the built-in ranker only"
+            problem = "--prefer, --force and --permit work only with a built-in ranker"
             raise InputError(problem, mend="Leave them out")
         return self
 

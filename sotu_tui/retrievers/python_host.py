@@ -29,7 +29,7 @@ def serve(target: str, function: str, catalog: str = "", is_trial: str = "") -> 
         caller = FunctionCaller(_load(target, function), catalog)
         if is_trial and not caller.reads_catalog:
             mend = "Give it a parameter named catalog, and index the JSON file at that path"
-            raise InputError(f"{function} does not take our catalog, so no edit can reach it", mend=mend)
+            raise InputError(f"{function} has no catalog parameter, so fixes cannot be tried", mend=mend)
     except InputError as error:
         return send({"error": error.problem, "mend": error.mend})
     send({"candidates": []})

@@ -16,11 +16,16 @@ class RetrieverSettings(SettingsModel):
         default=30,
         gt=0,
         le=3600,
-        description="Seconds that a program may take to load before it takes a request",
+        description="Seconds that a program may take to start. Load models during this time",
     )
-    retries: int = Field(default=1, ge=0, le=10, description="Further attempts after a crash or a timeout")
+    retries: int = Field(
+        default=1, ge=0, le=10, description="How many times to retry after an error, a crash or a timeout"
+    )
     concurrency: int | None = Field(
-        default=None, ge=1, le=64, description="Requests in flight; unset means 4 for a URL and 1 otherwise"
+        default=None,
+        ge=1,
+        le=64,
+        description="Requests at once; unset means 4 for a URL, else 1. Each gets its own copy of a program",
     )
     per_k: bool = Field(
         default=False, description="Ask again at each K, instead of cutting the longest reply"

@@ -18,5 +18,5 @@ class TraceSettings(SettingsModel):
         default=True, description="Store redacted excerpts of claims, quotes and errors"
     )
     ai_trace_retention_days: int = Field(
-        default=90, ge=1, le=36_500, description="The days for which a run is kept"
+        default=90, ge=1, le=36_500, description="How many days a run, or imported feedback text, is kept"
     )

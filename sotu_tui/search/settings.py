@@ -14,6 +14,8 @@ class SemanticSettings(SettingsModel):
     )
     reranker: str | None = Field(default=None, description="An ONNX cross-encoder: hub id or folder")
     rerank_top: int = Field(default=20, ge=1, le=200, description="How many results the reranker reads")
-    min_similarity: float = Field(default=0.1, ge=0, lt=1, description="A lower cosine adds nothing")
+    min_similarity: float = Field(
+        default=0.1, ge=0, lt=1, description="A cosine similarity below this adds nothing"
+    )
     query_prefix: str = Field(default="", description="Put before each query; E5 models want 'query: '")
     text_prefix: str = Field(default="", description="Put before each text; E5 models want 'passage: '")

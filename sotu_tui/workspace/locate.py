@@ -129,9 +129,11 @@ def _with_saved_gold(files: SubjectFiles, state_dirs: tuple[Path, ...], subject:
 
 def _choose_ranker(settings: Settings, sources: Sources, recorded: _Recorded) -> Settings:
     if sources.run and (sources.ranker or sources.retriever):
-        raise InputError("--run is a ranking already made", mend="Leave out --ranker and --retriever")
+        raise InputError(
+            "--run scores saved rankings, so nothing is ranked", mend="Leave out --ranker and --retriever"
+        )
     if sources.ranker and sources.retriever:
-        raise InputError("--ranker and --retriever both say what ranks", mend="Give one of them")
+        raise InputError("--ranker and --retriever cannot be combined", mend="Give one of them")
     chosen = sources if sources.ranker or sources.retriever else recorded
     section, outside = recorded.subject.section, recorded.subject.retriever_section
     if chosen.retriever:

@@ -58,8 +58,7 @@ class Settings(SettingsModel):
     )
     demo: bool = Field(
         default=False,
-        description="The data is the demo's: its runs fill a new run store, and tasks use no context unless"
-        " asked",
+        description="Marks a copy of the demo: it gets sample runs, and tasks use no context unless asked",
     )
     files: FileSettings = Field(
         default_factory=FileSettings, description="Where your data is. Paths are relative to `sotu.toml`"

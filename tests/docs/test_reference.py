@@ -56,6 +56,16 @@ def test_every_flag_and_argument_has_help():
     ] == []
 
 
+def test_no_summary_is_cut_short_in_the_lists_of_commands():
+    groups = [(name, group.commands) for name, group in all_commands() if hasattr(group, "commands")]
+    assert [
+        f"{name} {word}"
+        for name, commands in groups
+        for word, command in commands.items()
+        if command.get_short_help_str(72 - max(map(len, commands))).endswith("...")
+    ] == []
+
+
 def test_no_page_mentions_a_flag_that_is_gone():
     real = real_flags()
     known = set().union(*real.values())

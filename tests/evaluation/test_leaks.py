@@ -21,7 +21,7 @@ def test_a_gain_on_leaked_queries_alone_names_no_winner():
     before, after = report(STRANGE), report(STRANGE, STRANGE[:30])
 
     for comparison in (compare_reports(before, after), compare_reports(after, before)):
-        assert comparison.winner is None and "rests on leaked queries" in comparison.verdict
+        assert comparison.winner is None and "depends on leaked queries" in comparison.verdict
     assert len(compare_reports(before, after).fixed) == 30
 
 
@@ -46,4 +46,4 @@ def test_held_out_recall_is_not_raised_by_dropping_the_leaked_failures():
 def test_a_recommendation_says_when_it_rests_on_leaks():
     honest = [f"stock {number}" for number in range(40)]
     assert "leaked" not in report(honest)["recommended"]["note"]
-    assert "rests on leaked queries" in report(STRANGE, STRANGE)["recommended"]["note"]
+    assert "depends on leaked queries" in report(STRANGE, STRANGE)["recommended"]["note"]

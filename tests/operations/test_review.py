@@ -41,7 +41,7 @@ def test_a_change_that_the_memory_file_refuses_is_not_stored(tmp_path):
     first = review_of(tmp_path)
     first.delete(first.find("rating-0"))
     restarted = review_of(tmp_path)
-    with pytest.raises(InputError, match="left the memory file"):
+    with pytest.raises(InputError, match="removed from the memory file"):
         restarted.revert(restarted.find("rating-0"))
     assert restarted.find("rating-0").status == "deleted"
 

@@ -32,10 +32,10 @@ def obstacle(workspace: Workspace, subject: Subject, kind: str | None = None) ->
     """Why no edit, or none of this kind, can change a ranking here, if none can."""
     can, kinds = capabilities(workspace, subject), edit_kinds(workspace, subject)
     if not can.rank_new_queries:
-        return "These rankings come from a saved run, which no edit here can change."
+        return "These rankings come from a saved run, so fixes cannot be tried on them."
     if not kinds:
         reaching = _how_to_reach(workspace, subject)
-        return f"Your own retriever reads none of sotu's edits. Change it, then evaluate again.{reaching}"
+        return f"Your own retriever does not read sotu's fixes. Change it, then evaluate again.{reaching}"
     if not can_rank(workspace, subject):
         return (
             f"There is no {subject.source_noun} to try a fix on. Name one with --{subject.source_role} FILE."

@@ -171,10 +171,10 @@ class Effect:
     @property
     def fair_test_note(self) -> str:
         if self.cross_validated:
-            return "Too few queries are held out, so each is judged by edits made from the others."
+            return "Too few queries are held out, so each is tested with fixes made from the others."
         if self.is_small:
             return "Too few queries are held out, so the fair test is every query that no edit came from."
-        return "Edits are made from the tuning part, so the held-out row is the fair test."
+        return "Fixes are made from the tuning queries, so judge them by the held-out row."
 
     @property
     def leaked(self) -> int:
@@ -211,7 +211,7 @@ class Effect:
             counts = f"it fixes {unseen.fixed:,} and breaks {unseen.broken:,}"
             return f"Of the queries that no edit came from, {counts}{': a loss' if unseen.net < 0 else ''}."
         if self.fixed:
-            return "It fixes only what it was made from (leaked): no sign yet that it helps new queries."
+            return "It fixes only the query that it was made from, so it may not help new queries."
         return "It fixes no gold query."
 
     def to_dict(self) -> dict[str, Any]:

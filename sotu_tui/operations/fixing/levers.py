@@ -10,6 +10,7 @@ from sotu_tui.evaluation.cases import ReportCase
 from sotu_tui.evaluation.outcomes import run_queries
 from sotu_tui.evaluation.report import Report
 from sotu_tui.evaluation.statistics import MIN_SAMPLE, SIGNIFICANCE
+from sotu_tui.files.wording import counted
 from sotu_tui.operations.fixing.edits import describe
 from sotu_tui.operations.fixing.effect import BeforeAfter, QueryResult, Tally, metric_name
 from sotu_tui.operations.fixing.tune import TUNED_KINDS, Tuned, significance, tune
@@ -72,11 +73,11 @@ def find_levers(
     levers = [step(progress_of_stage(progress, number, len(steps))) for number, step in enumerate(steps)]
     levers.sort(key=lambda lever: -lever.tally.net if lever.tally else float("inf"))
     unchanged = finder.pairs(finder.before)
-    count = f"{len(finder.cases):,}"
+    count = len(finder.cases)
     judged_on = (
-        f"all {count} unleaked queries, since few are held out"
+        f"the {counted(count, 'query', 'queries')} that no fix came from"
         if finder.is_small
-        else f"{count} held-out queries"
+        else f"{count:,} held-out queries"
     )
     return Levers(levers, report.focus_k, metric_name(unchanged, report.focus_k), judged_on)
 

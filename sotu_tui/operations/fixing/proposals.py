@@ -39,8 +39,8 @@ _MOST_OF_A_KIND = 2
 _WEIGHTS_TRIED = 6
 _WEIGHT_FACTORS = (2, 0.5, 4, 0.25)  # the smaller change first
 _KIND_ORDER = ("alias", "example", "weight")
-_HELD_OUT = "Held out: it gets no proposal, so that it stays a fair test."
-_NOW_LEAKS = "Held out, but gold is small: it gets proposals, and every other query judges them."
+_HELD_OUT = "Held out as a test of other fixes, so it gets no proposal."
+_NOW_LEAKS = "Held out, but gold is small: it gets proposals, which are tested on the other queries."
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,7 +155,7 @@ class Proposer:
             results = zip(siblings, whatif.results(whatif.current, siblings), strict=True)
             if failing := [other.id for other, result in results if not result.passes]:
                 return f"{_HELD_OUT} Fix the tuning queries that miss the same answer: {listed(failing, 2)}."
-            return f"{_HELD_OUT} An edit of your own counts it as leaked."
+            return f"{_HELD_OUT} You can try a fix of your own, but it then stops being a test."
         if not self._takes_words and cause is Cause.NO_SHARED_WORD:
             return (
                 "No weight can raise an item that shares no word with the query. Add the words to its tags "

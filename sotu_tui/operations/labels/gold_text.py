@@ -201,7 +201,7 @@ def open_gold_text(text: str, path: Path) -> GoldText:
 def decode_gold(content: bytes, *, path: Path, warn: Warn) -> str:
     """The text of a gold file that is about to be changed."""
     if is_workbook(content) or content.startswith(GZIP_MARK):
-        problem = "Nothing was written: a spreadsheet or a packed file is only read"
+        problem = "Nothing was written: spreadsheets and compressed files are only read"
         raise InputError(problem, path=path, mend="Save it as CSV or unpack it, and name that file")
     return decode(content, path=path, warn=warn)
 

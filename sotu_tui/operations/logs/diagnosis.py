@@ -24,7 +24,7 @@ _SIGNS = {
     Finding.SEARCHED_AGAIN: "The agent searched again",
     Finding.CALL_FAILED: "A call failed",
     Finding.BAD_FEEDBACK: "Bad feedback",
-    Finding.FIRST_CHOICE_NOT_OFFERED: "Our first choice was not offered",
+    Finding.FIRST_CHOICE_NOT_OFFERED: "sotu's first choice was not offered",
 }
 _VERDICTS = {
     Finding.RIGHT_TOOL_NOT_OFFERED: ("The right tool was never offered", "Fix retrieval."),
@@ -129,7 +129,7 @@ def _never_offered(workspace: Workspace, catalog: Catalog | None, counts: _Count
     offered = {catalog.resolve(name) for name in counts.offered}
     names = [tool.name for tool in catalog if tool.name not in offered]
     if not names and has_log_catalog(workspace):
-        return replace(row, note="The catalog is the log's own. Name your whole one in sotu.toml.")
+        return replace(row, note="Only the log's tools are known. Name your catalog in sotu.toml.")
     tools = [ToolCount(name, counts.first_choices[name], Filter(first_choice=name)) for name in names]
     where = Filter(first_choice=tuple(names))
     return replace(row, count=len(names), of=len(catalog), where=where, tools=_most_first(tools))

@@ -61,7 +61,8 @@ def export_logs(
     paths = {kind: path for kind, path in {"gold": gold, "run": run, "catalog": catalog}.items() if path}
     if not paths or (unreviewed and not gold):
         raise InputError(
-            "Say what to write", mend="Give --gold FILE" + ", --run FILE or --catalog FILE" * (not unreviewed)
+            "No file to export to was named",
+            mend="Give --gold FILE" + ", --run FILE or --catalog FILE" * (not unreviewed),
         )
     if sum(same_file(one, other) for one in paths.values() for other in paths.values()) > len(paths):
         raise InputError("Two exports name the same file", mend="Give each a file of its own")

@@ -86,7 +86,7 @@ def import_logs(
 ) -> Imported:
     if workspace.is_demo:
         raise InputError(
-            "Your logs do not belong in the demo", mend="In a folder of your own, run: sotu FILE"
+            "Logs cannot be imported into the demo", mend="In a folder of your own, run: sotu FILE"
         )
     store = open_turn_store(workspace, with_demo=False)
     tally = Importer(store, search_tools).run(paths, progress)

@@ -169,7 +169,7 @@ class Review:
     def undo(self) -> Step:
         """Take back this person's last step, and return it. One that cannot be taken back is dropped."""
         if not self.steps:
-            raise InputError("There is no step left to take back")
+            raise InputError("There is nothing to undo")
         step = self.steps.pop()
         self._take_back(step)
         return step
@@ -178,7 +178,7 @@ class Review:
         """Take back a label's last change, even one from before a restart, and return it."""
         step = self.book.last_change(label.feedback_id)
         if step is None:
-            raise InputError("This label has no change to take back")
+            raise InputError("This label has no change to undo")
         self.book.undo(step)
         self.steps = [own for own in self.steps if own.id != step.id]
         return step
@@ -243,7 +243,7 @@ class Review:
     def _write_through(self, label: Label) -> None:
         if self._evidence is None:
             raise InputError(
-                "This label lives in a memory file that is not open", mend="Name it with --memory"
+                "This label is stored in a memory file that is not open", mend="Name it with --memory"
             )
         self._evidence.write_through(label)
 

@@ -37,7 +37,9 @@ def export_failures(book: Casebook, wanted: CaseFilter, by: Grouping, path: Path
         rows = ([_cell(row[column]) for column in _CSV_COLUMNS] for row in map(book.row, cases))
         content = format_csv([_CSV_COLUMNS, *rows]).encode("utf-8-sig")  # Excel needs the mark
     else:
-        raise InputError("The ending names no format", path=path, mend="End it in .md, .json or .csv")
+        raise InputError(
+            "The file's extension is not a known format", path=path, mend="Use .md, .json or .csv"
+        )
     write_atomic(path, content, Role.FAILURES, private=book.subject.is_private)
     return len(cases)
 

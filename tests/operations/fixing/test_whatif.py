@@ -67,7 +67,7 @@ def test_an_edit_from_a_held_out_case_leaks_it_and_earns_nothing_there(tmp_path)
     edits = [text_edit(workspace, Subject.TOOLS, "alias", "refund_invoice", "zebrafish", queries["r3"])]
     effect = whatif.effect(edits)
     assert (effect.held_out.fixed, effect.held_out_without_leaked.fixed) == (1, 0)
-    assert "only what it was made from" in effect.conclusion
+    assert "only the query that it was made from" in effect.conclusion
     assert "now counts as leaked" in whatif.move(queries["r3"], edits).sentence
 
 
