@@ -61,6 +61,14 @@ def test_a_whole_catalog_shows_the_tools_that_were_never_offered(sotu, tmp_path)
     assert "tell a joke" in sotu("logs", "list", "--finding", "never-offered").out
 
 
+def test_a_reviewers_address_is_stored_as_feedback_stores_it(sotu, tmp_path):
+    write_log(tmp_path / "log.jsonl", RECORDS)
+    sotu("logs", "import", "log.jsonl")
+    sotu("logs", "label", "t1", "--tool", "close_issue", "--reviewer", "kim@example.com")
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"kim@" not in stored and "ki…".encode() in stored
+
+
 def test_unreviewed_labels_leave_out_the_search_tool(sotu, tmp_path):
     records = [conversation("pay", calls=["lookup", "pay"]), conversation("hm", calls=["lookup"])]
     write_log(tmp_path / "log.jsonl", records)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from sotu_tui.evaluation.gold import GoldQuery
+from sotu_tui.feedback.labels import safe_reviewer
 from sotu_tui.files.wording import counted
 from sotu_tui.logs.turn import REVIEWED, Label, Order, Origin, Status, Turn, once_each
 from sotu_tui.operations.labels.known import check_label, knows_every_tool, logged_names
@@ -50,10 +51,11 @@ def label_turns(
     turn = store.find(ids[0])
     names = () if skip else _checked(workspace, turn, tools)
     status = Status.SKIPPED if skip else Status.LABELLED if names else Status.NO_MATCH
+    label = Label(status, names, safe_reviewer(reviewer), order)
     earlier = turn.label if turn.label and turn.label.gold_id else None
     saved, gold_id = None, ""
     if status in REVIEWED:
-        case = gold_query_of(turn, Label(status, names, reviewer.strip(), order))
+        case = gold_query_of(turn, label)
         saved = add_case(
             workspace,
             Subject.TOOLS,
@@ -68,7 +70,6 @@ def label_turns(
         gold_id = saved.query.id if earlier or saved.change != "unchanged" else ""
     elif earlier:
         saved = withdraw_labels(workspace, Subject.TOOLS, earlier.gold_id, earlier.tools)
-    label = Label(status, names, reviewer.strip(), order)
     try:
         with store.database.writing():
             before = store.set_label([turn.id], Label(status, names, label.reviewer, order, gold_id))
