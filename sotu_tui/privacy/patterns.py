@@ -169,6 +169,12 @@ ADDRESSES = [
 LONG_NUMBER = re.compile(r"\d(?:[\W_]{0,3}\d){6}")
 _EDGE, _END = r"(?<![^\W_])(?<![^\W_]-)(?<!\d[.,])", r"(?![^\W_]|-[^\W_]|[.,]\d)"
 _GAP = r"[\s.\-‐-―/]"
+# Each of these two counts only if its check digits are right. A card starts as the large issuers' do.
+CARD = re.compile(
+    rf"{_EDGE}(?:(?:4\d|5[0-8]|2[2-7]|35|6\d)\d\d([ -]?)\d{{4}}\1\d{{4}}\1\d{{4}}"
+    rf"|3[47]\d\d([ -]?)\d{{6}}\2\d{{5}}){_END}"
+)
+IBAN = re.compile(r"(?<![^\W_])[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){2,7}(?: ?[A-Z\d]{1,3})?(?![^\W_])")
 PERSONAL_NUMBERS = [
     (
         re.compile(r"(?i)((?<![a-z])(?:cpf|cnpj|rg|ssn)[^\d\n\[]{0,12})\d(?:[\s.,/_-]{0,3}\d){6,13}x?"),

@@ -1,4 +1,4 @@
-"""Takes credentials, contact details and national ids out of whatever is stored, reported or sent.
+"""Takes credentials, contact details, national ids and account numbers out of what is stored or sent.
 
 Redacting twice changes nothing more, so exported labels import back unchanged.
 """
@@ -16,7 +16,9 @@ from urllib.parse import quote, unquote
 
 from sotu_tui.privacy.patterns import (
     ADDRESSES,
+    CARD,
     CREDENTIALS,
+    IBAN,
     LONG_NUMBER,
     NATIONAL_ID,
     ORDINARY_ID,
@@ -33,6 +35,7 @@ LIKELY_LENGTH = 8  # a shorter value is more likely a word that other text has t
 LONGEST_ID = 200
 
 _SHORTEST_SECRET = 4
+_SHORTEST_IBAN = 15
 _ELEVEN_DIGITS = re.compile(r"(?<!\d)\d(?:[ .,_/-]?\d){10}(?!\d)")
 _OPAQUE = re.compile(r"(?<![A-Za-z0-9+/_-])[A-Za-z0-9+/_-]{20,}={0,2}")
 # "secret-token-12345" is one; `get_secret_from_s3` and `refresh_token_v2` are names.
@@ -149,6 +152,7 @@ def _apply(rules: Iterable[Rule], text: str) -> str:
 
 
 def _without_personal_numbers(text: str) -> str:
+    text = CARD.sub(_hide_if_card, IBAN.sub(_hide_if_iban, text))
     for pattern, marker in PERSONAL_NUMBERS:
         text = pattern.sub(marker, text)
     return _ELEVEN_DIGITS.sub(_hide_if_cpf, text)
@@ -170,6 +174,24 @@ def _secret_variables(names: tuple[bytes, ...]) -> list[str]:
 
 def _names_a_secret(name: str) -> bool:
     return SECRET_VARIABLE.search(name.upper().replace("-", "_")) is not None
+
+
+def _hide_if_card(match: re.Match[str]) -> str:
+    """Luhn's check."""
+    digits = [int(char) for char in reversed(match[0]) if char.isdecimal()]
+    total = sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])
+    return match[0] if total % 10 else PERSONAL
+
+
+def _hide_if_iban(match: re.Match[str]) -> str:
+    """The match may have taken in what follows the account, such as a currency."""
+    groups = match[0].split(" ")
+    for count in range(len(groups), 0, -1):
+        account = "".join(groups[:count])
+        number = int("".join(str(int(char, 36)) for char in account[4:] + account[:4]))
+        if len(account) >= _SHORTEST_IBAN and number % 97 == 1:
+            return " ".join([PERSONAL, *groups[count:]])
+    return match[0]
 
 
 def _hide_if_cpf(match: re.Match[str]) -> str:

@@ -144,6 +144,23 @@ def test_a_number_goes_whatever_it_touches(text):
     assert "247" not in redact(text)
 
 
+@pytest.mark.parametrize(
+    "number",
+    [
+        *("4111111111111111", "4111 1111 1111 1111", "5555-5555-5555-4444", "3782 822463 10005"),
+        *("DE89370400440532013000", "GB82 WEST 1234 5698 7654 32", "BE68 5390 0754 7034"),
+    ],
+)
+def test_a_card_or_a_bank_account_goes_whole(number):
+    once = redact(f"refund {number} EUR 20.")
+    assert once == "refund [personal] EUR 20." == redact(once)
+
+
+@pytest.mark.parametrize("number", ["4111111111111112", "1700000000000001", "DE88370400440532013000"])
+def test_a_long_number_that_is_no_card_or_account_stays(number):
+    assert safe_id(number) == number
+
+
 @pytest.mark.parametrize("text", ORDINARY)
 def test_ordinary_text_stays(text):
     assert redact(text) == text
