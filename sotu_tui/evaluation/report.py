@@ -177,6 +177,12 @@ def is_report(data: Any) -> bool:
     return isinstance(data, dict) and any(key == "by_k" or key.startswith("failures_at_") for key in data)
 
 
+def is_report_file(path: Path) -> bool:
+    with suppress(InputError):
+        return path.is_file() and is_report(read_header(path))
+    return False
+
+
 def check_can_save(path: Path) -> dict[str, Any] | None:
     """A report replaces only another report. Returns that one's content, if there is one."""
     if path.is_dir():

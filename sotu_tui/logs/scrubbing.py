@@ -5,6 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from sotu_tui.files.wording import shortened
 from sotu_tui.logs.turn import Message, Retrieved, Score, ToolError, Turn, once_each
 from sotu_tui.privacy.redaction import redact, safe_id
 
@@ -61,5 +62,4 @@ def _scrubbed_score(score: Score) -> Score:
 
 def _cut(text: str, longest: int = _LONGEST_TEXT) -> str:
     """Redacted first, because half of a secret is no longer recognised."""
-    text = _redacted(text)
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+    return shortened(_redacted(text), longest)

@@ -9,7 +9,7 @@ from pathlib import Path
 from sotu_tui.discovery.drift import CatalogDiff, Fingerprints, diff, fingerprints_of, parse_fingerprints
 from sotu_tui.discovery.readers.loading import load_catalog
 from sotu_tui.errors import InputError
-from sotu_tui.evaluation.report import is_report, load_report, read_header
+from sotu_tui.evaluation.report import is_report_file, load_report
 from sotu_tui.files.writing import previous_path
 from sotu_tui.subjects import Subject
 from sotu_tui.workspace.assembly import open_catalog
@@ -28,7 +28,7 @@ def sources_to_rename(sources: Sources, later: Path | None) -> Sources:
     """Where the labels are: a later report says so, and a later catalog stands in for a workspace's."""
     if later is None or sources.workspace or sources.catalogs:
         return sources
-    if _is_report(later):
+    if is_report_file(later):
         return replace(sources, report=later)
     return sources if find_settings_folder() else replace(sources, catalogs=(later,))
 
@@ -36,7 +36,7 @@ def sources_to_rename(sources: Sources, later: Path | None) -> Sources:
 def changes_since(workspace: Workspace, earlier: Path) -> CatalogDiff:
     """Like with like: a report has the whole catalog with its edits, and an earlier copy has one file."""
     edited, paths = open_catalog(workspace), workspace.catalog_paths
-    if _is_report(earlier):
+    if is_report_file(earlier):
         return diff(_fingerprints_in(earlier), fingerprints_of(edited))
     now = load_catalog(paths)
     if len(paths) > 1 and (
@@ -64,14 +64,8 @@ def _earlier_versions(workspace: Workspace) -> Iterator[Path]:
     yield from islice((path for path in reports if path and path.exists()), _MOST_REPORTS_TRIED)
 
 
-def _is_report(path: Path) -> bool:
-    with suppress(InputError):
-        return path.is_file() and is_report(read_header(path))
-    return False
-
-
 def _fingerprints_in(path: Path) -> Fingerprints:
-    if not _is_report(path):
+    if not is_report_file(path):
         return fingerprints_of(load_catalog(path))
     if (stored := load_report(path).catalog_fingerprints) is None:
         raise InputError(

@@ -114,7 +114,9 @@ def kinds_of(path: Path) -> list[FileKind]:
     """One kind when the file plainly is that, else every kind that it reads as, which may be none."""
     if path.name == SETTINGS_FILE or any((path / own).exists() for own in (SETTINGS_FILE, STATE_FOLDER)):
         return [WORKSPACE]
-    if _is_report(path):
+    from sotu_tui.evaluation.report import is_report_file
+
+    if is_report_file(path):
         return [REPORT]
     from sotu_tui.logs.reading import has_log_records, is_log
 
@@ -188,14 +190,6 @@ def _subject_of_gold(gold: Path, sources: Sources) -> Subject:
 def _reads_as(kind: FileKind, path: Path) -> bool:
     with suppress(InputError):
         return bool(kind.read and kind.read(path))
-    return False
-
-
-def _is_report(path: Path) -> bool:
-    from sotu_tui.evaluation.report import is_report, read_header
-
-    with suppress(InputError):
-        return path.is_file() and is_report(read_header(path))
     return False
 
 
