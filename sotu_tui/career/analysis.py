@@ -12,7 +12,7 @@ from sotu_tui.career.text.experience import judge_seniority
 from sotu_tui.career.text.levels import Seniority
 from sotu_tui.career.text.matching import judge_all
 from sotu_tui.career.text.posting import Posting, read_posting
-from sotu_tui.career.text.verdicts import RequirementMatch, Status
+from sotu_tui.career.text.verdicts import RequirementMatch
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.memory.ranker import MemoryRanker
@@ -36,6 +36,7 @@ class Finding:
     question: str  # the requirement in words that stand alone, under which an answer is kept
     is_credential: bool = False
     is_answered: bool = False  # by the user, and not by the rules
+    is_certain: bool = True  # that the posting asks for it
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -54,7 +55,7 @@ class Finding:
 @dataclass(frozen=True, slots=True)
 class Analysis:
     role: str
-    score: int  # 0 to 100: the middle of the range
+    score: int  # 0 to 100, within the range: each open check counts by its chance
     score_range: tuple[int, int]  # if every open check fails, and if every one passes
     score_without_memory: int
     recommendation: Recommendation
@@ -183,7 +184,14 @@ def _findings(
 ) -> tuple[list[Finding], int]:
     """Also how many levels of seniority the user is short by."""
     findings = [
-        Finding(asked.text, asked.required, verdict, answer_title(asked), asked.is_credential)
+        Finding(
+            asked.text,
+            asked.required,
+            verdict,
+            answer_title(asked),
+            asked.is_credential,
+            is_certain=asked.is_certain,
+        )
         for asked, verdict in zip(posting.requirements, judge_all(posting.requirements, claims), strict=True)
     ]
     levels_short = 0
@@ -202,11 +210,20 @@ def _findings(
     ], levels_short
 
 
-def _score(findings: Sequence[Finding], open_credit: float = 0.5) -> int:
-    """The weighted share that is met. However many the optional ones are, they weigh a fifth at most."""
-    credit: dict[Status, float] = {"met": 1, "to_check": open_credit, "missing": 0}
-    required = [credit[found.verdict.status] for found in findings if found.required]
-    optional = [credit[found.verdict.status] for found in findings if not found.required]
+def _score(findings: Sequence[Finding], open_credit: float | None = None) -> int:
+    """The weighted share that is met. However many the optional ones are, they weigh a fifth at most.
+
+    What the posting may not be asking for counts once the user has answered it.
+    """
+    counted = [one for one in findings if one.is_certain or one.is_answered] or findings
+
+    def credit(verdict: RequirementMatch) -> float:
+        if verdict.status == "to_check":
+            return verdict.chance if open_credit is None else open_credit
+        return verdict.status == "met"
+
+    required = [credit(found.verdict) for found in counted if found.required]
+    optional = [credit(found.verdict) for found in counted if not found.required]
     each = _OPTIONAL_WEIGHT * min(1.0, len(required) / len(optional)) if required and optional else 1.0
     return round(100 * (sum(required) + each * sum(optional)) / (len(required) + each * len(optional)))
 

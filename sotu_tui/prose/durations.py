@@ -30,9 +30,20 @@ DATE = (
     rf"(?:(\d{{1,2}})[/.]|({'|'.join(_MONTHS)})[a-z]*\.?(?: de |[/ ]))?((?:19|20)\d\d)(?:-(0\d"
     rf"|1[0-2])(?!\d))?"
 )
-_TODAY = r"atual(?:mente)?|presente?|hoje|o momento|agora|now|current(?:ly)?|today|date|ongoing"
+_TODAY = (
+    r"(?:[ao]s? |the )?(?:atual\w*|presente?|hoje|momento|agora|dias atuais|ca|now|current(?:ly)?|today|date"
+    r"|ongoing)"
+)
+_DAY_OR_SEASON = (
+    r"(?:(?:\d\d?(?:st|nd|rd|th)?(?:[/.]| de | )|(?:spring|summer|fall|autumn|winter|early|late|mid)[ -]))??"
+)
+# Years in two digits: "Feb '21", "out/22" and "2018–21".
+_SHORT_YEAR = re.compile(rf"(?:\b((?:{'|'.join(_MONTHS)})[a-z]*\.?)(?: ?'|/)|(?<!\w)')(\d\d)\b(?!/)")
+_SHORT_END = re.compile(r"\b(20\d\d ?[-–—] ?)(1[3-9]|[23]\d)\b(?![-/.]\d)")
+_DAY_AFTER_MONTH = re.compile(r"(?<=[a-z]) \d\d?(?:st|nd|rd|th)?,(?= (?:19|20)\d\d)")
 PERIOD = re.compile(
-    rf"\b{DATE} ?(?:-|–|—|a|ate|to|until|through|e|and) ?(?:{DATE}|{_TODAY})\b|\b(?:desde|since) {DATE}"
+    rf"\b{DATE} ?(?:-+>?|–|—|→|~|a|ate|to|until|till|through|thru|e|and|para) ?"
+    rf"(?:{_DAY_OR_SEASON}{DATE}|{_TODAY})\b|\b(?:desde|since) {_DAY_OR_SEASON}{DATE}"
 )
 
 
@@ -58,7 +69,10 @@ def durations_in(text: str) -> list[Duration]:
 
 
 def period_in(text: str, today: date) -> Period | None:
-    match = PERIOD.search(plain(text))
+    folded = _SHORT_YEAR.sub(
+        lambda found: f"{found[1] or ''} {19 + (found[2] <= '50')}{found[2]}", plain(text)
+    )
+    match = PERIOD.search(_SHORT_END.sub(r"\g<1>20\2", _DAY_AFTER_MONTH.sub("", folded)))
     if match is None:
         return None
     now = start_of_month(today)

@@ -26,7 +26,8 @@ _WIDE = re.compile(
       | (?:want|wants|would\ like|hope|hoping|plan|intend|eager|willing|keen|looking|wish|aim|need)\ to
       | (?:would|'d)\ love\ to | (?:ambition|dream|goal|aim|plan)\ is | dream\ of | aspiring | hoping\ for
       | (?:studying|preparing|saving|signed\ up)\ for | working\ towards? | no\ longer
-      | sonho | (?:meu\ )?objetivo\ e | planos\ de | espero | ainda\ nao | nao\ (?:fui|estou|\w{(3,)}[oi])
+      | sonho | (?:meu\ )?objetivo\ e | planos\ de | espero | ainda\ nao | nao\ (?:fui|estou|\w{{3,}}[oi])
+      | ^aprender | ^to\ become | considering | on\ my\ (?:\w+\ )?list | meta\ de | procuro
       | planning\ to | interested\ in | (?:currently|am|i'm|started|still|now)\ (?:learning|studying)
       | ^(?:learning|studying)(?!\ (?:and|&|management|design)) | ^seeking | ^looking\ for
       | quero | pretendo | gostaria | planejo | desejo | almejo | busco | preciso\ aprender

@@ -8,8 +8,10 @@ from itertools import pairwise
 
 _BULLET = re.compile(
     r"\s*(?:[-*+–—>]\s+|[•·▪●◦■□▫‣⁃○◆◇►▶▸»★☑✓✔✅➤➢➔→🔹🔸\uf0a7\uf0b7\x7f]\ufe0f?\s*"
-    r"|\d{1,2}[.)]\s+)(?:\[[ xX]\]\s+)?"
+    r"|[👉📌➕✳❖◾🔘🟢➡⇒✦➔]\ufe0f?\s*|o\s{2,}|o\t|\d{1,2}(?:\.\d{1,2})*[.)]\s+|\d(?:\.\d{1,2})+\s+(?=[A-Z])"
+    r"|\(?(?:[a-h]|[ivx]{1,4}|\d{1,2})\)\s+|[a-h]\.\s+|[IVX]{1,4} [-–]\s+)(?:\[[ xX]\]\s+)?"
 )
+_SIGN = re.compile(r"\s*(?:\[[ xX]?\]|[^\w\s\"'(#*|$€£.]\W?)\s+")
 _HEADING = re.compile(r"\s*(#{1,6})(?:\s+|(?<=##))")
 _RULE = re.compile(r"[-=_*|:\s]*")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\(([^()\s]{1,500})\)")
@@ -19,7 +21,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:jr|sr|sra|pl|dr|dra|prof|st|eng|ex|e\.g|i\.e|vs|inc|ltda|ltd|univ|approx|min|[bm]\.?sc"
     r"|ph\.d|[bm]\.(?:ed|eng)|exp|"
-    r"jan|fev|feb|mar|abr|apr|jun|jul|aug|set|sept?|oct|nov|dez|dec)|\.[a-z])\.$"
+    r"jan|fev|feb|mar|abr|apr|mai|jun|jul|ago|aug|out|val|tec|aux|asst|set|sept?|oct|nov|dez|dec)|\.[a-z])\.$"
 )
 _ENGLISH = re.compile(r"\b(?:the|and|with|of|in|to|for|i|have|at)\b")
 _PORTUGUESE = re.compile(r"\b(?:de|e|com|em|para|d[ao]s?|nas?|ao|os|por|como|nao|uma?|que|\w{3,}ei)\b")
@@ -39,10 +41,21 @@ class TextLine:
     text: str
     number: int
     depth: int = 0  # of a Markdown heading
-    is_bullet: bool = False
+    mark: str = ""  # of a list's item, the same for each item of one list
     after_blank: bool = False
     cells: tuple[str, ...] = ()  # of a table's row
     columns: tuple[str, ...] = ()  # the cells of that table's first row
+    is_bold: bool = False
+
+    @property
+    def is_bullet(self) -> bool:
+        return bool(self.mark)
+
+    @property
+    def style(self) -> tuple[int, bool, bool, bool] | None:
+        """Headings of one rank look alike. None for a line that looks like any other."""
+        marks = self.depth, self.text.isupper() and len(self.text) > 5, self.is_bold, self.text[0] >= "\u2190"
+        return marks if any(marks) else None
 
     @property
     def is_table_head(self) -> bool:
@@ -75,7 +88,8 @@ def text_lines(text: str) -> list[TextLine]:
         if _RULE.fullmatch(raw) or _PAGE_NUMBER.fullmatch(raw):
             after_blank, columns = True, columns if "|" in raw else ()
             continue
-        heading, bullet = _HEADING.match(raw), _BULLET.match(raw)
+        heading = _HEADING.match(raw)
+        bullet = _BULLET.match(raw) or _repeated_sign(raw, raws[max(0, number - 2) : number + 1])
         mark = heading or bullet
         body = _LINK.sub(r"\1 (\2)", raw[mark.end() if mark else 0 :])
         body = " ".join(_EMPHASIS.sub("", _TWO_CELLS.sub(r"\1: \2", body)).strip("| \t").split())
@@ -93,11 +107,18 @@ def text_lines(text: str) -> list[TextLine]:
             lines.append(replace(last, text=f"{last.text} {body}"))
         elif body:
             depth = len(heading[1]) if heading else 0
-            lines.append(
-                TextLine(body, number, depth, bool(bullet), after_blank, cells if is_row else (), columns)
-            )
+            kind = re.sub(r"[a-z]+", "a", re.sub(r"\d+|[IVX]+", "1", bullet[0].strip())) if bullet else ""
+            is_bold = bool(re.fullmatch(r"\W*(\*\*|__)[^*_]+\1:?\s*", raw))
+            row = cells if is_row else ()
+            lines.append(TextLine(body, number, depth, kind, after_blank, row, columns, is_bold))
         after_blank = False
     return lines
+
+
+def _repeated_sign(raw: str, around: list[str]) -> re.Match[str] | None:
+    """Any sign marks a list when it opens two lines in a row."""
+    sign = _SIGN.match(raw)
+    return sign if sign and sum(one.startswith(sign[0]) for one in around) > 1 else None
 
 
 def _cells(raw: str) -> tuple[str, ...]:

@@ -1,3 +1,6 @@
+import json
+import shutil
+
 import pytest
 
 from evals.benchmarks.career import CANDIDATES, CASES, Posting, align, judge, main, read_labels, summarise
@@ -51,9 +54,12 @@ def test_the_measures_are_as_worked_out_by_hand():
 
 
 def test_the_command_scores_one_split_and_refuses_an_empty_folder(capsys, tmp_path):
-    main(["--split", "development", "--wrong"])
+    for folder, split in zip(FOLDERS, ["development", "unseen"], strict=False):
+        labels = shutil.copytree(folder, tmp_path / "cases" / folder.name) / "labels.json"
+        labels.write_text(json.dumps(json.loads(labels.read_bytes()) | {"split": split}))
+    main([str(tmp_path / "cases"), "--split", "development", "--wrong"])
     shown = capsys.readouterr().out
-    assert shown.count("| development |") == 11
+    assert shown.count("| development |") == 2
     assert "unseen" not in shown
     with pytest.raises(SystemExit):
         main([str(tmp_path)])

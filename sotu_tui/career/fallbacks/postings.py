@@ -10,7 +10,7 @@ from sotu_tui.career.fallbacks.repositories import languages_in
 from sotu_tui.career.text.credentials import CREDENTIAL
 from sotu_tui.career.text.levels import seniorities_in
 from sotu_tui.career.text.occupations import names_occupation
-from sotu_tui.career.text.posting import is_heading
+from sotu_tui.career.text.sections import is_heading
 from sotu_tui.prose.statements import plain
 from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import Sentence

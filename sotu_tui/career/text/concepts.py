@@ -28,11 +28,16 @@ _NEXT_NAME = re.compile(r" [A-Z]")
 _NUMBERED = re.compile(r"\b[A-Z]{2,}[- ]?$")  # before the number of a standard: "NR-10", "ISO 9001"
 # The class of a driving licence. A higher one covers those below it.
 _CLASS = re.compile(
-    r"\b(?:(?P<word>[Cc]lass|[Cc]ategor(?:y|ias?)|[Cc]at\.)|CDL|CNH)[ -](?P<letters>[A-E]{1,2}(?:(?:, "
-    r"| e | and |/)[A-E])*)\b"
+    r"\b(?:(?P<word>[Cc]lass|[Cc]ategor(?:y|ias?)|[Cc]at\.)|CDL|CNH"
+    r"|Habilitação):?[ -](?P<letters>[A-E]{1,2}(?:(?:, | e | and |/)[A-E])*)\b"
 )
 _CLASSES_DOWNWARDS = {True: "ABC", False: "EDCB"}  # by whether it is American
 _ACRONYM = re.compile(r"([A-Z](?:&?[A-Z]){1,5})s?")
+# An action, the one who does it and its verb share a root: "soldagem", "soldador"; "analysis", "analyze".
+_DERIVED = re.compile(
+    r"(\w{4,}?)(?:agem|[ai]cao|[ai]coes|[aei]dor(?:a|es)?|[ai]mentos?|[aei]ndo|ava|ei|(?<![aeiou])ar)"
+    r"|(\w{5,}?)(?:ations?|ators?|at(?:es?|ed|ing)|sis|ses|[sz](?:e|es|ed|ing)|ions?|ors?|ing|ed)"
+)
 _SHORTEST_ROOT = 5
 _SHORT_NAME = 2  # "Go" and "R" are names only with their capital
 
@@ -158,7 +163,12 @@ def _keyed_places(text: str) -> list[tuple[tuple[int, int], set[str]]]:
 def _stems(word: str, token: Token, *, least: int) -> set[str]:
     """The English stem, and the Portuguese one unless it is so short that unrelated words share it."""
     root = _portuguese_root(word.lower())
-    return {f"~{token.term}", *([f"^{root}"] if len(root) >= least - (not word.isascii()) else [])}
+    derived = _DERIVED.fullmatch(token.word)
+    return {
+        f"~{token.term}",
+        *([f"%{derived[1] or derived[2]}"] if derived else []),
+        *([f"^{root}"] if len(root) >= least - (not word.isascii()) else []),
+    }
 
 
 @lru_cache(maxsize=8192)

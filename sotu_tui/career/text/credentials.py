@@ -37,21 +37,40 @@ _LAPSED = re.compile(
     r"\b(?:expired|lapsed?|ran out|caduc\w+|revoked|suspended|inactive|surrendered|not (?:renewed|current"
     r"|active|valid)"
     r"|former(?:ly)?"
-    r"|no longer|previously|out of date|failed|vencid[oa]s?|venceu|expirad[oa]s?|expirou|suspens[oa]"
-    r"|cassad[oa]|cancelad[oa]|inativ[oa]|baixad[oa]|nao renov\w+|reprovad[oa])\b"
+    r"|no longer|previously|out of date|failed|vencid[oa]s?|venc(?:eu|eram)|expiraram|sem (?:reciclagem"
+    r"|renov\w+)|overdue|needs? renew\w+|expirad[oa]s?|expirou|suspens[oa]|cassad[oa]|cancelad[oa]|inativ[oa]"
+    r"|baixad[oa]|nao renov\w+|reprovad[oa])\b"
 )
 _NOT_YET = re.compile(
     r"\b(?:learner'?s?|pending|applied for|applying|awaiting|waiting|eligible|scheduled|booked|planned|prep"
     r"|prepar\w+ (?:for|para)|in preparation|saving|preparatorio|studying|towards?|will|aguardando|pendente"
     r"|solicitad[oa]"
     r"|agendad[oa]|em processo|farei|vou|inscrit[oa] n[oa] (?:curso|prova|exame)|matriculad[oa]"
-    r"|registered for|starts|starting|begins|enrol\w+|com inicio|signed up)\b"
+    r"|registered for|starts|starting|begins|enrol\w+|com inicio|signed up|not yet|ainda nao|submitted"
+    r"|voucher|study guide|resit|retake|did not pass|consider\w+|inscrit[oa] na turma|marcad[oa]|dei entrada"
+    r"|a fazer)\b"
 )
-_PROVISIONAL = re.compile(r"\b(?:permit|provisional|temporary|provisori[oa]|exam|exame|prova)\b")
+_PROVISIONAL = re.compile(
+    r"\b(?:permit|provisional|temporary|provisori[oa]|exam|exame|prova|in training|fundamentals)\b"
+)
 _UNTIL = re.compile(
-    r"\b(?:exp(?:\.|ires?|iry|iration|iring)?|until|through|thru|(?:valid|runs|good) to|ate|validade|vence"
+    r"\b(?:exp(?:\.|ires?|iry|iration|iring)?|until|through|thru|(?:valid|runs|good) to|val\.|renews?|due|ate"
+    r"|validade|vence"
     rf"|vencimento)\b\D{{0,12}}?(?:\d\d?(?:/| de | ))??{DATE}"
 )
+_EXPIRES = re.compile(
+    r"\b(?:exp\.|expir|valid|val\.|vale ate|venc|good (?:until|through)|renew|renov|recicla)"
+)
+# What may stand beside a credential's name without changing what it says.
+_HARMLESS = re.compile(
+    rf"{KIND_OF_CREDENTIAL.pattern}|\b(?:\w{{1,3}}|with|from|state|class|level|number|categoria|nivel|numero"
+    r"|hours?|horas?|course|curso|training|treinamento|online|pel[oa]s?|para|completed?|conclui\w+"
+    r"|complet[oa]|obt[ai]\w+|feit[oa]|realizad[oa]|passed|aprovad[oa]|awarded|refresh\w+|reciclagem"
+    r"|atualizad[oa]|driver's|driving|clean|full|janeiro|fevereiro|marco|abril|maio|junho|julho|agosto"
+    r"|\w+(?:embro|ubro))\b"
+)
+_MUST_BE_RENEWED = re.compile(r"\b(?:current|vigente|validade|em dia|atualizad[oa]|up.to.date)\b")
+_STALE_AFTER = 3  # years, for one that has to be current and gives no end
 _NEXT_ITEM = re.compile(r";|(?<=\)),| but | mas |, [a-z][^,()]+\(")
 _LONGEST_LABEL = 8  # words
 
@@ -63,10 +82,24 @@ class Standing(IntEnum):
     HELD = 3
 
 
+NOT_HELD = {Standing.LAPSED: "It is no longer current.", Standing.NOT_YET: "It is not held yet."}
+
+
+def names_credential(claim: PersonClaim, *, by_words: bool = False) -> bool:
+    """By its words, by a date of expiry, or by standing among the person's studies."""
+    after_name = re.fullmatch(r"(?:[A-Z][\w.'-]* ?){2,4}(?:, [A-Z][A-Z-]{1,7})+", claim.text)  # "Ann Lee, RN"
+    is_worded = asks_for_credential(claim.text) or _EXPIRES.search(plain(claim.text)) or after_name
+    is_duty = claim.job and claim.job.period and claim.text not in claim.job.title
+    return bool(is_worded and not (by_words and is_duty)) or (claim.kind == "education" and not by_words)
+
+
 def asks_for_credential(text: str) -> bool:
     """By its name, by a word such as "licence", or as in "current BLS"."""
     folded = plain(text)
     is_in_force = _IN_FORCE.search(folded) and re.search(r"\b[A-Z]{2,}\b", text) and len(text.split()) <= 4
+    is_in_force = is_in_force or re.search(
+        r"\b(?:vigentes?|em dia|(?:da|na) validade|unexpired)\b|^valid ", folded
+    )
     is_work_on_them = re.match(r"(?:\w+ )?(?:experien|knowledge|conhecim|vivencia)", folded)
     return bool(CREDENTIAL.search(folded) or KIND_OF_CREDENTIAL.search(folded) or is_in_force) and not (
         is_work_on_them
@@ -91,8 +124,23 @@ def standing_of(option: Sequence[Concept], claim: PersonClaim, asked: str) -> St
     if UNFINISHED.search(told) or _NOT_YET.search(told):
         return Standing.NOT_YET
     # In "First aid, Red Cross (expired)", what looked like the next item was the issuer.
+    # A later clause that names nothing else is still about it: "taken in 2019; the card ran out".
+    following = claim.text[closing.end() :].split(";")[0] if closing else ""
+    is_about_it = bool(following) and not re.search(r"[A-Z]{2}|^\W*[A-Z]\w", following)
+    if is_about_it and closing and closing[0][:2] != ", " and _LAPSED.search(plain(following)):
+        return Standing.LAPSED
     rest = folded[closing.start() :].split(";")[0] if closing and closing[0][:2] == ", " else ""
-    if is_not_held(rest) or _has_ended(rest, claim):
+    if is_not_held(rest) or _has_ended(rest, claim) or (is_about_it and is_not_held(following)):
+        return Standing.UNCLEAR
+    years = [int(year) for year in re.findall(r"\b(?:19|20)\d\d\b", told)]
+    is_dated = _UNTIL.search(told) or (len(years) > 1 and min(years) <= claim.today.year < max(years))
+    if not is_dated and years and min(years) > claim.today.year:
+        return Standing.NOT_YET if _unread_words(option, claim, told) else Standing.UNCLEAR
+    is_stale = (
+        years and max(years) < claim.today.year - _STALE_AFTER and _MUST_BE_RENEWED.search(plain(asked))
+    )
+    is_vouched = is_dated or _IN_FORCE.search(told) or _HOLDS.search(folded, 0, start) or _HELD.search(told)
+    if not is_vouched and (is_stale or _unread_words(option, claim, told) > 1):
         return Standing.UNCLEAR
     if (kind := _PROVISIONAL.search(told)) and kind[0] not in plain(asked):
         return Standing.UNCLEAR
@@ -108,8 +156,16 @@ def standing_of(option: Sequence[Concept], claim: PersonClaim, asked: str) -> St
         or _HELD.search(told)
         or _IN_FORCE.search(folded, max(0, start - 30), end + 30)
     )
-    is_held = _UNTIL.search(told) or _HOLDS.search(folded, 0, start) or (is_shown and not is_a_duty)
+    is_held = is_dated or _HOLDS.search(folded, 0, start) or (is_shown and not is_a_duty)
     return Standing.HELD if is_held else Standing.UNCLEAR
+
+
+def _unread_words(option: Sequence[Concept], claim: PersonClaim, told: str) -> int:
+    """How many words after its name are no name, date or usual remark. They may say that it is not held."""
+    ends = [span[1] for one in option for span in places_of(one, claim.text)[:1]]
+    remark = re.split(r"[,:;(]| [-–—|] ", claim.text[max(ends, default=0) :], maxsplit=1)[1:]
+    words = [plain(word) for word in re.findall(r"\b[^\W\d]+\b", "".join(remark)) if word.islower()]
+    return sum(word in told and not _HARMLESS.fullmatch(word) for word in words)
 
 
 def _has_ended(told: str, claim: PersonClaim) -> bool:

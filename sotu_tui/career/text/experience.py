@@ -8,7 +8,14 @@ from sotu_tui.career.text.concepts import keys_of, list_items
 from sotu_tui.career.text.jobs import Job
 from sotu_tui.career.text.levels import Seniority, seniority_for_years, seniority_of
 from sotu_tui.career.text.mentions import Mention, mention_of
-from sotu_tui.career.text.occupations import Closeness, closeness, is_outside, titles_in
+from sotu_tui.career.text.occupations import (
+    Closeness,
+    closeness,
+    is_inside,
+    is_outside,
+    names_occupation,
+    titles_in,
+)
 from sotu_tui.career.text.requirements import Requirement
 from sotu_tui.career.text.verdicts import (
     SOME_WORDS,
@@ -24,13 +31,25 @@ from sotu_tui.prose.durations import durations_in, format_years, years_covered
 from sotu_tui.prose.statements import plain
 
 _OF_WORK = re.compile(r"experien|atua|trabalh|work|career|carreira")
+_ROUNDING = 0.5  # years
 _YOUNGEST = 16  # a bare "25 anos" is an age
 
 
 def line_of_work(role: str, claims: Sequence[PersonClaim]) -> Closeness | None:
-    """How near the person's nearest job is to the role. None when either has no title."""
-    titles = {claim.job.title for claim in claims if claim.job and claim.job.title}
-    return max(closeness(title, role) for title in titles) if titles and role else None
+    """How near the person's nearest job is to the role. None when either has no title.
+
+    A headline is only what they call themselves, so their dated jobs have to bear it out.
+    """
+    jobs = {claim.job for claim in claims if claim.job}
+    nearness = {job: closeness(job.title, role) for job in jobs if job.title}
+    titled = {job: near for job, near in nearness.items() if is_inside(near) or names_occupation(job.title)}
+    if not titled or not role:
+        return None
+    dated = [near for job, near in titled.items() if job.period]
+    nearest, unread = max(titled.values()), _years(jobs - set(titled))
+    if dated and not unread and max(dated) is Closeness.OTHER:
+        return min(nearest, Closeness.LOOSE)
+    return max(nearest, Closeness.LOOSE) if unread > _years(titled) else nearest
 
 
 def judge_years(
@@ -50,19 +69,22 @@ def judge_years(
     is_trusted = line in (None, Closeness.SAME) or (line is Closeness.NEAR and bool(requirement.options))
     if saying and longest >= wanted and (is_trusted or (requirement.options and saying.kind == "skill")):
         return verdict("met", f"{format_years(longest)} stated; {asked}.", [saying])
-    if saying and is_trusted and requirement.options:
+    if saying and is_trusted and requirement.options and _years(sure) < wanted:
         return verdict("missing", f"{format_years(longest)} stated; {asked}.", [saying])
     cited = [jobs[job][0] for job in sure]
     if _years(sure) >= wanted:
         return verdict("met", f"{format_years(_years(sure))} shown; {asked}.", cited)
-    if line is Closeness.OTHER and not sure and not (requirement.options and shown.status == "met"):
+    if is_outside(line) and not (requirement.options and shown.status == "met"):
         titles = (claim for claim in worked if claim.job and claim.job.title)
         return verdict("missing", "The jobs that are listed are in another line of work.", titles)
     possible = [job for job in jobs if job in sure or not job.title or closeness(job.title, requirement.role)]
-    if possible and max(_years(jobs if shown.status == "met" else possible), longest) < wanted:
-        reason = f"At most {format_years(_years(possible))} shown; {asked}."
+    # A bare year may hide eleven months, and a job with no dates any length of time.
+    is_dated = all(one.job.period for one in worked if one.job and one.kind == "experience")
+    most = max(_years(jobs if shown.status == "met" else possible), longest)
+    if possible and is_dated and most + (line is not None) * _ROUNDING < wanted:
+        reason = f"At most {format_years(most)} shown; {asked}."
         return verdict("missing", reason, (jobs[job][0] for job in possible))
-    if shown.status == "missing" and (shown.claims or not (possible and line)):
+    if shown.status == "missing" and (shown.claims or not line):
         return shown
     if not requirement.options and not jobs and longest < wanted and line is None:
         return verdict("missing", f"Nothing shows that much experience; {asked}.")
@@ -120,21 +142,25 @@ def _surely_counts(
     near = closeness(job.title, requirement.role) if job.title else line or Closeness.NEAR
     if not requirement.options:
         return near is Closeness.SAME or not requirement.role
-    least = Mention.OWN if is_outside(near) or is_outside(line) else Mention.PASSING
+    least = Mention.INCIDENTAL if is_inside(near) and not is_outside(line) else Mention.OWN
     for option in requirement.options:
         own = [claim for claim in told if share(option, claim.keys) and mention_of(option, claim) >= least]
-        if near is not Closeness.SAME:
+        is_titled = any(share(option, keys_of(title)) >= SOME_WORDS for title in titles_in(job.title))
+        if near is not Closeness.SAME and not (near is Closeness.NEAR and is_titled and is_inside(line)):
             # An employer's name says nothing of the work that one did there.
             own = [one for one in own if one.text not in job.title or not requirement.role]
-            if is_outside(line) and _is_the_work_itself(option, requirement.role):
+            if not is_inside(line) and line is not None and _is_the_work_itself(option, requirement.role):
                 continue
             titles = [keys_of(title) for title in titles_in(job.title) if near is Closeness.NEAR]
             if any(satisfies(option, keys) for keys in (*titles, *(claim.keys for claim in own))):
                 return True
             continue
-        keys = frozenset[str]().union(*(claim.keys for claim in own))
-        lacks_name = any(one.is_name or one.is_essential for one in absent(option, keys))
-        if not lacks_name and share(option, keys) > SOME_WORDS:
+        keys = keys_of(job.title).union(*(claim.keys for claim in own))
+        # What the role's title adds to the occupation is a speciality: not every nurse is a pediatric one.
+        lacking = absent(option, keys)
+        is_special = any(one.keys & keys_of(requirement.role) for one in lacking) or not is_titled
+        is_enough = share(option, keys) > SOME_WORDS if is_special else len(lacking) <= 1
+        if is_enough and not any(one.is_name or one.is_essential for one in lacking):
             return True
     return False
 
@@ -168,7 +194,7 @@ def _stated_years(requirement: Requirement, claim: PersonClaim) -> list[float]:
         duration.years
         for part in parts
         for option in requirement.options
-        if satisfies(option, keys_of(_own_part(part))) and mention_of(option, claim) >= Mention.PASSING
+        if satisfies(option, keys_of(_own_part(part))) and mention_of(option, claim) >= Mention.INCIDENTAL
         for duration in durations_in(part)[:1]
     ]
 

@@ -72,23 +72,24 @@ DEGREE_WORDS = _scale(
         r"|bachelor'?s?(?: degree)?(?: of (?:science|arts)(?= in))?|b\.?sc|b\.[sa]\.|b\.?[sa]\.?(?= in "
         r"|,? degree| or | / )|bsn|b\.?eng|^b[as](?=,? [\w(])|b\.?(?:s\.?)?[bf]\.?a\.?|b\.?(?:ed|com"
         r"|tech)|llb|bsw"
-        r"|(?<!'s )(?<!ters )(?<!ate )(?<!cal )(?:university |college )?degree",
+        r"|bs(?=,| -)|(?<!'s )(?<!ters )(?<!ate )(?<!cal )(?:university |college )?degree",
         Degree.POSTGRADUATE: r"pos[- ]?gradua(?:cao|d[oa])|especializacao|mba(?= em)"
         r"|postgraduate(?: degree)?",
         Degree.MASTER: r"m\.[sa]\.|mestrado|mestrand[oa]|mestr[ea](?= em )|master'?s(?: degree)?|m\.?sc"
         r"|m\.?[sa]\.?(?= in )|m\.ed\.?|m\.?eng|mpharm|msn|msw|mph|mfa|llm(?= in)|mba(?! em)"
         r"|master(?: degree| of (?:science|arts)(?= in)|(?= of ))",
         Degree.DOCTORATE: r"doutorado|doutorand[oa]|doutora?(?= em )|doctorate|pharmd|juris doctor"
-        r"|j\.d\.?|doctoral(?: degree)?|ph\.?d",
+        r"|j\.d\.?|doctor(?= of )|dpt|dnp|dvm|dds|ed\.d\.?|doctoral(?: degree)?|ph\.?d",
     }
 )
 PROFICIENCY_WORDS = _scale(
     {
-        Proficiency.BASIC: r"basic[oa]?s?|basics|beginner|iniciante|elementary|nocoes|a[12]",
-        Proficiency.INTERMEDIATE: r"intermediari[oa]s?|intermediate|conversational|b[12]",
+        Proficiency.BASIC: r"basic[oa]?s?|basics|beginner|iniciante|elementary|nocoes|a[12]|basicas",
+        Proficiency.INTERMEDIATE: r"intermediari[oa]s?|intermediate|conversational|(?:limited"
+        r"|professional) working|b[12]",
         Proficiency.ADVANCED: r"avancad[oa]s?|advanced|expert|bilingual|bilingue|fluente?|fluency"
         r"|fluencia|nativ[oa]"
-        r"|(?<!react )native|c[12]",
+        r"|(?<!react )native|mother tongue|first language|materna|full professional|c[12]",
     }
 )
 UNFINISHED = re.compile(

@@ -13,10 +13,12 @@ from sotu_tui.prose.statements import plain
 
 class Mention(IntEnum):
     OTHERS = 0  # it is what somebody else has or does
-    HANDLED = 1  # the writer books, files, sells or cleans it
-    SLIGHT = 2  # they watched, helped, or know a little
-    PASSING = 3  # nothing says whose it is
-    OWN = 4  # they list it, or say that they have, do or use it
+    UNDONE = 1  # the writer watched it, heard of it, or means to do it
+    HANDLED = 2  # they book, file, sell or clean it
+    INCIDENTAL = 3  # it is the setting of something else that they do
+    SLIGHT = 4  # they helped, or know a little
+    PASSING = 5  # it goes with their own verb, which may or may not mean the skill
+    OWN = 6  # they list it, or say that they have, do or use it
 
 
 # Sentences are matched in outline: a word for one person is written P, and for several, PP.
@@ -33,43 +35,55 @@ _THEIRS_BEFORE = re.compile(
 _THEIRS_AFTER = re.compile(
     rf"^(?:(?!,| and | e ).){{0,50}}?(?: (?:by|pel[oa]s?)| (?:that|which|que)){_GAP}{{0,2}} (?:PP?|they"
     r"|eles|elas)\b"
+    r"|^[^,;]{0,40}\b(?:a cargo d|por conta d|(?:is|are|was|were) (?:outsourced|left to)|terceirizad"
+    r"|go(?:es)? to)"
     rf"|^{_GAP}? (?:of the|d[oa]s) PP\b|^[^,;]{{0,40}} PP?, (?:who|que)\b"
 )
 _DESCRIBES_THEM = re.compile(
     r"^(?:[ -](?!(?:and|e|for|to|with|of|in|para|com|d[eao]s?|a|aos?|em) )\w+){0,2} PP\b"
 )
-_BACK_TO_WRITER = re.compile(r";|\b(?:i|eu|myself)\b|(?:,| and| e) (?:\w{3,}(?:ed|ei)|led|built|wrote|ran)\b")
+_BACK_TO_WRITER = re.compile(
+    r";|\b(?:i|eu|myself)\b|(?:,| and| e) (?:\w{3,}(?:ed|ei)|led|built|wrote|ran)\b|, (?:using|usando)\b"
+)
 _OPENING = r"(?:^|[;:] |\bi |\beu |(?:,| and| e) )(?:also |tambem |often |only |just |have |apenas |so )?"
 _HANDLES = re.compile(
     _OPENING + r"(?:(?:book|schedul|fil|order|sell|sold|ship|deliver|forward|scan|print|photocop|cop[yi]|typ"
     r"|clean|wash|dust|mop|stock|restock|stag|load|unload|carr[yi]|fetch|hand|pass|sen[dt]|mail|remind"
     r"|arrang|collect|greet|answer|pag|invoic|bill|quot|purchas|buy|bought|serv|escort|archiv|transcrib"
     r"|hir|recruit|screen|sourc|pack|unpack|bring|brought|track|verif[yi]|reorder|email|post|pin|process"
-    r"|log|check|renew|pay|paid|distribut|label)(?:p?(?:e|e?s|ed|ing))?"
+    r"|cold-call|call|relay|refer|rout|market|promot|advertis|pitch|demo|driv|drove|pick|sort|stor|wrap|tak"
+    r"|took|log|check|renew|pay|paid|distribut|label)(?:p?(?:e|e?s|ed|ing))?"
     r"|(?:agend|marc|marqu|reserv|arquiv|encaminh|envi|entreg|vend|compr|limp|lav|imprim|digitaliz|digit"
     r"|protocol|receb|recolh|carreg|descarreg|transport|lev|sirv|serv|separ|guard|repo|fatur|cobr|avis"
-    r"|recrut|embal|higieniz|distribu|confir|confer|pag|anot|abastec)(?:o|ei|i|ava|ia|ar|nho))\b(?! (?:de"
-    r"|of|out)\b)"
+    r"|recrut|embal|higieniz|distribu|confir|confer|pag|anot|abastec|oferec|divulg|repass|cham|busc|prospect"
+    r"|transfer|transfir)(?:o|ei|i|ava|ia|ar|nho))\b(?! (?:de|of|out)\b)"
+)
+_WATCHED = re.compile(
+    _OPENING + r"(?:(?:observ|watch|shadow|attend|sat in|sit in|saw|see|hear|heard|read about|tour|visit|ask)"
+    r"(?:e|s|ed|ing)?|(?:observ|assist|ouv|visit|pergunt)(?:o|ei|i|ava|ia)|vi|vejo|peco|pedia)\b"
+    r"|\b(?:(?:de|para) ver|ler sobre|li sobre|reading about|curio\w+|podcasts?|talks? (?:on|by|about)"
+    r"|palestras?)\b"
 )
 _SLIGHT = re.compile(
     _OPENING
-    + r"(?:(?:help|assist|observ|watch|shadow|attend|sat in|saw|heard|read about|tried|dabbl)(?:e|s|ed|ing)?"
-    r"|(?:ajud|auxili|observ|assist|acompanh|ouv)(?:o|ei|i|ava|ia))\b"
+    + r"(?:(?:help|assist|tried|dabbl)(?:e|s|ed|ing)?|(?:ajud|auxili)(?:o|ei|ava)|acompanh(?:ei|ava))\b"
     r"|\b(?:a (?:little|bit|few (?:words|phrases))|some exposure|exposure to|exposed to|limited"
     r"|occasional\w*"
-    r"|rarely|once or twice|briefly|rusty|introduct\w+|intro to|tutorials?|webinar|talk|under supervision"
-    r"|um pouco|pouc[oa]s?|de vez em quando|as vezes|eventualmente|raramente|uma vez|algum contato"
-    r"|introduc\w+"
-    r"|palestra|sob supervisao|enferrujad[oa]|superficial\w*)\b"
+    r"|rarely|once or twice|briefly|rusty|introduct\w+|intro to|tutorials?|webinar|under supervision"
+    r"|only (?:as|to|in|for)|beginners?|(?:apenas|somente|so) (?:como|para|em|n[oa])|in (?:class|school"
+    r"|college)|na faculdade|coursework|hobby|um pouco|pouc[oa]s?|de vez em quando|as vezes|eventualmente"
+    r"|raramente|uma vez|algum contato|introduc\w+"
+    r"|sob supervisao|enferrujad[oa]|superficial\w*)\b"
 )
 _INTENDED = re.compile(
     r"\b(?:would|might|will|going to|meaning to|consider(?:ed|ing)|thinking (?:of|about)|rather than|someday"
     r"|one day|next (?:year|month|step)|roadmap|to-do|vou|irei|farei|considerei|cogit\w+"
-    r"|pensei em|pensando em|um dia|futuramente|no futuro|em breve)\b"
+    r"|on my list|na lista|fica para|pensei em|pensando em|um dia|futuramente|no futuro|em breve)\b"
 )
 _TAKEN_BACK = re.compile(
     r"(?:never|not|n't|nunca|nao)\b(?: \w+){0,3} (?:it|them|that part|myself|isso|[oa]s? \w+ei)\b"
-    r"|decided against|\(planned\)|sem (?:autorizacao|permissao)"
+    r"|(?:\b(?:but|though|although|so|mas|porem|embora|pois)|;)(?: [\w']+){0,3}? ?\b(?:never|not|none|\w+n't"
+    r"|nunca|nao)\b|decided against|\(planned\)|sem (?:autorizacao|permissao)"
 )
 _HAS = re.compile(
     r"\b(?:experien\w+|skilled|proficien\w+|expert\w*|fluen\w+|knowledge|know|speak|hold|certified|licensed"
@@ -82,13 +96,18 @@ _COMES_WITH = re.compile(r"\b(?:with|com) (?:\w+(?: \w+)?(?:,| and| e) )*(?:\w+ 
 _WORKS_IN = re.compile(
     _OPENING + r"(?:(?:buil[dt]|creat|develop|writ|wrote|cod|program|design|draw|drew|model|automat"
     r"|analy[sz]"
-    r"|implement"
+    r"|implement|administer|configur|troubleshoot|run|ran|calculat|report|quer[yi]|script|tun|chart|document"
     r"|deploy|migrat|maintain|kept|keep|prepar|produc|enter|record|updat|edit|work|mak|made|look up"
     r"|post)(?:e|s|ed|ing)?"
     r"|(?:cri|constru|desenvolv|escrev|program|desenh|model|automatiz|analis|implement|implant|migr|mant"
     r"|prepar"
-    r"|elabor|mont|lanc|registr|cadastr|atualiz|edit|consult|trabalh|fac|fiz|emit)(?:o|ei|i|ava|ia|enho"
-    r"|ive)?)\b"
+    r"|elabor|mont|lanc|registr|cadastr|atualiz|edit|consult|trabalh|fac|fiz|emit|calcul|configur"
+    r"|administr)(?:o|ei|i|ava|ia|enho|ive)?)\b"
+)
+# Between the writer's verb and a thing, these make it the setting or the topic of what they did.
+_ASIDE = re.compile(
+    r"\b(?:PP?|for|about|when|while|after|before|during|around|near|beside|next to|that|which|where|from|of"
+    r"|to|on top of|para|sobre|quando|enquanto|depois|apos|antes|durante|que|onde|d[aeo]s?|aos?)\b"
 )
 _LONGEST_LABEL = 6  # words
 
@@ -102,12 +121,16 @@ def mention_of(option: Sequence[Concept], claim: PersonClaim) -> Mention:
     found = [max(_mention_at(span, claim, asked) for span in spans) for spans in places if spans]
     if not found:
         return Mention.PASSING
-    return min(found) if min(found) < Mention.PASSING else max(found)
+    is_doubted = min(found) in (Mention.OTHERS, Mention.UNDONE, Mention.HANDLED, Mention.SLIGHT)
+    return min(found) if is_doubted else max(found)
 
 
 def is_about_others(text: str, start: int, end: int) -> bool:
     text = re.sub(r"(?i)(?<=driver)['’]s(?= licen)", "__", text)
     before, after = _outline(text[:start]), _outline(text[end:])
+    before = (
+        re.sub(r"\b(?:the|our|my) P's(?= (?:\w+ )?$)", "its", before) if _WORKS_IN.match(before) else before
+    )
     turn = max((found.end() for found in _BACK_TO_WRITER.finditer(before)), default=0)
     return bool(_THEIRS_BEFORE.search(before, turn) or _THEIRS_AFTER.match(after))
 
@@ -131,25 +154,39 @@ def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]
     hedges = (
         one for one in _SLIGHT.finditer(clause) if one.start() < reach or not re.match(",| and | e ", one[0])
     )
-    if any(not keys_of(found[0]) & asked for found in hedges) or _is_unreal(claim, start):
-        return Mention.SLIGHT
+    watched = [found[0] for found in _WATCHED.finditer(clause, 0, reach)]
+    if any(not keys_of(verb) & asked for verb in watched) or _is_unreal(claim, start):
+        return Mention.UNDONE
+    is_aside = _is_aside(folded[own:start]) and not is_listed
+    if any(not keys_of(found[0]) & asked for found in hedges):
+        return Mention.UNDONE if is_aside and "P" in _outline(text[own:start]) else Mention.SLIGHT
     has = _HAS.search(folded, 0, start)
     if claim.kind == "skill" or (has and re.match("us|util|oper", has[0])):
         return Mention.OWN
     verbs = [found[0] for found in _HANDLES.finditer(folded, 0, end)]
     if verbs and not any(keys_of(verb) & asked for verb in verbs):
         return Mention.HANDLED
+    if (claim.job and claim.text in claim.job.title and claim.job.period) and not (has or own):
+        return Mention.PASSING  # it is in a job's title, or in the name of the employer
     if has or (own and _COMES_WITH.search(folded, own, start)):
         return Mention.OWN
     is_among_professionals = any(
         occupation_of(word) and not keys_of(word) & asked for word in re.findall(r"[a-z]+", folded[own:])
     )
-    is_tool = (
-        text[start].isupper() and _BY_MEANS_OF.search(folded, 0, start) and _WORKS_IN.search(folded, 0, start)
-    )
+    is_means = _BY_MEANS_OF.search(folded, 0, start)
+    works = [found.end() for found in _WORKS_IN.finditer(folded, 0, start)]
+    is_tool = text[start].isupper() and works and (is_means or len(folded[works[-1] : start].split()) <= 1)
     is_direct = is_listed or is_tool or _opens_with(asked, text) or claim.kind == "project"
     is_direct = is_direct or (claim.kind == "education" and len(text.split()) <= 2 * _LONGEST_LABEL)
-    return Mention.OWN if is_direct and (is_listed or not is_among_professionals) else Mention.PASSING
+    if is_direct and (is_listed or not is_among_professionals or not is_aside):
+        return Mention.OWN
+    return Mention.INCIDENTAL if is_aside and not (is_means and text[start].isupper()) else Mention.PASSING
+
+
+def _is_aside(before: str) -> bool:
+    """True when more than a verb and its object stand between the start of the clause and the thing."""
+    turn = max((found.end() for found in _BACK_TO_WRITER.finditer(before)), default=0)
+    return bool(_ASIDE.search(_outline(before[turn:].rpartition(": ")[2])))
 
 
 def _is_unreal(claim: PersonClaim, start: int) -> bool:

@@ -1,52 +1,16 @@
-"""The nouns for people and their jobs, and how near one job title is to another."""
+"""The occupation that a job title names, and how near one title is to another."""
 
 import re
 from enum import IntEnum
 from functools import lru_cache
 
 from sotu_tui.career.text.concepts import concepts_of, keys_of
+from sotu_tui.career.text.occupation_names import GENERAL, NEIGHBOURS, OCCUPATIONS, OTHER_PEOPLE
 from sotu_tui.prose.statements import is_english, plain
 
-# Each group names one occupation, in English and Portuguese.
-_OCCUPATIONS = """
-    accountant contador contabilista cpa, actor ator, architect arquiteto, attorney lawyer solicitor barrister
-    counsel advogado, auditor, baker padeiro, barber barbeiro, barista, bartender, biologist biologo,
-    bookkeeper, broker corretor, butcher acougueiro, buyer purchaser comprador, caregiver carer cuidador,
-    carpenter joiner carpinteiro marceneiro, cashier teller, chef cook cozinheiro, chemist quimico, cleaner
-    janitor custodian housekeeper faxineiro zelador camareiro, controller, counselor counsellor, courier
-    entregador motoboy, dentist dentista, designer, developer programmer dev desenvolvedor programador,
-    dietitian nutritionist nutricionista, dispatcher, doctor physician surgeon medico cirurgiao, driver
-    trucker motorista caminhoneiro, economist economista, editor, electrician eletricista, estimator,
-    firefighter bombeiro, guard vigilante porteiro, hygienist, inspector inspetor, installer instalador,
-    journalist reporter jornalista, judge juiz, librarian bibliotecario, machinist torneiro, mason bricklayer
-    pedreiro, mechanic mecanico, midwife, nurse rn enfermeiro, painter pintor, paralegal, paramedic,
-    pharmacist farmaceutico, photographer fotografo, physiotherapist fisioterapeuta, pilot piloto, planner,
-    plumber encanador, psychologist psicologo, receptionist recepcionista, recruiter recrutador, researcher
-    pesquisador, salesperson salesman seller vendedor, secretary secretario, teacher educator lecturer
-    instructor professor docente educador instrutor, tester, therapist terapeuta, translator interpreter
-    tradutor, veterinarian vet veterinario, waiter waitress garcom garconete, welder soldador, writer
-    copywriter redator
-"""
-# These name a rank or a way of working, and take their line of work from the words beside them.
-_GENERAL = """
-    administrator administrador, advisor adviser consultant consultor, agent agente, analyst analista,
-    assistant aide helper assistente auxiliar ajudante, associate, attendant atendente, clerk, coordinator
-    coordenador, director diretor, engineer engenheiro, executive executivo, intern trainee apprentice
-    estagiario aprendiz, lead leader lider, manager gerente gestor, officer, operator operador, representative
-    rep representante, scientist cientista, specialist especialista, supervisor foreman encarregado,
-    technician technologist tech tecnico tecnologo, worker
-"""
-_OTHER_PEOPLE = """
-    people person colleague coworker staff team crew department employee hire member boss owner partner
-    candidate applicant customer client patient student vendor supplier contractor professional others guy
-    folks friend brother sister father mother wife husband uncle cousin amigo amiga irmao irma pai mae tio
-    primo marido esposa someone pessoa pessoal colega equipe time setor departamento funcionario colaborador
-    chefe socio dono responsavel candidato cliente paciente aluno fornecedor profissional profissionais
-    terceiro
-"""
 _AGENT_ENDING = re.compile(r"\w{3}(?:er|or|ist|ian|ant|eiro|ista|ente|logo|ario)$")
 _SURE_ENDING = re.compile(r"\w{3}(?:(?<![klv])ist|ician|(?<![lv])ista|ologo)$")
-_TITLE_PART = re.compile(r"[,;|·•:()@]| [-–—/] |(?<=\w{3})/| (?:at|and|&|e) ")
+_TITLE_PART = re.compile(r"[,;|·•:()@]| [-–—/] |(?<=\w{3})/| (?:at|and|&|e|ou|or|then) ")
 _COMPLEMENT = re.compile(r" (?:of|for|to|in|on|with|d[aeo]s?|em|n[ao]s?|para|com) ")
 _SUPPORT = frozenset({"clerk", "administrator", "attendant", "worker"})
 _PEERS = (
@@ -66,22 +30,45 @@ _PEERS = (
     {"agent", "associate", "executive", "representative"},
     {"operator", "technician"},
 )
+_BEFORE_THE_NOUN = frozenset(
+    [
+        "pessoa",
+        "vaga",
+        "aberta",
+        "de",
+        "a",
+        "e",
+        "ate",
+        "atual",
+        "hoje",
+        "presente",
+        "desde",
+        "cargo",
+        "funcao",
+        "primeiro",
+        "primeira",
+        "senior",
+    ]
+)
+_SENIOR = ("head", "chief", "lead", "staff", "i", "ii", "iii")
 _JUNIOR_ROLE = frozenset({"assistant", "intern"})
 
 
 def _groups(listed: str) -> dict[str, str]:
-    return {word: words[0] for words in map(str.split, listed.split(",")) for word in words}
+    return {word: words[0] for words in map(str.split, listed.replace(":", " ").split(",")) for word in words}
 
 
-_GENERAL_OF = _groups(_GENERAL)
-_OCCUPATION_OF = _groups(_OCCUPATIONS) | _GENERAL_OF
-_PEOPLE = frozenset(_OTHER_PEOPLE.split())
+_GENERAL_OF = _groups(GENERAL)
+_OCCUPATION_OF = _groups(OCCUPATIONS) | _GENERAL_OF
+_PORTUGUESE = frozenset(" ".join(re.findall(r":([^,]*)", f"{OCCUPATIONS},{GENERAL}")).split()) - {"professor"}
+_NEIGHBOURS = [set(group.split()) for group in NEIGHBOURS.split(",")]
+_PEOPLE = frozenset(OTHER_PEOPLE.split())
 
 
 class Closeness(IntEnum):
     OTHER = 0
-    LOOSE = 1  # it shares only a rank, as office and site managers do; or it assists that occupation
-    NEAR = 2  # or not known
+    LOOSE = 1  # unsure: it shares only a rank or a subject, as an office manager and a site manager do
+    NEAR = 2
     SAME = 3
 
 
@@ -104,7 +91,9 @@ def is_person(word: str) -> bool:
 
 
 def title_parts(text: str) -> list[str]:
-    return [part.strip() for part in _TITLE_PART.split(re.sub(r"\([ao]s?\)", "", text)) if part.strip()]
+    return [
+        part.strip() for part in _TITLE_PART.split(re.sub(r"(?i)\([ao]s?\)|/a\b", "", text)) if part.strip()
+    ]
 
 
 def head_of(title: str, *, guess: bool = False) -> str | None:
@@ -113,14 +102,17 @@ def head_of(title: str, *, guess: bool = False) -> str | None:
     words = re.findall(
         r"[a-z]+", re.sub(r"\b(?:software|back-?end|front-?end) engineer", "developer", folded)
     )
-    words = words[::-1] if is_english(title) else words
+    is_portuguese = not is_english(title) or any(_PORTUGUESE.intersection(_forms(word)) for word in words)
+    # In Portuguese the noun comes first, and what follows it may be an adjective: "nota fiscal".
+    words = [one for one in words if one not in _BEFORE_THE_NOUN][:2] if is_portuguese else words[::-1]
+    words = [word for place, word in enumerate(words) if not (place and word in ("fiscal", "guia", "host"))]
     known = next(filter(None, map(occupation_of, words)), None)
     guessed = (form for word in words[:1] for form in _forms(word) if _AGENT_ENDING.search(form))
     return known or (next(guessed, None) if guess else None)
 
 
 def is_outside(line: Closeness | None) -> bool:
-    return line is not None and line < Closeness.NEAR
+    return line is Closeness.OTHER
 
 
 def is_inside(line: Closeness | None) -> bool:
@@ -135,11 +127,24 @@ def names_occupation(text: str) -> bool:
 def closeness(title: str, role: str) -> Closeness:
     """How near a job that someone held is to a posting's role."""
     wanted = titles_in(role)
+    if any(_repeats(part, one) for part in title_parts(title) for one in wanted or title_parts(role)[:1]):
+        return Closeness.SAME
     if not wanted:
-        return Closeness.NEAR
+        return Closeness.LOOSE if role else Closeness.NEAR
     return max(
-        (_compare(one, other) for one in titles_in(title) for other in wanted), default=Closeness.OTHER
+        (_compare(one, other) for one in titles_in(title) for other in wanted), default=Closeness.LOOSE
     )
+
+
+def _repeats(title: str, role: str) -> bool:
+    """True for the role's own words, known or not, with no more than a rank beside them."""
+    held, wanted = (
+        [one for one in concepts_of(text.lower()) if one.word not in _SENIOR] for text in (title, role)
+    )
+    is_same = all(
+        plain(one.word)[:-1] == plain(other.word)[:-1] for one, other in zip(held, wanted, strict=False)
+    )
+    return bool(wanted) and len(held) == len(wanted) and is_same and _ranks(title) == _ranks(role)
 
 
 def titles_in(text: str) -> list[str]:
@@ -158,11 +163,17 @@ def _compare(title: str, role: str) -> Closeness:
         has_subject = any(not occupation_of(plain(one.word)) for one in concepts_of(title.lower()))
         return Closeness.SAME if is_specific else Closeness.LOOSE if has_subject else Closeness.NEAR
     if {held, wanted} == {"developer", "engineer"}:
-        return Closeness.NEAR
+        return Closeness.NEAR if shares_subject else Closeness.LOOSE
+    if held == wanted and _ranks(title) == {"assistant"} and is_english(title) and shares_subject:
+        return Closeness.NEAR  # an assistant store manager
     # An "accounting analyst" has a tie to an accountant, and a "school secretary" none to a school teacher.
     shares_word = any(one.keys & keys for one in concepts_of(role.lower()))
-    if held != wanted and not (shares_word and held in _GENERAL_OF and held not in _SUPPORT):
-        return Closeness.OTHER
+    is_same_field = shares_word and (wanted in _GENERAL_OF or (held in _GENERAL_OF and held not in _SUPPORT))
+    if held != wanted and not is_same_field:
+        is_neighbour = any({held, wanted} <= group for group in _NEIGHBOURS)
+        is_neighbour = is_neighbour or (held in _GENERAL_OF and wanted in _GENERAL_OF and held != "intern")
+        is_known = held in _OCCUPATION_OF and wanted in _OCCUPATION_OF
+        return Closeness.OTHER if is_known and not is_neighbour else Closeness.LOOSE
     is_peer = any({held, wanted} <= peers for peers in _PEERS) and not _ranks(title) - _ranks(role)
     return Closeness.NEAR if is_peer and shares_subject else Closeness.LOOSE
 

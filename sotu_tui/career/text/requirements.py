@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from sotu_tui.career.text.concepts import Concept, concepts_of
 from sotu_tui.career.text.credentials import asks_for_credential
+from sotu_tui.career.text.cues import OPTIONAL, REQUIRED, demands
 from sotu_tui.career.text.levels import (
     DEGREE_WORDS,
     PROFICIENCY_WORDS,
@@ -14,39 +15,25 @@ from sotu_tui.career.text.levels import (
     Proficiency,
     levels_in,
 )
-from sotu_tui.career.text.vocabulary import EQUIVALENTS
+from sotu_tui.career.text.vocabulary import EQUIVALENTS, LANGUAGES
 from sotu_tui.prose.durations import durations_in
 from sotu_tui.prose.statements import is_english, plain, split_outside_brackets
 
-OPTIONAL = re.compile(
-    r"\b(?:desejave(?:l|is)|diferencia(?:l|is)|preferencialmente|de preferencia|opciona(?:l|is)"
-    r"|bem-vind[oa]s?"
-    r"|nice[- ]to[- ]have|good to have|(?:an?|um) (?:\w+ )?(?:plus|bonus|advantage|asset)"
-    r"|bonus points|preferred"
-    r"|preferably|ideally|desirable|desired|optional|helpful|advantageous|even better|(?:would"
-    r"|will) be (?:nice|great|useful)|beneficial|welcomed?(?=\W*$)"
-    r"|(?:stand|stands) out|sets? you apart|(?:conta|contam|soma|somam|ganha) pontos|se destaca\w*"
-    r"|valorizad[oa]s?)\b"
-)
-REQUIRED = re.compile(
-    r"\b(?:obrigatori[oa]s?|necessari[oa]s?|imprescindive(?:l|is)|indispensave(?:l|is)|exig\w+"
-    r"|requer|requisitos?|asks for"
-    r"|(?:precisa|deve|devera)(?: \w+)? \w*[aei]r|e preciso|(?:e|sao) (?:essencia|fundamenta)\w+|pedimos"
-    r"|required|requires?|mandatory|must|essential|you(?:'ll| will)?(?: also)? need|we (?:ask for|expect))\b"
-)
 _WAIVED = re.compile(
     r"\b(?:nao (?:e |sao |sera )?(?:necessari|obrigatori|precis|exig|requer|pedimos)\w*"
     r"|sem (?:necessidade|exigencia)"
     r"|sem experiencia|not (?:\w+ )?(?:required|necessary|needed|mandatory|a requirement|essential)"
     r"|no\b.{1,60}\b(?:required|necessary|needed)|(?:do not|don't|does not|doesn't) (?:need"
-    r"|require|ask|expect|have to)|(?:won't|will not) (?:need|have to)|no need|dispensa(?:vel|d[oa]|mos)?)\b"
+    r"|require|ask|expect|have to)|(?:won't|will not) (?:need|have to)|no need|no(?:body| one) expects"
+    r"|nao elimina\w*|not a condition|dispensa(?:vel|d[oa]|mos)?)\b"
 )
 _CLAUSE = re.compile(
     r";|\b(?:but|mas|porem|while|sendo)\b|,? (?=preferably|ideally|preferencialmente|de preferencia)"
+    r"|(?<=\w) [/•|·] (?=\w+ \w+ [^/•|·]+(?:$| [/•|·] ))"
 )
 _AND = re.compile(
-    r",(?!\d| (?:as well as|as is|as are|as would|alem de|bem como|assim como) )|(?: and| e| &|\+"
-    r"| as well as| as is| as are| as would| alem de| bem como| assim como) (?!/)(?<!\+\+ )(?<!\d\+ )"
+    r",(?!\d| (?:as well as|as is|as are|as would|alem de|bem como|assim como) )|(?: and| e| &| \+"
+    r"| as well as| as is| as are| as would| alem de| bem como| assim como) (?!/)(?<!\d \+ )"
 )
 _OR = re.compile(r"(?: |^)(?:and/or|e/ou|or|ou) (?!more|mais)| / |(?<=\w{3})/(?=\w{3})")
 _ANY = re.compile(rf"{_OR.pattern}|{_AND.pattern}")
@@ -62,11 +49,14 @@ _CONDITION = re.compile(
     r" to (?:travel|relocate|lift|stand|climb)"
     r"|(?:authori[sz](?:ed|ation)|eligib\w+|right) to work|if you (?:require|need)|interessad[oa]s"
     r"|(?:pass|consent to|subject to|undergo) (?:an? )?(?:[\w-]+ ){0,2}(?:background|drug)"
-    r"|at least \d+ years (?:old|of age)"
-    r"|(?:envi\w+|send) (?:\w+ )?(?:curriculo|cv|resume))"
+    r"|(?:at least |over |aged? )?\d\d(?: years)? (?:old|of age|or (?:older|over))|(?:ter )?idade minima"
+    r"|maior de \d\d|(?:ser )?brasileir[oa]|(?:\w+ )?availability|reliable transport|estar (?:quite"
+    r"|em dia com)|facil acesso|(?:willing(?:ness)?|able|ability) to work (?:\w+ )?(?:nights|weekends|shifts"
+    r"|evenings|overtime)|(?:envi\w+|send) (?:\w+ )?(?:curriculo|cv|resume))"
 )
 _RELATED = re.compile(
-    r"\b(?:related|similar\w*|equivalente?(?! (?:\w+ )?experien)|afins|correlat\w+|relacionad\w+)\b"
+    r"\b(?:related|similar\w*|equivalente?(?! (?:\w+ )?experien)|afins|correlat\w+|relacionad\w+"
+    r"|relevant (?:field|discipline|subject)|areas? d[ae]|such as|comparable|semelhantes?)\b"
 )
 # In "an ERP (NetSuite preferred)" only the example is optional.
 _PREFERRED_EXAMPLE = re.compile(
@@ -83,20 +73,32 @@ _ASKING = re.compile(
     r"(?:[^()]{0,80}?\b)??(?:(?<!a )must(?![- ]haves?\b:|\W*$)|(?:you(?:'ll| will)?|applicants"
     r"|candidates?)(?: also)? (?:needs?|should)"
     r"|(?:we|role|job|position)(?: also)? (?:requires?|asks? for|expect)|exigimos|pedimos|exige(?:-se)?"
-    r"|requer"
-    r"|(?:voce|candidat[oa]|pessoa)(?: tambem)? (?:precisa|deve|devera)"
+    r"|requer|esperamos(?: \w+)? que(?: (?:a|o) \w+| voce)?|sao (?:indispensaveis|imprescindiveis|essenciais)"
+    r"|(?:voce|candidat[oa]|pessoa|profissional)(?: tambem)? (?:precisa|deve|devera)"
     r"|(?:e|sera|sao)(?: tambem)? (?:preciso|necessari[oa]s?|obrigatori[oa]s?|indispensavel|imprescindivel"
     r"|essencial|fundamental)(?= (?!para|mas|e |pois)))"
     r"(?: (?:also|you|to|be|have|hold|possess|bring|show|know how|able|que|de|ter|possuir|saber|an?|uma?))* "
 )
+# The same for what is optional: "It would be a bonus if you can", "Preference goes to those with".
+_OFFERED = re.compile(
+    r"(?:(?:it|it's|we|we'd|would|will|is|be|also|e|sera|seria|tambem|um|muito|nao|obrigatorio|mas),? )*"
+    rf"(?:{OPTIONAL.pattern})[,:]? (?:(?:given|if|to|for|you|you've|also|can|have|hold|had|those|candidates"
+    rf"|applicants|anyone"
+    r"|someone|who|with|an?|se|voce|a|quem|candidatos|com|tem|ter|tiver|tenha|ja|possuir|possui) )+"
+)
+_IF_SO = re.compile(
+    r"(?:if you(?:'ve|'re)?|se(?: voce)?|caso)(?: (?:also|have|can|tambem|ja|tiver|tenha"
+    r"|possuir))* (.+), ([^,]+)"
+)
 _REASON = re.compile(
-    r",? \b(?:since|because|so that|pois|porque|ja que|uma vez que)\b.*|, (?:as(?! well| is | are "
-    r"| would )|which|so|o que)\b.*"
+    r"(?<=.),? \b(?:since|because|so that|pois|porque|ja que|uma vez que|(?:al)?though|embora)\b.*"
+    r"|, (?:as(?! well| is | are | would )|which|so|o que)\b.*"
 )
 _PURPOSE = re.compile(r" (?:para \w+[aei]r|in order to)\b.*")
+_INCLUDING = re.compile(r",? \b(?:including|incluindo|inclusive|especially|sobretudo)\b")
 _MARKED = re.compile(
     r" ?[:|–—-] ?(?:required|mandatory|essential|preferred|desirable|optional|obrigatorio|desejavel"
-    r"|diferencial)$"
+    r"|diferencial)$| [(\[](?:e|d|required|essential|preferred|desirable)[)\]]$"
 )
 _LAST_PREPOSITION = re.compile(r".*\b(?:em|com|in|with|using) ")
 
@@ -115,6 +117,8 @@ class Requirement:
     accepts_related: bool = False
     is_credential: bool = False
     role: str = ""  # the posting's, which says in what line of work years count
+    details: tuple[Concept, ...] = ()  # what it has to include
+    is_certain: bool = True  # that the posting asks for it at all
 
     @property
     def search_words(self) -> str:
@@ -142,10 +146,17 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
             is_bare = len(piece.split()) <= 2 and degree is None and proficiency is None
             years = stated[0].years if stated else years if is_bare else None
             label = _without_cues(piece)
-            purpose = _PURPOSE.search(plain(label))
+            purpose = _PURPOSE.search(plain(label)) or _INCLUDING.search(plain(label))
+            details = concepts_of(label[purpose.end() :], opens_sentence=False) if purpose else ()
             options = _options(
                 label[: purpose.start() if purpose else None], opens_sentence=text.startswith(label)
             )
+            if languages := tuple(
+                (one,) for option in options for one in option if plain(one.word) in LANGUAGES
+            ):
+                options = languages if _is_spoken(label) else options
+            elif proficiency and re.search(r"fluen|expert|nativ", plain(piece)):
+                proficiency = None  # "fluent in SQL" names no level that a résumé would
             if options or stated or degree is not None:
                 folded = plain(piece)
                 flags = bool(UNFINISHED.search(folded)), bool(_RELATED.search(folded))
@@ -169,11 +180,18 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
                         proficiency,
                         *flags,
                         is_credential,
+                        details=details,
                     )
                 )
             if not options:
                 years = None
     return found
+
+
+def _is_spoken(label: str) -> bool:
+    """False for "teaching English" and "French cuisine"."""
+    about_use = r"leitura|escrita|conversa|fala|read|writ|speak|spoken|fluen|level|nivel|profici|para |for "
+    return bool(levels_in(label, PROFICIENCY_WORDS) or re.search(about_use, plain(label)))
 
 
 def _what_is_asked(clause: str) -> str:
@@ -194,6 +212,20 @@ def _what_is_asked(clause: str) -> str:
 
 
 def _clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
+    if re.search(r" [(\[](?:d|preferred|desirable)[)\]]$", plain(text)) and "," not in text:
+        required = False
+    if (
+        (if_so := _IF_SO.fullmatch(plain(text)))
+        and OPTIONAL.search(if_so[2])
+        and not OPTIONAL.search(if_so[1])
+    ):
+        text, required = text[if_so.start(1) : if_so.end(1)], False
+    if (cause := re.match(r"(?:because|since|as|como|ja que) [^,]+, ", plain(text))) and REQUIRED.search(
+        plain(text), cause.end()
+    ):
+        text = text[cause.end() :]
+    if (offered := _OFFERED.match(plain(text))) and not REQUIRED.search(plain(text), offered.end()):
+        text, required = text[offered.end() :], False
     is_offered = bool(OPTIONAL.search(plain(text)))
     if (reason := _REASON.search(plain(text))) and "(" not in text and not OPTIONAL.search(reason[0]):
         text = text[: reason.start()]
@@ -249,6 +281,9 @@ def _pieces(clause: str) -> list[str]:
     """A list that ends in "or" offers a choice, and so is one requirement."""
     pieces = split_outside_brackets(clause, _AND)
     for position, piece in enumerate(pieces):
+        if including := _INCLUDING.search(plain(f" {piece}")):
+            first = position - (position > 0 and not including.start())
+            return [*pieces[:first], clause[clause.index(pieces[first]) :]]
         if (example := _EXAMPLES.search(plain(piece))) and example[0].strip(", ")[0] != "(":
             return [*pieces[:position], clause[clause.index(piece) :]]
     last = max((place for place, piece in enumerate(pieces) if _offers_choice(piece)), default=None)
@@ -263,11 +298,31 @@ def _pieces(clause: str) -> list[str]:
 def _with_their_subject(clause: str, pieces: list[str]) -> Iterator[str]:
     """Words that ask for nothing alone go with what follows: "written and verbal communication"."""
     waiting: list[str] = []
-    for piece in pieces:
+    for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
         waiting.append(piece)
+        if _completes(piece, following, clause):
+            continue
         if concepts_of(piece) or durations_in(piece) or levels_in(piece, DEGREE_WORDS):
             yield _rejoin(clause, waiting)
             waiting = []
+
+
+def _completes(piece: str, following: str, clause: str) -> bool:
+    """True for "backup and restore" and "hiring and training staff", which are each one skill."""
+    words = following.split()
+    is_joined = any(f"{piece} {joint} {following}" in clause for joint in ("and", "e", "&"))
+    is_plain = following.islower() and not any(one.is_name for one in concepts_of(piece))
+    is_own = (
+        demands(following) or durations_in(piece) or levels_in(piece, DEGREE_WORDS) or _offers_choice(piece)
+    )
+    is_short = len(words) == 1 or (len(words) == 2 and len(concepts_of(piece)) <= 1)
+    return (
+        is_joined
+        and is_plain
+        and is_short
+        and not (is_own or asks_for_credential(piece))
+        and bool(concepts_of(following))
+    )
 
 
 def _offers_choice(piece: str) -> bool:
@@ -282,7 +337,7 @@ def _starts_afresh(piece: str) -> bool:
 def _options(piece: str, *, opens_sentence: bool) -> tuple[tuple[Concept, ...], ...]:
     example = _EXAMPLES.search(plain(piece))
     head, listed = (piece[: example.start()], piece[example.end() :]) if example else (piece, "")
-    choices = split_outside_brackets(head, _ANY)
+    choices = split_outside_brackets(head, _ANY if _OR.search(plain(head)) or "," in head else _OR)
     options = [
         concepts_of(text, opens_sentence=opens_sentence and not place) for place, text in enumerate(choices)
     ]

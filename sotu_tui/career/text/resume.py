@@ -26,16 +26,18 @@ _SECTIONS = {
     r"|what i(?: am|'m) looking for|o que (?:busco|procuro)",
     "project": r"projetos?|projects?|publicacoes|publications|producao",
     "education": r"formacao|educacao|education|escolaridade|cursos?|courses?|certifica\w+"
-    r"|licen[sc](?:es?|ure|ing)|training|credentials|estudos|studies|documentos|habilitacoes",
+    r"|licen[sc](?:es?|ure|ing)|training|credentials|estudos?|studies|documentos|documentacao|habilitac(?:ao"
+    r"|oes)|school(?:ing)?|degrees?|diplomas?|cards|tickets|registrations?|registros|treinamentos"
+    r"|capacitac(?:ao|oes)",
     "experience": r"experiencias?|experiences?|employment|work history|career history|historico"
     r"|trajetoria|atuacao"
     r"|voluntariado|volunteering|estagios|internships|work|jobs|positions|career|carreira|empregos",
     "skill": r"skills?|habilidades|competencias|competencies|conhecimentos|tecnologias|technologies"
     r"|stack|tools"
-    r"|ferramentas|idiomas|languages|linguagens|qualificacoes|qualifications|registro"
-    r"|informatica",
+    r"|ferramentas|software|systems|sistemas|linguas|idiomas|languages|linguagens|qualificacoes"
+    r"|qualifications|registro|informatica",
     "portfolio": r"links?|portfolio|redes|websites?",
-    "resume": r"resumo|summary|perfil|profile|sobre|about|apresentacao|premios|awards|informacoes"
+    "resume": r"resumo|summary|perfil|profile|sintese|sobre|about|apresentacao|premios|awards|informacoes"
     r"|information",
     _CONTACT: r"contatos?|contacts?|dados pessoais|personal details|referencias|references|endereco|address",
 }
@@ -50,6 +52,10 @@ _HEADINGS = {
     kind: re.compile(rf"\W*(?:{_QUALIFIER} ){{0,2}}?(?:{words})(?:,? {_QUALIFIER}){{0,3}}\W*")
     for kind, words in _SECTIONS.items()
 }
+_PLANS = re.compile(
+    r"\b(?:studying|(?<!machine )(?<!deep )learning$|to learn|goals?|plans?|wish\w*|next|future|aspirations?"
+    r"|yet|estudando|aprend\w+|metas?|planos|futuro|pretens\w+|procuro|busco|quero|interesses?|interests?)\b"
+)
 _URL = re.compile(
     r"(?:https?://|www\.|\b(?:github|gitlab|linkedin|behance|dribbble)\.(?:com|net)/)[^\s<>()|,;]+"
 )
@@ -65,6 +71,7 @@ _WORK = re.compile(
 _STUDY = re.compile(r"\b(?:cursos?|course|certifica\w+|certified|universi\w+|faculdade|college|bootcamp)\b")
 _PROJECT = re.compile(r"\b(?:projetos?|projects?)\b")
 _LONGEST_TITLE = 90
+_LONGEST_SKILL = 7  # words
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,25 +122,36 @@ def is_a_name(fact: ResumeFact) -> bool:
 def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
     """The lines under each heading, by the kind of memory that they hold; None where no heading says."""
     sections: list[tuple[str | None, list[TextLine]]] = [(None, [])]
-    section_depth = 0
+    section_depth, style = 0, None
     for line in text_lines(text):
         current = sections[-1][0]
         label, _, rest = line.text.partition(":")
-        kind = None if line.is_bullet or len(label) > 60 else _heading_kind(label)
+        if not rest and (run_in := re.match(r"([^\W\d][\w ]{3,30})\. (.+)", line.text)) and line.after_blank:
+            label, rest = (
+                run_in.groups() if _heading_kind(run_in[1]) else (label, rest)
+            )  # "Languages. French"
+        is_item = line.is_bullet and not (line.after_blank and not rest and _is_marked_heading(line))
+        kind = None if is_item or len(label) > 60 else _heading_kind(label)
         inside_entry = current in ("experience", "project") and kind == "skill" and not line.after_blank
         if line.is_table_head and line.number > 2:
             continue
-        if not kind and _is_set_apart(line, section_depth):
-            kind = _heading_kind(label.split()[-1]) or _heading_kind(label.split()[0])
+        if not kind and not is_item and _is_set_apart(line, section_depth):
+            words = re.findall(r"[^\W\d]+", label)
+            kind = "preference" if _PLANS.search(plain(label)) else None
+            is_employer = current == "experience" and label.istitle() and not line.depth and len(words) > 1
+            kind = kind or next(
+                filter(None, map(_heading_kind, () if is_employer else (words[-1], *words))), None
+            )
             if (
                 not kind
-                and current not in (None, "experience", "project")
+                and current is not None
+                and (current not in ("experience", "project") or (style and line.style == style))
                 and (line.text.isupper() or (len(sections[-1][1]) > 0 and not line.depth))
             ):
                 sections.append((None, []))
         if kind and not rest.strip():
             sections.append((kind, []))
-            section_depth = line.depth
+            section_depth, style = line.depth, line.style
         elif kind and not inside_entry and not (section_depth and current in ("experience", "project")):
             first, *others = sentences(rest.strip())  # "Skills: Python, SQL"
             sections.append((kind, [TextLine(first, line.number)]))
@@ -145,17 +163,16 @@ def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
     return [(kind, lines) for kind, lines in sections if lines]
 
 
+def _is_marked_heading(line: TextLine) -> bool:
+    """As in "2) EDUCATION", which a list's mark opens."""
+    return line.text.isupper() or (line.mark[0].isdigit() and _heading_kind(line.text) is not None)
+
+
 def _is_set_apart(line: TextLine, section_depth: int) -> bool:
     """True for what looks like a heading, whatever its words."""
-    is_short = re.fullmatch(r"[^\W\d]+(?: (?:&|[^\W\d]+)){0,3}:?", line.text)
+    is_short = re.fullmatch(r"\W*[^\W\d]+(?: (?:&|[^\W\d]+)){0,4}(?: 20\d\d)?:?", line.text)
     is_marked = 0 < line.depth <= (section_depth or 2) or (line.after_blank and not line.depth)
-    return (
-        bool(is_short)
-        and is_marked
-        and line.number > 2
-        and not line.is_bullet
-        and not names_occupation(line.text)
-    )
+    return bool(is_short) and is_marked and line.number > 2 and not names_occupation(line.text)
 
 
 def _heading_kind(label: str) -> str | None:
@@ -187,6 +204,11 @@ def _skills(text: str, number: int, english: bool) -> Iterator[ResumeFact]:
             yield ResumeFact("resume", _title(sentence), sentence, number)
             continue
         if not concepts_of(sentence):  # the header of a table
+            continue
+        if any(
+            len(item.split()) > _LONGEST_SKILL for item in list_items(re.sub(r".*: |\(.*?\)", "", sentence))
+        ):
+            yield ResumeFact("resume", _title(sentence), sentence, number)  # prose, and no list
             continue
         label, _, listed = sentence.partition(": ")
         is_level = re.match(r"\d|basic|interm|avanc|advanc|fluen|nativ", plain(listed))

@@ -20,6 +20,7 @@ class RequirementMatch:
     reason: str
     claims: tuple[PersonClaim, ...] = ()  # what the verdict rests on
     is_unmentioned: bool = False  # left to check only because the line of work may include it
+    chance: float = 0.5  # that it is met, when it is left to check
 
 
 def verdict(status: Status, reason: str, claims: Iterable[PersonClaim] = ()) -> RequirementMatch:

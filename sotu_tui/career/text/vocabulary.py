@@ -32,7 +32,12 @@ _FILLER = """
     confident expected subject discipline accredited recognized recognised graduate higher above either
     particularly especially involving leitura interpretacao operacao manuseio realizacao execucao elaboracao
     incluindo especialmente dentro validade reconhecido behind even better run running qualification standards
-    outro outra outros outras sistemas rotina rotinas sejam seja tenha possua saiba tiver
+    outro outra outros outras sistemas rotina rotinas sejam seja tenha possua saiba tiver conheca use ja feito
+    falar fale ll ve spent time years demonstrable applied ownership employment company empresa empresas daily
+    day dia tambem indispensaveis obrigatorias algum alguma qualquer facilidade desenvoltura pleno ampla amplo
+    profundo efetiva competent adept versed grasp awareness aptitude capable capability separately ajuda way
+    around both domine estar history had having been least some any modulo module setting settings vigentes
+    date
 """
 FILLER = frozenset(_FILLER.split())
 # Using a product is not being certified in it, and doing a job is not leading those who do it.
@@ -48,17 +53,42 @@ _CLASSIFIERS = """
     workflows pipelines fundamentals principles standards methodology methodologies practices
 """
 CLASSIFIERS = frozenset(_CLASSIFIERS.split())
-PERSONAL_QUALITY = re.compile(
+# A person can have these from any job, and a résumé seldom names them.
+ANY_WORK = re.compile(
     r"\b(?:comunica\w+|communicat\w+|teamwork|trabalho em equipe|team player|interpersonal|interpessoal"
-    r"|empat\w+|organi[sz](?:ed|ational|acao|ad[oa])|proativ\w+|proactiv\w+|adapta(?:ble|bil)\w*|motivat\w+"
-    r"|detail\w*|detalh\w+|attitude|reliab\w+|punctual\w*|pontual\w*|work ethic|problem[- ]solving)\b"
+    r"|empat\w+|organi[sz](?:ed|ational|ad[oa])|organizacao(?! d)|proativ\w+|proactiv\w+|adapta(?:ble|bil)\w*"
+    r"|motivat\w+|detail\w*|detalh\w+|attitude|reliab\w+|punctual\w*|pontual\w*|work ethic|problem[- ]solving"
+    r"|time management|under pressure|sob pressao|independently|autonomia|patien(?:ce)|paciencia"
+    r"|discri[cs]\w+|customer service|atendimento ao (?:cliente|publico)|computer (?:skills|literacy)"
+    r"|informatica basica)\b"
 )
+# Each is a kind of tool, with the products that are of that kind.
+KINDS_OF_TOOL = {
+    "sql": "postgresql postgres mysql sqlite sqlserver plsql tsql mariadb",
+    "git": "github gitlab bitbucket",
+    "linux": "ubuntu debian redhat rhel centos fedora suse",
+    "office": "",
+    "erp": "sap netsuite protheus totvs sankhya",
+    "crm": "salesforce hubspot pipedrive",
+    "cad": "autocad solidworks catia creo",
+    "bim": "revit archicad",
+    "cms": "wordpress drupal",
+    "ehr": "cerner meditech",
+    "emr": "cerner meditech",
+    "hris": "workday bamboohr",
+    "nosql": "mongodb dynamodb cassandra",
+    "lms": "moodle",
+    **dict.fromkeys(
+        ("siem", "pos", "pms", "wms", "tms", "ats", "cmms", "lims", "gis", "api", "apis", "etl"), ""
+    ),
+}
 # Their products go by their own names: "Microsoft Excel" is Excel.
 MAKERS = frozenset({"microsoft", "ms", "apache", "adobe", "autodesk", "atlassian"})
 
 _LANGUAGES = """
     english ingles, spanish espanhol, portuguese portugues, french frances, german alemao, italian italiano,
-    mandarin mandarim, japanese japones, libras
+    mandarin mandarim, japanese japones, arabic arabe, russian russo, korean coreano, chinese chines,
+    cantonese, vietnamese, greek grego, hindi, dutch holandes, tagalog, creole, asl, libras
 """
 LANGUAGES = frozenset(_LANGUAGES.replace(",", " ").split())
 
@@ -90,8 +120,10 @@ _EQUIVALENTS = f"""{_LANGUAGES},
 EQUIVALENTS = {word: words for words in map(str.split, _EQUIVALENTS.split(",")) for word in words}
 SAME_AS = {word: (f"={words[0]}",) for word, words in EQUIVALENTS.items()}
 IMPLIES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys(("postgresql", "postgres", "mysql", "sqlite", "sqlserver", "plsql"), ("sql",)),
-    **dict.fromkeys(("github", "gitlab"), ("git",)),
+    **{
+        product: tuple(kind for kind, products in KINDS_OF_TOOL.items() if product in products.split())
+        for product in " ".join(KINDS_OF_TOOL.values()).split()
+    },
     "golang": ("!go",),
     "typescript": ("=javascript",),
     **dict.fromkeys(

@@ -38,7 +38,8 @@ def analysed(requirements, resume):
         ("5 years of welding", CLERK, "missing"),
         ("Plasma cutting", WELDER + "- Plasma cutting of flanges", "met"),
         ("Plasma cutting", WELDER + "- Observed plasma cutting", "to_check"),
-        ("Plasma cutting", CLERK + "- Order nozzles for plasma cutting", "to_check"),
+        ("Plasma cutting", CLERK + "- Order nozzles for plasma cutting", "missing"),
+        ("Plasma cutting", CLERK + "- Did plasma cutting on quiet days", "to_check"),
         ("Plasma cutting", CLERK + "- Pay the welders who do plasma cutting", "missing"),
         ("Reading blueprints", WELDER + "- Work from shop drawings", "to_check"),
         ("Reading blueprints", CLERK, "missing"),
@@ -52,7 +53,7 @@ def test_a_verdict_admits_what_the_rules_cannot_tell(requirement, resume, status
 def test_the_score_has_a_range_and_a_missing_licence_caps_the_recommendation():
     asked = "TIG\n- MIG\n- SMAW\n- FCAW\n- Reading blueprints\n- Crane operator license"
     result = analysed(asked, WELDER + "Skills\nTIG, MIG, SMAW, FCAW").to_dict()
-    assert (result["score"], result["score_range"]) == (75, [67, 83])
+    assert (result["score"], result["score_range"]) == (79, [67, 83])
     assert [row["requirement"] for row in result["to_check"]] == ["Reading blueprints"]
     assert result["recommendation"] == "save_for_later"
     assert "Crane operator license" in result["capped_by"]

@@ -1,0 +1,170 @@
+"""The verdict on a degree: its level, its field, and whether it was finished."""
+
+import re
+from collections.abc import Sequence
+
+from sotu_tui.career.text.claims import PersonClaim
+from sotu_tui.career.text.concepts import concepts_of
+from sotu_tui.career.text.credentials import is_not_held
+from sotu_tui.career.text.levels import DEGREE_WORDS, UNFINISHED, Degree, levels_in
+from sotu_tui.career.text.mentions import is_about_others
+from sotu_tui.career.text.occupations import Closeness, is_inside, is_outside
+from sotu_tui.career.text.requirements import Requirement
+from sotu_tui.career.text.verdicts import Option, RequirementMatch, verdict
+from sotu_tui.prose.statements import plain, statements
+
+# Subjects that count as related to each other.
+_FAMILIES = {
+    name: re.compile(rf"\b(?:{words})")
+    for name, words in {
+        "computing": r"comput|software|informa(?:tion|tica|cao)|sistemas|ti\b|cyber|ciber|data sci|dados"
+        r"|redes",
+        "business": r"business|administra|gestao|management|financ|account|contab|econom|commerce|comercio"
+        r"|marketing|logisti|supply|human resources|recursos humanos",
+        "engineering": r"engineer|engenharia|mechanic|mecanic|mecatron|electr|eletr|automa|edificac|civil",
+        "mathematics": r"math|matemat|statisti|estatisti|physics|fisica\b|actuar|atuari",
+        "science": r"biolog|chemi|quimic|bioquim|biochem|environment|ambient|agron|geolog|microbio",
+        "health": r"nurs|enferm|medic|pharm|farmac|therap|fisioter|nutri|health|saude|odont|dental|kinesi",
+        "education": r"teaching|pedagog|childhood",
+        "communication": r"comunica|communica|journal|jornal|publicidade|advertis|public relations|letras",
+        "society": r"psycholog|psicolog|sociolog|social|histor|geogra|politic|philosoph|filosof",
+        "law": r"law\b|direito|legal|juridic",
+        "design": r"design|arquitet|architect|fine arts|artes",
+        "hospitality": r"hospitality|hotel|turismo|tourism|gastronom|culinary",
+    }.items()
+}
+_BEGUN = re.compile(
+    r"\b(?:beg[au]n|start\w*|studying|taking|(?:first|second|third|final|last)[- ]year|semesters?|credits"
+    r"|applying|applied to|classes|coursework|some college|paused|on hold|stopped|left|until"
+    r"|comec\w+|inici\w+|estou|estudo(?!:)|faco|cursei|semestres?|periodo d|(?:\d\w?|primeiro|segundo"
+    r"|terceiro|ultimo) (?:ano|serie)|falta\w*|disciplinas?)\b"
+)
+_COMPLETED = re.compile(
+    r"\b(?:completed?|finished|graduated|earned|awarded|conferred|conclui\w*|complet[oa]|terminei|formei"
+    r"|formad[oa]|finalizad[oa]|diplomad[oa]|colacao)\b"
+)
+_SCHOOL = re.compile(r"universi|faculdade|college|institut|polytechnic")
+_SAME_SUBJECT = 6  # letters, as in "Economia" and "Econômicas"
+
+
+def judge_degree(
+    requirement: Requirement, wanted: Degree, claims: Sequence[PersonClaim], line: Closeness | None
+) -> RequirementMatch:
+    options = requirement.options if requirement.options and wanted > Degree.HIGH_SCHOOL else ((),)
+    studied = [claim for claim in claims if _has_degree(claim, wanted)]
+    finished = [claim for claim in studied if requirement.accepts_unfinished or not _is_unfinished(claim)]
+    families = _families(requirement.text)
+    in_field = [claim for claim in studied if any(_share(one, _subject_of(claim)) == 1 for one in options)]
+    related = [claim for claim in finished if families & _families(_subject_of(claim))]
+    held = [claim for claim in in_field if claim in finished]
+    if not held and requirement.accepts_related:
+        held = [claim for claim in related if len(_families(_subject_of(claim))) == 1 and is_inside(line)]
+    if held:
+        plainly = [claim for claim in held if not _has_unread_remark(claim) or requirement.accepts_unfinished]
+        return (
+            verdict("met", "Stated.", plainly)
+            if plainly
+            else verdict("to_check", "It may not be finished.", held)
+        )
+    unnamed = [
+        claim
+        for claim in claims
+        if wanted <= Degree.BACHELOR
+        and _is_unnamed_degree(claim)
+        and any(_share(one, claim.text) == 1 for one in options)
+    ]
+    if complete := [
+        claim for claim in unnamed if not _is_unfinished(claim) or requirement.accepts_unfinished
+    ]:
+        return verdict("to_check", "Studied, but no degree is named.", complete)
+    if is_inside(line) and re.search(
+        r"equivalen\w+ (?:\w+ )?experien|experiencia equivalente", plain(requirement.statement)
+    ):
+        return verdict("to_check", "No such degree is stated, but experience may count.")
+    if begun := in_field or unnamed:
+        is_implied = wanted <= Degree.HIGH_SCHOOL and levels_in(begun[0].text, DEGREE_WORDS)[:1] != [wanted]
+        return verdict("to_check" if is_implied else "missing", "Not finished.", begun)
+    near = [claim for claim in finished if any(_share(option, _subject_of(claim)) for option in options)]
+    is_unknown = not families or any(not _families(_subject_of(claim)) for claim in finished)
+    may_count = (requirement.accepts_related and (is_unknown or related or is_inside(line))) or (
+        requirement.required and is_inside(line) and (is_unknown or related)
+    )
+    if finished and (near or may_count):
+        return verdict("to_check", "The degree is in another field, which may count.", near or finished)
+    if finished:
+        return verdict("missing", "The degree is in another field.", finished)
+    if wanted <= Degree.HIGH_SCHOOL and line is not None:
+        return verdict("to_check", "Not stated, but résumés often leave it out.")
+    unread = [
+        one for one in claims if _SCHOOL.search(plain(one.text)) and not levels_in(one.entry, DEGREE_WORDS)
+    ]
+    if unread := [
+        one for one in unread if one.kind == "education" and requirement.required and not is_outside(line)
+    ]:
+        return verdict("to_check", "Studied, but no degree is named.", unread)
+    return verdict("missing", f"No {wanted.label} degree is stated.")
+
+
+def _families(text: str) -> set[str]:
+    return {name for name, pattern in _FAMILIES.items() if pattern.search(plain(text))}
+
+
+def _share(option: Option, subject: str) -> float:
+    named = concepts_of(subject.lower())
+    keys = {key for one in (*named, *concepts_of(subject)) for key in one.keys}
+    keys |= {plain(one.word)[:_SAME_SUBJECT] for one in named}
+    held = [bool(keys & {*one.keys, plain(one.word)[:_SAME_SUBJECT]}) for one in option]
+    return sum(held) / len(held) if held else 1.0
+
+
+def _subject_of(degree: PersonClaim) -> str:
+    """Where an entry is about one degree, its subject may have a line of its own."""
+    naming = [line for line in statements(degree.entry) if levels_in(line, DEGREE_WORDS)]
+    is_alone = degree.kind == "education" and len(naming) == 1 and not concepts_of(degree.text)[1:]
+    return degree.entry if is_alone else degree.affirmed
+
+
+def _has_degree(claim: PersonClaim, wanted: Degree) -> bool:
+    """The name of a school where one works is no diploma, nor is a degree of someone else's."""
+    is_earned = re.search(
+        r"\b(?:earned|completed|graduated|diploma|conclui|formei|terminei)", plain(claim.text)
+    )
+    if claim.job and claim.job.period and not is_earned:
+        return False
+    found = (
+        match
+        for level, pattern in DEGREE_WORDS.items()
+        if level >= wanted
+        for match in pattern.finditer(plain(claim.affirmed))
+    )
+    is_listed = claim.kind == "education" and not claim.text.endswith(".")
+    return any(is_listed or not is_about_others(claim.affirmed, *match.span()) for match in found)
+
+
+def _has_unread_remark(degree: PersonClaim) -> bool:
+    """Words that the rules do not know go with it, and none says that it was completed."""
+    told = plain(degree.text)
+    is_remark = re.search(r"(?:[:;(,]|\d\.| [-–—|]) ?[a-z]+ [a-z\d]+ [a-z]", degree.text)
+    is_contrasted = re.search(r"\b(?:but|though|mas|porem)\b", told)
+    is_qualified = is_remark and not re.search(
+        r"honou?rs|laude|minor|major|concentration|enfase|gpa|diploma", told
+    )
+    return bool(is_qualified or is_contrasted or is_not_held(told)) and not _COMPLETED.search(told)
+
+
+def _is_unfinished(claim: PersonClaim) -> bool:
+    told = plain(f"{claim.text} {claim.remark}")
+    years = [int(year) for year in re.findall(r"\b20\d\d\b", told)]
+    is_ongoing = re.search(
+        r"\d ?[-–—] ?(?:atual|present|now)|\d ?%|\bof \d+ \w+|\bde \d+ (?:sem|per|mod)", told
+    )
+    is_begun = _BEGUN.search(told) and not _COMPLETED.search(told)
+    return bool(UNFINISHED.search(told) or is_ongoing or is_begun or max(years, default=0) > claim.today.year)
+
+
+def _is_unnamed_degree(claim: PersonClaim) -> bool:
+    """As in "Enfermagem - Universidade X (2016-2020)"."""
+    told = plain(claim.text)
+    is_short = re.search(r"curso livre|course|class(?:es)?\b|certific|\d ?h\b|horas|hours", told)
+    is_at_school = claim.kind == "education" and _SCHOOL.search(plain(claim.entry))
+    return bool(is_at_school) and not (is_short or levels_in(told, DEGREE_WORDS))
