@@ -71,11 +71,12 @@ def print_case(book: Casebook, case: ReportCase, replayed: Replay | None) -> Non
         ("Recorded", f"{case.cause.label}: {case.reason}" if case.cause else "it passed"),
         ("Note", mark.note),
         ("Now", _verdict(case, replayed)),
-        ("Our rankers", "; ".join(opinion.text for opinion in replayed.opinions) if replayed else ""),
+        ("Built-in rankers", "; ".join(opinion.text for opinion in replayed.opinions) if replayed else ""),
     ]
-    for name, value in lines:
-        if value:
-            say(f"{visible(name) + ':':<12} {visible(value)}")
+    shown = [(f"{visible(name)}:", visible(value)) for name, value in lines if value]
+    width = max(len(name) for name, _ in shown)
+    for name, value in shown:
+        say(f"{name:<{width}} {value}")
     if case.texts:
         say()
         _print_texts(case, case.texts, "")

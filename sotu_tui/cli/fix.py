@@ -213,7 +213,7 @@ def _undo(workspace: "Workspace", *, as_json: bool) -> None:
     if as_json:
         print_json({"undone": list(map(edit_to_dict, edits))})
     else:
-        say(visible(f"Took back: {describe(edits)}"))
+        say(visible(f"Undid: {describe(edits)}"))
 
 
 def _print_proposals(proposals: "Proposals") -> None:

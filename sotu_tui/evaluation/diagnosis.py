@@ -29,7 +29,7 @@ _WITHHOLDING = {
 _MOST_EXPLAINED = 4  # of the missing primaries
 _NAMESPACE = re.compile(r"^.*(?:__|[.:/])")
 _LONGEST_STEP = 120
-_OUR_OVERLAP = "by our own term overlap"
+_OUR_OVERLAP = "by sotu's own word matching"
 
 
 @dataclass(frozen=True, slots=True)

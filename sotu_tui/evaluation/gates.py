@@ -70,7 +70,7 @@ class Gate:
         readings = {name: self._read(report, cases, changes) for name, cases in groups.items()}
         figures = {name: value for name, (value, _) in readings.items() if value is not None}
         if not figures:
-            return GateCheck(self.text, False, None, f"there is no such figure: {self._why_none(report)}")
+            return GateCheck(self.text, False, None, f"it was not measured: {self._why_none(report)}")
         worst_first = sorted(figures, key=figures.__getitem__, reverse="<" in self.sign)
         failing = [name for name in worst_first if not _SIGNS[self.sign](figures[name], self.bound)]
         value = figures[(failing or worst_first)[0]]
@@ -138,7 +138,7 @@ class Gate:
             return "token figures need a catalog that has every offered tool, and on a slice the focus K"
         if self.metric == "wrong_scope":
             return "it needs gold queries with filters, and the metadata of every item that they get"
-        return "no query counts toward it"
+        return "too few queries count towards it"
 
 
 def _is_about_tokens(gate: str) -> bool:
@@ -248,7 +248,7 @@ def check_baseline(report: Report, baseline: Report, settings: EvaluationSetting
         change, gate = comparison.metrics[name], f"{name}@{k} against the baseline"
         if change.change is None:
             if name == DECIDING_METRIC and report.dataset.match_queries:
-                checks.append(GateCheck(gate, False, change.b, "one of the reports has no such figure"))
+                checks.append(GateCheck(gate, False, change.b, "one of the reports did not measure it"))
             continue
         detail = f"{change.a:.4f} → {change.b:.4f}"
         # Another system's report rounds its figures to four places.

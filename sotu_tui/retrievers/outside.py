@@ -163,4 +163,4 @@ def _our_overlap(query: str, text: str, noun: str) -> str:
     known = {token.term for token in tokenize(text)}
     shared = dict.fromkeys(query[token.start : token.end] for token in tokenize(query) if token.term in known)
     words = ", ".join(f"'{word}'" for word in list(shared)[:8]) or "no word"
-    return f"by sotu's own term overlap, its {noun} shares {words} with the query"
+    return f"by sotu's own word matching, its {noun} shares {words} with the query"

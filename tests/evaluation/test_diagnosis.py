@@ -109,7 +109,9 @@ def test_an_outside_retriever_is_diagnosed_without_asking_it_again():
         Cause.SIMILAR_TOOL,
         Cause.CALL_FAILED,
     )
-    assert "our own term overlap" in gap.reason and "our own term overlap, on 'email'" in similar.reason
+    assert (
+        "sotu's own word matching" in gap.reason and "sotu's own word matching, on 'email'" in similar.reason
+    )
     assert failed.error == "HTTP 503"
     assert evaluate(Scripted(replies), gold).failures[0].cause is Cause.NOT_RETURNED
 

@@ -106,7 +106,7 @@ def test_explanations_reuse_the_reply_and_say_whose_they_are():
     assert own.parts == (Part("bm25", 2), Part("unexplained", 1))
     assert (
         bare.parts is None
-        and "no breakdown; by sotu's own term overlap, its text shares 'invoices'" in bare.reason
+        and "no breakdown; by sotu's own word matching, its text shares 'invoices'" in bare.reason
     )
     assert (cut.rank, cut.absence) == (3, Absence.BELOW_CUT)
     assert (absent.absence, unknown.absence) == (Absence.NOT_RETURNED, Absence.UNKNOWN)
