@@ -66,7 +66,7 @@ def _print_reliability(result: dict[str, Any]) -> None:
         "bold",
     )
     if result["leaked_left_out"]:
-        say(f"Left out, because they are in the catalog: {result['leaked_left_out']:,}.")
+        say(f"Gold queries left out because their text is in the catalog: {result['leaked_left_out']:,}.")
     brier, constant = figure(result["brier"]), figure(result["constant_brier"])
     say(f"Cross-validated: Brier {brier} (a constant guess: {constant}), ECE {figure(result['ece'])}.\n")
     rows = [

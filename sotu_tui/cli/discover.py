@@ -152,7 +152,7 @@ def _print_offer(offer: "DiscoveryOffer", forms: dict[str, str], rows: int) -> N
         say(_summary(offer))
     else:
         emptied = offer.low_confidence and offer.top_score and not offer.skipped
-        say("No tool is offered" + (": the low-confidence offer was emptied." if emptied else "."))
+        say("No tool is offered" + (", because confidence is low." if emptied else "."))
     if offer.skipped:
         sizes = [f"{found.name} ({_tokens(offer, found.name)})" for found in offer.skipped]
         say(visible(f"Skipped to stay within the budget: {listed(sizes, 5)}."))

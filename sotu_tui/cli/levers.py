@@ -60,7 +60,7 @@ def levers_command(
     elif levers.ranked:
         _print_levers(levers, opened, report)
     else:
-        say("There is no change to measure: that takes a catalog, and gold queries that have not leaked.")
+        say("Nothing can be measured without a catalog, and gold queries that no fix came from.")
 
 
 def print_quick_levers(workspace: "Workspace", report: "Report") -> None:

@@ -126,9 +126,7 @@ class Diagnoser:
         if name not in self._hints:
             hint = nearest_name(name, items)
             self._hints[name] = f"; {hint[0].lower()}{hint[1:]}" if hint else "."
-        return Diagnosis(
-            Cause.LABEL_PROBLEM, f"The label '{name}' names nothing that exists{self._hints[name]}"
-        )
+        return Diagnosis(Cause.LABEL_PROBLEM, f"The label '{name}' is not a known name{self._hints[name]}")
 
     def _conflict(self, outcome: Outcome) -> Diagnosis | None:
         query = outcome.query
@@ -219,7 +217,7 @@ class Diagnoser:
                 )
             return Diagnosis(Cause.NOT_RETURNED, f"{nothing}.")
         if not ranking.names and (ranking.match_features or {}).get("coverage"):
-            return Diagnosis(Cause.WITHHELD, "The offer was emptied for its low confidence.")
+            return Diagnosis(Cause.WITHHELD, "No tool was offered, because confidence was low.")
         if not ranking.names or (ranking.scores is not None and not any(ranking.scores)):
             return Diagnosis(
                 Cause.TIED_AT_ZERO, f"Nothing matches the query: all are tied at zero, {name} too."

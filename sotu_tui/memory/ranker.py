@@ -167,7 +167,7 @@ class MemoryRanker(Retriever):
 
     def _over_limit(self, position: int) -> str:
         kind = self.collection.items[position].kind
-        return f"Over the limit of {self._limits[kind]} for {kind}: that many of its kind score higher."
+        return f"Over the limit of {self._limits[kind]} for {kind}: that many items of its kind score higher."
 
 
 class _Scored:

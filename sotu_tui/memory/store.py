@@ -196,7 +196,7 @@ def _record_of(line: MemoryLine, item: MemoryItem, path: Path) -> dict[str, Any]
     try:
         record: dict[str, Any] = json.loads(line.data.decode())
     except UnicodeDecodeError:
-        problem = f"The item '{item.id}' is not UTF-8, and saving it would make a guess permanent"
+        problem = f"The item '{item.id}' is not UTF-8, and saving it could corrupt its text"
         raise InputError(problem, path=path, mend="Name its encoding, as in --encoding cp1252") from None
     return record
 

@@ -16,7 +16,7 @@ _OVERALL = {
     "evidence_recall": "Evidence recall",
     "reference_coverage": "Reference coverage",
     "unsupported_claim_rate": "Unsupported claims (removed)",
-    "unverified_claim_rate": "Unverified claims (kept apart)",
+    "unverified_claim_rate": "Unverified claims (shown separately)",
     "forbidden_claim_rate": "Forbidden claims (removed)",
     "golden_forbidden_rate": "Cases' forbidden claims in the output",
     "field_accuracy": "Expected values found",
@@ -90,7 +90,7 @@ def closing_notes(report: BenchReport) -> list[str]:
     if report.provider == LOCAL:
         notes.append(
             "The local rules copy from confirmed sources and share the guards' reading of them, so "
-            "their claims are rarely removed, in D or elsewhere. Those rates tell more of a model."
+            "their claims are rarely removed, in D or elsewhere. Those rates matter more for a model."
         )
     errors = sorted({run.result.error_type for run in report.runs if run.result.error_type})
     if errors:
