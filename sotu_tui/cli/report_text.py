@@ -168,9 +168,7 @@ def _print_typo(typo: TypoExperiment) -> None:
     table(["", *TYPO_COLUMNS], typo_rows(typo), title=f"Typo experiment: Recall@{typo.k}")
     if typo.injected:
         before = figure(typo.recall_before_injection)
-        say(
-            f"Misspelled first: {typo.injected:,} (seed {typo.seed}). Recall without the typos: {before}."
-        )
+        say(f"Misspelled first: {typo.injected:,} (seed {typo.seed}). Recall without the typos: {before}.")
     shown = [
         [row.effect, row.id, ", ".join(f"{typed} → {meant}" for typed, meant in row.corrections.items())]
         for row in typo.losses_first[:_MOST_CORRECTIONS]
