@@ -45,7 +45,9 @@ async def test_two_keys_from_a_report_to_a_measured_fix_and_one_back(tmp_path, s
     async with workbench(report=tmp_path / "latest.json", size=size) as user:
         assert "expected refund_invoice" in user.screen and "winner list_customers" in user.screen
         await user.press("enter")
-        assert all(text in user.screen for text in ("is fixed", "tuning", "held out", "(leaked)"))
+        assert all(
+            text in user.screen for text in ("is fixed", "tuning", "held out", "It fixes only the query")
+        )
         assert not read_edits(workspace.overlay_path)
         await user.press("y")
         assert [edit.query_id for edit in read_edits(workspace.overlay_path)] == ["r1"]
