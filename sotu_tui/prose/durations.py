@@ -19,10 +19,10 @@ NUMBER_WORDS = {
 } | {"fifteen": 15, "quinze": 15, "twenty": 20, "vinte": 20}
 _NUMBER = rf"(?:\d{{1,2}}(?:[.,]\d)?|{'|'.join(NUMBER_WORDS)})"
 DURATION = re.compile(
-    rf"(?<![\w.,])(?P<number>{_NUMBER})(?: ?\(\w+\))?(?: ?(?:-|–|a|to|ou|or) ?{_NUMBER})?(?: ?\+"
+    rf"(?<![\w.,])(?P<number>{_NUMBER})(?: ?\([\w -]+\))?(?: ?(?:-|–|a|to|ou|or) ?{_NUMBER})?(?: ?\+"
     rf"| or more| ou mais)?"
-    r"[ -]?(?P<unit>years?|yrs?|anos?|months?|mes|meses)\b(?![ -]old| ago| de idade| atras)(?:\+|'"
-    r"| ou mais)?"
+    r"(?: (?:full|consecutive|recent))?[ -]?(?P<unit>years?|yrs?|anos?|months?|mes|meses)\b(?![ -]old| ago"
+    r"| de idade| atras)(?:\+|'| ou mais)?"
 )
 _MONTH_NAMES = "jan fev|feb mar abr|apr mai|may jun jul ago|aug set|sep out|oct nov dez|dec"
 _MONTHS = {name: number for number, names in enumerate(_MONTH_NAMES.split()) for name in names.split("|")}
@@ -34,15 +34,21 @@ _TODAY = (
     r"(?:[ao]s? |the )?(?:atual\w*|presente?|hoje|momento|agora|dias atuais|ca|now|current(?:ly)?|today|date"
     r"|ongoing)"
 )
+# What may stand before a date's month or year: "the spring of", "Q3", "1º de", "15/".
 _DAY_OR_SEASON = (
-    r"(?:(?:\d\d?(?:st|nd|rd|th)?(?:[/.]| de | )|(?:spring|summer|fall|autumn|winter|early|late|mid)[ -]))??"
+    r"(?:(?:\d\d?(?:st|nd|rd|th|[ºo°])?[/. ]|(?:spring|summer|fall|autumn|winter|early|late|mid|the|of|end"
+    r"|[qh]\d|sem\.?|semestre|meados|inicio|comeco|fim|final|de|o)[ -])){0,4}?"
+)
+_YEAR_FIRST = re.compile(r"\b((?:19|20)\d\d)[/.](0\d|1[0-2])\b(?![/.]\d)")
+_LEFT_OPEN = re.compile(
+    r"(?<=\d{4})(?: ?[-–—>→] ?(?=\)|$| \|)| (?:onwards?|on(?=\))|em diante|(?:school year )?to date))"
 )
 # Years in two digits: "Feb '21", "out/22" and "2018–21".
 _SHORT_YEAR = re.compile(rf"(?:\b((?:{'|'.join(_MONTHS)})[a-z]*\.?)(?: ?'|/)|(?<!\w)')(\d\d)\b(?!/)")
 _SHORT_END = re.compile(r"\b(20\d\d ?[-–—] ?)(1[3-9]|[23]\d)\b(?![-/.]\d)")
 _DAY_AFTER_MONTH = re.compile(r"(?<=[a-z]) \d\d?(?:st|nd|rd|th)?,(?= (?:19|20)\d\d)")
 PERIOD = re.compile(
-    rf"\b{DATE} ?(?:-+>?|–|—|→|~|a|ate|to|until|till|through|thru|e|and|para) ?"
+    rf"\b{DATE} ?(?:-+>?|–|—|→|~|a|ate|to|until|till|through|thru|e|and|para|pra) ?"
     rf"(?:{_DAY_OR_SEASON}{DATE}|{_TODAY})\b|\b(?:desde|since) {_DAY_OR_SEASON}{DATE}"
 )
 
@@ -72,7 +78,11 @@ def period_in(text: str, today: date) -> Period | None:
     folded = _SHORT_YEAR.sub(
         lambda found: f"{found[1] or ''} {19 + (found[2] <= '50')}{found[2]}", plain(text)
     )
-    match = PERIOD.search(_SHORT_END.sub(r"\g<1>20\2", _DAY_AFTER_MONTH.sub("", folded)))
+    folded = _LEFT_OPEN.sub(
+        " - now",
+        _YEAR_FIRST.sub(r"\2/\1", re.sub(r"(?<=\d{4})[-–]\d\d(?= (?:school year )?to )", "", folded)),
+    )
+    match = PERIOD.search(_SHORT_END.sub(r"\g<1>20\2", without_days(folded)))
     if match is None:
         return None
     now = start_of_month(today)
@@ -80,6 +90,11 @@ def period_in(text: str, today: date) -> Period | None:
     start = moment_of(*(first if first[2] else since))
     end = min(moment_of(*last, is_end=True), now) if last[2] else now
     return Period(start, end) if start <= end else None
+
+
+def without_days(folded: str) -> str:
+    """ "June 30, 2029" and "06/30/2029" as a month and a year."""
+    return re.sub(r"\b(\d\d?)/(?:1[3-9]|[23]\d)(?=/\d{4})", r"\1", _DAY_AFTER_MONTH.sub("", folded))
 
 
 def years_covered(periods: Iterable[Period]) -> float:

@@ -54,8 +54,8 @@ _NOUN_END = re.compile(rf"{_NARROW_END.pattern}|\b(?:to|para|on|in|em|n[oa]s?)\b
 _SAYS_NOTHING_MORE = re.compile(
     rf"(?:\W|\b(?:{_KNOWING}|used?|worked|tried|touched|with|it|them|yet|any|at all|in production"
     rf"|professionally"
-    r"|done|taken|held|got|fiz|tenho|tirei|possuo|conheco|learn|usei|utilizei|trabalhei|aprender|com|isso"
-    r"|ainda|nenhuma?|em producao|ativo|informad[oa])\b)*"
+    r"|done|taken|held|got|fiz|sei|tenho|tirei|possuo|conheco|learn|usar|mexer|usei|utilizei|trabalhei"
+    r"|aprender|com|isso|ainda|nenhuma?|em producao|ativo|informad[oa])\b)*"
 )
 
 

@@ -9,11 +9,13 @@ from itertools import pairwise
 _BULLET = re.compile(
     r"\s*(?:[-*+–—>]\s+|[•·▪●◦■□▫‣⁃○◆◇►▶▸»★☑✓✔✅➤➢➔→🔹🔸\uf0a7\uf0b7\x7f]\ufe0f?\s*"
     r"|[👉📌➕✳❖◾🔘🟢➡⇒✦➔]\ufe0f?\s*|o\s{2,}|o\t|\d{1,2}(?:\.\d{1,2})*[.)]\s+|\d(?:\.\d{1,2})+\s+(?=[A-Z])"
-    r"|\(?(?:[a-h]|[ivx]{1,4}|\d{1,2})\)\s+|[a-h]\.\s+|[IVX]{1,4} [-–]\s+)(?:\[[ xX]\]\s+)?"
+    r"|\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})\)\s+|[a-h]\.\s+|[IVX]{1,4}(?: [-–]|\.)\s+|--\s+)(?:\[[ xX]\]\s+)?"
 )
 _SIGN = re.compile(r"\s*(?:\[[ xX]?\]|[^\w\s\"'(#*|$€£.]\W?)\s+")
 _HEADING = re.compile(r"\s*(#{1,6})(?:\s+|(?<=##))")
-_RULE = re.compile(r"[-=_*|:\s]*")
+_RULE = re.compile(r"[-=_*|:~─━═\s]*")
+_LEADER = re.compile(r"\.+(?<=\.\.)(:)| ?\.{5,}| [┃│]")  # "Title......: Welder"
+_ORNAMENT = re.compile(r"^[─━═~=≡▬]+ | [─━═~=≡▬]+$")
 _LINK = re.compile(r"\[([^\[\]]{0,200})\]\(([^()\s]{1,500})\)")
 _TWO_CELLS = re.compile(r"^ *\| *([^|]{0,200}?[^|:\s]):? *\|([^|]+)\| *$")  # a label and its value
 _EMPHASIS = re.compile(r"\*{1,3}|`|(?<!\w)_{1,2}|_{1,2}(?!\w)")
@@ -21,7 +23,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:jr|sr|sra|pl|dr|dra|prof|st|eng|ex|e\.g|i\.e|vs|inc|ltda|ltd|univ|approx|min|[bm]\.?sc"
     r"|ph\.d|[bm]\.(?:ed|eng)|exp|"
-    r"jan|fev|feb|mar|abr|apr|mai|jun|jul|ago|aug|out|val|tec|aux|asst|set|sept?|oct|nov|dez|dec)|\.[a-z])\.$"
+    r"jan|fev|feb|mar|abr|apr|mai|jun|jul|ago|aug|out|val|tec|aux|asst|sem|art|set|sept?|oct|nov|dez|dec)"
+    r"|\.[a-z])\.$"
 )
 _ENGLISH = re.compile(r"\b(?:the|and|with|of|in|to|for|i|have|at)\b")
 _PORTUGUESE = re.compile(r"\b(?:de|e|com|em|para|d[ao]s?|nas?|ao|os|por|como|nao|uma?|que|\w{3,}ei)\b")
@@ -93,6 +96,7 @@ def text_lines(text: str) -> list[TextLine]:
         mark = heading or bullet
         body = _LINK.sub(r"\1 (\2)", raw[mark.end() if mark else 0 :])
         body = " ".join(_EMPHASIS.sub("", _TWO_CELLS.sub(r"\1: \2", body)).strip("| \t").split())
+        body = _ORNAMENT.sub("", _LEADER.sub(lambda dots: ":" if dots[1] else " |", body)).strip("| ")
         cells = () if mark else _cells(raw)
         if len(cells) != len(columns):
             columns = cells if _heads_table(cells, raws[number : number + 1]) else ()

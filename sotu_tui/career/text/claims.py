@@ -19,7 +19,7 @@ _REMARK = re.compile(
     r"|incomplet"
     r"|(?:\w+ )?(?:19|20)\d\d\b.{0,25}$)"
 )
-_EXPIRY_COLUMN = re.compile(r"expir|valid|venc|until|renew")
+_EXPIRY_COLUMN = re.compile(r"expir|valid|venc|until|through|renew")
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,13 +68,7 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
     tokens = [token for token in tokens if not (token.word in MAKERS and _NEXT_NAME.match(text, token.end))]
     if len(tokens) == 2 and tokens[1].word in _WRITING_CODE and text[tokens[0].start].isupper():
         tokens.pop()
-    joined: dict[Token, set[str]] = {token: set() for token in tokens}
-    for pair in pairwise(tokens):  # "Power BI" is also written "PowerBI"
-        for token in pair:
-            joined[token] |= _word_keys(pair[0].word + pair[1].word)
-    if len(tokens) > 2 and not any(_ACRONYM.fullmatch(text, one.start, one.end) for one in tokens):
-        for token in tokens:  # "electronic health records" is also written "EHR"
-            joined[token].add("!" + "".join(one.word[0] for one in tokens))
+    joined = _joint_keys(text, tokens)
     concepts = {}
     name_end = None
     for token in tokens:
@@ -105,6 +99,23 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
         letter = found["letters"][-1] if len(found["letters"]) <= 2 else found["letters"][0]
         concepts[letter] = Concept(f"class {letter}", frozenset({f"#{letter}"}), True, False, False)
     return tuple(concepts.values())
+
+
+def _joint_keys(text: str, tokens: list[Token]) -> dict[Token, set[str]]:
+    """The keys that a word has only together with its neighbours."""
+    joined: dict[Token, set[str]] = {token: set() for token in tokens}
+    for pair in pairwise(tokens):  # "Power BI" is also written "PowerBI"
+        for token in pair:
+            joined[token] |= _word_keys(pair[0].word + pair[1].word)
+    if len(tokens) > 2 and not any(_ACRONYM.fullmatch(text, one.start, one.end) for one in tokens):
+        for token in tokens:  # "electronic health records" is also written "EHR"
+            joined[token].add("!" + "".join(one.word[0] for one in tokens))
+    for run in re.finditer(r"[A-Z][a-z]+(?: (?:(?:of|on|and|d[aeo]s?) )?[A-Z][a-z]+){2,}", text):
+        named = [token for token in tokens if run.start() <= token.start < run.end()]
+        for size in range(3, len(named) + 1):  # "Airline Transport Pilot licence" is also written "ATP"
+            for token in named[:size]:
+                joined[token].add("!" + "".join(one.word[0] for one in named[:size]))
+    return joined
 
 
 def keys_of(text: str) -> frozenset[str]:
@@ -148,7 +159,8 @@ def _keyed_places(text: str) -> list[tuple[tuple[int, int], set[str]]]:
                 text[one.start].isupper() and text[one.start + 1 : one.end].islower() for one in run
             )
             is_credential = any(
-                one.word in ESSENTIAL or one.word == "registered" for one in (run[0], run[-1])
+                one.word in ESSENTIAL or one.word in ("registered", "conselho", "ordem")
+                for one in (run[0], run[-1])
             )
             if (is_credential or (is_titled and size > 2)) and not re.search(r"[,;:|()]", written):
                 found.append(((run[0].start, run[-1].end), {"!" + "".join(one.word[0] for one in run)}))

@@ -6,8 +6,8 @@ from enum import IntEnum
 
 from sotu_tui.career.text.claims import PersonClaim
 from sotu_tui.career.text.concepts import Concept, places_of
-from sotu_tui.career.text.levels import UNFINISHED
-from sotu_tui.prose.durations import DATE, moment_of, start_of_month
+from sotu_tui.career.text.levels import BEGUN, UNFINISHED
+from sotu_tui.prose.durations import DATE, moment_of, start_of_month, without_days
 from sotu_tui.prose.statements import plain
 
 # Brazil's professional councils and safety norms, and the usual English names of licences.
@@ -27,8 +27,8 @@ KIND_OF_CREDENTIAL = re.compile(
 )
 _IN_FORCE = re.compile(r"\b(?:valid[oa]?|current|active|ativ[oa]|vigente|regular|em dia|good standing)\b")
 _HOLDS = re.compile(
-    r"\b(?:hold|holder of|i have|earned|obtained|passed|completed|renewed|maintain|i am|i'm|admitted"
-    r"|tenho|possuo"
+    r"\b(?:hold|holder of|i have|earned|obtained|passed|completed|renewed|got|received|fiz|tirei|meu|minha"
+    r"|maintain|i am|i'm|admitted|tenho|possuo"
     r"|sou|obtive|conclui|renovei|portadora? d\w+)\b(?:(?: [\w'-]+){0,5}|(?:(?! i\b| eu ).)*(?:,| and"
     r"| e)(?: \w+){0,3}) ?\(?$"
 )
@@ -38,20 +38,21 @@ _LAPSED = re.compile(
     r"|active|valid)"
     r"|former(?:ly)?"
     r"|no longer|previously|out of date|failed|vencid[oa]s?|venc(?:eu|eram)|expiraram|sem (?:reciclagem"
-    r"|renov\w+)|overdue|needs? renew\w+|expirad[oa]s?|expirou|suspens[oa]|cassad[oa]|cancelad[oa]|inativ[oa]"
-    r"|baixad[oa]|nao renov\w+|reprovad[oa])\b"
+    r"|renov\w+)|overdue|needs? renew\w+|expirad[oa]s?|expirou|perdeu a validade|fora da validade|suspens[oa]"
+    r"|cassad[oa]|cancelad[oa]|inativ[oa]|baixad[oa]|nao renov\w+|reprovad[oa])\b"
 )
 _NOT_YET = re.compile(
     r"\b(?:learner'?s?|pending|applied for|applying|awaiting|waiting|eligible|scheduled|booked|planned|prep"
     r"|prepar\w+ (?:for|para)|in preparation|saving|preparatorio|studying|towards?|will|aguardando|pendente"
     r"|solicitad[oa]"
     r"|agendad[oa]|em processo|farei|vou|inscrit[oa] n[oa] (?:curso|prova|exame)|matriculad[oa]"
-    r"|registered for|starts|starting|begins|enrol\w+|com inicio|signed up|not yet|ainda nao|submitted"
-    r"|voucher|study guide|resit|retake|did not pass|consider\w+|inscrit[oa] na turma|marcad[oa]|dei entrada"
-    r"|a fazer)\b"
+    r"|registered for|starts?|starting|begins|beginning|accepted to|registered to|enrol\w+|com inicio"
+    r"|signed up|not yet|ainda nao|submitted|voucher|study guide|resit|retake|did not pass|consider\w+"
+    r"|inscrit[oa] na turma|marcad[oa]|dei entrada|a fazer)\b"
 )
 _PROVISIONAL = re.compile(
-    r"\b(?:permit|provisional|temporary|provisori[oa]|exam|exame|prova|in training|fundamentals)\b"
+    r"\b(?:permit|provisional|temporary|provisori[oa]|exam|exame|prova|in[- ]training|trainee"
+    r"|associate member|fundamentals)\b"
 )
 _UNTIL = re.compile(
     r"\b(?:exp(?:\.|ires?|iry|iration|iring)?|until|through|thru|(?:valid|runs|good) to|val\.|renews?|due|ate"
@@ -59,7 +60,8 @@ _UNTIL = re.compile(
     rf"|vencimento)\b\D{{0,12}}?(?:\d\d?(?:/| de | ))??{DATE}"
 )
 _EXPIRES = re.compile(
-    r"\b(?:exp\.|expir|valid|val\.|vale ate|venc|good (?:until|through)|renew|renov|recicla)"
+    r"\b(?:exp\.|expir|valid|val\.|vale ate|venc|good (?:until|through)|(?:through|until) \d|issued|renew"
+    r"|renov|recicla)"
 )
 # What may stand beside a credential's name without changing what it says.
 _HARMLESS = re.compile(
@@ -71,6 +73,7 @@ _HARMLESS = re.compile(
 )
 _MUST_BE_RENEWED = re.compile(r"\b(?:current|vigente|validade|em dia|atualizad[oa]|up.to.date)\b")
 _STALE_AFTER = 3  # years, for one that has to be current and gives no end
+_A_LISTING = re.compile(r"^[A-Z]{2,}\b.*[^.]$|\d{4}\W*$")
 _NEXT_ITEM = re.compile(r";|(?<=\)),| but | mas |, [a-z][^,()]+\(")
 _LONGEST_LABEL = 8  # words
 
@@ -89,8 +92,14 @@ def names_credential(claim: PersonClaim, *, by_words: bool = False) -> bool:
     """By its words, by a date of expiry, or by standing among the person's studies."""
     after_name = re.fullmatch(r"(?:[A-Z][\w.'-]* ?){2,4}(?:, [A-Z][A-Z-]{1,7})+", claim.text)  # "Ann Lee, RN"
     is_worded = asks_for_credential(claim.text) or _EXPIRES.search(plain(claim.text)) or after_name
+    is_worded = is_worded or (
+        not by_words and re.search(r"\b(?:course|curso|treinamento)\b", plain(claim.text))
+    )
     is_duty = claim.job and claim.job.period and claim.text not in claim.job.title
-    return bool(is_worded and not (by_words and is_duty)) or (claim.kind == "education" and not by_words)
+    is_entry = claim.kind == "education" or (
+        claim.kind == "resume" and not claim.job and bool(_A_LISTING.search(claim.text))
+    )
+    return bool(is_worded and not (by_words and is_duty)) or (is_entry and not by_words)
 
 
 def asks_for_credential(text: str) -> bool:
@@ -118,7 +127,7 @@ def standing_of(option: Sequence[Concept], claim: PersonClaim, asked: str) -> St
     folded = plain(claim.text)
     opening = max((found.end() for found in re.finditer(r";|\),| but | mas ", folded[:start])), default=0)
     closing = _NEXT_ITEM.search(folded, end)
-    told = f"{folded[opening : closing.start() if closing else None]} {plain(claim.remark)}"
+    told = without_days(f"{folded[opening : closing.start() if closing else None]} {plain(claim.remark)}")
     if _LAPSED.search(told) or _has_ended(told, claim):
         return Standing.LAPSED
     if UNFINISHED.search(told) or _NOT_YET.search(told):
@@ -130,17 +139,38 @@ def standing_of(option: Sequence[Concept], claim: PersonClaim, asked: str) -> St
     if is_about_it and closing and closing[0][:2] != ", " and _LAPSED.search(plain(following)):
         return Standing.LAPSED
     rest = folded[closing.start() :].split(";")[0] if closing and closing[0][:2] == ", " else ""
+    if is_about_it and not is_not_held(following) and _UNTIL.search(without_days(plain(following))):
+        told += f" {without_days(plain(following))}"  # "Paramedic; through 2028"
+    elif (
+        is_about_it
+        and closing
+        and closing[0] in (";", " but ", " mas ")
+        and not _IN_FORCE.search(plain(following))
+    ):
+        return Standing.UNCLEAR
     if is_not_held(rest) or _has_ended(rest, claim) or (is_about_it and is_not_held(following)):
         return Standing.UNCLEAR
+    return (
+        Standing.LAPSED
+        if _has_ended(told, claim)
+        else _standing_told(option, claim, asked, told, (start, end))
+    )
+
+
+def _standing_told(
+    option: Sequence[Concept], claim: PersonClaim, asked: str, told: str, span: tuple[int, int]
+) -> Standing:
+    """`told` is what the claim says of it, in which nothing denies it. Something still has to affirm it."""
+    folded, (start, end) = plain(claim.text), span
     years = [int(year) for year in re.findall(r"\b(?:19|20)\d\d\b", told)]
     is_dated = _UNTIL.search(told) or (len(years) > 1 and min(years) <= claim.today.year < max(years))
     if not is_dated and years and min(years) > claim.today.year:
-        return Standing.NOT_YET if _unread_words(option, claim, told) else Standing.UNCLEAR
+        return Standing.UNCLEAR  # it may end then, or begin
     is_stale = (
         years and max(years) < claim.today.year - _STALE_AFTER and _MUST_BE_RENEWED.search(plain(asked))
     )
     is_vouched = is_dated or _IN_FORCE.search(told) or _HOLDS.search(folded, 0, start) or _HELD.search(told)
-    if not is_vouched and (is_stale or _unread_words(option, claim, told) > 1):
+    if not is_vouched and (is_stale or BEGUN.search(told) or _unread_words(option, claim, told) > 1):
         return Standing.UNCLEAR
     if (kind := _PROVISIONAL.search(told)) and kind[0] not in plain(asked):
         return Standing.UNCLEAR

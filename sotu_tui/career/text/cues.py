@@ -4,6 +4,7 @@ import re
 
 from sotu_tui.career.text.credentials import asks_for_credential
 from sotu_tui.career.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, levels_in
+from sotu_tui.prose.durations import durations_in
 from sotu_tui.prose.statements import plain
 
 OPTIONAL = re.compile(
@@ -23,9 +24,10 @@ REQUIRED = re.compile(
     r"\b(?:obrigatori[oa]s?|necessari[oa]s?|imprescindive(?:l|is)|indispensave(?:l|is)|exig(?!ente)\w+"
     r"|requer|requisitos?|asks for|(?:precisa|deve|devera)(?: \w+)? \w*[aei]r|voce (?:\w+ )?precisar? de"
     r"|e preciso|(?:e|sao) (?:essencia|fundamenta)\w+|pedimos|tem (?:que|de) \w*[aei]r|esperamos(?: \w+)? que"
-    r"|nao abrimos mao|required|requires?|mandatory|must|essential|non-negotiable|compulsory"
-    r"|(?:you(?:'ll| will)?|applicants|candidates?)(?: will)?(?: also)? needs?"
-    r"|(?:is|are) (?:also )?(?:needed|necessary|expected)(?! to)|we (?:also )?(?:ask for|expect|insist on))\b"
+    r"|nao abrimos mao|required|requires?|mandatory|must|essential|non-negotiable|compulsory|(?:am"
+    r"|are) asking for|a requirement|precisamos que|eliminatori[oa]s?|(?:you(?:'ll| will)?|applicants"
+    r"|candidates?)(?: will)?(?: also)? needs?|(?:is|are) (?:also )?(?:needed|necessary|expected)(?! to)"
+    r"|we (?:also )?(?:ask for|expect|insist on))\b"
 )
 # The nouns and verbs of having a skill.
 ASKS = re.compile(
@@ -47,14 +49,20 @@ _ABOUT_THE_EMPLOYER = re.compile(
     r"^(?:our|noss[oa]s?|we(?:'re|'ve|'ll)?\b(?!(?: also| would|'d| do| really)* (?:requir|need|ask|expect"
     r"|prefer|want|value|love|insist|like|be (?:glad|pleased|happy|delighted) to see"
     r"|(?:are )?(?:\w+ )?(?:look|seek|hir|keen|after)))|somos|temos|oferecemos|if you (?:need|require"
-    r"|are (?:excited|interested))|se voce precisa)\b|^\(.*\)$|[$£€] ?\d|https?://|\w@\w"
-    r"|equal opportunit|accommodation|adjustments?\b|regardless of|all backgrounds|disabilit|underrepresent"
-    r"|\b(?:mulheres|pessoas (?:negras|com deficiencia|trans)|pcds?|diversidade|diversity|women|veterans)\b"
-    r"|\b(?:applications?(?! (?:security|develop|support"
-    r"|design))(?<!web applications)(?<!mobile applications)|interviews?|entrevistas?|candidaturas?"
+    r"|are (?:excited|interested))|se voce precisa)\b|^\(.*\)$"
+    r"|https?://|\w@\w|equal opportunit|regardless of|all backgrounds|underrepresent"
+    r"|\b(?:by|before|until|ate(?: o dia)?) (?:\d\d?[/ ](?:de |\d|[ap]\.?m|[a-z]{3,9} 20)"
+    r"|[a-z]{3,9} \d\d?, 20)"
+)
+# These tell of pay or of hiring too, unless they are what someone has worked with.
+_OF_HIRING = re.compile(
+    r"[$£€] ?\d|\b(?:accommodations?|adjustments?|disabilit\w+|mulheres|pessoas (?:negras|com deficiencia"
+    r"|trans)|pcds?|diversidade|diversity|women|veterans|applications?|interviews?|entrevistas?|candidaturas?"
     r"|inscricoes|curriculos?|cover letter|resumes?|cv|references|offers? (?:is|are)|deadline|closing date"
-    r"|shortlist\w*|processo seletivo|selecionad[oa]s)\b|\b(?:by|before|until"
-    r"|ate(?: o dia)?) (?:\d\d?[/ ](?:de |\d|[ap]\.?m|[a-z]{3,9} 20)|[a-z]{3,9} \d\d?, 20)"
+    r"|shortlist\w*|processo seletivo|selecionad[oa]s|admissao)\b"
+)
+_HAS_WORKED = re.compile(
+    r"\b(?:experien\w+|vivencia|pratica|knowledge|conhecimento|you have|you've|saber|able to)\b"
 )
 
 
@@ -72,5 +80,16 @@ def demands(sentence: str) -> bool:
     )
 
 
+def is_demand(text: str) -> bool:
+    """As `demands`, or a length of time."""
+    return demands(text) or bool(durations_in(text))
+
+
 def is_about_employer(sentence: str) -> bool:
-    return bool(_ABOUT_THE_EMPLOYER.search(plain(sentence)))
+    folded = plain(sentence)
+    worked, of_hiring = _HAS_WORKED.search(folded), _OF_HIRING.search(folded)
+    if of_hiring and not (worked and worked.start() < of_hiring.start()):
+        return True
+    return bool(_ABOUT_THE_EMPLOYER.search(folded)) and not (
+        worked and asks_outright(sentence) and "@" not in sentence
+    )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sotu_tui.career.text.claims import PersonClaim
 from sotu_tui.career.text.concepts import concepts_of
 from sotu_tui.career.text.credentials import is_not_held
-from sotu_tui.career.text.levels import DEGREE_WORDS, UNFINISHED, Degree, levels_in
+from sotu_tui.career.text.levels import BEGUN, DEGREE_WORDS, UNFINISHED, Degree, levels_in
 from sotu_tui.career.text.mentions import is_about_others
 from sotu_tui.career.text.occupations import Closeness, is_inside, is_outside
 from sotu_tui.career.text.requirements import Requirement
@@ -33,24 +33,25 @@ _FAMILIES = {
         "hospitality": r"hospitality|hotel|turismo|tourism|gastronom|culinary",
     }.items()
 }
-_BEGUN = re.compile(
-    r"\b(?:beg[au]n|start\w*|studying|taking|(?:first|second|third|final|last)[- ]year|semesters?|credits"
-    r"|applying|applied to|classes|coursework|some college|paused|on hold|stopped|left|until"
-    r"|comec\w+|inici\w+|estou|estudo(?!:)|faco|cursei|semestres?|periodo d|(?:\d\w?|primeiro|segundo"
-    r"|terceiro|ultimo) (?:ano|serie)|falta\w*|disciplinas?)\b"
-)
 _COMPLETED = re.compile(
     r"\b(?:completed?|finished|graduated|earned|awarded|conferred|conclui\w*|complet[oa]|terminei|formei"
     r"|formad[oa]|finalizad[oa]|diplomad[oa]|colacao)\b"
 )
 _SCHOOL = re.compile(r"universi|faculdade|college|institut|polytechnic")
+_OF_ANY_DEGREE = re.compile(
+    r"diploma|program(?:me)?|college|university|institution|curso|graduation|mec|plena|ser|four|year"
+)
 _SAME_SUBJECT = 6  # letters, as in "Economia" and "Econômicas"
 
 
 def judge_degree(
     requirement: Requirement, wanted: Degree, claims: Sequence[PersonClaim], line: Closeness | None
 ) -> RequirementMatch:
-    options = requirement.options if requirement.options and wanted > Degree.HIGH_SCHOOL else ((),)
+    subjects = (
+        [one for one in option if not _OF_ANY_DEGREE.fullmatch(plain(one.word))]
+        for option in requirement.options
+    )
+    options = [one for one in subjects if one and wanted > Degree.HIGH_SCHOOL] or [[]]
     studied = [claim for claim in claims if _has_degree(claim, wanted)]
     finished = [claim for claim in studied if requirement.accepts_unfinished or not _is_unfinished(claim)]
     families = _families(requirement.text)
@@ -91,17 +92,25 @@ def judge_degree(
     )
     if finished and (near or may_count):
         return verdict("to_check", "The degree is in another field, which may count.", near or finished)
-    if finished:
-        return verdict("missing", "The degree is in another field.", finished)
     if wanted <= Degree.HIGH_SCHOOL and line is not None:
         return verdict("to_check", "Not stated, but résumés often leave it out.")
-    unread = [
-        one for one in claims if _SCHOOL.search(plain(one.text)) and not levels_in(one.entry, DEGREE_WORDS)
+    # A degree may go by a name that the rules do not know, or be told in a sentence.
+    schooled = [one for one in claims if _SCHOOL.search(plain(one.affirmed)) and not _is_unfinished(one)]
+    in_subject = [
+        one for one in schooled if any(option and _share(option, one.affirmed) == 1 for option in options)
     ]
-    if unread := [
-        one for one in unread if one.kind == "education" and requirement.required and not is_outside(line)
-    ]:
-        return verdict("to_check", "Studied, but no degree is named.", unread)
+    is_specific = re.search(
+        r"bachelor|master|doctor|ph\.?d|mestr|doutor|pos|especializ|mba|four", plain(requirement.text)
+    )
+    unread = [one for one in in_subject if not (is_specific and levels_in(one.text, DEGREE_WORDS))]
+    if requirement.required and not is_outside(line):
+        unread += [
+            one for one in schooled if one.kind == "education" and not levels_in(one.entry, DEGREE_WORDS)
+        ]
+    if unread:
+        return verdict("to_check", "Studied, but the degree is unclear.", unread)
+    if finished:
+        return verdict("missing", "The degree is in another field.", finished)
     return verdict("missing", f"No {wanted.label} degree is stated.")
 
 
@@ -127,9 +136,10 @@ def _subject_of(degree: PersonClaim) -> str:
 def _has_degree(claim: PersonClaim, wanted: Degree) -> bool:
     """The name of a school where one works is no diploma, nor is a degree of someone else's."""
     is_earned = re.search(
-        r"\b(?:earned|completed|graduated|diploma|conclui|formei|terminei)", plain(claim.text)
+        r"\b(?:earned|completed|graduated|diploma|conclui|formei|formad|colei|terminei)", plain(claim.text)
     )
-    if claim.job and claim.job.period and not is_earned:
+    opens = levels_in(" ".join(claim.text.split()[:3]), DEGREE_WORDS) and _SCHOOL.search(plain(claim.text))
+    if claim.job and claim.job.period and not (is_earned or opens):
         return False
     found = (
         match
@@ -158,7 +168,7 @@ def _is_unfinished(claim: PersonClaim) -> bool:
     is_ongoing = re.search(
         r"\d ?[-–—] ?(?:atual|present|now)|\d ?%|\bof \d+ \w+|\bde \d+ (?:sem|per|mod)", told
     )
-    is_begun = _BEGUN.search(told) and not _COMPLETED.search(told)
+    is_begun = BEGUN.search(told) and not _COMPLETED.search(told)
     return bool(UNFINISHED.search(told) or is_ongoing or is_begun or max(years, default=0) > claim.today.year)
 
 

@@ -27,7 +27,7 @@ from sotu_tui.career.text.verdicts import (
     share,
     verdict,
 )
-from sotu_tui.prose.durations import durations_in, format_years, years_covered
+from sotu_tui.prose.durations import durations_in, format_years, period_in, years_covered
 from sotu_tui.prose.statements import plain
 
 _OF_WORK = re.compile(r"experien|atua|trabalh|work|career|carreira")
@@ -47,6 +47,12 @@ def line_of_work(role: str, claims: Sequence[PersonClaim]) -> Closeness | None:
         return None
     dated = [near for job, near in titled.items() if job.period]
     nearest, unread = max(titled.values()), _years(jobs - set(titled))
+    latest = max((job.period.end for job in titled if job.period), default=0)
+    has_left = dated and not any(
+        is_inside(near) for job, near in titled.items() if job.period and job.period.end == latest
+    )
+    if has_left and max(dated):
+        return min(nearest, Closeness.NEAR)
     if dated and not unread and max(dated) is Closeness.OTHER:
         return min(nearest, Closeness.LOOSE)
     return max(nearest, Closeness.LOOSE) if unread > _years(titled) else nearest
@@ -80,6 +86,9 @@ def judge_years(
     possible = [job for job in jobs if job in sure or not job.title or closeness(job.title, requirement.role)]
     # A bare year may hide eleven months, and a job with no dates any length of time.
     is_dated = all(one.job.period for one in worked if one.job and one.kind == "experience")
+    is_dated &= not any(
+        not one.job and names_occupation(one.text) and period_in(one.text, one.today) for one in claims
+    )
     most = max(_years(jobs if shown.status == "met" else possible), longest)
     if possible and is_dated and most + (line is not None) * _ROUNDING < wanted:
         reason = f"At most {format_years(most)} shown; {asked}."
@@ -146,7 +155,10 @@ def _surely_counts(
     for option in requirement.options:
         own = [claim for claim in told if share(option, claim.keys) and mention_of(option, claim) >= least]
         is_titled = any(share(option, keys_of(title)) >= SOME_WORDS for title in titles_in(job.title))
-        if near is not Closeness.SAME and not (near is Closeness.NEAR and is_titled and is_inside(line)):
+        is_in_title = share(option, keys_of(job.title)) >= SOME_WORDS
+        if near is not Closeness.SAME and not (
+            near and is_inside(line) and (is_titled or (is_in_title and is_inside(near)))
+        ):
             # An employer's name says nothing of the work that one did there.
             own = [one for one in own if one.text not in job.title or not requirement.role]
             if not is_inside(line) and line is not None and _is_the_work_itself(option, requirement.role):

@@ -1,5 +1,6 @@
 """The sentences of a résumé that have a requirement's words, or that deny them."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ from sotu_tui.career.text.claims import PersonClaim
 from sotu_tui.career.text.concepts import initials_in, keys_of
 from sotu_tui.career.text.mentions import Mention, mention_of
 from sotu_tui.career.text.verdicts import SOME_WORDS, Option, absent, satisfies, share
+from sotu_tui.prose.statements import plain
 
 DOUBTS = {
     Mention.OTHERS: "It is mentioned as what someone else has or does.",
@@ -17,6 +19,7 @@ DOUBTS = {
     Mention.PASSING: "It is mentioned, but not plainly as this skill.",
     Mention.OWN: "It is mentioned, but not with all that is asked.",
 }
+_SAME_NAME = 6  # letters
 DENIED = "Denied, or only wished for."
 
 
@@ -73,6 +76,12 @@ def denials_of(
 
 
 def spelling_out(options: Sequence[Option], claims: Sequence[PersonClaim]) -> list[PersonClaim]:
-    """The claims whose initials make an acronym that is asked for."""
+    """The claims whose initials make an acronym that is asked for, or that have nearly the same name."""
     names = [one.word for option in options for one in option if one.is_name]
-    return [claim for claim in claims if any(initials_in(name, claim.affirmed) for name in names)]
+    stems = [plain(name)[:_SAME_NAME] for name in names if len(name) >= _SAME_NAME]
+    return [
+        claim
+        for claim in claims
+        if any(initials_in(name, claim.affirmed) for name in names)
+        or any(plain(word).startswith(tuple(stems)) for word in re.findall(r"\b[A-Z]\w+", claim.affirmed))
+    ]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from itertools import takewhile
 from typing import NamedTuple
 
 from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in
@@ -29,6 +30,7 @@ _START = re.compile(
     rf"(?:data de )?(?:entrada|inicio|admissao|start(?:ed| date)?|from|de): ?(?:\d\d?/)?{DATE}"
 )
 _END = re.compile(r"(?:data de )?(?:saida|fim|termino|demissao|end(?:ed| date)?|left|to|ate): ?")
+_WANTED = re.compile(r"pretendid|desired|objetivo|objective|target|aspiring|future|futur[oa]")
 _LONGEST_TITLE = 5  # words
 _TITLE_ABOVE = 3  # lines above its dates
 
@@ -69,16 +71,27 @@ def title_told(sentence: str) -> str:
 def _is_title(text: str) -> bool:
     """False for "Trained two nurses" and "Assisted the chef"."""
     words = plain(text).split()
+    words = list(takewhile(lambda word: word not in ("na", "no", "do", "da", "at", "for", "with"), words))
     is_about_others = any(re.fullmatch(r"an?|the|our|my|[oa]s?|aos?|uma?|\d\d+", word) for word in words)
-    is_plural = bool(words) and words[-1].endswith("s") and head_of(words[-1]) and not head_of(words[0])
+    is_plural = any(
+        word.endswith("s") and head_of(word) and word[:-1] != "waitres" for word in words[1:]
+    ) and not head_of(words[0])
     return 0 < len(words) <= _LONGEST_TITLE and bool(head_of(text)) and not (is_about_others or is_plural)
 
 
 def _with_heading_apart(line: TextLine) -> list[TextLine]:
     """A paragraph may open with its job's heading: "Welder, Ironside (since 2019). Weld pipe."."""
     first, *rest = sentences(line.text)
-    is_heading = period_in(first, date.max) and _is_title_line(replace(line, text=first.rstrip(".")))
-    if not (is_heading and first.endswith(".") and any(map(_is_title, title_parts(first.rstrip("."))))):
+    is_heading = (
+        period_in(first, date.max)
+        and not _FIRST_PERSON.search(first)
+        and len(first.split()) <= 2 * _LONGEST_TITLE_LINE
+    )
+    if not (
+        is_heading
+        and first.endswith(".")
+        and any(map(_is_title, title_parts(re.sub(r"\d+", " ", first.rstrip(".")))))
+    ):
         return [line]
     others = [TextLine(" ".join(rest), line.number)] if rest else []
     return [replace(line, text=first, depth=line.depth or 1), *others]
@@ -94,7 +107,7 @@ def _jobs_of(lines: Sequence[TextLine], kind: str | None, today: date) -> list[J
             kind == "experience" and names_occupation(line.text)
         )
         if period is None or (is_study and (not names_occupation(line.text) or _is_school(line.text))):
-            is_headline = (
+            is_headline = not _WANTED.search(plain(line.text)) and (
                 kind == "experience" or line.number <= _HEADLINE_WITHIN or _AS_WHAT.match(plain(line.text))
             )
             if (
@@ -116,7 +129,7 @@ def _jobs_of(lines: Sequence[TextLine], kind: str | None, today: date) -> list[J
 
 
 def _is_school(text: str) -> bool:
-    return bool(re.search(r"universi|faculdade|college|school|escola|institut|senai|senac", plain(text)))
+    return bool(re.search(r"universi|faculdade|college|escola|institut|senai|senac", plain(text)))
 
 
 def _period_at(lines: Sequence[TextLine], place: int, today: date) -> Period | None:
@@ -154,7 +167,8 @@ def _has_title(line: TextLine) -> bool:
 
 def _is_title_line(line: TextLine) -> bool:
     is_sentence = (line.text.endswith(".") and not line.depth) or _FIRST_PERSON.search(line.text)
-    return len(re.findall(r"[^\W\d]{2,}", line.text)) <= _LONGEST_TITLE_LINE and not is_sentence
+    words = re.findall(r"[^\W\d]{3,}", line.text)
+    return (len(words) <= _LONGEST_TITLE_LINE or bool(line.depth)) and not is_sentence
 
 
 def _told_job(sentence: str, current: Job | None, today: date) -> Job | None:

@@ -63,18 +63,19 @@ DEGREE_WORDS = _scale(
         r"| (?:teach|math|student|level))|ged"
         r"|secondary (?:school|education)",
         Degree.TECHNICAL: r"(?:curso|ensino|formacao|nivel) tecnic[oa]|tecnic[oa](?= em )"
-        r"|associate'?s?(?: degree| of(?: applied)? (?:science|arts)|(?= or | in ))|a\.a\.s\.?|aas|adn"
-        r"|technical (?:degree|diploma)",
+        r"|associate'?s?(?: degree| of(?: applied)? (?:science|arts)|(?= or | in ))|a\.(?:a\.)?s\.?|a\.a\."
+        r"|aas|adn|technical (?:degree|diploma)",
         Degree.BACHELOR: r"(?<!pos-)(?<!pos )gradua(?:cao|d[oa]|nd[oa])|bacharel(?:ado|a)?"
         r"|licenciatura|tecnolog[oa]"
-        r"|licenciad[oa](?= em )|formad[oa](?= em )|(?:ensino|curso|nivel|formacao) superior"
-        r"|superior(?= completo| em )"
-        r"|bachelor'?s?(?: degree)?(?: of (?:science|arts)(?= in))?|b\.?sc|b\.[sa]\.|b\.?[sa]\.?(?= in "
-        r"|,? degree| or | / )|bsn|b\.?eng|^b[as](?=,? [\w(])|b\.?(?:s\.?)?[bf]\.?a\.?|b\.?(?:ed|com"
-        r"|tech)|llb|bsw"
-        r"|bs(?=,| -)|(?<!'s )(?<!ters )(?<!ate )(?<!cal )(?:university |college )?degree",
-        Degree.POSTGRADUATE: r"pos[- ]?gradua(?:cao|d[oa])|especializacao|mba(?= em)"
-        r"|postgraduate(?: degree)?",
+        r"|licenciad[oa](?= em )|formad[oa](?= em | pel[oa] )|diploma(?= (?:de|em) (?!ensino|tecnic|curso"
+        r"|nivel|pos|mestr|doutor))|colei grau|formei-me|me formei|(?:ensino|curso|nivel|formacao) superior"
+        r"|superior(?= completo| em )|bachelor'?s?(?: degree)?(?: of (?:science|arts)(?= in))?|b\.?sc"
+        r"|b\.[sa]\.|b\.?[sa]\.?(?= in |,? degree| or | / )|bsn|b\.?eng|^b[as](?=,? [\w(])"
+        r"|b\.?(?:s\.?)?[bf]\.?a\.?|b\.?(?:ed|com|tech)|llb|bsw"
+        r"|bs(?=,| -)|b\.(?:[a-z]\.){2,3}|bs[cem]e|(?<!'s )(?<!ters )(?<!ate )(?<!cal )(?:university "
+        r"|college )?degree",
+        Degree.POSTGRADUATE: r"pos[- ]?gradua(?:cao|d[oa])|especializacao|especialista(?= em .*(?:faculdade"
+        r"|universi|horas))|residencia(?= (?:\w+ )?(?:em|ou) )|mba(?= em)|postgraduate(?: degree)?",
         Degree.MASTER: r"m\.[sa]\.|mestrado|mestrand[oa]|mestr[ea](?= em )|master'?s(?: degree)?|m\.?sc"
         r"|m\.?[sa]\.?(?= in )|m\.ed\.?|m\.?eng|mpharm|msn|msw|mph|mfa|llm(?= in)|mba(?! em)"
         r"|master(?: degree| of (?:science|arts)(?= in)|(?= of ))",
@@ -101,6 +102,13 @@ UNFINISHED = re.compile(
     r"|coursework) towards?"
     r"|anticipated|underway|abandon\w+|tranquei|parei|larguei|prerequisites|nao (?:conclui|terminei)"
     r"|sem concluir|\d\w? (?:periodo|semestre))\b"
+)
+# These leave a course unfinished, unless the same sentence says that it was completed.
+BEGUN = re.compile(
+    r"\b(?:beg[au]n|start\w*|studying|taking|(?:first|second|third|final|last)[- ]year|semesters?|credits"
+    r"|applying|applied to|classes|coursework|some college|paused|on hold|stopped|left|until"
+    r"|comec\w+|inici\w+|estou|estudo(?!:)|faco|cursei|semestres?|periodo d|(?:\d\w?|primeiro|segundo"
+    r"|terceiro|ultimo) (?:ano|serie)|falta\w*|disciplinas?)\b"
 )
 # Before a seniority, these show that it is somebody else's: "mentored junior analysts".
 _ABOUT_OTHERS = re.compile(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sotu_tui.career.text.claims import PersonClaim
+from sotu_tui.career.text.concepts import concepts_of, keys_of
 from sotu_tui.career.text.credentials import (
     KIND_OF_CREDENTIAL,
     NOT_HELD,
@@ -26,14 +27,13 @@ from sotu_tui.career.text.occupations import (
     titles_in,
 )
 from sotu_tui.career.text.requirements import Requirement
-from sotu_tui.career.text.skills import is_language, judge_skill
+from sotu_tui.career.text.skills import FULL_RESUME, is_language, judge_skill
 from sotu_tui.career.text.verdicts import SOME_WORDS, Option, RequirementMatch, absent, share, verdict
 from sotu_tui.prose.statements import plain
 
 _COURSE = re.compile(r"^(?:\w+ )?(?:curso|treinamento) |\b(?:course|training)$|\b(?:course|training) in\b")
 _WEAK = (DOUBTS[Mention.INCIDENTAL],)  # a person in that very job writes such sentences too
 _A_THIRD = 1 / 3
-_FULL_LENGTH = 12  # sentences
 
 
 def judge_all(requirements: Sequence[Requirement], claims: Sequence[PersonClaim]) -> list[RequirementMatch]:
@@ -56,7 +56,7 @@ def line_for(requirements: Sequence[Requirement], claims: Sequence[PersonClaim])
     """
     role = requirements[0].role if requirements else ""
     titled = line_of_work(role, claims)
-    if titled is Closeness.SAME or (titled is None and len(claims) < _FULL_LENGTH):
+    if titled in (None, Closeness.SAME) and len(claims) < FULL_RESUME:
         return titled
     asked = [one for one in requirements if one.required and one.degree is None and not is_language(one)]
     judged = [_judge(one, claims, Closeness.OTHER) for one in asked if not one.years]
@@ -64,6 +64,8 @@ def line_for(requirements: Sequence[Requirement], claims: Sequence[PersonClaim])
     against = sum(one.status == "missing" and bool(one.claims) and one.reason not in _WEAK for one in judged)
     against += _looks_on(role, claims)
     touched = sum(_is_touched(one, claims) for one in asked if not one.years)
+    if titled is Closeness.SAME:
+        return Closeness.LOOSE if against > max(3, shown + 1) else titled
     if against >= max(2 + (titled is Closeness.NEAR), _A_THIRD * len(judged)) and against >= shown:
         return Closeness.OTHER
     if titled is Closeness.NEAR:
@@ -71,7 +73,12 @@ def line_for(requirements: Sequence[Requirement], claims: Sequence[PersonClaim])
     if titled is Closeness.OTHER:
         is_akin = touched + shown >= 2 and (not against or touched + shown > 2 * against + 1)
         return Closeness.LOOSE if is_akin else titled
-    return Closeness.LOOSE if touched + shown > against or len(judged) < 3 else Closeness.OTHER
+    if not against and touched >= max(2, SOME_WORDS * len(judged)):
+        return Closeness.NEAR
+    is_related = titled is None or any(
+        share(concepts_of(role), keys_of(one.job.title)) for one in claims if one.job
+    )
+    return Closeness.LOOSE if touched + shown + is_related > against or len(judged) < 3 else Closeness.OTHER
 
 
 def _looks_on(role: str, claims: Sequence[PersonClaim]) -> bool:
@@ -179,10 +186,12 @@ def _judge_unheld(
         reason = DOUBTS[Mention.OTHERS] if hits[0].mention is Mention.OTHERS else "It is not stated as held."
         is_open = may_hold and hits[0].mention > Mention.UNDONE
         return verdict("to_check" if is_open else "missing", reason, [hits[0].claim])
+    if may_hold and (
+        spelled := [one for one in spelling_out(options, claims) if required or names_credential(one)]
+    ):
+        return verdict("to_check", "These words may spell it out.", spelled)
     if may_hold and required:
-        if spelled := spelling_out(options, claims):
-            return verdict("to_check", "These words may spell it out.", spelled)
         others = [one for one in claims if names_credential(one, by_words=True)]
-        if others and not hits:
+        if others:
             return verdict("to_check", "It is not named, but one that is held may be it.", others)
     return verdict("missing", "It is not stated as held.")

@@ -34,7 +34,7 @@ _THEIRS_BEFORE = re.compile(
 )
 _THEIRS_AFTER = re.compile(
     rf"^(?:(?!,| and | e ).){{0,50}}?(?: (?:by|pel[oa]s?)| (?:that|which|que)){_GAP}{{0,2}} (?:PP?|they"
-    r"|eles|elas)\b"
+    r"|eles|elas)\b|^(?: \w+)? they\b"
     r"|^[^,;]{0,40}\b(?:a cargo d|por conta d|(?:is|are|was|were) (?:outsourced|left to)|terceirizad"
     r"|go(?:es)? to)"
     rf"|^{_GAP}? (?:of the|d[oa]s) PP\b|^[^,;]{{0,40}} PP?, (?:who|que)\b"
@@ -51,8 +51,8 @@ _HANDLES = re.compile(
     r"|clean|wash|dust|mop|stock|restock|stag|load|unload|carr[yi]|fetch|hand|pass|sen[dt]|mail|remind"
     r"|arrang|collect|greet|answer|pag|invoic|bill|quot|purchas|buy|bought|serv|escort|archiv|transcrib"
     r"|hir|recruit|screen|sourc|pack|unpack|bring|brought|track|verif[yi]|reorder|email|post|pin|process"
-    r"|cold-call|call|relay|refer|rout|market|promot|advertis|pitch|demo|driv|drove|pick|sort|stor|wrap|tak"
-    r"|took|log|check|renew|pay|paid|distribut|label)(?:p?(?:e|e?s|ed|ing))?"
+    r"|cold-call|call|relay|refer|rout|promot|advertis|pitch|demo|sort|stor|wrap"
+    r"|log|check|renew|pay|paid|distribut|label)(?:p?(?:e|e?s|ed|ing))?"
     r"|(?:agend|marc|marqu|reserv|arquiv|encaminh|envi|entreg|vend|compr|limp|lav|imprim|digitaliz|digit"
     r"|protocol|receb|recolh|carreg|descarreg|transport|lev|sirv|serv|separ|guard|repo|fatur|cobr|avis"
     r"|recrut|embal|higieniz|distribu|confir|confer|pag|anot|abastec|oferec|divulg|repass|cham|busc|prospect"
@@ -82,15 +82,15 @@ _INTENDED = re.compile(
 )
 _TAKEN_BACK = re.compile(
     r"(?:never|not|n't|nunca|nao)\b(?: \w+){0,3} (?:it|them|that part|myself|isso|[oa]s? \w+ei)\b"
-    r"|(?:\b(?:but|though|although|so|mas|porem|embora|pois)|;)(?: [\w']+){0,3}? ?\b(?:never|not|none|\w+n't"
-    r"|nunca|nao)\b|decided against|\(planned\)|sem (?:autorizacao|permissao)"
+    r"|(?:\b(?:which|que|but|though|although|so|mas|porem|embora|pois)|;)(?: [\w']+){0,3}? ?\b(?:never|not"
+    r"|none|\w+n't|nunca|nao)\b|decided against|\(planned\)|sem (?:autorizacao|permissao)"
 )
 _HAS = re.compile(
     r"\b(?:experien\w+|skilled|proficien\w+|expert\w*|fluen\w+|knowledge|know|speak|hold|certified|licensed"
     r"|use[ds]?|using|operat(?:e|ed|ing)|conhec\w+|domin\w+|vivencia|pratica|sei|falo|tenho|possuo"
     rf"|us(?:o|ei|ando)|utiliz\w+|oper(?:o|ei)|i have)\b(?:{_GAP}{{0,3}}|.*(?:,| and| e)) $"
 )
-_BY_MEANS_OF = re.compile(r"\b(?:in|with|on|via|em|com|n[oa])(?: [\w+#.]+,?){0,3}?(?: and| e)? $")
+_BY_MEANS_OF = re.compile(r"\b(?:in|with|on|under|via|em|com|n[oa])(?: [\w+#.]+,?){0,3}?(?: and| e)? $")
 # After one's own title: "Bookkeeper, with payroll and invoicing".
 _COMES_WITH = re.compile(r"\b(?:with|com) (?:\w+(?: \w+)?(?:,| and| e) )*(?:\w+ a )?$")
 _WORKS_IN = re.compile(
@@ -109,6 +109,7 @@ _ASIDE = re.compile(
     r"\b(?:PP?|for|about|when|while|after|before|during|around|near|beside|next to|that|which|where|from|of"
     r"|to|on top of|para|sobre|quando|enquanto|depois|apos|antes|durante|que|onde|d[aeo]s?|aos?)\b"
 )
+_WITHIN_REACH = 50  # characters from the verb
 _LONGEST_LABEL = 6  # words
 
 
@@ -122,7 +123,8 @@ def mention_of(option: Sequence[Concept], claim: PersonClaim) -> Mention:
     if not found:
         return Mention.PASSING
     is_doubted = min(found) in (Mention.OTHERS, Mention.UNDONE, Mention.HANDLED, Mention.SLIGHT)
-    return min(found) if is_doubted else max(found)
+    is_scattered = min(found) is Mention.INCIDENTAL and max(found) is Mention.OWN
+    return min(found) if is_doubted else Mention.PASSING if is_scattered else max(found)
 
 
 def is_about_others(text: str, start: int, end: int) -> bool:
@@ -154,7 +156,8 @@ def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]
     hedges = (
         one for one in _SLIGHT.finditer(clause) if one.start() < reach or not re.match(",| and | e ", one[0])
     )
-    watched = [found[0] for found in _WATCHED.finditer(clause, 0, reach)]
+    turn = max((found.start() for found in _WORKS_IN.finditer(clause, 0, reach)), default=0)
+    watched = [found[0] for found in _WATCHED.finditer(clause, turn, reach)]
     if any(not keys_of(verb) & asked for verb in watched) or _is_unreal(claim, start):
         return Mention.UNDONE
     is_aside = _is_aside(folded[own:start]) and not is_listed
@@ -163,12 +166,18 @@ def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]
     has = _HAS.search(folded, 0, start)
     if claim.kind == "skill" or (has and re.match("us|util|oper", has[0])):
         return Mention.OWN
+    if _is_worked_in(text[own:], start - own):
+        return Mention.OWN
     verbs = [found[0] for found in _HANDLES.finditer(folded, 0, end)]
     if verbs and not any(keys_of(verb) & asked for verb in verbs):
         return Mention.HANDLED
     if (claim.job and claim.text in claim.job.title and claim.job.period) and not (has or own):
         return Mention.PASSING  # it is in a job's title, or in the name of the employer
-    if has or (own and _COMES_WITH.search(folded, own, start)):
+    if (
+        has
+        or re.search(r"\b(?:my|meu|minha) $", folded[:start])
+        or (own and _COMES_WITH.search(folded, own, start))
+    ):
         return Mention.OWN
     is_among_professionals = any(
         occupation_of(word) and not keys_of(word) & asked for word in re.findall(r"[a-z]+", folded[own:])
@@ -176,16 +185,33 @@ def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]
     is_means = _BY_MEANS_OF.search(folded, 0, start)
     works = [found.end() for found in _WORKS_IN.finditer(folded, 0, start)]
     is_tool = text[start].isupper() and works and (is_means or len(folded[works[-1] : start].split()) <= 1)
-    is_direct = is_listed or is_tool or _opens_with(asked, text) or claim.kind == "project"
+    is_direct = (
+        is_listed
+        or is_tool
+        or (_opens_with(asked, text) and start < _WITHIN_REACH)
+        or claim.kind == "project"
+    )
     is_direct = is_direct or (claim.kind == "education" and len(text.split()) <= 2 * _LONGEST_LABEL)
     if is_direct and (is_listed or not is_among_professionals or not is_aside):
         return Mention.OWN
     return Mention.INCIDENTAL if is_aside and not (is_means and text[start].isupper()) else Mention.PASSING
 
 
+def _is_worked_in(text: str, start: int) -> bool:
+    """Whatever the task, "book the visits in Dentrix" shows that product. "In ICU" is only a place."""
+    before = _outline(text[:start])
+    is_product = re.match(r"[A-Z][a-z]", text[start:]) and re.search(
+        r"\w .*\b(?:in|via|em|no|pelo) $", before
+    )
+    return bool(is_product) and not re.search(
+        r"\b(?:PP?|that|which|que|\w+ed in|\w+[ai]d[oa]s? (?:em|no))\b", before.partition(" ")[2]
+    )
+
+
 def _is_aside(before: str) -> bool:
     """True when more than a verb and its object stand between the start of the clause and the thing."""
-    turn = max((found.end() for found in _BACK_TO_WRITER.finditer(before)), default=0)
+    turns = (*_BACK_TO_WRITER.finditer(before), *_WORKS_IN.finditer(before))
+    turn = max((found.end() for found in turns), default=0)
     return bool(_ASIDE.search(_outline(before[turn:].rpartition(": ")[2])))
 
 

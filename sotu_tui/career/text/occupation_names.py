@@ -25,7 +25,7 @@ OCCUPATIONS = """
     librarian: bibliotecario, lifeguard:, lineman lineworker:, locksmith: chaveiro, machinist toolmaker:
     torneiro fresador ferramenteiro, marketer: publicitario, mason bricklayer: pedreiro, mechanic millwright:
     mecanico, merchandiser promoter: promotor, midwife: parteiro, musician: musico, nanny babysitter: baba,
-    nurse rn lpn: enfermeiro, optician optometrist:, painter: pintor, paralegal:, paramedic emt: socorrista,
+    nurse rn lpn: enfermeiro, optician optometrist:, painter: pintor, paralegal:, paramedic:, emt: socorrista,
     pharmacist: farmaceutico, photographer videographer: fotografo cinegrafista, physiotherapist:
     fisioterapeuta, pilot: piloto, planner scheduler: planejador, plasterer: gesseiro, plumber pipefitter:
     encanador, porter transporter: maqueiro, producer: produtor, psychologist: psicologo, radiographer
@@ -42,12 +42,12 @@ OCCUPATIONS = """
 GENERAL = """
     administrator: administrador, advisor adviser consultant: consultor assessor, agent: agente, analyst:
     analista, assistant aide helper paraprofessional: assistente auxiliar ajudante, associate:, attendant:
-    atendente, clerk: escriturario, coordinator: coordenador, director: diretor, engineer: engenheiro,
-    executive: executivo, generalist:, intern trainee apprentice: estagiario aprendiz, lead leader: lider
-    chefe, manager: gerente gestor, officer:, operator: operador, representative rep: representante,
-    scientist: cientista, specialist strategist: especialista, supervisor foreman superintendent: encarregado,
-    technician technologist tech: tec tecnico tecnologo, worker:, inspector: inspetor fiscal, practitioner:,
-    therapist pathologist: terapeuta fonoaudiologo, trainer:
+    atendente, clerk: escriturario, coordinator: coordenador coordenacao, director: diretor, engineer:
+    engenheiro, executive: executivo, generalist:, intern trainee apprentice: estagiario aprendiz, lead
+    leader: lider chefe, manager: gerente gestor gerencia, officer:, operator: operador, representative rep:
+    representante, scientist: cientista, specialist strategist: especialista, supervisor foreman
+    superintendent: encarregado supervisao, technician technologist tech: tec tecnico tecnologo, worker:,
+    inspector: inspetor fiscal, practitioner:, therapist pathologist: terapeuta fonoaudiologo, trainer:
 """
 # People move between the occupations of one group, or do one's work under another's title.
 NEIGHBOURS = """
@@ -61,10 +61,10 @@ NEIGHBOURS = """
     coach, designer illustrator animator director drafter, editor journalist writer marketer, courier driver
     operator, handler stocker associate clerk worker operator, cleaner housekeeper attendant, coach teacher
     trainer, physiotherapist therapist, bartender barista waiter attendant, cashier attendant associate
-    operator, buyer planner analyst, recruiter generalist specialist, guard officer, paramedic technician
+    operator, buyer planner analyst, recruiter generalist specialist, guard officer, paramedic emt technician
 """
 OTHER_PEOPLE = """
-    people person colleague coworker staff team crew department employee hire member boss owner partner
+    people group person colleague coworker staff team crew department employee hire member boss owner partner
     candidate applicant customer client patient student vendor supplier contractor professional others guy
     folks friend brother sister father mother wife husband uncle cousin someone somebody firm agency guest
     amigo amiga irmao irma pai mae tio primo marido esposa pessoa pessoal colega equipe time setor

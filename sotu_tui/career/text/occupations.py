@@ -10,7 +10,7 @@ from sotu_tui.prose.statements import is_english, plain
 
 _AGENT_ENDING = re.compile(r"\w{3}(?:er|or|ist|ian|ant|eiro|ista|ente|logo|ario)$")
 _SURE_ENDING = re.compile(r"\w{3}(?:(?<![klv])ist|ician|(?<![lv])ista|ologo)$")
-_TITLE_PART = re.compile(r"[,;|·•:()@]| [-–—/] |(?<=\w{3})/| (?:at|and|&|e|ou|or|then) ")
+_TITLE_PART = re.compile(r"[,;|·•:()@▸►→>]| [-–—/] |(?<=\w{3})/| (?:at|and|&|e|ou|or|then) ")
 _COMPLEMENT = re.compile(r" (?:of|for|to|in|on|with|d[aeo]s?|em|n[ao]s?|para|com) ")
 _SUPPORT = frozenset({"clerk", "administrator", "attendant", "worker"})
 _PEERS = (

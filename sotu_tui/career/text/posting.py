@@ -7,10 +7,19 @@ from typing import NamedTuple
 
 from sotu_tui.career.text.concepts import list_items
 from sotu_tui.career.text.credentials import asks_for_credential
-from sotu_tui.career.text.cues import ASKS, OPTIONAL, PERK, asks_outright, demands, is_about_employer
+from sotu_tui.career.text.cues import (
+    ASKS,
+    OPTIONAL,
+    PERK,
+    REQUIRED,
+    asks_outright,
+    demands,
+    is_about_employer,
+    is_demand,
+)
 from sotu_tui.career.text.levels import Seniority, seniorities_in
-from sotu_tui.career.text.occupations import names_occupation
 from sotu_tui.career.text.requirements import Requirement, requirements_in
+from sotu_tui.career.text.roles import ANYONE, hiring_in, take_role
 from sotu_tui.career.text.sections import ASKING, Placed, Section, placed_sentences
 from sotu_tui.prose.statements import TextLine, plain, text_lines
 
@@ -27,9 +36,18 @@ _ADDRESSES = re.compile(
 )
 _EMPLOYER_SPEAKS = re.compile(
     r"(?:our|noss[oa]s?|we(?:'ll| will| offer| provide| pay)|oferecemos|if you (?!have|hold|know|can))\b"
-    r"|\(.*\)$|.*(?:\w@\w|https?://|[$£€] ?\d.*(?:hour|year|month|mes|hora)|\?$)"
+    r"|\(.*\)$|.*(?:\w@\w|https?://|\?$)|(?:up to |r)?[$£€] ?\d"
 )
-# A piece with a subject and verb of its own is a remark, and not the name of something to have.
+_OPENS_WITH_LENGTH = re.compile(
+    r"(?:at least |(?:a )?minimum (?:of )?|(?:no )?minimo (?:de )?|pelo menos )?\S+ (?:years|anos)"
+)
+_YOU = re.compile(
+    r"(?:and |e )?(?:you(?:'ve|'re)?|voce)\b(?!'ll| (?:will|would|vai|ira|can expect|get|tera))"
+)
+_HAS_VERB = re.compile(
+    r"(?<!that)(?<!which)(?<!who)(?<!que)(?<!you)(?<!voc[eê])(?<!as) (?:is|are|was|were|é|são|será|serão|foi"
+    r"|fica|ficam) "
+)
 _REMARK = re.compile(
     r"^(?:is|are|was|will|it|they|this|that|there|nao|isso)\b|\b(?:we|we'll|us|nos (?:\w+mos)|(?!mini|ulti"
     r"|mes|ter|insu|consu|ra|ani|proxi|oti|maxi)\w{3,}[aei]mos)\b"
@@ -41,25 +59,9 @@ _OTHER_JOBS = re.compile(
     r"(?:people also viewed|(?:similar|related|recommended|more|other) (?:jobs|roles|openings)(?: \w+){0,3}"
     r"|vagas (?:semelhantes|similares|relacionadas|recomendadas|parecidas)|outras vagas|veja tambem):?"
 )
-_HIRING = re.compile(
-    r"\b(?:busca(?:mos|ndo)?|procura(?:mos|ndo)?|contrata(?:mos|ndo)?|precisa(?:mos|-se)? de|vaga (?:de|para)"
-    r"|hiring|looking for|seeking|seeks|we need|needs|recruiting)\b:? (?:(?:an?|uma?|um\(a\)) )?"
-)
-_ROLE_END = re.compile(r" (?:com|with|who|que|para|to|for) (?![^()]*\))|[:,] (?![^()]*\))")
-_JOINING = re.compile(
-    r" (?:to join|para (?:integrar|compor|fazer parte|se juntar))\b.*?(?= (?:who|que|with) |$)"
-)
-_ANYONE = ("pessoa", "alguem", "profissional", "someone", "somebody", "person")
 _LONGEST_ITEM = 5  # words
-_LONGEST_TITLE = 14
-_TITLE_WITHIN = 6  # sentences
+_FEWEST_IN_A_LIST = 4
 _FULL_LENGTH = 600  # characters
-
-
-class Hiring(NamedTuple):
-    role: str
-    asks: str
-    is_demand: bool  # "with X", as against the purpose of the job
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,16 +74,14 @@ class Posting:
 def read_posting(text: str) -> Posting:
     """Beside a list of requirements, duties and prose add only what they ask for outright."""
     lines = _without_page_furniture(text_lines(text))
-    role, found = _take_role(list(placed_sentences(lines)))
+    role, found = take_role(list(placed_sentences(lines)), lines)
     is_full = len(text) > _FULL_LENGTH or sum(_is_told(one) and asks_outright(one.text) for one in found) > 2
     asking = _asked_in_full(found) if is_full else []
     requirements: dict[str, Requirement] = {}
     for placed, part, is_certain in asking or _asked_in_brief(found, lines, is_full=is_full):
         for one in requirements_in(part, placed.text, placed.line, placed.section is not Section.OPTIONAL):
-            is_remark = _REMARK.search(plain(re.sub(r"\(.*\)", "", one.text))) or not re.search(
-                r"[^\W\d]", one.text
-            )
-            if is_remark and not demands(one.text):
+            is_remark = _is_remark(one.text)
+            if is_remark and not is_demand(one.text):
                 continue
             requirement = replace(one, role=role, is_certain=is_certain and not is_remark)
             earlier = requirements.setdefault(plain(one.text), requirement)
@@ -103,34 +103,68 @@ def _is_told(placed: Placed) -> bool:
 
 def _asked_in_full(found: list[Placed]) -> list[Asking]:
     """A whole posting says much else, so a sentence outside its lists has to ask in so many words."""
-    has_list = sum(one.section is Section.REQUIRED for one in found) > 1
+    has_list = sum(one.section is Section.REQUIRED for one in found) >= _FEWEST_IN_A_LIST
     told = [one for one in found if _is_told(one) and not is_about_employer(one.text)]
-    asking_lines = {one.line for one in told if asks_outright(one.text)}
+    asking_lines = {one.line for one in told if asks_outright(one.text) or _is_shaped_as_demand(one.text)}
     asking = []
     for one in found:
-        folded, hiring = plain(one.text), _hiring_in(one.text)
+        folded, hiring = plain(one.text), hiring_in(one.text)
+        part = hiring.asks if hiring and hiring.role else one.text
         if one.section in (*ASKING, Section.UNSURE) and not _employer_speaks(folded):
-            part = (
-                hiring.asks
-                if hiring and hiring.role and folded.startswith(("we", "busc", "proc"))
-                else one.text
-            )
+            part = part if folded.startswith(("we", "busc", "proc")) else one.text
             asking.append(Asking(one, part, one.section is not Section.UNSURE))
+        elif (
+            one.section is Section.OTHER
+            and (not has_list or folded.startswith("must"))
+            and _must_have(one.text)
+        ):
+            asking.append(Asking(one, part, is_certain=True))
         elif one not in told:
             continue
         elif asks_outright(one.text):
-            is_plain = demands(_without_cues(folded)) or not (has_list or PERK.search(folded))
+            is_plain = is_demand(_without_cues(one.text)) or not (has_list or PERK.search(folded))
             if is_plain or not (has_list and one.section is Section.DUTIES):
-                asking.append(Asking(one, hiring.asks if hiring and hiring.role else one.text, is_plain))
-        elif hiring and hiring.role and (hiring.is_demand or plain(hiring.role) in _ANYONE):
-            if demands(hiring.asks) or (not has_list and plain(hiring.role) in _ANYONE):
-                asking.append(Asking(one, hiring.asks, not has_list))
-        elif not has_list and not PERK.search(folded):
-            if ASKS.search(" ".join(folded.split()[:3])) or _ADDRESSES.search(folded):
-                asking.append(Asking(one, one.text, demands(one.text) or one.line in asking_lines))
-            elif one.line in asking_lines and (demands(one.text) or _names_something(one.text)):
-                asking.append(Asking(one, one.text, is_certain=False))
+                asking.append(Asking(one, part, is_plain))
+        elif hiring and hiring.role and (hiring.is_demand or plain(hiring.role) in ANYONE):
+            if is_demand(part) or (not has_list and plain(hiring.role) in ANYONE):
+                asking.append(Asking(one, part, not has_list))
+        elif _is_shaped_as_demand(one.text):
+            if not has_list or one.section is Section.PROSE:
+                asking.append(Asking(one, one.text, not has_list or bool(ASKS.match(folded))))
+        elif not has_list and one.line in asking_lines and _may_ask(one.text):
+            asking.append(Asking(one, one.text, demands(one.text) or bool(_YOU.match(folded))))
     return asking if len(asking) > 1 else []
+
+
+def _is_shaped_as_demand(sentence: str) -> bool:
+    """As in "Experience with SQL", "You have a degree" and "Two years as a cook"."""
+    folded, opening = plain(sentence), " ".join(sentence.split()[:4])
+    is_addressed = _ADDRESSES.search(folded) and (is_demand(sentence) or _YOU.match(folded))
+    is_measure = demands(opening) or _OPENS_WITH_LENGTH.match(folded)
+    is_opened = ASKS.search(plain(opening)) or (is_measure and not _HAS_VERB.search(sentence))
+    return bool(is_opened or is_addressed) and not (PERK.search(folded) and not ASKS.search(folded))
+
+
+def _must_have(sentence: str) -> bool:
+    return (
+        asks_outright(sentence)
+        and is_demand(_without_cues(sentence))
+        and not (is_about_employer(sentence) or PERK.search(plain(sentence)))
+    )
+
+
+def _may_ask(sentence: str) -> bool:
+    """For a sentence in a paragraph whose other sentences ask."""
+    folded = plain(sentence)
+    has_acronym = re.search(r"\b[A-Z]{2,}\d*\b", sentence) and not sentence.isupper()
+    return bool(_YOU.match(folded) or ((is_demand(sentence) or has_acronym) and not PERK.search(folded)))
+
+
+def _is_remark(text: str) -> bool:
+    """A piece with a subject and a verb of its own is not the name of something to have."""
+    text = re.sub(r"\(.*\)", "", text)
+    is_clause = _HAS_VERB.search(text) and not (_YOU.match(plain(text)) or ASKS.search(plain(text)))
+    return bool(_REMARK.search(plain(text)) or is_clause) or not re.search(r"[^\W\d]", text)
 
 
 def _employer_speaks(folded: str) -> bool:
@@ -138,14 +172,8 @@ def _employer_speaks(folded: str) -> bool:
     return bool(_EMPLOYER_SPEAKS.match(folded)) and not is_offer
 
 
-def _names_something(sentence: str) -> bool:
-    return bool(re.search(r"\b[A-Z]{2,}\d*\b", sentence)) and not sentence.isupper()
-
-
-def _without_cues(folded: str) -> str:
-    return re.sub(
-        r"\b(?:must|need\w*|requir\w+|essential|precis\w+|necessari\w+|exig\w+|deve\w*)\b", "", folded
-    )
+def _without_cues(sentence: str) -> str:
+    return REQUIRED.sub(lambda cue: " " * len(cue[0]), plain(sentence))
 
 
 def _asked_in_brief(found: list[Placed], lines: list[TextLine], *, is_full: bool) -> Iterator[Asking]:
@@ -166,7 +194,7 @@ def _asked_in_brief(found: list[Placed], lines: list[TextLine], *, is_full: bool
             )
         ):
             continue
-        elif hiring := _hiring_in(one.text):
+        elif hiring := hiring_in(one.text):
             if not has_list or hiring.is_demand:
                 yield Asking(one, hiring.asks, not is_full or hiring.is_demand)
         elif asks_outright(one.text) or (
@@ -205,60 +233,5 @@ def _without_narrative(found: list[Placed], lines: list[TextLine]) -> list[Place
 
 def _lists(sentence: str) -> bool:
     """True for "We need Python and SQL" and "We need a nurse with a licence", but not for a job's purpose."""
-    hiring = _hiring_in(sentence)
+    hiring = hiring_in(sentence)
     return hiring is not None and (hiring.is_demand or not hiring.role)
-
-
-def _take_role(found: list[Placed]) -> tuple[str, list[Placed]]:
-    """The role is labelled, or is the title line, or follows "we are hiring"."""
-    for place, (section, sentence, _) in enumerate(found[:_TITLE_WITHIN]):
-        if not names_occupation(sentence):
-            continue
-        if section is Section.ROLE:
-            return sentence.rstrip("."), found[place:] if found[0].text.isupper() else found
-        is_title = not sentence.endswith(".") and len(sentence.split()) <= _LONGEST_TITLE
-        if section is Section.PROSE and is_title and not _HIRING.search(plain(sentence)):
-            if place and not names_occupation(found[0].text):  # the employer's name came first
-                return sentence, found[place + 1 :]
-            break
-    if found and found[0].section is Section.PROSE and not _HIRING.search(plain(first := found[0].text)):
-        end = _ROLE_END.search(plain(first))
-        title = first[: end.start()] if end else first
-        is_title_line = len(found) > 1 and found[1].line != found[0].line and not first.endswith(".")
-        has_more = " " in first or any(one.section is not Section.PROSE for one in found)
-        is_named = seniorities_in(title) or names_occupation(first if is_title_line else title)
-        if is_named or (is_title_line and not end and has_more and not _role_told(found, is_named=True)):
-            if end and (not is_title_line or end[0] in (" com ", " with ")):
-                return title, [found[0]._replace(text=first[end.end() :]), *found[1:]]
-            return first.rstrip("."), found[1:]
-    return _role_told(found, is_named=True) or _role_told(found, is_named=False), found
-
-
-def _role_told(found: list[Placed], *, is_named: bool) -> str:
-    """`is_named` asks for an occupation that the rules know."""
-    for section, sentence, _ in found:
-        role = sentence if section is Section.ROLE else ""
-        if section not in ASKING and not role and (hiring := _hiring_in(sentence)):
-            role = hiring.asks if plain(hiring.role) in _ANYONE and not is_named else hiring.role
-        if role and (names_occupation(role) or not is_named):
-            return role.rstrip(".")
-    return ""
-
-
-def _hiring_in(sentence: str) -> Hiring | None:
-    """A role is named in "We need a nurse with ICU experience", and none in "We need Python and SQL"."""
-    folded = plain(sentence)
-    if (verb := _HIRING.search(folded)) is None:
-        return None
-    end = _ROLE_END.search(folded, verb.end())
-    head = folded[verb.end() : end.start() if end else None]
-    is_introduced = bool(re.search(r"\b(?:an?|uma?|vaga \w+) $", verb[0])) or (
-        end and end[0] not in (", ", ": ")
-    )
-    could_be_role = is_introduced and not demands(head) and not re.search(" and | e ", head)
-    if not (names_occupation(head) or head.startswith("pessoa") or seniorities_in(head) or could_be_role):
-        return Hiring("", sentence[verb.end() :], is_demand=False)
-    if end and (joining := _JOINING.match(folded, end.start())):
-        end = _ROLE_END.search(folded, joining.end())
-    role, asks = sentence[verb.end() : verb.end() + len(head)], sentence[end.end() :] if end else ""
-    return Hiring(role, asks, is_demand=bool(end and end[0] in (" com ", " with ")))

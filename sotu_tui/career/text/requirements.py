@@ -72,12 +72,13 @@ _LEAD_IN = re.compile(
 _ASKING = re.compile(
     r"(?:[^()]{0,80}?\b)??(?:(?<!a )must(?![- ]haves?\b:|\W*$)|(?:you(?:'ll| will)?|applicants"
     r"|candidates?)(?: also)? (?:needs?|should)"
-    r"|(?:we|role|job|position)(?: also)? (?:requires?|asks? for|expect)|exigimos|pedimos|exige(?:-se)?"
-    r"|requer|esperamos(?: \w+)? que(?: (?:a|o) \w+| voce)?|sao (?:indispensaveis|imprescindiveis|essenciais)"
-    r"|(?:voce|candidat[oa]|pessoa|profissional)(?: tambem)? (?:precisa|deve|devera)"
-    r"|(?:e|sera|sao)(?: tambem)? (?:preciso|necessari[oa]s?|obrigatori[oa]s?|indispensavel|imprescindivel"
-    r"|essencial|fundamental)(?= (?!para|mas|e |pois)))"
-    r"(?: (?:also|you|to|be|have|hold|possess|bring|show|know how|able|que|de|ter|possuir|saber|an?|uma?))* "
+    r"|(?:we|role|job|position)(?: also)? (?:requires?|asks? for|expect)|(?:am|are) asking for|precisamos que"
+    r"|exigimos|pedimos(?: tambem)?|exige(?:-se)?|requer|esperamos(?: \w+)? que(?: (?:a|o) \w+| voce)?"
+    r"|sao (?:indispensaveis|imprescindiveis|essenciais)|(?:voce|candidat[oa]|pessoa"
+    r"|profissional)(?: tambem)? (?:precisa|deve|devera)|(?:e|sera|sao)(?: tambem)? (?:preciso"
+    r"|necessari[oa]s?|obrigatori[oa]s?|indispensavel|imprescindivel|essencial|fundamental)(?= (?!para|mas|e "
+    r"|pois)))(?: (?:also|you|to|be|have|hold|possess|bring|show|know how|able|que|de|ter|possuir|saber|an?"
+    r"|uma?))* "
 )
 # The same for what is optional: "It would be a bonus if you can", "Preference goes to those with".
 _OFFERED = re.compile(
@@ -91,8 +92,8 @@ _IF_SO = re.compile(
     r"|possuir))* (.+), ([^,]+)"
 )
 _REASON = re.compile(
-    r"(?<=.),? \b(?:since|because|so that|pois|porque|ja que|uma vez que|(?:al)?though|embora)\b.*"
-    r"|, (?:as(?! well| is | are | would )|which|so|o que)\b.*"
+    r"(?<=.),? \b(?:since|because|so that|pois|porque|ja que|uma vez que|(?:would|will) (?!be )\w+ your?"
+    r"|(?:al)?though|embora)\b.*|, (?:as(?! well| is | are | would )|which|so|o que)\b.*"
 )
 _PURPOSE = re.compile(r" (?:para \w+[aei]r|in order to)\b.*")
 _INCLUDING = re.compile(r",? \b(?:including|incluindo|inclusive|especially|sobretudo)\b")
@@ -141,6 +142,13 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
         for piece in _with_their_subject(clause, _pieces(clause)):
             stated = durations_in(piece)
             degree = min(levels_in(piece, DEGREE_WORDS), default=None)
+            if (
+                stated
+                and degree is not None
+                and degree <= Degree.HIGH_SCHOOL
+                and not re.search("diploma|ged|complet", plain(piece))
+            ):
+                degree = None  # "two years in a high school" is where they worked
             proficiency = min(levels_in(piece, PROFICIENCY_WORDS), default=None)
             # "3 years of Python and SQL" asks 3 of each; ", knowledge of Git" starts afresh.
             is_bare = len(piece.split()) <= 2 and degree is None and proficiency is None
@@ -300,9 +308,13 @@ def _with_their_subject(clause: str, pieces: list[str]) -> Iterator[str]:
     waiting: list[str] = []
     for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
         waiting.append(piece)
-        if _completes(piece, following, clause):
+        # In "three years, at least, in retail", the length has no subject until the last piece.
+        is_length = durations_in(_rejoin(clause, waiting)) and not concepts_of(_rejoin(clause, waiting))
+        if _completes(piece, following, clause) or (
+            is_length and re.match(r"(?:in|as|at|of|em|como|de|no) ", following)
+        ):
             continue
-        if concepts_of(piece) or durations_in(piece) or levels_in(piece, DEGREE_WORDS):
+        if concepts_of(piece) or is_length or durations_in(piece) or levels_in(piece, DEGREE_WORDS):
             yield _rejoin(clause, waiting)
             waiting = []
 
@@ -310,6 +322,10 @@ def _with_their_subject(clause: str, pieces: list[str]) -> Iterator[str]:
 def _completes(piece: str, following: str, clause: str) -> bool:
     """True for "backup and restore" and "hiring and training staff", which are each one skill."""
     words = following.split()
+    if re.search(r"\b(?:both|between|entre)\b", piece) and f"{piece} and {following}" in clause.replace(
+        " e ", " and "
+    ):
+        return not any(one.is_name for one in concepts_of(following, opens_sentence=False))
     is_joined = any(f"{piece} {joint} {following}" in clause for joint in ("and", "e", "&"))
     is_plain = following.islower() and not any(one.is_name for one in concepts_of(piece))
     is_own = (

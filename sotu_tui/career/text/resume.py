@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from datetime import date
 
 from sotu_tui.career.text.concepts import concepts_of, list_items
 from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in, seniorities_in
 from sotu_tui.career.text.occupations import names_occupation
 from sotu_tui.career.text.personal import without_personal_details
-from sotu_tui.prose.durations import PERIOD
+from sotu_tui.prose.durations import PERIOD, period_in
 from sotu_tui.prose.negation import affirmed
 from sotu_tui.prose.statements import (
     TextLine,
@@ -27,8 +28,8 @@ _SECTIONS = {
     "project": r"projetos?|projects?|publicacoes|publications|producao",
     "education": r"formacao|educacao|education|escolaridade|cursos?|courses?|certifica\w+"
     r"|licen[sc](?:es?|ure|ing)|training|credentials|estudos?|studies|documentos|documentacao|habilitac(?:ao"
-    r"|oes)|school(?:ing)?|degrees?|diplomas?|cards|tickets|registrations?|registros|treinamentos"
-    r"|capacitac(?:ao|oes)",
+    r"|oes)|school(?:ing)?|degrees?|diplomas?|titulacao|ratings|cards|tickets|registrations?|registros"
+    r"|treinamentos|capacitac(?:ao|oes)",
     "experience": r"experiencias?|experiences?|employment|work history|career history|historico"
     r"|trajetoria|atuacao"
     r"|voluntariado|volunteering|estagios|internships|work|jobs|positions|career|carreira|empregos",
@@ -54,7 +55,8 @@ _HEADINGS = {
 }
 _PLANS = re.compile(
     r"\b(?:studying|(?<!machine )(?<!deep )learning$|to learn|goals?|plans?|wish\w*|next|future|aspirations?"
-    r"|yet|estudando|aprend\w+|metas?|planos|futuro|pretens\w+|procuro|busco|quero|interesses?|interests?)\b"
+    r"|yet|estudando|aprend\w+|metas?|planos|futuro|pretens\w+|procuro|busco|quero|interesses?|interests?"
+    r"|aims?|open to)\b"
 )
 _URL = re.compile(
     r"(?:https?://|www\.|\b(?:github|gitlab|linkedin|behance|dribbble)\.(?:com|net)/)[^\s<>()|,;]+"
@@ -122,8 +124,9 @@ def is_a_name(fact: ResumeFact) -> bool:
 def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
     """The lines under each heading, by the kind of memory that they hold; None where no heading says."""
     sections: list[tuple[str | None, list[TextLine]]] = [(None, [])]
-    section_depth, style = 0, None
-    for line in text_lines(text):
+    section_depth = 0
+    lines = text_lines(text)
+    for place, line in enumerate(lines):
         current = sections[-1][0]
         label, _, rest = line.text.partition(":")
         if not rest and (run_in := re.match(r"([^\W\d][\w ]{3,30})\. (.+)", line.text)) and line.after_blank:
@@ -142,16 +145,20 @@ def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
             kind = kind or next(
                 filter(None, map(_heading_kind, () if is_employer else (words[-1], *words))), None
             )
+            # An employer's name is set apart too, but a title or dates come next.
+            is_over_job = any(
+                period_in(one.text, date.max) or names_occupation(one.text[:60])
+                for one in lines[place + 1 : place + 3]
+            )
             if (
                 not kind
-                and current is not None
-                and (current not in ("experience", "project") or (style and line.style == style))
-                and (line.text.isupper() or (len(sections[-1][1]) > 0 and not line.depth))
+                and (not is_over_job or current not in (None, "experience", "project"))
+                and current != "project"
             ):
                 sections.append((None, []))
         if kind and not rest.strip():
             sections.append((kind, []))
-            section_depth, style = line.depth, line.style
+            section_depth = line.depth
         elif kind and not inside_entry and not (section_depth and current in ("experience", "project")):
             first, *others = sentences(rest.strip())  # "Skills: Python, SQL"
             sections.append((kind, [TextLine(first, line.number)]))
@@ -170,9 +177,15 @@ def _is_marked_heading(line: TextLine) -> bool:
 
 def _is_set_apart(line: TextLine, section_depth: int) -> bool:
     """True for what looks like a heading, whatever its words."""
-    is_short = re.fullmatch(r"\W*[^\W\d]+(?: (?:&|[^\W\d]+)){0,4}(?: 20\d\d)?:?", line.text)
+    is_short = re.fullmatch(r"\W*[^\W\d]+(?: (?:&|[^\W\d]+)){0,4}(?: 20\d\d| \([\w ]+\))?[:?]?\W*", line.text)
     is_marked = 0 < line.depth <= (section_depth or 2) or (line.after_blank and not line.depth)
-    return bool(is_short) and is_marked and line.number > 2 and not names_occupation(line.text)
+    return (
+        bool(is_short)
+        and not line.text.endswith(".")
+        and is_marked
+        and line.number > 2
+        and not names_occupation(line.text)
+    )
 
 
 def _heading_kind(label: str) -> str | None:

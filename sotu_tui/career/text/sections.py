@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import Enum, auto
 from itertools import takewhile
 from typing import NamedTuple
 
 from sotu_tui.career.text.concepts import concepts_of
-from sotu_tui.career.text.cues import OPTIONAL, PERK, REQUIRED, asks_outright, demands, is_about_employer
+from sotu_tui.career.text.cues import (
+    OPTIONAL,
+    PERK,
+    REQUIRED,
+    asks_outright,
+    demands,
+    is_about_employer,
+    is_demand,
+)
 from sotu_tui.career.text.levels import DEGREE_WORDS, PROFICIENCY_WORDS, levels_in
 from sotu_tui.career.text.occupations import names_occupation
 from sotu_tui.prose.durations import durations_in
@@ -35,29 +44,31 @@ ASKING = (Section.REQUIRED, Section.OPTIONAL)
 _HEADING_WORDS = (
     (
         Section.OTHER,
-        r"physical (?:demands|requirements)|working conditions|application requirements|to (?:send|submit)"
-        r"|(?:required )?document(?:s|os|acao)(?: \w+)?|noss[oa]s diferenciais|(?:do not|don't|won't) need"
-        r"|(?:do not|don't) (?:care|ask|require)|o que (?:voce )?nao (?:\w+ )?(?:precisa|exig|pedi)\w*",
+        r"physical (?:demands|requirements)|work(?:ing)? (?:conditions|environment)|application requirements"
+        r"|to (?:send|submit)|(?:required )?document(?:s|os|acao)(?: \w+)?|noss[oa]s diferenciais|(?:do not"
+        r"|don't|won't) need|(?:do not|don't) (?:care|ask|require)|o que (?:voce )?nao (?:\w+ )?(?:precisa"
+        r"|exig|pedi)\w*",
     ),
     (Section.DUTIES, r"essential (?:job )?(?:functions|duties)"),
     (
         Section.OPTIONAL,
-        rf"{OPTIONAL.pattern}|nice[- ]to[- ]haves?|(?<!and )(?<!& )bonus(?! (?:and|&|e) )|plus(?:es)?|extras?"
-        r"|extra credit|assets|advantages?|not (?:\w+ )?(?:required|essential|necessary|mandatory)|icing"
+        rf"{OPTIONAL.pattern}|nice[- ]to[- ]haves?|(?<!and )(?<!& )bonus(?! (?:and|&|e) )|plus(?:es)?"
+        rf"|extra credit"
+        r"|extras?|assets|advantages?|not (?:\w+ )?(?:required|essential|necessary|mandatory)|icing"
         r"|cherry|(?:great|nice|love it|better|happy|delighted) if|wish ?list|preferences?|preferencia\w*"
         r"|nao (?:e |sao )?(?:obrigatori|eliminatori)\w+|(?:legal|bacana|otimo) se|desta[cq]\w+|pontos|cereja"
         r"|nao elimina\w*|brilh\w+|top of the|impress\w*|would help|even more|ainda mais|head start|further"
-        r"|classificatori\w+|titulos",
+        r"|pontuad\w+|sem (?:ser|carater)|none of these|classificatori\w+|titulos",
     ),
     (
         Section.REQUIRED,
         r"(?:pre-?)?requisitos?|(?:pre)?requi(?:rements?|red|sites)|qualifica\w+|must(?:[- ]haves?)?"
         r"|criteri\w+|obrigatori\w+|necessari\w+|essentials?|essencia\w+|imprescindive\w+|indispensave\w+"
-        r"|exig\w+|non-negotiables?|mandatory|eligibility|person specification|it takes|need|precisa\w*"
-        r"|preciso|look(?:ing)? for|expect|esperamos|buscamos|procuramos|pedimos|queremos|about you"
-        r"|sobre voce|who you are|you(?:'ll| will| should)? (?:have|bring|offer)|if you|se voce|voce (?:tem"
-        r"|traz)|pode faltar|thrive|succeed|(?:good|great|strong) (?:fit|match)|ideal (?:candidate|person)"
-        r"|(?:who|quem) (?:can|should|pode)",
+        r"|exig\w+|minimums|condicoes para|track record|eliminatori\w+|non-negotiables?|mandatory|eligibility"
+        r"|person specification|it takes|need|precisa\w*|preciso|look(?:ing)? for|expect|esperamos|buscamos"
+        r"|procuramos|pedimos|queremos|about you|sobre voce|who you are|you(?:'ll| will| should)? (?:have"
+        r"|bring|offer)|if you|se voce|voce (?:tem|traz)|pode faltar|thrive|succeed|(?:good|great"
+        r"|strong) (?:fit|match)|ideal (?:candidate|person)|(?:who|quem) (?:can|should|pode)",
     ),
     (Section.PROSE, r"sobre a (?:vaga|oportunidade)|about (?:the|this) (?:role|job|position|opportunity)"),
     (
@@ -104,6 +115,9 @@ _A_DUTY = re.compile(
     r"|make|carry|join|meet|set|check|conduct|collaborate|partner|oversee|respond|install|operate|inspect"
     r"|monitor|drive|teach|serve)s?) "
 )
+_ASKED_BY_READER = re.compile(
+    r"\W*(?:do i|will i|must i|preciso|vou precisar|e (?:preciso|necessario)) (?!de que).*\?"
+)
 _TICK = re.compile(r"[✓✔✅☑x•*]\W*|yes|sim")
 _CRITERIA_COLUMN = re.compile(
     r"requi(?:rement|sito)|criteri|qualifica|skill|competenc|habilidade|conhecimento"
@@ -148,7 +162,8 @@ def placed_sentences(lines: Sequence[TextLine]) -> Iterator[Placed]:
 
 def _named(heading: str) -> Section | None:
     folded = plain(heading)
-    return next((section for section, pattern in _HEADINGS if pattern.search(folded)), None)
+    named = (section for section, pattern in _HEADINGS if pattern.search(re.sub(r"\(.*\)", "", folded)))
+    return Section.OPTIONAL if _HEADINGS[2][1].search(folded.partition("(")[2]) else next(named, None)
 
 
 def _bare_heading(text: str) -> Section | None:
@@ -203,8 +218,11 @@ def _is_like(line: TextLine, heading: TextLine) -> bool:
 
 
 def _is_subheading(line: TextLine, parent: TextLine) -> bool:
-    return len(line.text.split()) <= 2 and (
-        line.text.endswith(":") or parent.text.isupper() > line.text.isupper()
+    is_peer = line.style is not None and line.style == parent.style
+    return (
+        len(line.text.split()) <= 2
+        and not is_peer
+        and (line.text.endswith(":") or parent.text.isupper() > line.text.isupper())
     )
 
 
@@ -214,7 +232,7 @@ def _asks_too(heading: str) -> bool:
 
 
 def _items(following: Sequence[TextLine], heading: TextLine) -> list[str]:
-    """The list that these lines open: bullets, rows, or a run of lines that are no paragraph."""
+    """The list that these lines open: bullets, rows, a run of lines, or a paragraph of demands."""
     if not following or following[0].depth:
         return []
     if following[0].is_bullet or following[0].cells:
@@ -223,7 +241,8 @@ def _items(following: Sequence[TextLine], heading: TextLine) -> list[str]:
     lines = [following[0], *takewhile(lambda line: not (line.after_blank or line.depth), following[1:])]
     if len(lines) == 1 and heading.style:  # a blank line after each item
         lines = list(takewhile(lambda line: not (line.style or line.text.endswith(".")), following))
-    return [line.text for line in lines] if len(lines) > 1 else []
+    told = [sentence for line in lines or following[:1] for sentence in sentences(line.text)]
+    return told if len(lines) > 1 or (len(told) > 1 and 2 * sum(map(demands, told)) > len(told)) else []
 
 
 def _section_under(heading: str, items: list[str], before: list[Section], parent: Section | None) -> Section:
@@ -237,9 +256,11 @@ def _section_under(heading: str, items: list[str], before: list[Section], parent
             if named in (None, Section.REQUIRED) and not REQUIRED.search(plain(heading))
             else named
         )
-    perks, asked = sum(bool(PERK.search(plain(item))) for item in items), sum(map(_is_demand, items))
+    perks, asked = sum(bool(PERK.search(plain(item))) for item in items), sum(map(is_demand, items))
     if named in ASKING:
-        if not (items or _bare_heading(heading) or _is_emphatic(heading)):
+        if not (items or _bare_heading(heading) or _is_emphatic(heading)) or _ASKED_BY_READER.match(
+            plain(heading)
+        ):
             return Section.PROSE
         if 2 * perks > len(items) and perks > asked:
             return Section.OTHER
@@ -255,10 +276,6 @@ def _section_under(heading: str, items: list[str], before: list[Section], parent
     return shown or Section.PROSE
 
 
-def _is_demand(item: str) -> bool:
-    return demands(item) or bool(durations_in(item))
-
-
 def _is_emphatic(heading: str) -> bool:
     """A heading that only has a word such as "skills" or "profile" may be about anything."""
     return any(pattern.search(plain(heading)) for section, pattern in _HEADINGS[:4] if section in ASKING)
@@ -268,7 +285,7 @@ def _section_by_content(items: list[str], before: list[Section]) -> Section | No
     """A second list of demands is taken for the optional ones."""
     if not items:
         return None
-    asked = sum(map(_is_demand, items))
+    asked = sum(map(is_demand, items))
     others = sum(bool(PERK.search(plain(item))) or is_about_employer(item) for item in items)
     duties = sum(bool(_A_DUTY.match(plain(item))) for item in items)
     if 3 * others >= len(items) and others >= asked:
@@ -287,6 +304,8 @@ def _ends_section(section: Section, line: TextLine, above: TextLine) -> bool:
         return False
     if section is Section.ROLE or (section is Section.OTHER and line.after_blank):
         return True
+    if line.after_blank and above.text.endswith(".") and not above.is_bullet and section in ASKING:
+        return not any(map(is_demand, sentences(line.text))) and len(line.text.split()) > _LONGEST_HEADING
     is_after_list = (
         above.is_bullet or bool(above.cells) or not (above.after_blank or above.text.endswith("."))
     )
@@ -352,7 +371,11 @@ def _is_measure(text: str) -> bool:
 
 def _in_line(line: TextLine, section: Section) -> Iterator[Placed]:
     """A label names the section of what follows it, or in a list of demands only their topic."""
-    inline = section
+    inline, (opening, *others) = section, sentences(line.text)
+    if others and not line.is_bullet and len(opening.split()) <= _LONGEST_LABEL and _bare_heading(opening):
+        rest = replace(line, text=line.text[len(opening) :].strip())  # "Your profile. You have..."
+        yield from _in_line(rest, _bare_heading(opening) or section)
+        return
     for sentence in (part for whole in sentences(line.text) for part in re.split(r"; (?=[^;:]+:)", whole)):
         label, _, rest = (part.strip() for part in sentence.partition(":"))
         is_label = bool(rest) and not _status(rest) and not rest.startswith("//")

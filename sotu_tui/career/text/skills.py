@@ -34,6 +34,8 @@ _DISTINCT_ACTION = re.compile(
     r"design|architect|audit|train|teach|supervis|lead|manag|repair|install|program|sell|negotiat|open|launch"
     r"|projet|trein|ensin|lider|geren|chefi|repar|consert|instal|vend|negoci|abert|implant|manuten|maint"
 )
+_FEWEST_TOOLS = 4
+FULL_RESUME = 12  # sentences
 _LEAST = {Closeness.SAME: Mention.HANDLED, Closeness.NEAR: Mention.INCIDENTAL, None: Mention.INCIDENTAL}
 
 
@@ -65,8 +67,13 @@ def _shows(hit: Hit, requirement: Requirement, line: Closeness | None) -> bool:
         return False
     if is_language(requirement) and levels_in(hit.claim.affirmed, PROFICIENCY_WORDS):
         return hit.is_whole and hit.mention > Mention.UNDONE
+    job = hit.claim.job
+    if job and job.period and is_inside(line):  # what it shows depends on the job in which it was done
+        near = closeness(job.title, requirement.role)
+        line = line if is_inside(near) or (near and hit.mention >= Mention.PASSING) else Closeness.LOOSE
     if line not in _LEAST:
-        is_named = any(one.is_name for one in hit.option) and len(absent(hit.option, hit.claim.keys)) <= 1
+        lacking = absent(hit.option, hit.claim.keys)
+        is_named = all(one is hit.option[0] or plain(one.word) in CLASSIFIERS for one in lacking)
         return hit.is_whole and hit.mention is Mention.OWN and (is_named or hit.share == 1)
     return hit.mention >= _LEAST[line] and (hit.is_whole or _has_its_object(hit, requirement.role))
 
@@ -144,7 +151,10 @@ def _judge_unnamed(
     if ANY_WORK.search(plain(requirement.text)):
         return verdict("to_check", "Any line of work may include this.")
     is_plain_name = _is_product if requirement.required else _has_name
-    if line is not None and (requirement.accepts_related or not all(map(is_plain_name, requirement.options))):
+    # Who does the job and lists no tools at all may have left out even its usual ones.
+    lists_tools = sum(one.kind == "skill" for one in claims) >= _FEWEST_TOOLS or len(claims) < FULL_RESUME
+    is_open = requirement.accepts_related or (requirement.required and is_inside(line) and not lists_tools)
+    if line is not None and (is_open or not all(map(is_plain_name, requirement.options))):
         jobs = (one for one in claims if one.job and closeness(one.job.title, requirement.role) >= line)
         reason = "Not stated in these words, but this line of work may include it."
         return RequirementMatch("to_check", reason, tuple(jobs)[:1], is_unmentioned=True)

@@ -35,9 +35,10 @@ _FILLER = """
     outro outra outros outras sistemas rotina rotinas sejam seja tenha possua saiba tiver conheca use ja feito
     falar fale ll ve spent time years demonstrable applied ownership employment company empresa empresas daily
     day dia tambem indispensaveis obrigatorias algum alguma qualquer facilidade desenvoltura pleno ampla amplo
-    profundo efetiva competent adept versed grasp awareness aptitude capable capability separately ajuda way
-    around both domine estar history had having been least some any modulo module setting settings vigentes
-    date
+    profundo efetiva competent adept versed grasp awareness aptitude capable capability separately ajuda sabe
+    trabalha trabalhou alem disso additionally furthermore finally moreover addition ainda fim full paid
+    formal personally junto autonomia participacao participation cima pra ha somada way around both domine
+    estar history had having been least some any modulo module setting settings vigentes date
 """
 FILLER = frozenset(_FILLER.split())
 # Using a product is not being certified in it, and doing a job is not leading those who do it.
@@ -50,7 +51,8 @@ ESSENTIAL = frozenset(_ESSENTIAL.split())
 _CLASSIFIERS = """
     programming scripting coding development developer code services service systems system software suite
     stack ecosystem infrastructure cloud database databases queries containers applications apps apis
-    workflows pipelines fundamentals principles standards methodology methodologies practices
+    workflows pipelines fundamentals principles standards methodology methodologies practices specifications
+    regulations rules requirements guidelines process processes procedures equipment machines controls
 """
 CLASSIFIERS = frozenset(_CLASSIFIERS.split())
 # A person can have these from any job, and a résumé seldom names them.
@@ -58,7 +60,7 @@ ANY_WORK = re.compile(
     r"\b(?:comunica\w+|communicat\w+|teamwork|trabalho em equipe|team player|interpersonal|interpessoal"
     r"|empat\w+|organi[sz](?:ed|ational|ad[oa])|organizacao(?! d)|proativ\w+|proactiv\w+|adapta(?:ble|bil)\w*"
     r"|motivat\w+|detail\w*|detalh\w+|attitude|reliab\w+|punctual\w*|pontual\w*|work ethic|problem[- ]solving"
-    r"|time management|under pressure|sob pressao|independently|autonomia|patien(?:ce)|paciencia"
+    r"|time management|under pressure|sob pressao|independently|patien(?:ce)|paciencia"
     r"|discri[cs]\w+|customer service|atendimento ao (?:cliente|publico)|computer (?:skills|literacy)"
     r"|informatica basica)\b"
 )
