@@ -7,7 +7,7 @@ from sotu_tui.discovery.intent import is_intent_verb
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.retrievers.base import Turn
-from sotu_tui.search.query import Query, QueryTerm, parse_query
+from sotu_tui.search.query import Query, QueryTerm, parse_query, query_term
 from sotu_tui.search.scoring import Scorer
 from sotu_tui.search.stopwords import word_set
 
@@ -53,7 +53,7 @@ def history_terms(query: Query, history: Sequence[Turn], weight: float, scorer: 
         share *= 1 if turn.role == "user" else _ASSISTANT_SHARE
         for term in topics:
             if term.term not in lent or lent[term.term].weight < share * term.weight:
-                lent[term.term] = QueryTerm(term.term, term.word, share * term.weight)
+                lent[term.term] = query_term(term.term, term.word, share * term.weight)
         if turn.role == "user" and topics:
             weight *= _FADING
     return list(lent.values())

@@ -7,7 +7,7 @@ from sotu_tui.discovery.tool import Tool
 from sotu_tui.search.analysis import read_chunk
 from sotu_tui.search.stopwords import word_set
 
-INTENTS = ("read", "write", "delete")
+INTENT_LEVELS = ("", "read", "write", "delete")  # the first is for a tool whose intent is not known
 
 _VERBS = {
     "read": word_set(

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.scores import Boost
 from sotu_tui.discovery.tool import Tool
+from sotu_tui.search.arrays import all_on_grid
 from sotu_tui.search.folding import squash
 from sotu_tui.search.scoring import Scorer
 
@@ -23,7 +24,7 @@ _LONGEST_NAME = 300
 _AS_WRITTEN = 3.0
 _LOOSELY = 2.0
 _BY_ALIAS = 1.0
-_GRID = 1 << 12  # keeps the square of a sum exact
+_WHOLE_NAME = 1 << 10  # shares of a name are counted in whole parts of this
 
 
 class NameMatch(NamedTuple):
@@ -81,17 +82,24 @@ class NameCoverage:
         counts = np.maximum(np.asarray(scorer.terms.holders)[rows], 1)
         rarities = np.log1p((index.size - counts + 0.5) / (counts + 0.5))
         shares = rarities / np.bincount(tools, rarities, index.size)[tools]
-        self._roots = np.rint(shares * np.sqrt(weight * scorer.rare_word) * _GRID) / _GRID
+        self._shares = np.rint(shares * _WHOLE_NAME).astype(np.uint16)
+        self._gains = all_on_grid(np.linspace(0, 1, _WHOLE_NAME + 1) ** 2 * (weight * scorer.rare_word))
+        self._size = index.size
         self._tools = tools
         self._ids = index.vocabulary.ids
         self._offsets = rows.searchsorted(np.arange(len(self._ids) + 1)).data
 
-    def add_to(self, scores: Scores, terms: Iterable[str]) -> None:
+    def boost(self, terms: Iterable[str]) -> Boost | None:
         ids, offsets = self._ids, self._offsets
-        roots = []
+        tools, shares = [], []
         for term in terms:
             row = ids.get(term)
             if row is not None and (start := offsets[row]) < (end := offsets[row + 1]):
-                roots.append((self._tools[start:end], self._roots[start:end]))
-        if roots:
-            scores.add_squared(roots, "name_cover", "name")
+                tools.append(self._tools[start:end])
+                shares.append(self._shares[start:end])
+        if not tools:
+            return None
+        covered = np.zeros(self._size, np.uint16)
+        np.add.at(covered, np.concatenate(tools), np.concatenate(shares))
+        most = self._gains.item(min(covered.item(covered.argmax()), _WHOLE_NAME))
+        return Boost(covered, self._gains, most, "name_cover", "name")

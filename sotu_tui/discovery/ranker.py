@@ -11,7 +11,7 @@ from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.selection import Selection
 from sotu_tui.discovery.settings import DiscoverySettings
 from sotu_tui.discovery.signals import Signals
-from sotu_tui.discovery.steps import MoreEvidence
+from sotu_tui.discovery.steps import MoreEvidence, add_steps
 from sotu_tui.errors import InputError, did_you_mean
 from sotu_tui.retrievers.base import Explanation, Mode, Ranking, Request, Retriever
 from sotu_tui.retrievers.confidence import Calibration
@@ -70,9 +70,9 @@ class ToolRanker(Retriever):
         allowed = policy.allowed(request.mode)
         scores = signals.evidence(request)
         self.add_evidence(scores, request)
-        if scores.reading.clauses:
-            signals.add_steps(scores, allowed, self.step_evidence(scores))
         signals.add_boosts(scores, policy.preferred)
+        if scores.reading.clauses and (weight := self.settings.weights.step):
+            add_steps(scores, weight, allowed, self.step_evidence(scores))
         self.rerank(scores, request, allowed)
         signals.add_names(scores, request.query)
         signals.add_companions(scores, allowed)

@@ -1,15 +1,15 @@
 """The signals that make a tool's score."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from sotu_tui.discovery.history import history_terms, is_follow_up, points_back
-from sotu_tui.discovery.intent import query_intents
+from sotu_tui.discovery.intent import INTENT_LEVELS, query_intents
 from sotu_tui.discovery.naming import NameCoverage
-from sotu_tui.discovery.scores import Scores
+from sotu_tui.discovery.scores import Boost, Scores
 from sotu_tui.discovery.settings import DiscoveryWeights
-from sotu_tui.discovery.steps import MoreEvidence, add_steps
 from sotu_tui.discovery.tool_index import ToolIndex
 from sotu_tui.discovery.tool_scorer import ToolScorer
 from sotu_tui.discovery.wording import read_request
@@ -35,8 +35,8 @@ class Signals:
         self._index = index
         self._weights = weights
         self._scorer = ToolScorer(index, weights)
-
         self._name_cover = NameCoverage(self._scorer, weights.name_cover)
+        self._intent_boost = cache(self._boost_for_intents)
 
     def evidence(self, request: Request) -> Scores:
         """What can make a result: the words of the query, and in a follow-up those of earlier turns."""
@@ -53,30 +53,26 @@ class Signals:
             if points_back(query):
                 scores.antecedent = earlier
                 words.update(term.term for term in lent)
-        self._name_cover.add_to(scores, words)
+        if covered := self._name_cover.boost(words):
+            scores.boosts.append(covered)
         return scores
-
-    def add_steps(self, scores: Scores, allowed: Flags | None, more: MoreEvidence | None) -> None:
-        if self._weights.step:
-            found = [self._scorer.hits(clause.terms) for clause in scores.reading.clauses]
-            add_steps(scores, found, self._weights.step, allowed, more)
 
     def add_boosts(self, scores: Scores, preferred: Flags | None) -> None:
         """Intent, domain and preference reorder the tools that have evidence, and never add one."""
-        weights, rare_word = self._weights, self._scorer.rare_word
-        for intent in sorted(query_intents(scores.query.words)):
-            scores.boost(self._index.intents[intent], "intent", weights.intent * rare_word, None, intent)
+        if intents := query_intents(scores.query.words):
+            scores.boosts.append(self._intent_boost(intents))
         if self._index.domains:
             self._add_domains(scores)
         if preferred is not None:
-            scores.boost(preferred, "preferred", weights.preferred * rare_word, None, None)
+            value = on_grid(self._weights.preferred * self._scorer.rare_word)
+            scores.boosts.append(Boost(preferred, np.array([0, value]), value, "preferred"))
 
     def add_names(self, scores: Scores, query: str) -> None:
         """Lifts the tools that the query names over all others."""
         named = self._index.name_table.named_in(query, scores.query.identifiers)
         if not named or not self._weights.exact_name:
             return
-        unit = self._weights.exact_name * max(scores.totals.max().item(), 1.0)
+        unit = self._weights.exact_name * max([1.0, *scores.best(1, None).values()])
         scores.lift(
             {
                 at: Part("exact_name", on_grid(unit * strength), field, text)
@@ -94,7 +90,7 @@ class Signals:
             tool = self._index.tools[leader]
             level = on_grid(score * self._weights.companion)
             for companion in self._index.positions_of(tool.companion_tools):
-                if companion not in lifts and (short := level - scores.totals.item(companion)) > 0:
+                if companion not in lifts and (short := level - scores.total(companion)) > 0:
                     lifts[companion] = Part("companion", short, None, tool.name)
         if lifts:
             scores.lift(lifts)
@@ -109,13 +105,18 @@ class Signals:
         scores.add(values, parts_at)
         return earlier
 
+    def _boost_for_intents(self, intents: frozenset[str]) -> Boost:
+        value = on_grid(self._weights.intent * self._scorer.rare_word)
+        values = np.array([value * (intent in intents) for intent in INTENT_LEVELS])
+        return Boost(self._index.intents, values, value, "intent", None, INTENT_LEVELS)
+
     def _add_domains(self, scores: Scores) -> None:
         """A tool gains once, for the first of its domains that the query names."""
-        value = self._weights.domain * self._scorer.rare_word
-        served = np.zeros(len(self._index.tools), np.bool_)
-        for term in scores.query.terms:
-            if (holders := self._index.domains.get(term.term)) is not None:
-                receivers = np.zeros(len(served), np.bool_)
-                receivers[holders] = ~served[holders]
-                served[holders] = True
-                scores.boost(receivers, "domain", value, "domains", term.term)
+        domains = self._index.domains
+        if named := [term.term for term in scores.query.terms if term.term in domains]:
+            levels = np.zeros(len(self._index.tools), np.uint16)
+            for level in range(len(named), 0, -1):
+                levels[domains[named[level - 1]]] = level
+            value = on_grid(self._weights.domain * self._scorer.rare_word)
+            values = np.array([0.0] + [value] * len(named))
+            scores.boosts.append(Boost(levels, values, value, "domain", "domains", ["", *named]))

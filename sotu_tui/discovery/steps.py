@@ -2,22 +2,23 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
 import numpy as np
 
 from sotu_tui.discovery.scores import Scores
 from sotu_tui.discovery.wording import Clause
 from sotu_tui.files.wording import shortened
-from sotu_tui.search.arrays import Flags, Floats, Ints, on_grid
+from sotu_tui.search.arrays import Flags, Floats, Ints, best_first, on_grid
 from sotu_tui.search.breakdown import Part
-from sotu_tui.search.match import Hits, TermHits
+from sotu_tui.search.match import TermHits
 
-_MOST_SCORED_WHOLE = 1500  # tools
-_POSTINGS_PER_CLAUSE = 500  # above that; the whole request's score still has the commoner words
+_MOST_CANDIDATES = 1000  # of the tools near the top
+_PER_CLAUSE = 32  # more candidates, when no tool near the top has a clause's rarest word
+_UNANSWERED = 1.5  # rare words; a clause with less that the best tool lacks is detail, not a step
 _LIFTED = 4  # tools for each step
 _FADING = 0.8  # from one of them to the next
 _ONE_STEP = 0.5  # the share of the weaker clause's score that a tool for both must get
-_CONTEXT = 0.3  # how far the whole request decides among a step's tools: "then delete it"
 _CLEAR_MATCH = 2.0  # rare words, from each kind of evidence
 _LONGEST_LABEL = 120
 
@@ -27,125 +28,120 @@ MoreEvidence = Callable[[Clause, float], Floats]
 
 @dataclass(slots=True)
 class _Step:
-    text: str
+    clauses: list[Clause]
     scores: Floats  # of the candidates
     best: float
     clear: float  # a best score under this is a doubtful answer, and is lifted less
 
+    def part(self, value: float) -> Part:
+        return Part(
+            "step", value, None, shortened(" ".join(each.text for each in self.clauses), _LONGEST_LABEL)
+        )
 
-def add_steps(
-    scores: Scores,
-    found: Sequence[list[TermHits]],
-    weight: float,
-    allowed: Flags | None,
-    more: MoreEvidence | None,
-) -> None:
-    """Closes most of the gap between each step's best tools and the best of all. `found` is by clause."""
-    clauses, evidence = scores.reading.clauses, scores.evidence
-    worths = [sum([term.worth for term in terms]) for terms in found]
-    candidates, table = _clause_scores(found, len(evidence), every_tool=more is not None)
-    if more is not None:
-        table += [more(clause, worth) for clause, worth in zip(clauses, worths, strict=True)]
+
+def add_steps(scores: Scores, weight: float, allowed: Flags | None, more: MoreEvidence | None) -> None:
+    """Closes most of the gap between each step's best tools and the best of all."""
+    clauses, found = scores.reading.clauses, scores.match.term_hits
+    row_of = {term.term: row for row, term in enumerate(found)}
+    rows = [[row_of[term] for term in clause.terms if term in row_of] for clause in clauses]
+    by_clause = [[found[row] for row in each] for each in rows]
+    is_in_doubt = more is None and not any(clause.begins_step for clause in clauses)
+    if is_in_doubt and _one_tool_answers(scores, by_clause, allowed):
+        return
+    candidates, own = _candidates(scores, by_clause, allowed)
     if not len(candidates):
         return
-    if allowed is not None:
-        table *= allowed[candidates]
+    table = scores.match.by_group(rows, candidates)
+    worths = [sum([term.worth for term in terms]) for terms in by_clause]
+    if more is not None:
+        table += [more(clause, worth)[candidates] for clause, worth in zip(clauses, worths, strict=True)]
     steps = _joined(clauses, table, worths, _CLEAR_MATCH * scores.rare_word * (2 if more else 1))
     if len(steps) < 2:
         return
-    if not (top := (evidence if allowed is None else evidence * allowed).max().item()):
-        return
-    lifts = _lifts(steps, candidates, evidence[candidates], top, weight)
-    for position, (value, _) in lifts.items():
-        evidence[position] += value
+    lifts = _lifts(steps, own, own.item(own.argmax()), weight)
+    scores.lifted |= {candidates.item(at): own.item(at) + value for at, (value, _) in lifts.items()}
 
     def answered_by(position: int) -> Part | None:
-        if position in lifts:
-            return _part(*lifts[position])
-        at = candidates.searchsorted(position)
-        if at == len(candidates) or candidates[at] != position:
+        if position not in candidates:
             return None
-        step = max(steps, key=lambda step: step.scores[at] / max(step.best, step.clear))
-        return _part(0.0, step.text) if step.scores[at] else None
+        at = int((candidates == position).argmax())
+        fitting = max(steps, key=lambda step: step.scores[at] / max(step.best, step.clear))
+        value, step = lifts.get(at, (0.0, fitting))
+        return step.part(value) if step.scores[at] else None
 
     scores.step_of = answered_by
 
 
-def _lifts(
-    steps: Sequence[_Step], candidates: Ints, own: Floats, top: float, weight: float
-) -> dict[int, tuple[float, str]]:
-    """By position, the most that a step lifts a tool, and that step. `own` has the scores so far."""
-    context = own * (_CONTEXT / top)
-    context += 1
-    lifts: dict[int, tuple[float, str]] = {}
+def _one_tool_answers(scores: Scores, by_clause: list[list[TermHits]], allowed: Flags | None) -> bool:
+    """The tool with the most evidence lacks too little of any clause for another to be needed."""
+    leader = int((scores.evidence if allowed is None else scores.evidence * allowed).argmax())
+    for terms in by_clause:
+        room = _UNANSWERED * scores.rare_word
+        for term in terms:
+            if term.hits and not any(hits.value_at(leader) for hits in term.hits):
+                room -= term.worth
+                if room < 0:
+                    return False
+    return True
+
+
+def _candidates(
+    scores: Scores, by_clause: list[list[TermHits]], allowed: Flags | None
+) -> tuple[Ints, Floats]:
+    """The tools that may answer a step, with their scores so far."""
+    near = scores.near_top(allowed)
+    positions, own = near.positions, near.scores
+    if len(positions) > _MOST_CANDIDATES:
+        order = best_first(own, _MOST_CANDIDATES)
+        positions, own = positions[order], own[order]
+    if not near.floor:  # every tool that matches is near the top
+        return positions, own
+    others: set[int] = set()
+    for terms in by_clause:
+        if matched := [term for term in terms if term.count]:
+            holders = min(matched, key=attrgetter("count")).hits[0].documents
+            evidence = near.evidence.take(holders)
+            if evidence.item(evidence.argmax()) < near.floor:
+                others.update(holders.take(best_first(evidence, _PER_CLAUSE)).tolist())
+    if not others:
+        return positions, own
+    further = np.array(sorted(others))
+    further = further[near.evidence.take(further) > 0]
+    return np.concatenate([positions, further]), np.concatenate([own, scores.boosted(further)])
+
+
+def _lifts(steps: Sequence[_Step], own: Floats, top: float, weight: float) -> dict[int, tuple[float, _Step]]:
+    """By candidate, the most that a step lifts it, and that step. `own` has their scores so far."""
+    context = own + top  # the whole request helps to choose among a step's tools: "then delete it"
+    lifts: dict[int, tuple[float, _Step]] = {}
     for step in steps:
         ordered = step.scores * context
         share, best = weight * min(1.0, step.best / step.clear) ** 2, 0.0
         for _ in range(_LIFTED):
             at = int(ordered.argmax())
-            best = best or ordered.item(at)
-            value = on_grid(share * (ordered.item(at) / best) ** 2 * (top - own.item(at)))
-            if value > lifts.get(position := candidates.item(at), (0.0,))[0]:
-                lifts[position] = value, step.text
+            fit = ordered.item(at)
+            best = best or fit
+            value = on_grid(share * (fit / best) ** 2 * (top - own.item(at)))
+            if value > (lifts[at][0] if at in lifts else 0.0):
+                lifts[at] = value, step
             ordered[at] = 0
             share *= _FADING
     return lifts
 
 
-def _part(value: float, text: str) -> Part:
-    return Part("step", value, None, shortened(text, _LONGEST_LABEL))
-
-
-def _clause_scores(found: Sequence[list[TermHits]], size: int, every_tool: bool) -> tuple[Ints, Floats]:
-    """The tools that some clause matches, ascending, and a row of their scores for each clause."""
-    is_small = every_tool or size <= _MOST_SCORED_WHOLE
-    by_clause = [[hits for term in terms for hits in term.hits] for terms in found]
-    by_clause = by_clause if is_small else list(map(_rarest, by_clause))
-    every = [hits for own in by_clause for hits in own]
-    documents = np.concatenate([np.empty(0, np.intp), *[hits.documents for hits in every]])
-    values = np.concatenate([np.empty(0), *[hits.values for hits in every]])
-    if is_small:
-        candidates = np.arange(size)
-    else:
-        is_matched = np.zeros(size, np.bool_)
-        is_matched[documents] = True
-        candidates = is_matched.nonzero()[0]
-        columns = np.empty(size, np.intp)
-        columns[candidates] = np.arange(len(candidates))
-        documents = columns[documents]
-    start = 0
-    for row, own in enumerate(by_clause):
-        end = start + sum([len(hits.documents) for hits in own])
-        documents[start:end] += row * len(candidates)
-        start = end
-    table = np.bincount(documents, values, len(found) * len(candidates)).astype(np.float64, copy=False)
-    return candidates, table.reshape(len(found), len(candidates))
-
-
-def _rarest(hits: list[Hits]) -> list[Hits]:
-    """Whole words come before their relatives, which are rarer and say less."""
-    kept: list[Hits] = []
-    room = _POSTINGS_PER_CLAUSE
-    for each in sorted(hits, key=lambda each: (each.signal == "partial", len(each.documents))):
-        room -= len(each.documents)
-        if room < 0 and kept:
-            break
-        kept.append(each)
-    return kept
-
-
 def _joined(clauses: Sequence[Clause], table: Floats, worths: Sequence[float], clear: float) -> list[_Step]:
     """A clause continues the step before it if one tool answers both, unless it is worded as a new one."""
     steps: list[_Step] = []
-    for clause, row, best, worth in zip(clauses, table, table.max(axis=1).tolist(), worths, strict=True):
+    bests = np.maximum.reduce(table, axis=1).tolist()
+    for clause, row, best, worth in zip(clauses, table, bests, worths, strict=True):
         if not best:
             continue
         if steps and not clause.begins_step:
             last = steps[-1]
             both = last.scores + row
-            together = both.max()
+            together = both.item(both.argmax())
             if together - max(last.best, best) >= _ONE_STEP * min(last.best, best):
-                steps[-1] = _Step(f"{last.text} {clause.text}", both, together, last.clear)
+                steps[-1] = _Step([*last.clauses, clause], both, together, last.clear)
                 continue
-        steps.append(_Step(clause.text, row, best, min(clear, worth) if clause.begins_step else clear))
+        steps.append(_Step([clause], row, best, min(clear, worth) if clause.begins_step else clear))
     return steps

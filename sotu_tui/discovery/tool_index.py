@@ -12,7 +12,7 @@ import numpy as np
 from sotu_tui.discovery.abbreviations import stated_forms
 from sotu_tui.discovery.actions import VERB_TERMS
 from sotu_tui.discovery.denials import split_denials
-from sotu_tui.discovery.intent import INTENTS, tool_intent
+from sotu_tui.discovery.intent import INTENT_LEVELS, tool_intent
 from sotu_tui.discovery.naming import NameTable
 from sotu_tui.discovery.schema_text import own_and_nested_texts, schema_levels
 from sotu_tui.discovery.tool import Additions, Tool
@@ -45,8 +45,8 @@ class ToolIndex:
         self.side_effects = [tool.side_effect for tool in ordered]
         self.core_count = sum(tool.is_core for tool in ordered)
         self.changes_data: Flags = np.array([tool.changes_data for tool in ordered], np.bool_)
-        intents = np.array([tool_intent(tool) or "" for tool in ordered], np.str_)
-        self.intents: dict[str, Flags] = {intent: intents == intent for intent in INTENTS}
+        levels = {intent: level for level, intent in enumerate(INTENT_LEVELS)}
+        self.intents = np.array([levels[tool_intent(tool) or ""] for tool in ordered], np.uint8)
         self.has_companions = any(tool.companion_tools for tool in ordered)
         self.name_table = NameTable(ordered)
         self.domains = _domains_by_term(ordered)

@@ -1,7 +1,7 @@
 """BM25F over tools, where a word also matches what stands for it: another verb, or the words in full."""
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import cache, reduce
 
 import numpy as np
 
@@ -9,9 +9,9 @@ from sotu_tui.discovery.abbreviations import Phrase
 from sotu_tui.discovery.actions import PLAIN_VERB_TERMS, SYNONYMS
 from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.discovery.tool_index import ToolIndex
-from sotu_tui.search.arrays import Floats, Ints
+from sotu_tui.search.arrays import Flags, Floats, Ints
 from sotu_tui.search.match import Hits, TermHits
-from sotu_tui.search.postings import idf
+from sotu_tui.search.postings import idf, times
 from sotu_tui.search.query import FRAMING_WEIGHT, QueryTerm
 from sotu_tui.search.scoring import Scorer
 
@@ -24,6 +24,7 @@ class ToolScorer(Scorer):
         super().__init__(tools.text, weights.model_dump(), partial=weights.partial, phrase=weights.phrase)
         self._tools = tools
         self._weights = weights
+        self._doing = cache(self._tools_doing)
         self._short_forms = {
             phrase: short
             for short, phrase in tools.stated_forms.items()
@@ -44,15 +45,25 @@ class ToolScorer(Scorer):
         worth = self._weights.synonym * min(found.worth, wanted.weight * idf(min(doers, size), size))
         matches = []
         for verb in verbs:
-            row = self.index.vocabulary.ids[verb]
-            documents, values = self.terms.scaled(row, worth)
-            kept = np.isin(documents, by_verb[verb], kind="table")
-            matches.append(Hits("synonym", f"{wanted.term}~{verb}", row, documents[kept], values[kept]))
+            row, documents, impacts = self._doing(verb)
+            matches.append(Hits("synonym", f"{wanted.term}~{verb}", row, documents, times(impacts, worth)))
         if wanted.weight == 1:
             found.hits += self._gains(found, matches)
-            found.stand_ins += verbs
+            found.stand_ins = verbs
         else:  # "show" and "get" frame any request
-            found.hints += self._gains(found, matches)
+            found.hints = list(self._gains(found, matches))
+
+    def _tools_doing(self, verb: str) -> tuple[int, Ints, Floats]:
+        """A verb's row, the tools whose own verb it is, and its impact in each."""
+        row = self.index.vocabulary.ids[verb]
+        documents, impacts = self.terms.scaled(row, 1.0)
+        kept = self._among(documents, self._tools.by_verb[verb])
+        return row, documents[kept], impacts[kept]
+
+    def _among(self, documents: Ints, others: Ints) -> Flags:
+        is_other = np.zeros(self.index.size, np.bool_)
+        is_other[others] = True
+        return is_other.take(documents)
 
     def _other_form(self, wanted: QueryTerm) -> Phrase | None:
         """What a short form stands for, or the short form that this catalog has for a word."""
@@ -95,13 +106,15 @@ class ToolScorer(Scorer):
             found.hits += self._gains(
                 found, [Hits("abbreviation", label, ids[phrase[-1]], documents, values)]
             )
-            found.stand_ins += phrase
+            found.stand_ins = [*found.stand_ins, *phrase]
 
     def _holding(self, phrase: Phrase, weight: float) -> tuple[Ints, Floats]:
         """The tools that have every word, and what the words give them."""
         ids = self.index.vocabulary.ids
         each = [self.terms.scaled(ids[term], weight * self.idf(term)) for term in phrase]
-        common = reduce(np.intersect1d, [documents for documents, _ in each])
+        common = reduce(
+            lambda kept, more: kept[self._among(kept, more)], [documents for documents, _ in each]
+        )
         return common, np.sum([values[documents.searchsorted(common)] for documents, values in each], axis=0)
 
     def _gains(self, found: TermHits, matches: list[Hits]) -> Iterator[Hits]:
@@ -113,6 +126,6 @@ class ToolScorer(Scorer):
             so_far[hits.documents] += hits.values
         for hits in matches:
             gains = hits.values - so_far[hits.documents]
-            if (kept := gains > 0).any():
+            if len(kept := (gains > 0).nonzero()[0]):
                 so_far[hits.documents[kept]] = hits.values[kept]
                 yield Hits(hits.signal, hits.label, hits.row, hits.documents[kept], gains[kept])

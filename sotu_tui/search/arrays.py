@@ -35,25 +35,35 @@ def run_starts(ordered: Ints) -> Flags:
 
 def top_positions(scores: Floats, k: int) -> Ints:
     """The positions of the `k` highest scores above zero, best first; ties go to the lower position."""
-    positions = contenders(scores, k)
+    positions = reaching(scores, floor_of_best(scores, k))
     return positions[best_first(scores[positions], k)]
 
 
-def contenders(scores: Floats, k: int, most_gain: float = 0.0) -> Ints:
-    """Ascending positions that include the top `k`, even if each score above zero gains up to `most_gain`."""
+def floor_of_best(scores: Floats, k: int) -> float:
+    """A score that at least `k` documents reach, and usually few more; zero if there is none."""
     groups = max(_GROUPS, 4 * k)
     # Each group's best is a different document, so at least k documents reach the k-th best of them.
     rows = len(scores) // groups
-    bests = scores if rows < 2 else np.maximum.reduce(scores[: rows * groups].reshape(rows, groups))
-    floor = np.sort(bests).item(-k) - most_gain if k < len(bests) else 0.0
+    bests = scores.copy() if rows < 2 else np.maximum.reduce(scores[: rows * groups].reshape(rows, groups))
+    return _kth_best(bests, k) if k < len(bests) else 0.0
+
+
+def reaching(scores: Floats, floor: float) -> Ints:
+    """The positions, ascending, of the scores that are above zero and not under `floor`."""
     return (scores >= floor if floor > 0 else scores > 0).nonzero()[0]
+
+
+def _kth_best(values: Floats, k: int) -> float:
+    """Reorders `values`."""
+    values.partition(-k)
+    return values.item(-k)
 
 
 def best_first(values: Floats, k: int) -> Ints:
     """The places of the `k` highest values; ties go to the lower place."""
     if len(values) <= _SORT_ALL_BELOW or len(values) <= 2 * k:
         return (-values).argsort(kind="stable")[:k]
-    places: Ints = (values >= np.sort(values).item(-k)).nonzero()[0]
+    places: Ints = (values >= _kth_best(values.copy(), k)).nonzero()[0]
     return places[(-values[places]).argsort(kind="stable")[:k]]
 
 

@@ -1,11 +1,10 @@
 """An inverted index over documents with several fields. It holds no weights: see `Scorer`."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, repeat
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -70,15 +69,14 @@ class Index:
 
     def pair_rows(self, sequence: Sequence[str]) -> dict[int, int]:
         """The rows in `pairs` of the neighbours in a sequence of terms, each with the place of its first."""
-        bits, keys, starts = self._term_bits, self.pairs.keys.data, self._pair_starts.data
-        rows = {}
-        for place, (first, second) in enumerate(pairwise(map(self.vocabulary.ids.get, sequence))):
-            if first is not None and second is not None:
-                key, end = first << bits | second, starts[first + 1]
-                row = bisect_left(keys, key, starts[first], end)
-                if row < end and keys[row] == key and not second >> bits:
-                    rows[row] = place
-        return rows
+        bits, known = self._term_bits, self.pairs.keys
+        if len(sequence) < 2 or not len(known):
+            return {}
+        ids = list(map(self.vocabulary.ids.get, sequence, repeat(-1)))
+        keys = [-1 if second >> bits else first << bits | second for first, second in pairwise(ids)]
+        rows = known.searchsorted(keys)
+        found = zip(rows.tolist(), known.take(rows, mode="clip").tolist(), keys, strict=True)
+        return {row: place for place, (row, there, key) in enumerate(found) if there == key}
 
     def holders(self, field_name: str) -> tuple[Ints, Ints]:
         """Each term of one field, joined forms aside, with each document that has it there, by term."""
@@ -117,8 +115,6 @@ class Index:
         factors = [self._length_factors(*pair) for pair in zip(self.fields, self._occurrences, strict=True)]
         self.terms = Postings(self._packed_terms(document_bits), document_bits, factors)
         self.pairs = Postings(self._packed_pairs(document_bits), document_bits, factors)
-        firsts = np.arange(len(self.vocabulary.terms) + 1, dtype=np.int64)
-        self._pair_starts = self.pairs.keys.searchsorted(firsts << self._term_bits)  # by first term
 
     def _length_factors(self, field: Field, found: _Occurrences) -> Floats:
         lengths = np.bincount(found.documents[found.roles == Role.WORD.value], minlength=self.size)

@@ -118,7 +118,11 @@ class Impacts:
     def scaled(self, row: int, worth: float) -> tuple[Ints, Floats]:
         """The row's documents, and their impacts times `worth`."""
         start, end = self.offsets[row], self.offsets[row + 1]
-        return self.documents[start:end], self.values[start:end] * _on_worth_grid(worth)
+        return self.documents[start:end], times(self.values[start:end], worth)
+
+
+def times(impacts: Floats, worth: float) -> Floats:
+    return impacts * _on_worth_grid(worth)
 
 
 def _on_worth_grid(worth: float) -> float:

@@ -12,7 +12,7 @@ from sotu_tui.search.breakdown import Part
 from sotu_tui.search.index import Index
 from sotu_tui.search.match import Hits, Match, TermHits
 from sotu_tui.search.postings import Impacts, idf
-from sotu_tui.search.query import Query, QueryTerm
+from sotu_tui.search.query import Query, QueryTerm, query_term
 from sotu_tui.search.stopwords import STOP_WORDS
 
 _FEWEST_CACHED_POSTINGS = 4_000_000
@@ -100,31 +100,33 @@ class Scorer:
             return query.compounds
         compounds = {compound.term: compound for compound in query.compounds}
         for term in sorted(stemmed):  # it stands for two words of the query
-            compounds.setdefault(term, QueryTerm(term, term, 2.0))
+            compounds.setdefault(term, query_term(term, term, 2.0))
         for first, second in pairwise(words) if joined else ():
             # "the me" is not `theme`, but a Persian prefix does stand apart.
             if first + second in joined and not (first in STOP_WORDS and first.isascii()):
                 term = vocabulary.terms[vocabulary.words[first + second]]
-                compounds.setdefault(term, QueryTerm(term, first + second))
+                compounds.setdefault(term, query_term(term, first + second, 1.0, False))
         own = set(sequence)
         return [compound for term, compound in compounds.items() if term not in own]
 
     def _look_up(self, wanted: QueryTerm) -> TermHits:
-        term, word, weight, unfinished, _ = wanted
+        term, weight = wanted.term, wanted.weight
         vocabulary = self.index.vocabulary
         row = vocabulary.ids.get(term, -1)
         count = self.terms.count(row) if row >= 0 else 0
         worth = weight * self.idf(term)
-        found = TermHits(term, worth, [], [], [])
+        found = TermHits(term, worth, [])
         if count and weight == 1:  # most words; nothing is copied for them
             span = slice(self.terms.offsets[row], self.terms.offsets[row + 1])
             found.hits.append(Hits("term", term, row, self.terms.documents[span], self._plain_values[span]))
         elif count:
             found.hits.append(Hits("term", term, row, *self.terms.scaled(row, worth)))
-        if self._partial and (relatives := self._relatives(term, word, unfinished)):
+        if self._partial and (relatives := self._relatives(term, wanted.word, wanted.unfinished)):
             self._add_partial_hits(found, weight, relatives)
         self.add_stand_ins(found, wanted)
-        self._make_room(found.hits + found.hints)
+        for hits in found.hits:
+            found.count += len(hits.documents)
+        self._make_room([*found.hits, *found.hints])
         self._term_cache[wanted] = found
         return found
 
@@ -141,7 +143,7 @@ class Scorer:
             documents, values = self.terms.scaled(row, self._partial * share * worth)
             if hits:
                 served[hits[-1].documents] = True
-                repeats = served[documents]
+                repeats = served.take(documents)
                 if 1 in repeats.tobytes():  # several times faster than any()
                     fresh = ~repeats
                     documents, values = documents[fresh], values[fresh]

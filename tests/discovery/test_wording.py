@@ -1,9 +1,13 @@
 """What a request asks for decides the ranking; what it mentions or rules out does not."""
 
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from sotu_tui import discover_tools
+from sotu_tui.discovery.catalog import Catalog
 from sotu_tui.discovery.tool import Tool
 from sotu_tui.discovery.wording import read_request
 from sotu_tui.search.analysis import terms
@@ -154,10 +158,52 @@ def test_a_short_step_gets_its_tool_and_the_breakdown_names_it(joint):
     assert "t1" not in names_for(query, *tools, k=2, settings={"weights": {"step": 0}})
 
 
-def test_steps_hold_in_a_catalog_too_large_to_score_whole():
-    crowd = [Tool(f"list_travel_expense_claim_{number}") for number in range(1600)]
-    tools = [*crowd, Tool("list_hotel_night_rates"), Tool("list_hotel_night_taxes"), Tool("t1", "Summarise")]
-    assert names_for("list hotel night rates, then summarise them", *tools, k=2)[1] == "t1"
+@pytest.mark.parametrize("rivals", [0, 400, 2600])
+def test_a_step_gets_its_tool_from_far_down_a_large_catalog(rivals):
+    crowd = [Tool(f"list_hotel_night_rates_{number}") for number in range(1200)]
+    wordy = [Tool(f"other_{number}", "Send or summarise a ledger page or file") for number in range(rivals)]
+    fillers = [Tool(f"filler_{number}") for number in range(2500)]
+    tools = [*crowd, *wordy, *fillers, Tool("summarise", "Summarise")]
+    offer = offer_for("list hotel night rates, then summarise them", *tools, k=1300)
+    step = part_of(offer, "summarise", "step")
+    assert step.term == "then summarise them"
+    assert offer.why("summarise").score >= 0.9 * offer.top_score
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_offer_is_the_top_of_every_tools_score_in_a_large_catalog(seed):
+    draw = random.Random(seed)
+    words = [
+        "track",
+        "print",
+        "label",
+        "parcel",
+        "delete",
+        "list",
+        "customs",
+        "fee",
+        "rule",
+        "depot",
+        "route",
+        "van",
+        "scan",
+        "weigh",
+    ]
+    tools = [
+        Tool("_".join([*draw.sample(words, 2), f"x{number}"]), " ".join(draw.choices(words, k=4)))
+        for number in range(2500)
+    ]
+    catalog = Catalog(tools)
+    for _ in range(8):
+        query = ", then ".join(" ".join(draw.sample(words, 2)) for _ in range(draw.randint(1, 3)))
+        everything = discover_tools(query, catalog, k=len(tools)).candidates
+        assert everything == sorted(everything, key=lambda found: (-found.score, found.name))
+        for k in (1, 20, 400):
+            offer = discover_tools(query, catalog, k=k)
+            assert [(c.name, c.score) for c in offer.candidates] == [
+                (c.name, c.score) for c in everything[:k]
+            ]
+        assert all(sum(part.value for part in found.breakdown) == found.score for found in everything[:20])
 
 
 def test_sentences_that_one_tool_answers_are_one_step():
