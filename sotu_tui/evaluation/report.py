@@ -29,7 +29,7 @@ from sotu_tui.files.documents import (
 )
 from sotu_tui.files.guard import check_write, real_path
 from sotu_tui.files.roles import Role
-from sotu_tui.files.writing import write_atomic
+from sotu_tui.files.writing import keep_backup, write_atomic
 from sotu_tui.search.collector import collector_paused
 from sotu_tui.subjects import Subject
 
@@ -140,10 +140,13 @@ class Report(_Stored, kw_only=True, dict=True):
 
     def save(self, path: StrPath) -> None:
         """A report on memory quotes queries about a person, so only its owner can read it."""
-        check_can_save(Path(path))
-        content = self.to_bytes(Path(path).resolve().parent)
+        path = Path(path)
+        content = self.to_bytes(path.resolve().parent)
+        check_write(path, Role.REPORT)
+        if _has_content(path) and _report_in(path) is None:  # the commands refuse it; a program cannot ask
+            keep_backup(path)
         write_atomic(path, content, Role.REPORT, private=self.subject.is_private)
-        self.path = Path(path)
+        self.path = path
 
     def to_bytes(self, folder: Path) -> bytes:
         """The content of a file in that folder."""
@@ -187,16 +190,25 @@ def check_can_save(path: Path) -> dict[str, Any] | None:
     """A report replaces only another report. Returns that one's content, if there is one."""
     if path.is_dir():
         raise InputError("This is a folder", path=path, mend="Name a file")
-    data: Any = None
-    if path.is_file() and read_bytes(path).strip():
-        with suppress(InputError):
-            data = read_document(path).value
-        if not is_report(data):
+    data = None
+    if _has_content(path):
+        if (data := _report_in(path)) is None:
             problem = "This is not a report, so it is not overwritten"
             raise InputError(problem, path=real_path(path), mend="Name another file")
         check_format_version(data, FORMAT_VERSION, path=path)
     check_write(path, Role.REPORT)
-    return data or None
+    return data
+
+
+def _has_content(path: Path) -> bool:
+    return path.is_file() and bool(read_bytes(path).strip())
+
+
+def _report_in(path: Path) -> dict[str, Any] | None:
+    with suppress(InputError):
+        data: dict[str, Any] = read_document(path).value
+        return data if is_report(data) else None
+    return None
 
 
 def read_header(path: StrPath) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import os
 import re
 import shutil
 import sys
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import get_type_hints
@@ -327,15 +328,20 @@ def test_preferences_are_not_rewritten_from_a_guessed_encoding():
 
 def test_the_python_api_does_not_save_a_report_over_an_input(project):
     report = sotu_tui.evaluate(lambda query, k: ["send_email"], "gold.csv")
-    for name, content in (OTHERS_FILES | {"README.md": b"# My project"}).items():
-        Path(name).write_bytes(content)
-    for name in ("gold.csv", "tools.json", "memory.jsonl", "README.md", *OTHERS_FILES):
+    for name in ("gold.csv", "tools.json", "memory.jsonl"):
         with pytest.raises(InputError, match="not overwritten"):
             report.save(name)
+    for name, content in (OTHERS_FILES | {"README.md": b"# My project"}).items():
+        Path(name).write_bytes(content)
+        with suppress(InputError):
+            report.save(name)
+        assert content in [path.read_bytes() for path in Path().glob(f"{name}*")]
+    assert "by_k" in json.loads(Path("README.md").read_text())
     Path("empty.json").touch()
     for _ in range(2):
         report.save("empty.json")
     assert "by_k" in json.loads(Path("empty.json").read_text())
+    assert not Path("empty.json.bak").exists()
 
 
 def test_refreshing_the_catalog_keeps_the_previous_copy(project, command):
