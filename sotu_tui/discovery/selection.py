@@ -156,7 +156,7 @@ class Selection(Answer):
             return (
                 rank,
                 Absence.LOW_CONFIDENCE,
-                f"It ranked {rank}, but the low-confidence offer was emptied.",
+                f"It ranked {rank}, but nothing was offered, because the confidence was low.",
             )
         if not self.eligible[position]:
             return None, Absence.NO_SHARED_TERM, self._no_term_reason()

@@ -220,7 +220,7 @@ class Diagnoser:
             return Diagnosis(Cause.WITHHELD, "No tool was offered, because confidence was low.")
         if not ranking.names or (ranking.scores is not None and not any(ranking.scores)):
             return Diagnosis(
-                Cause.TIED_AT_ZERO, f"Nothing matches the query: all are tied at zero, {name} too."
+                Cause.TIED_AT_ZERO, f"Nothing matches the query: everything scores zero, including {name}."
             )
         # Another system that ranks it has found it somehow, whatever our own words say.
         if self._is_near(expected) or (expected.rank and not self._retriever.can.explain):

@@ -173,22 +173,7 @@ def test_a_step_gets_its_tool_from_far_down_a_large_catalog(rivals):
 @pytest.mark.parametrize("seed", range(3))
 def test_the_offer_is_the_top_of_every_tools_score_in_a_large_catalog(seed):
     draw = random.Random(seed)
-    words = [
-        "track",
-        "print",
-        "label",
-        "parcel",
-        "delete",
-        "list",
-        "customs",
-        "fee",
-        "rule",
-        "depot",
-        "route",
-        "van",
-        "scan",
-        "weigh",
-    ]
+    words = terms("track print label parcel remove list customs fee rule depot route van scan weigh")
     tools = [
         Tool("_".join([*draw.sample(words, 2), f"x{number}"]), " ".join(draw.choices(words, k=4)))
         for number in range(2500)
