@@ -67,7 +67,8 @@ def breakdown_lines(parts: Sequence[Part] | None, forms: Mapping[str, str], widt
             " ",
             fit((part_label(part), "muted"), label_width),
             "  ",
-            part.located(forms),
+            part.as_written(forms),
+            (f"  in {part.path}" if part.path else "", "muted"),
         )
         yield fit(row, width)
     if len(parts) > 1:

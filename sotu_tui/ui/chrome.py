@@ -16,6 +16,7 @@ from sotu_tui.ui.widgets.text_panel import TextPanel
 _SIGNS = {"information": ("✓", "good"), "warning": ("!", "warn"), "error": ("✗", "bad")}
 _SECONDS_TO_READ = {"information": 1.5, "warning": 2.5, "error": 4.0}
 _KEPT_MESSAGES = 200
+_SHORTEST_STATUS = 10
 _PASSING = ("cancel", "stop_loading", "restore", "leave_box")  # actions that are on offer for a while only
 
 
@@ -95,7 +96,8 @@ class Header(_Band[HeaderState]):
         status = joined([(state.workspace, "strong"), *([state.summary] if state.summary else [])])
         if status.cell_len >= room:
             status = line((state.workspace, "strong"))
-        return line(tabs, fit(status, room, "right") if room > 3 else "")
+        fits = status.cell_len <= room or room >= _SHORTEST_STATUS
+        return line(tabs, fit(status, room, "right") if fits else "")
 
 
 class FooterState(NamedTuple):
@@ -151,13 +153,17 @@ class MessageBar(TextPanel):
         self.messages: list[Message] = []
         self.showing: Message | None = None
         self.display = False
+        self._answer: Message | None = None
         self._read_by = 0.0
 
-    def announce(self, message: Message) -> None:
+    def announce(self, message: Message, *, keeps_last: bool = False) -> None:
+        """`keeps_last` is for one that nobody asked for, which must not hide the answer to what they did."""
         if self.messages[-1:] != [message]:
             self.messages = [*self.messages[-_KEPT_MESSAGES:], message]
+        if not keeps_last:
+            self._answer = message
         self.showing = message
-        self.show([message.drawn()])
+        self.show([one.drawn() for one in dict.fromkeys([self._answer, message]) if one])
         self.display = True
         self._read_by = time.monotonic() + _SECONDS_TO_READ[message.severity]
 
@@ -166,7 +172,7 @@ class MessageBar(TextPanel):
             self.clear()
 
     def clear(self) -> None:
-        self.showing = None
+        self.showing = self._answer = None
         self.display = False
 
     def rows(self, width: int, height: int) -> Iterable[tuple[Text, str]]:

@@ -178,7 +178,8 @@ class Pick(Dialog, Generic[T]):
             choices,
             max((len(c.searched[0]) for c in choices[:200]), default=0),
         )
-        self._start = next((index for index, choice in enumerate(choices) if choice.value == selected), 0)
+        chosen = (index for index, choice in enumerate(choices) if choice.value == selected)
+        self._start = 0 if selected is None else next(chosen, 0)
         self._picked_callback, self._other_callback, self._preview_callback = on_pick, on_other, on_preview
         self.fades_screen = on_preview is None
         super().__init__(self.input, self.options, on_close=on_close)

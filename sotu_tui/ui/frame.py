@@ -266,7 +266,7 @@ class Frame(CellDiffApp, inherit_bindings=False):
         self.message_bar.announce(Message(message, severity))
 
     def notify_from_thread(self, message: str) -> None:
-        self._post(lambda: self.notify(message, severity="warning"))
+        self._post(lambda: self.message_bar.announce(Message(message, "warning"), keeps_last=True))
 
     # Background work.
 

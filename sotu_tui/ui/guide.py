@@ -57,12 +57,14 @@ def show_help(app: Frame) -> None:
                     if keys
                     else ("command list", "muted")
                 )
-                row = line(fit(labels, _KEYS_WIDTH), " ", action.title)
+                title, *more = wrap(action.title, max(10, width - _KEYS_WIDTH - 1))
+                row = line(fit(labels, _KEYS_WIDTH), " ", title)
                 name = f"{scope}.{action.name}"
                 spare = width - row.cell_len
                 yield line(row, fit((name, "muted"), spare, "right")) if spare > len(name) + 1 else row
+                yield from (line(" " * (_KEYS_WIDTH + 1), part) for part in more)
         yield ""
-        yield "Letter keys work outside text boxes. The command list has every action, typing or not."
+        yield "Letter keys work outside text boxes. The command list has every action, even while you type."
         yield f'To change a key, write a line such as app.help = "f11" in {config_dir() / "keys.toml"}'
 
     notice = Notice("Help", lines)

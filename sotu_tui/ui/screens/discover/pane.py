@@ -12,6 +12,7 @@ from sotu_tui.retrievers.base import Mode, Request, Turn
 from sotu_tui.retrievers.rankers import SEMANTIC_RANKER, ranker_names
 from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Notice, Pick
+from sotu_tui.ui.following import MOST_FOLLOWED, following, is_another_query
 from sotu_tui.ui.meanings import Meaning, of_parts, of_words
 from sotu_tui.ui.model_download import when_model_is_agreed
 from sotu_tui.ui.navigation import Destination, OpenQuery
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from sotu_tui.discovery.tool import Tool
 
 _MODES: tuple[Mode, ...] = get_args(Mode)
-_MOST_FOLLOWED = 8
 _SETTINGS = {"mode": "mode", "k": "set K", "ranker": "ranker", "budget": "token budget"}
 _REMEMBERED_RANKERS = ("", *ranker_names(Subject.TOOLS))
 
@@ -48,6 +48,7 @@ class DiscoverPane(Pane):
         self.chosen_budget: int | None = None  # 0 for none, whatever the settings say
         self.history: tuple[Turn, ...] = ()
         self.followed: tuple[str, ...] = ()
+        self._asked = ""
         self.main = Side(self, "candidates", self._explain, self._summarise)
         self.rival = Side(self, "rival", self._explain, self._summarise)
         self.rival.list.display = False
@@ -127,7 +128,7 @@ class DiscoverPane(Pane):
         if isinstance(destination, OpenQuery):
             self.mode, self.history = destination.mode, destination.history
             self.chosen_k = destination.k or self.chosen_k
-            self.followed = destination.expected[:_MOST_FOLLOWED]
+            self.followed = destination.expected[:MOST_FOLLOWED]
             self.box.set_value(destination.query, notify=False)
             self.box.focus()
             self._ask(next(iter(self.followed), None))
@@ -164,7 +165,7 @@ class DiscoverPane(Pane):
 
     def action_why_not(self) -> None:
         def follow(name: str) -> None:
-            self.followed = (*(other for other in self.followed if other != name), name)[-_MOST_FOLLOWED:]
+            self.followed = following(self.followed, name)
             self._ask(name)
 
         self.ask(
@@ -268,7 +269,7 @@ class DiscoverPane(Pane):
 
     def _typed(self, query: str) -> None:
         """A followed tool stays while its query is reworded, and goes when another is begun."""
-        if not self.history and len(query.strip()) <= 1:
+        if not self.history and is_another_query(self._asked, query):
             self.followed = ()
         self._ask()
 
@@ -285,6 +286,7 @@ class DiscoverPane(Pane):
         self.lists.set_class(comparing, "comparing")
 
     def _ask(self, select: str | None = None) -> None:
+        self._asked = self.box.value
         request = Request(self.box.value, self.k, self.mode, self.history) if self.box.value.strip() else None
         for side in self.sides:
             side.budget = self.budget

@@ -4,7 +4,6 @@ from sotu_tui.ui.actions import Action, Key
 
 ACTIONS = (
     Action("run", Key.RUN, "Evaluate now", "evaluate"),
-    Action("next_view", "right", "Next view", "next view"),
     Action("focus_k", "enter", "Evaluate again, listing the failures at this K", "use this K"),
     Action("open_slice", "enter", "Open this slice's failures", "failures"),
     Action("open_query", f"enter {Key.OPEN_QUERY}", "Open this query", "open query"),
@@ -15,6 +14,7 @@ ACTIONS = (
     Action("inject_typos", "6", "Misspell some gold queries, and run the typo experiment", "add typos"),
     Action("adaptive", "7", "Run the adaptive-K experiment", "adaptive K"),
     Action("axis", "|", "Chart recall against tokens, or against K", "axis"),
+    Action("next_view", "right", "Next view", "next view"),
     Action("ranker", Key.RANKER, "Evaluate with another ranker…", "ranker"),
     Action("levers", Key.WHAT_HELPS, "List what would help most…", "what helps"),
     Action("subject", Key.SUBJECT, "Switch between tools and memory", "tools/memory"),

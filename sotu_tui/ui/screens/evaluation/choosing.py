@@ -57,7 +57,7 @@ def offer_calibration(pane: Pane, subject: Subject, threshold: float) -> None:
         caught, wrongly = effect["no_match_caught"], percent(effect["real_flagged"])
         catches = "" if caught is None else f"{percent(caught)} of no-match queries and "
         measured = f"Cross-validated on {run.queries:,} queries, it flags {catches}{wrongly} of real ones."
-        pane.ask(Confirm(f"Flag offers under {threshold:g}?", [measured], lambda: save(run)))
+        pane.ask(Confirm(f"Use a confidence threshold of {threshold:g}?", [measured], lambda: save(run)))
 
     pane.work(
         "calibrate",

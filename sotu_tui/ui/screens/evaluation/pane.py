@@ -26,7 +26,7 @@ from sotu_tui.ui.screens.evaluation.sweep import SweepView
 from sotu_tui.ui.screens.report_pane import ReportPane
 from sotu_tui.ui.text import Piece, fit, joined, line
 from sotu_tui.ui.widgets.text_panel import TextPanel
-from sotu_tui.workspace.assembly import capabilities, open_calibration
+from sotu_tui.workspace.assembly import can_rank, capabilities, open_calibration
 from sotu_tui.workspace.locate import with_ranker
 from sotu_tui.workspace.reports import baselines, describe_baseline, read_report
 
@@ -279,13 +279,16 @@ class EvaluationPane(ReportPane):
         self.confidence.show(report, calibration.threshold if calibration else None)
 
     def _show_nothing(self, problem: str = "") -> None:
+        key, ranked = self.key_of("open", "app"), self.subject.source_role
+        has_gold = self.workspace.gold_path(self.subject) is not None
         if self.can_run():
             step = f"Press {self.key_of('run')} to evaluate the gold queries."
+        elif has_gold == can_rank(self.workspace, self.subject):
+            step = f"Open one with {key}, or start with: sotu --{ranked} FILE --gold gold.json"
+        elif has_gold:
+            step = f"The gold queries need something to rank. Add a {ranked} with {key}, or use --retriever."
         else:
-            ranked = f"--{self.subject.source_role} FILE"
-            step = (
-                f"Open one with {self.key_of('open', 'app')}, or start with: sotu {ranked} --gold gold.json"
-            )
+            step = f"A report needs gold queries. Add a file of them with {key}."
         state = problem or f"There is no report on {self.subject} yet."
         self.nothing.show([], empty=[(state, "strong text"), "", step])
 

@@ -70,7 +70,7 @@ def case_lines(
     if is_cut:
         yield ""
         yield from (heading("The query in full", width), *turns, asked)
-    facts = [f"{name.replace('_', ' ')} {value}" for name in SLICES if (value := query.slice_value(name))]
+    facts = [f"{name.replace('_', ' ')}: {value}" for name in SLICES if (value := query.slice_value(name))]
     facts += [f"{query.mode} mode"] if query.intent else []
     if facts:
         yield from gap

@@ -10,7 +10,7 @@ ACTIONS = (
     Action(
         "confirm",
         f"{Key.CONFIRM} enter",
-        "Confirm the label, and go on; in a conflict, this rating wins",
+        "Confirm the label, and go on; in a conflict, its rating becomes final",
         "confirm",
     ),
     Action("undo", Key.UNDO, "Undo your last step", "undo"),
@@ -33,7 +33,7 @@ ACTIONS = (
     Action("show_benchmark", "B", "Show the task benchmark", "benchmark"),
     Action("delete", Key.DELETE, "Delete the label, and go on", "delete"),
     Action("whole_text", "U", "Show long texts in full, or shorten them again"),
-    Action("vote", "Y", "Add your own vote, without settling the item…"),
+    Action("vote", "Y", "Add your own vote, without making it the final rating…"),
     Action("name_reviewer", Key.REVIEWER, "Review under another name…"),
     Action("accepted", "7", "Record that the answer was accepted"),
     Action("edited", "8", "Record that the answer was edited"),
@@ -48,6 +48,6 @@ ACTIONS = (
     Action("sort_again", Key.ORDER, "Sort the queue again"),
     Action("clear_filter", Key.CLEAR_FILTERS, "Clear the filter"),
     Action("open_query", Key.OPEN_QUERY, "Open the label's query in Discover or Memory"),
-    Action("import_labels", Key.IMPORT, "Import labels…"),
+    Action("import_labels", Key.IMPORT, "Import labels…", "import"),
     Action("export_labels", Key.EXPORT, "Export the labels…"),
 )

@@ -105,7 +105,7 @@ class Labeller:
 
         self.model.order_is_held = True
         answers = [Answer(spelled(rating), "", partial(vote, rating)) for rating in RATINGS]
-        self.ask(Choose("Your vote", "It counts towards agreement, and settles nothing", answers))
+        self.ask(Choose("Your vote", "It counts towards agreement, but is not the final rating", answers))
 
     def _step(self, change: _Change, *, advance: bool, whole_item: bool = True) -> None:
         at = self.model.index

@@ -179,7 +179,7 @@ class FeedbackModel:
 
             return bench_workspace(workspace, progress=progress)
 
-        self._fetch("benchmark", run, label="Running the task benchmark")
+        self._fetch("benchmark", run, label="Benchmarking")
 
     def action_next(self) -> None:
         self.select(self.index + 1)

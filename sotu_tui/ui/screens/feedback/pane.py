@@ -13,7 +13,7 @@ from textual.containers import Container
 from sotu_tui.feedback.details import LabelDetails, describe_case
 from sotu_tui.feedback.history import spelled
 from sotu_tui.feedback.labels import RATINGS
-from sotu_tui.feedback.queue import QUEUE_STATUSES, SECOND_LOOK, QueueFilter
+from sotu_tui.feedback.queue import QUEUE_STATUSES, SECOND_LOOK, UNLABELLED, QueueFilter
 from sotu_tui.ui.dialogs import Choice, Confirm, Pick, Prompt
 from sotu_tui.ui.meanings import Meaning, meaning, of_words
 from sotu_tui.ui.navigation import Destination, ImportFiles
@@ -63,7 +63,7 @@ class _QueueList(LineList[int]):
 
 
 class FeedbackPane(Pane):
-    """What did people say, and do the labels hold up? One key rates a case and goes on to the next."""
+    """What did people say, and are the labels right? One key rates a case and goes on to the next."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -230,6 +230,8 @@ class FeedbackPane(Pane):
             return self.queue.show((), empty=model.problem or "Reading…")
         if self._is_new("queue", queue):
             separators = {} if model.wanted.status or self.narrow else queue.section_starts
+            self.case.display = bool(queue)
+            self.set_class(not queue, "-empty")
             self.queue.show(range(len(queue)), index=model.index, separators=separators, empty=self._empty())
         elif self.queue.index != model.index:
             self.queue.select(model.index)
@@ -238,10 +240,18 @@ class FeedbackPane(Pane):
         has_tally = self.narrow and queue and model.counts and not model.can_clear_filter()
         self.queue.label(
             f"{title} {position}" if has_tally else title,
-            note=rows.tally(model.counts) if has_tally else position,
-            caption=line(("✓ ", "good"), model.last_step) if model.last_step else "",
+            note=rows.tally(model.counts, is_brief=True) if has_tally else position,
+            caption=joined(self._queue_remarks(len(queue))),
         )
         return self.queue.redraw()
+
+    def _queue_remarks(self, listed: int) -> Iterator[Piece]:
+        model = self.model
+        if model.last_step:
+            yield line(("✓ ", "good"), model.last_step)
+        waiting = sum(model.counts.get(status, 0) for status in (SECOND_LOOK, "pending", UNLABELLED))
+        if model.order_is_held and waiting > listed and not model.can_clear_filter():
+            yield line((self.key_of("sort_again"), "key"), " lists the new rows")
 
     def _is_new(self, part: str, value: object) -> bool:
         """Whether a part of the model differs from when it was last drawn."""
@@ -253,7 +263,8 @@ class FeedbackPane(Pane):
         if self.model.can_clear_filter():
             return [f"Nothing matches this filter. {self.key_of('choose_filter')} changes it."]
         return [
-            "No runs or labels yet.",
+            ("No runs or labels yet.", "strong text"),
+            "",
             f"Press {self.key_of('import_labels')} to import {_FORMATS}. You can also rate evidence on "
             f"Memory ({self.key_of('memory', 'app')}), or make a run with 'sotu tasks run'.",
         ]

@@ -60,17 +60,13 @@ def _about(entry: Entry) -> Piece:
     return line((removed, "bad"), entry.task_id or "unknown task", (f" {entry.provider}", "muted"))
 
 
-def tally(counts: Mapping[str, int]) -> Text:
+def tally(counts: Mapping[str, int], *, is_brief: bool = False) -> Text:
     done = counts["labelled"] + counts["confirmed"] + counts["corrected"] + counts[SETTLED]
     second_look = (f"! {counts[SECOND_LOOK]:,} second look", "warn" if counts[SECOND_LOOK] else "muted")
-    return joined(
-        [
-            second_look,
-            f"{counts['pending']:,} to review",
-            *[f"{counts[UNLABELLED]:,} unlabelled"] * bool(counts[UNLABELLED]),
-            (f"✓ {done:,} done", "good" if done else "muted"),
-        ]
-    )
+    waiting = [f"{counts['pending']:,} to review", f"{counts[UNLABELLED]:,} unlabelled"]
+    if is_brief:
+        waiting = [f"{counts['pending'] + counts[UNLABELLED]:,} waiting"]
+    return joined([second_look, *waiting, (f"✓ {done:,} done", "good" if done else "muted")])
 
 
 def case_title(entry: Entry | None) -> str:

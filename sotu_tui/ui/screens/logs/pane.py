@@ -284,7 +284,7 @@ class LogsPane(Pane):
             facts += [f"{len(labelling.steps):,} done", line(("✓ ", "good"), answer)]
         else:
             gold = self.workspace.gold_path(Subject.TOOLS)
-            facts.append((f"queries are saved in {gold.name if gold else 'gold'}", "muted"))
+            facts.append((f"queries are saved in {gold.name if gold else 'a gold file'}", "muted"))
         return [spread(joined(facts), settings, width)]
 
     def _end_of_queue(self) -> Piece | list[Piece]:
@@ -308,9 +308,11 @@ class LogsPane(Pane):
                 else f"{self.key_of('logs', 'app')} diagnoses the log."
             )
         return [
-            "No turns yet.",
+            ("No turns yet.", "strong text"),
+            "",
             f"Press {self.key_of('import_logs')} to import your agent's log (OpenAI, Anthropic, "
             "OpenTelemetry, Langfuse or LangSmith), or a plain list of queries.",
+            "",
             "Its text is stored on this machine, redacted.",
         ]
 

@@ -14,7 +14,7 @@ from sotu_tui.ui.text import Piece, bar, fit, joined, line, prose, spread, wrap
 Fact = tuple[Piece, Piece]  # a label, and what stands beside it
 
 _LABEL_WIDTH = 9
-_ORIGINS_WIDTH = 19
+_ORIGINS_WIDTH = 20
 _LONGEST_TEXT = 4_000
 _OFFERED_NAMES = 60
 _SIGNS: dict[Status, Piece] = {
@@ -57,7 +57,7 @@ def topic_lines(topic: Topic, turns: Sequence[Turn], width: int) -> Iterator[Pie
     if topic.note:
         yield from (line((topic.note, "muted")), "")
     if topic.parts:
-        yield joined(part.title for part in topic.parts[:_OFFERED_NAMES])
+        yield listed([part.title for part in topic.parts], _OFFERED_NAMES)
     yield from (list_row(turn, width) for turn in turns)
 
 
@@ -138,7 +138,7 @@ def candidate_row(
         shown.pop()
     reasons = fit(joined(map(_origin, shown), (", ", "muted")), _ORIGINS_WIDTH)
     start = line(_number(key, mark), fit(name, name_width), "  ", reasons, " ")
-    return line(start, (_flat(_description(tool), width), "muted"))
+    return line(start, (_flat(tool.description if tool else _description(None), width), "muted"))
 
 
 def candidate_rows(

@@ -20,6 +20,7 @@ from sotu_tui.operations.memory_search import search_memory
 from sotu_tui.retrievers.rankers import RANKERS
 from sotu_tui.retrievers.scope import parse_scope, scope_as_dict, scope_from, scope_of, value_text
 from sotu_tui.subjects import Subject
+from sotu_tui.ui.following import following, is_another_query
 from sotu_tui.ui.navigation import OpenQuery
 from sotu_tui.ui.screens.memory.editing import Change, MemoryEditor
 from sotu_tui.ui.screens.memory.rows import EvidenceRow, rows_of
@@ -29,8 +30,6 @@ from sotu_tui.ui.view_model import Services
 from sotu_tui.workspace import overlay
 from sotu_tui.workspace.assembly import can_rank, capabilities, effective_settings, open_gold, open_retriever
 from sotu_tui.workspace.memory import open_memory_ranker, open_workspace_memory
-
-_MOST_FOLLOWED = 8
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -167,7 +166,7 @@ class MemoryModel:
 
     def set_query(self, query: str) -> None:
         """A followed item stays while its query is reworded, and goes when another is begun."""
-        self.query, self.followed = query, self.followed if len(query.strip()) > 1 else ()
+        self.query, self.followed = query, () if is_another_query(self.query, query) else self.followed
         self._search(None)
 
     def filter_counts(self) -> list[tuple[str, str, int, bool]]:
@@ -216,7 +215,7 @@ class MemoryModel:
         except InputError as error:
             self.screen.complain(error)
             return
-        self.followed = (*(other for other in self.followed if other != name), name)[-_MOST_FOLLOWED:]
+        self.followed = following(self.followed, name)
         self._search(name)
 
     def step_weight(self, name: str, direction: int) -> None:
