@@ -28,6 +28,7 @@ class FileKind:
     next_step: str  # `{scope.action}` stands for that action's key
     read: Callable[[Path], object] | None = None  # raises InputError, or gives something true
     outlines: tuple[Role, ...] = ()
+    to_add: str = ""  # follows `next_step` while a file is missing for an evaluation
 
 
 def _read_report(path: Path) -> object:
@@ -76,23 +77,26 @@ QUERIES = FileKind("a list of queries", "imports", "logs", "logs import", "")
 GOLD = FileKind(
     "gold queries",
     *("gold", "evaluation", "eval --gold"),
-    "{app.failures} lists the queries that fail, and {app.open} adds a catalog or a memory to rank.",
+    "{app.failures} lists the queries that fail.",
     _read_gold,
     (Role.GOLD, Role.QRELS),
+    "{app.open} adds a catalog or a memory to rank.",
 )
 CATALOG = FileKind(
     "a tool catalog",
     *("catalogs", "discover", "discover QUERY --catalog"),
-    "Type a query to see what it retrieves. {app.open} adds gold queries or a log.",
+    "Type a query to see what it retrieves.",
     _read_catalog,
     (Role.CATALOG,),
+    "{app.open} adds gold queries or a log.",
 )
 MEMORY = FileKind(
     "a memory",
     *("memory", "memory", "memory search QUERY --memory"),
-    "Type a query to see what it retrieves. {app.open} adds gold queries.",
+    "Type a query to see what it retrieves.",
     _read_memory,
     (Role.MEMORY,),
+    "{app.open} adds gold queries.",
 )
 FEEDBACK = FileKind(
     "feedback", "imports", "feedback", "feedback import", "", _read_feedback, (Role.FEEDBACK, Role.RUN_STORE)
@@ -100,9 +104,10 @@ FEEDBACK = FileKind(
 RUN = FileKind(
     "a saved run",
     *("run", "evaluation", "eval --run"),
-    "It is scored against gold queries, which {app.open} adds.",
+    "It is scored against gold queries.",
     _read_run,
     (Role.RUN,),
+    "{app.open} adds them.",
 )
 # Of several files, the one that comes first here decides the screen.
 KINDS = (LOG, QUERIES, REPORT, FEEDBACK, RUN, GOLD, CATALOG, MEMORY)

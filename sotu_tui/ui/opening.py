@@ -18,11 +18,13 @@ from sotu_tui.operations.opening import (
     leading,
     with_files,
 )
+from sotu_tui.subjects import Subject
 from sotu_tui.ui.dialogs import Choice, Pick, Prompt
 from sotu_tui.ui.frame import Frame
 from sotu_tui.ui.jobs import Job
 from sotu_tui.ui.navigation import ImportFiles
 from sotu_tui.ui.paths import typed_path
+from sotu_tui.workspace.assembly import can_rank
 from sotu_tui.workspace.locate import open_workspace
 from sotu_tui.workspace.settings import SETTINGS_FILE
 from sotu_tui.workspace.workspace import Sources, Workspace
@@ -59,7 +61,10 @@ def greet(app: Frame, files: Sequence[Recognised]) -> None:
         if paths := tuple(path for path, kind in files if kind.field == "imports" and kind.screen == screen):
             app.go(ImportFiles(screen, paths))
     if (kind := leading(files)) and kind.next_step:
-        step = _KEY.sub(lambda found: app.registry.label(found[1], found[2], typing=True), kind.next_step)
+        workspace = app.workspace
+        is_complete = any(workspace.gold_path(one) and can_rank(workspace, one) for one in Subject)
+        step = kind.next_step if is_complete else f"{kind.next_step} {kind.to_add}"
+        step = _KEY.sub(lambda found: app.registry.label(found[1], found[2], typing=True), step)
         name = next(path.name for path, its in files if its is kind)
         app.notify("\n".join([f"Opened {name} as {kind.noun}. {step}", *app.notices]))
 

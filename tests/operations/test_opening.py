@@ -95,3 +95,13 @@ async def test_the_workbench_opens_a_file_on_its_screen(tmp_path, name, screen, 
         await user.paste(str(written(tmp_path, name)))
         await user.press("enter")
         assert user.pane.scope == screen and shown in "\n".join([*user.lines[:-1], *user.messages])
+
+
+@pytest.mark.parametrize("name, is_complete", [("gold.txt", True), ("notes", False)])
+async def test_adding_files_is_suggested_only_while_one_is_missing(tmp_path, name, is_complete):
+    async with workbench(small_workspace(tmp_path / "work")) as user:
+        await user.press("ctrl+o")
+        await user.paste(str(written(tmp_path, name)))
+        await user.press("enter")
+        greeting = next(message for message in user.messages if message.startswith("Opened"))
+        assert ("^o adds" not in greeting) == is_complete

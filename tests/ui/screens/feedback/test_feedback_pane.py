@@ -38,7 +38,7 @@ async def test_fifty_keys_are_fifty_labels_and_a_restart_finds_them(tmp_path, bo
     names = {"1": "useful", "2": "partial", "3": "not_useful"}
     assert ratings(book) == {f"run-{n}": names[key] for n, key in enumerate(keys)}
     async with workbench(tmp_path, size=(80, 24), screen="feedback") as user:
-        assert "10 unlabelled · ✓ 50 done" in user.screen
+        assert "10 waiting · ✓ 50 done" in user.screen
         assert user.pane.model.ids == (None, "run-51")
 
 
