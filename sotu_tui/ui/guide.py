@@ -57,8 +57,8 @@ def show_help(app: Frame) -> None:
                     if keys
                     else ("command list", "muted")
                 )
-                title, *more = wrap(action.title, max(10, width - _KEYS_WIDTH - 1))
-                row = line(fit(labels, _KEYS_WIDTH), " ", title)
+                first, *more = wrap(action.title, max(10, width - _KEYS_WIDTH - 1))
+                row = line(fit(labels, _KEYS_WIDTH), " ", first)
                 name = f"{scope}.{action.name}"
                 spare = width - row.cell_len
                 yield line(row, fit((name, "muted"), spare, "right")) if spare > len(name) + 1 else row
