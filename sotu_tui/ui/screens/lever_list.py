@@ -58,5 +58,5 @@ def _choice(lever: Lever) -> Choice[Lever]:
             "good" if tally.net > 0 else "bad" if tally.net else "muted",
         )
     counts = f"+{tally.fixed:,} −{tally.broken:,}" if tally else ""
-    detail = ", ".join(filter(None, [counts, lever.verdict, lever.note]))
+    detail = " · ".join(filter(None, [counts, lever.verdict, lever.note]))
     return Choice(lever, line(fit(figure, 6, "right"), "  ", lever.change), detail)

@@ -55,7 +55,7 @@ class FailuresPane(ReportPane):
             id="search",
         )
         self.notice.display = self.box.display = False
-        self.detail, self.fix_list = CasePanel(model), FixList(model.fixes, self.key_of)
+        self.detail, self.fix_list = CasePanel(model), FixList(model.fixes, self._list_key)
         delegate_actions(self, model, Questions(model, self))
         self._preview: PreviewDialog | None = None
         self._names = Names()
@@ -273,19 +273,23 @@ class FailuresPane(ReportPane):
             title += f" at K={model.book.report.focus_k}"
             title += f", {ranker}" if ranker in ranker_names(self.subject)[1:] else ""  # not the default
         left = sum(map(model.is_open, model.cases))
-        position = (
-            f"{model.index + 1:,} of {len(model.cases):,} · {left:,} open · {_GROUPINGS[model.grouping]}"
-        )
+        position = f"{model.index + 1:,} of {len(model.cases):,} · {left:,} open"
+        if model.grouping != next(iter(_GROUPINGS)):  # the usual one, which the group headings show
+            position += f" · {_GROUPINGS[model.grouping]}"
         marks = (line((self.key_of(f"mark_{s.name.lower()}"), "key"), f" {s.label}") for s in _MARKS)
         caption: Piece = joined([SIGNS_LEGEND, joined(marks, "  ")]) if model.cases else ""
         if conditions := [
             *model.filter.conditions,
             *([f"“{model.filter.text}”"] if model.filter.text else []),
         ]:
-            clear = line("  ", (self.key_of("clear"), "key"), " clears")
+            clear = line("  ", (self._list_key("clear"), "key"), " clears")
             caption = line(joined((text, "accent") for text in conditions), clear)
         cases.label(title, position if model.cases else "", caption=caption)
         cases.redraw()
+
+    def _list_key(self, action: str) -> str:
+        """For a label that is drawn while the filter is typed, and stays after."""
+        return self.workbench.registry.label(self.scope, action)
 
     def _why_empty(self) -> str | list[Piece]:
         book, problem, subject = self.model.book, self.model.problem, self.subject

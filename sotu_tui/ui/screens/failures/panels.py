@@ -28,7 +28,7 @@ from sotu_tui.ui.widgets.text_panel import TextPanel
 
 _PATIENCE_SECONDS = 0.05  # a replay that takes longer is preceded by what was recorded
 _TIGHT_BELOW = 18
-_LEGEND = "Fixes come from the tuning queries, so the held-out ones are the fair test."
+_LEGEND = "Held-out queries are the fair test: no fix comes from them."
 _EDITS_NAMED = 3
 
 
