@@ -101,13 +101,18 @@ def told_apart(names: tuple[str, ...], width: int) -> dict[str, str]:
 
 
 def _word_counts(names: Iterable[str]) -> Counter[str]:
-    return Counter(word for name in names for word in set(_WORD.findall(name)))
+    return Counter(word for name in names for word in set(map(_bare, _WORD.findall(name))))
+
+
+def _bare(word: str) -> str:
+    return word.rstrip("_./: -")
 
 
 def _without_common_words(name: str, width: int, in_group: Counter[str], overall: Counter[str]) -> str:
     """Keeps the rarest words that fit. Of equally common ones, the first, usually the verb, comes first."""
     words = _WORD.findall(name)
-    order = sorted(range(len(words)), key=lambda at: (in_group[words[at]], at > 0, overall[words[at]]))
+    bare = list(map(_bare, words))
+    order = sorted(range(len(words)), key=lambda at: (in_group[bare[at]], at > 0, overall[bare[at]]))
 
     def only(kept: set[int]) -> str:
         return re.sub("…+", "…", "".join(word if at in kept else "…" for at, word in enumerate(words)))
