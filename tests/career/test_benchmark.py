@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 
+from evals.benchmarks import tasks
 from evals.benchmarks.career import CANDIDATES, CASES, Posting, align, judge, main, read_labels, summarise
 
 FOLDERS = sorted(path.parent for path in CASES.glob("*/labels.json"))
@@ -64,3 +65,18 @@ def test_the_command_scores_one_split_and_refuses_an_empty_folder(capsys, tmp_pa
     with pytest.raises(SystemExit):
         main([str(tmp_path)])
     assert "has no labelled case" in capsys.readouterr().err
+
+
+def test_the_task_table_has_a_column_for_each_split_and_the_confidence(capsys, tmp_path):
+    def summary(cases, found, right, passed):
+        return {"cases": cases, "field_accuracy": found, "value_precision": right, "pass_rate": passed}
+
+    seen, unseen = summary(2, 1.0, 1.0, 0.5), summary(1, 0.4, None, 0.0)
+    splits = {"development": seen, "unseen": unseen}
+    report = {
+        "by_task": {"t": summary(3, 0.8, 1.0, 0.3333)},
+        "by_split": {name: {"overall": one, "by_task": {"t": one}} for name, one in splits.items()},
+    }
+    (tmp_path / "report.json").write_text(json.dumps(report))
+    tasks.main([str(tmp_path / "report.json")])
+    assert "| `t` | 1.00 / 1.00 / 1 of 2 | 0.40 / – / 0 of 1 | 0.32 |" in capsys.readouterr().out

@@ -10,7 +10,9 @@ from sotu_tui.prose.statements import plain, text_lines
 from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import Sentence
 
-_NOTICE = re.compile(r"\b(?:edital|notice|announcement)\b[^,;:\d]{0,40}\d+(?:[/-]\d+)?")
+_NOTICE = re.compile(
+    r"\b(?:edital|notice|announcement|exam(?:ination)? (?:no|number)|bulletin)\b[^,;:\d]{0,40}\d+(?:[/-]\d+)?"
+)
 _ORGANIZER = re.compile(
     r"\b(?:banca(?: organizadora)?:|organizadora:|organi[sz]er:|(?:organi[sz]ed|administered"
     r"|conducted) by(?: the)?"
@@ -22,6 +24,10 @@ _ROLES = re.compile(
     r"|post)s? of|examination for(?! the (?:position|post))|(?<=\d )vagas? (?:de|para)"
     r"(?! (?:os? )?(?:cargo|nivel|ampla|cadastro|pessoa|candidat))) ([^;|:(]+)"
 )
+_ROLE_WITH_VACANCIES = re.compile(
+    r"^(?!total|cargo)([a-z][a-z /()]{3,50}?)(?::| [-–|]) \d+(?: \(\w+\))? (?:vaga|vacanc|opening|post)"
+)
+_WITHDRAWN = re.compile(r"extint|cancelad|excluid|nao faz\w* parte|withdrawn|abolished|no longer|not part of")
 _ROLE_END = re.compile(r",? (?:com|with|na|no|at|para|(?:de )?nivel|will|is) | [-–] ")
 _COLUMNS = {
     "roles": re.compile(r"cargo|funcao|emprego|position|post\b|role|title"),
@@ -30,7 +36,10 @@ _COLUMNS = {
     "fee": re.compile(r"taxa|inscricao|fee"),
     "requirements": re.compile(r"requisito|escolaridade|formacao|requirement|qualification"),
 }
-_CONDITION = re.compile(r"\b(?:idade minima|(?:candidates|applicants|they) must (?:be|have|hold))\b")
+_CONDITION = re.compile(
+    r"\b(?:idade minima|(?:candidates|applicants|they) must (?:be|have|hold)|candidatos? dev\w+ (?:ter|ser"
+    r"|possuir|estar))\b"
+)
 _VACANCIES = re.compile(r"(?<![\w.,/])\d[\d.,]*(?: \(\w+\))? (?:vagas?|vacanc(?:y|ies)|openings?|posts?)\b")
 _VACANCY_LABEL = labelled("vagas|vacancies|openings")
 _REQUIREMENTS = labelled("requisitos?|escolaridade|requirements?|eligibility")
@@ -53,6 +62,11 @@ _DATE_CUES = {
         r"|waivers?|divulgad\w+|mailed)\b"
     ),
 }
+_ABOUT_THE_EXAM = re.compile(  # the date of such a step is not the examination's
+    r"\b(?:convocacao|locais|local|resultados?|gabaritos?|divulgacao|recursos?)(?: \w+){0,4} (?:provas?"
+    r"|exames?)\b|\b(?:exam\w*|test) (?:results?|notices?|invitations?)|results? of(?: \w+){0,2} (?:exam\w*"
+    r"|test)"
+)
 _IN_ORDER = ("registration_start", "registration_end", "exam_date")
 _OPENING_DAY = re.compile(r"\b\d\d?(?:/\d\d?)? (?:a|to) $")  # "de 2 a 30/06/2028"
 _HOUR = r"(?:(?:as |at )?\d\d?(?:h|:)\w*(?: horas?| ?[ap]\.?m\.?)?(?: (?:de|do dia|on))?)"
@@ -67,7 +81,8 @@ def extract_exam_notice(draft: Draft) -> None:
     rows = _add_tables(draft)
     sentences = [sentence for sentence in sentences if sentence.text not in rows]
     draft.add_matches("organizer", _ORGANIZER, sentences)
-    for roles, sentence in matches(_ROLES, sentences):
+    offered = [one for one in sentences if not _WITHDRAWN.search(plain(one.text))]
+    for roles, sentence in (*matches(_ROLES, offered), *matches(_ROLE_WITH_VACANCIES, offered)):
         end = _ROLE_END.search(plain(roles))
         for role in listed(roles[: end.start() if end else None]):
             draft.add("roles", role, sentence)
@@ -125,7 +140,7 @@ def _dates(sentence: Sentence) -> Iterator[tuple[str, str]]:
     folded = plain(sentence.stated)
     found = list(DATE.finditer(folded))
     is_registration = _REGISTRATION.search(folded) is not None
-    fields = [_last_cue(_DATE_CUES, folded[: one.start()]) for one in found]
+    fields = [_last_cue(_DATE_CUES, _ABOUT_THE_EXAM.sub("results", folded[: one.start()])) for one in found]
     is_period = len(found) > 1 and _RANGE.fullmatch(folded, found[0].end(), found[1].start())
     if is_registration and is_period and fields[0] != "other":
         fields[:2] = _IN_ORDER[:2]

@@ -98,7 +98,10 @@ def doubt_about_skill(text: str, sentence: Sentence, material: Material) -> str:
     concepts = concepts_of(text)
     is_part = len(concepts) < len(concepts_of(sentence.text))
     mention = mention_of(concepts, _claim_of(sentence, material)) if is_part else Mention.OWN
-    return "The source may give it as someone else's." if mention is Mention.OTHERS else ""
+    return {
+        Mention.OTHERS: "The source may give it as someone else's.",
+        Mention.UNDONE: "The source may give it as something only seen or planned.",
+    }.get(mention, "")
 
 
 def doubt_about_credential(text: str, sentence: Sentence, material: Material) -> str:
@@ -211,10 +214,14 @@ def tailor_resume(draft: Draft) -> None:
 
 
 def find_portfolio_gaps(draft: Draft) -> None:
-    for requirement, asked_in, shown_in, _ in add_fit(draft, "demonstrated", "gaps"):
+    for requirement, asked_in, _, status in add_fit(draft, "demonstrated", "gaps"):
         # A project can show a skill, but not a degree, years of work, a licence or a spoken language.
-        is_held = requirement.is_credential or SPOKEN_LANGUAGE.search(plain(requirement.text))
-        if shown_in is None and requirement.degree is None and not requirement.years and not is_held:
+        is_held = (
+            requirement.is_credential
+            or re.search(r"\bcurso\b|\bcourse\b", plain(requirement.text))
+            or SPOKEN_LANGUAGE.search(plain(requirement.text))
+        )
+        if status == "missing" and requirement.degree is None and not requirement.years and not is_held:
             draft.add("next_steps", requirement.text, asked_in)
     portfolio = draft.input("portfolio_text")
     if LINK.search(portfolio[0].text):

@@ -8,9 +8,10 @@ from sotu_tui.career.fallbacks.labels import add_domain, domains_in
 from sotu_tui.career.fallbacks.patterns import CONTRACT, DATE, LINK, MONEY, labelled, listed
 from sotu_tui.career.fallbacks.repositories import languages_in
 from sotu_tui.career.text.credentials import CREDENTIAL
+from sotu_tui.career.text.headings import is_heading
 from sotu_tui.career.text.levels import seniorities_in
 from sotu_tui.career.text.occupations import names_occupation
-from sotu_tui.career.text.sections import is_heading
+from sotu_tui.career.text.roles import hiring_in
 from sotu_tui.prose.statements import plain
 from sotu_tui.tasks.draft import Draft, matches
 from sotu_tui.tasks.material import Sentence
@@ -44,6 +45,7 @@ _OTHER_MONEY = re.compile(
     r"|fatura\w+|[mb]illion|[mb]ilh(?:ao|oes))\b"
 )
 _CITY_AND_STATE = re.compile(r"(?:^|[|·–-] )([A-ZÀ-Ý][\w-]+(?: \w+){0,3}(?:, |/| - )[A-Z]{2})(?=$| [|·(–-])")
+_REMOTE_WITHIN = re.compile(r"\b[Rr]emot[eoa] (?:\(|(?:with)?in (?:the )?)([A-Z]\w+(?: [A-Z]\w+)?)")
 _HEADER_PART = re.compile(r" [-–—|·•] | \(")
 _PROPER_NAME = re.compile(r"[A-ZÀ-Ý][\w'.-]*(?:,? (?:[A-ZÀ-Ý][\w'.-]*|&|and|of|e|d[aeo]s?)){0,6}")
 _CITY_AND_REGION = re.compile(r"[\w ]+, (?!Inc|Ltd|LL)\w+(?: \w+)?")
@@ -126,8 +128,12 @@ def _add_location(draft: Draft) -> None:
         for place in PLACE.findall(sentence.stated):
             draft.add("location", place, sentence)
     for sentence in sentences[:_HEADER_SENTENCES]:
-        for place in _CITY_AND_STATE.findall(sentence.text):
+        for place in (*_CITY_AND_STATE.findall(sentence.text), *_REMOTE_WITHIN.findall(sentence.text)):
             if place not in role:
+                draft.add("location", place, sentence)
+    for sentence in sentences[:_HEADER_SENTENCES]:
+        if hiring_in(sentence.text):  # "A Pousada X, em Paraty, está contratando"
+            for place in places_named(sentence.text):
                 draft.add("location", place, sentence)
 
 

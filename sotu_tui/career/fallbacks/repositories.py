@@ -58,6 +58,14 @@ PRACTICES = tuple(_PRACTICES)
 _SECRET_FILE = re.compile(r"(?:^|/)(?:\.env|id_rsa|id_ed25519|credentials\.json|[^/]+\.(?:pem|p12|pfx))$")
 _FILE_LABEL = re.compile(r"(?i)^(?:(?:readme|leia-?me)[\w.]*|[\w/.-]+\.\w{1,5}) ?: ?")
 _PROSE = re.compile(r"[^=<>{}\[\];]+")
+_NO_DESCRIPTION = re.compile(
+    r"\W*(?:(?:table of )?contents|indice|sumario|note|nota|notice|warning|aviso|atencao|important\w*|status"
+    r"|deprecated|update|todo|copyright|licen\w+|build|badges?)\b ?[:!(]|!|\W*(?:see|veja|click|clique"
+    r"|please)\b"
+)
+_NO_BIO = re.compile(
+    r"(?:[A-ZÀ-Ý][\w.'-]* ?){1,4}(?:\(.*\))?|@?[\w-]+|.*\b(?:Repositories|[Ff]ollowers|seguidores)\b.*\d.*"
+)
 _GREETING = re.compile(r"\W*(?:hi|hello|hey|welcome|ola|oi|bem-vind[oa]|eu sou [oa] \w+$|i'm \w+$)\b")
 _FORK = re.compile(r"[(\[,] ?fork(?:ed)? ?[)\],;]|\bforked from\b|\bfork (?:of|de|do|da)\b|\bfork: true\b")
 
@@ -90,15 +98,23 @@ def analyse_repository(draft: Draft) -> None:
                 draft.warn("secret_files")
             elif PurePosixPath(path).suffix:
                 draft.add("files", path, sentence)
+    quoted = " ".join(
+        re.findall(
+            r"(?m)^> ?(?:\W*\w+\W*:|\[!).*", "".join(one.text for one in draft.input("selected_files"))
+        )
+    )
     for sentence in draft.material.sentences(*draft.input("selected_files")):
         text = _FILE_LABEL.sub("", sentence.text)
+        if _NO_DESCRIPTION.match(plain(text)) or text in quoted:
+            continue
         if len(text.split()) >= 3 and _PROSE.fullmatch(text) and sentence.stated == sentence.text:
             draft.add("description", text, sentence)
 
 
 def analyse_profile(draft: Draft) -> None:
     for sentence in draft.material.sentences(*draft.input("profile_text")):
-        if not _GREETING.match(plain(sentence.text)) or domains_in(sentence.text):
+        is_other = _GREETING.match(plain(sentence.text)) or _NO_BIO.fullmatch(sentence.text)
+        if not is_other or domains_in(sentence.text):
             draft.add("bio", sentence.text, sentence)
     # A repository's line may have several sentences: "x: a fork of y. Ruby, 3 stars".
     lines = [line.text for source in draft.inputs for line in text_lines(draft.material.text(source))]

@@ -28,8 +28,8 @@ _ROLE_AFTER = re.compile(
     r"\b(?:(?:work|working|jobs?|roles?|positions?|career) (?:as|in)|become"
     r"|(?:move|switch|change|transition)(?: from [^,.]{1,60}?)? (?:to|into)"
     r"|(?:trabalhar|atuar) (?:como|com|na area de)|(?:vagas?|cargos?|emprego)(?: \w+)? (?:de|como)"
-    r"|(?:migrar|mudar|transicao)(?: d[aeo] [^,.]{1,60}?)? para|quero ser|me tornar)"
-    r" (?:an? |uma? )?([^,.;?!]+)"
+    r"|(?:migrar|mudar|transicao)(?: d[aeo] [^,.]{1,60}?)? para|quero ser|me tornar|also consider"
+    r"|possibly as) (?:an? |uma? )?([^,.;?!]+)"
 )
 _ROLE_BEFORE = re.compile(
     r"\b(?:looking for|seeking|want)(?! to| is) (?:an? )?([^,.;]{1,60}?) (?:jobs?|roles?|positions?)\b"
@@ -42,27 +42,39 @@ _NARRATES = re.compile(
     r"^(?:\w+: )?(?:(?:my|our|meus?|minhas?) (?!goal|aim|dream|target|ideal|pref|minimum|objetivo|meta"
     r"|sonho|pretens)"
     r"|(?:i|we) (?:earn|make|lived|was|worked|used to|have been)\b|currently|today|hoje|atualmente|ganho"
-    r"|fui|ja )"
+    r"|fui|ja )|^(?:there is|nao ha) |.*\b(?:suggest\w*|tell(?:s|ing) me|sugere\w*|dizem|a friend|um amigo"
+    r"|uma amiga)\b"
 )
 _ASKS = re.compile(
     rf"{WISH.pattern}|^[\w ]{{1,25}}: |\b(?:need|must|has to|minimum|at least|avoid|rule out|interested"
     r"|ideal\w*|open to"
-    r"|accept|no \w+ (?:jobs?|work|roles?)|pretensao|preciso|aceito|descarto|evito|minimo|pelo menos"
-    r"|tem que|topo)\b"
+    r"|accept|would (?:\w+ )?(?:take|move|work|consider|go)|suits?|is out|please|no \w+ (?:jobs?|work|roles?)"
+    r"|pretensao|preciso|aceito|descarto|evito|minimo|pelo menos|tem que|topo)\b"
     r"|^(?:\S+ ){0,5}\S+$"
+)
+_PERSONAL = re.compile(
+    r"(?:eu |i )?(?:gosto|adoro|posso|moro|tenho disponib|disponib|like|love|enjoy|live|can (?:start|move"
+    r"|relocate)|am (?:available|moving|free)|available|references?|referencias)\w*\b"
 )
 _PLACE_ALONE = re.compile(r"(?:[A-ZÀ-Ý][\w.]+ ?){1,3}(?:, |/| - )[A-Z]{2}")
 _LONG_NOTE_SENTENCES = 12
 _THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}(?:[.,]\d)? ?(?:k|mil)\b")
-_ROLE_END = re.compile(r" (?:in|near|at|with|for|paying|em|perto|com|que|no|na) | (?:too|also|tambem)\b")
+_ROLE_END = re.compile(
+    r" (?:in|near|at|with|for|paying|because|if|porque|se|em|perto|com|que|no|na) | (?:too|also|tambem)\b"
+)
 _REFUSING = re.compile(
     r"^(?:(?:i|eu|do|not|\w+n't|cannot|never|no|nao|nunca|sem|nem|without|except|exceto|avoid\w*"
     r"|evit\w+|dislike"
-    r"|hate|want|like|accept|quero|aceito|gosto|posso|nada|de|to|any|work|trabalho|trabalhar|in|em"
-    r"|com|with|any\w+|everything|but|other than|rule out|excluding|stay away from|interested|descarto"
-    r"|recuso"
+    r"|hate|would|take|consider|a|want|like|accept|quero|aceito|gosto|posso|nada|de|to|any|work|trabalho"
+    r"|trabalhar|in|em|com|with|any\w+|everything|but|other than|rule out|excluding|stay away from|interested"
+    r"|descarto|recuso"
     r"|dispenso|tudo,?|qualquer \w+,?|menos|distancia|longe|mais|mudar para|move to|fully|totalmente) )+"
 )
+_NO_THING = re.compile(
+    r"(?:gostaria|would|go back|voltar|sair|mind|know|sei|as|even|however|since|because|pois|mesmo)\b"
+    r"|(?:\S+ ){7}"
+)
+_IS_OUT = re.compile(r"([\w -]{3,30}?) (?:(?:is|are) out\b(?! of (?!the q))|está fora|nem pensar)")
 _QUALIFIES = re.compile(r" (?:as an?|in an?|at an?|como|no|na|em) ")
 _WIDEST_PAY_GAP = 3
 _LIMIT = re.compile(
@@ -73,11 +85,16 @@ _LIMIT = re.compile(
 
 def build_wishlist(draft: Draft) -> None:
     sentences = _wishes(draft)
+    refusals = [refused for sentence in sentences for refused in _refusals(sentence)]
+    ruled_out = {
+        model for refused in refusals if len(refused.split()) <= 3 for model in work_models_in(refused)
+    }
     for role, sentence in _roles(sentences):
         draft.add("target_roles", role, sentence)
     for sentence in sentences:
         for model in work_models_in(sentence.stated):
-            draft.add("work_models", model, sentence)
+            if model not in ruled_out:
+                draft.add("work_models", model, sentence)
         for refused in _refusals(sentence):
             draft.add("exclusions", refused, sentence)
     draft.add_matches("contracts", CONTRACT, sentences)
@@ -94,7 +111,11 @@ def explain_radar(draft: Draft) -> None:
     offered_keys = [keys_in(sentence.stated) for sentence in offered]
 
     def add_if_offered(field: str, text: str, sentence: Sentence) -> None:
-        if keys_in(text) and any(keys_in(text) <= keys for keys in offered_keys):
+        if (
+            keys_in(text)
+            and any(keys_in(text) <= keys for keys in offered_keys)
+            and (field != "conflicts" or _stand_together(text, offered))
+        ):
             draft.add(field, text, sentence)
 
     models = [found for pattern in WORK_MODELS.values() for found in matches(pattern, wishes)]
@@ -114,6 +135,16 @@ def explain_radar(draft: Draft) -> None:
         add_fit(draft, "matched", "gaps")
     elif posting_in(draft.material).requirements:
         draft.found("requirements")
+
+
+def _stand_together(text: str, sentences: list[Sentence]) -> bool:
+    """ "Boarding schools" is not in "the school board"."""
+    wanted = [word.key for word in words_in(text)]
+    for sentence in sentences:
+        found = [word.key for word in words_in(sentence.stated) if word.key in wanted]
+        if any(found[place : place + len(wanted)] == wanted for place in range(len(found))):
+            return True
+    return False
 
 
 def advise(draft: Draft) -> None:
@@ -149,7 +180,11 @@ def advise(draft: Draft) -> None:
 
 def _is_no_strength(sentence: Sentence, headings: set[str]) -> bool:
     """A heading, an aside, a place, or something that has lapsed or is not yet there."""
-    is_aside = sentence.text.startswith("(") or _PLACE_ALONE.fullmatch(sentence.text)
+    is_aside = (
+        _PERSONAL.match(plain(sentence.text))
+        or sentence.text.startswith("(")
+        or _PLACE_ALONE.fullmatch(sentence.text)
+    )
     return bool(sentence.text in headings or is_aside or is_not_held(sentence.text))
 
 
@@ -216,4 +251,7 @@ def _refusals(sentence: Sentence) -> Iterator[str]:
         opening = _REFUSING.match(plain(stretch))
         thing = stretch[opening.end() if opening else 0 :]
         cut = _QUALIFIES.search(plain(thing))
-        yield from listed(re.sub(r" nem | nor ", ", ", thing[: cut.start() if cut else None]))
+        things = listed(re.sub(r" nem | nor ", ", ", thing[: cut.start() if cut else None]))
+        yield from (one for one in things if not _NO_THING.match(plain(one)))
+    if out := _IS_OUT.match(sentence.text):
+        yield out[1]

@@ -38,6 +38,7 @@ _DERIVED = re.compile(
     r"(\w{4,}?)(?:agem|[ai]cao|[ai]coes|[aei]dor(?:a|es)?|[ai]mentos?|[aei]ndo|ava|ei|(?<![aeiou])ar)"
     r"|(\w{5,}?)(?:ations?|ators?|at(?:es?|ed|ing)|sis|ses|[sz](?:e|es|ed|ing)|ions?|ors?|ing|ed)"
 )
+_LONGEST_ACRONYM = 6
 _SHORTEST_ROOT = 5
 _SHORT_NAME = 2  # "Go" and "R" are names only with their capital
 
@@ -54,6 +55,7 @@ class Concept:
     opens_name: bool = False  # its capital may be the sentence's, but a name follows: "Google Analytics"
 
 
+@lru_cache(maxsize=4096)
 def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...]:
     """Without the words that only say how much: years, seniority, degree, "solid knowledge of"."""
     folded = plain(text)
@@ -112,7 +114,9 @@ def _joint_keys(text: str, tokens: list[Token]) -> dict[Token, set[str]]:
             joined[token].add("!" + "".join(one.word[0] for one in tokens))
     for run in re.finditer(r"[A-Z][a-z]+(?: (?:(?:of|on|and|d[aeo]s?) )?[A-Z][a-z]+){2,}", text):
         named = [token for token in tokens if run.start() <= token.start < run.end()]
-        for size in range(3, len(named) + 1):  # "Airline Transport Pilot licence" is also written "ATP"
+        for size in range(
+            3, min(len(named), _LONGEST_ACRONYM) + 1
+        ):  # "Airline Transport Pilot licence" is also written "ATP"
             for token in named[:size]:
                 joined[token].add("!" + "".join(one.word[0] for one in named[:size]))
     return joined

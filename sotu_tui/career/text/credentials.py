@@ -92,27 +92,23 @@ def names_credential(claim: PersonClaim, *, by_words: bool = False) -> bool:
     """By its words, by a date of expiry, or by standing among the person's studies."""
     after_name = re.fullmatch(r"(?:[A-Z][\w.'-]* ?){2,4}(?:, [A-Z][A-Z-]{1,7})+", claim.text)  # "Ann Lee, RN"
     is_worded = asks_for_credential(claim.text) or _EXPIRES.search(plain(claim.text)) or after_name
-    is_worded = is_worded or (
-        not by_words and re.search(r"\b(?:course|curso|treinamento)\b", plain(claim.text))
-    )
+    is_course = not by_words and re.search(r"\b(?:course|curso|treinamento)\b", plain(claim.text))
     is_duty = claim.job and claim.job.period and claim.text not in claim.job.title
     is_entry = claim.kind == "education" or (
         claim.kind == "resume" and not claim.job and bool(_A_LISTING.search(claim.text))
     )
-    return bool(is_worded and not (by_words and is_duty)) or (is_entry and not by_words)
+    return bool((is_worded or is_course) and not (by_words and is_duty)) or (is_entry and not by_words)
 
 
 def asks_for_credential(text: str) -> bool:
     """By its name, by a word such as "licence", or as in "current BLS"."""
     folded = plain(text)
     is_in_force = _IN_FORCE.search(folded) and re.search(r"\b[A-Z]{2,}\b", text) and len(text.split()) <= 4
-    is_in_force = is_in_force or re.search(
-        r"\b(?:vigentes?|em dia|(?:da|na) validade|unexpired)\b|^valid ", folded
-    )
+    is_valid = re.search(r"\b(?:vigentes?|em dia|(?:da|na) validade|unexpired)\b|^valid ", folded)
     is_work_on_them = re.match(r"(?:\w+ )?(?:experien|knowledge|conhecim|vivencia)", folded)
-    return bool(CREDENTIAL.search(folded) or KIND_OF_CREDENTIAL.search(folded) or is_in_force) and not (
-        is_work_on_them
-    )
+    return bool(
+        CREDENTIAL.search(folded) or KIND_OF_CREDENTIAL.search(folded) or is_in_force or is_valid
+    ) and not (is_work_on_them)
 
 
 def is_not_held(text: str) -> bool:

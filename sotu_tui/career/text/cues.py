@@ -74,7 +74,7 @@ def asks_outright(sentence: str) -> bool:
 def demands(sentence: str) -> bool:
     """True when it has a word of asking, or names something that only a person can have."""
     folded = plain(sentence)
-    is_measured = levels_in(sentence, DEGREE_WORDS) or levels_in(sentence, PROFICIENCY_WORDS)
+    is_measured = bool(levels_in(sentence, DEGREE_WORDS)) or bool(levels_in(sentence, PROFICIENCY_WORDS))
     return bool(
         is_measured or REQUIRED.search(folded) or ASKS.search(folded) or asks_for_credential(sentence)
     )

@@ -43,7 +43,7 @@ def line_of_work(role: str, claims: Sequence[PersonClaim]) -> Closeness | None:
     jobs = {claim.job for claim in claims if claim.job}
     nearness = {job: closeness(job.title, role) for job in jobs if job.title}
     titled = {job: near for job, near in nearness.items() if is_inside(near) or names_occupation(job.title)}
-    if not titled or not role:
+    if not titled or not role or not (titles_in(role) or is_inside(max(titled.values()))):
         return None
     dated = [near for job, near in titled.items() if job.period]
     nearest, unread = max(titled.values()), _years(jobs - set(titled))
@@ -78,7 +78,9 @@ def judge_years(
     if saying and is_trusted and requirement.options and _years(sure) < wanted:
         return verdict("missing", f"{format_years(longest)} stated; {asked}.", [saying])
     cited = [jobs[job][0] for job in sure]
-    if _years(sure) >= wanted:
+    if _years(sure) >= wanted and not (
+        is_outside(line) and requirement.options and _names_the_role(requirement)
+    ):
         return verdict("met", f"{format_years(_years(sure))} shown; {asked}.", cited)
     if is_outside(line) and not (requirement.options and shown.status == "met"):
         titles = (claim for claim in worked if claim.job and claim.job.title)
@@ -175,6 +177,10 @@ def _surely_counts(
         if is_enough and not any(one.is_name or one.is_essential for one in lacking):
             return True
     return False
+
+
+def _names_the_role(requirement: Requirement) -> bool:
+    return any(share(option, keys_of(requirement.role)) for option in requirement.options)
 
 
 def _is_the_work_itself(option: Option, role: str) -> bool:

@@ -73,7 +73,7 @@ def line_for(requirements: Sequence[Requirement], claims: Sequence[PersonClaim])
     if titled is Closeness.OTHER:
         is_akin = touched + shown >= 2 and (not against or touched + shown > 2 * against + 1)
         return Closeness.LOOSE if is_akin else titled
-    if not against and touched >= max(2, SOME_WORDS * len(judged)):
+    if touched >= max(2, SOME_WORDS * len(judged), 4 * against):
         return Closeness.NEAR
     is_related = titled is None or any(
         share(concepts_of(role), keys_of(one.job.title)) for one in claims if one.job

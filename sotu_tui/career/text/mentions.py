@@ -34,7 +34,7 @@ _THEIRS_BEFORE = re.compile(
 )
 _THEIRS_AFTER = re.compile(
     rf"^(?:(?!,| and | e ).){{0,50}}?(?: (?:by|pel[oa]s?)| (?:that|which|que)){_GAP}{{0,2}} (?:PP?|they"
-    r"|eles|elas)\b|^(?: \w+)? they\b"
+    r"|eles|elas)\b|^(?: \w+)? they\b|^.{0,30}\b(?:por outr[oa]s?|by (?:an)?others?)\b"
     r"|^[^,;]{0,40}\b(?:a cargo d|por conta d|(?:is|are|was|were) (?:outsourced|left to)|terceirizad"
     r"|go(?:es)? to)"
     rf"|^{_GAP}? (?:of the|d[oa]s) PP\b|^[^,;]{{0,40}} PP?, (?:who|que)\b"
@@ -78,12 +78,13 @@ _SLIGHT = re.compile(
 _INTENDED = re.compile(
     r"\b(?:would|might|will|going to|meaning to|consider(?:ed|ing)|thinking (?:of|about)|rather than|someday"
     r"|one day|next (?:year|month|step)|roadmap|to-do|vou|irei|farei|considerei|cogit\w+"
-    r"|on my list|na lista|fica para|pensei em|pensando em|um dia|futuramente|no futuro|em breve)\b"
+    r"|gave up|desisti|on my list|na lista|fica para|pensei em|pensando em|um dia|futuramente|no futuro"
+    r"|em breve)\b"
 )
 _TAKEN_BACK = re.compile(
     r"(?:never|not|n't|nunca|nao)\b(?: \w+){0,3} (?:it|them|that part|myself|isso|[oa]s? \w+ei)\b"
     r"|(?:\b(?:which|que|but|though|although|so|mas|porem|embora|pois)|;)(?: [\w']+){0,3}? ?\b(?:never|not"
-    r"|none|\w+n't|nunca|nao)\b|decided against|\(planned\)|sem (?:autorizacao|permissao)"
+    r"|none|\w+n't|nunca|nao)\b|on my list|decided against|\(planned\)|sem (?:autorizacao|permissao)"
 )
 _HAS = re.compile(
     r"\b(?:experien\w+|skilled|proficien\w+|expert\w*|fluen\w+|knowledge|know|speak|hold|certified|licensed"
@@ -203,7 +204,8 @@ def _is_worked_in(text: str, start: int) -> bool:
     is_product = re.match(r"[A-Z][a-z]", text[start:]) and re.search(
         r"\w .*\b(?:in|via|em|no|pelo) $", before
     )
-    return bool(is_product) and not re.search(
+    has_other_subject = re.match(r"\W*(?:the|an?|[oa]s?|uma?) ", before)
+    return bool(is_product and not has_other_subject) and not re.search(
         r"\b(?:PP?|that|which|que|\w+ed in|\w+[ai]d[oa]s? (?:em|no))\b", before.partition(" ")[2]
     )
 

@@ -96,6 +96,7 @@ def title_parts(text: str) -> list[str]:
     ]
 
 
+@lru_cache(maxsize=4096)
 def head_of(title: str, *, guess: bool = False) -> str | None:
     """The occupation that one title names: a "nurse recruiter" is a recruiter. `guess` goes by endings."""
     folded = _COMPLEMENT.split(plain(title))[0]

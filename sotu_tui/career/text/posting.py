@@ -17,10 +17,11 @@ from sotu_tui.career.text.cues import (
     is_about_employer,
     is_demand,
 )
+from sotu_tui.career.text.headings import ASKING, Section
 from sotu_tui.career.text.levels import Seniority, seniorities_in
 from sotu_tui.career.text.requirements import Requirement, requirements_in
 from sotu_tui.career.text.roles import ANYONE, hiring_in, take_role
-from sotu_tui.career.text.sections import ASKING, Placed, Section, placed_sentences
+from sotu_tui.career.text.sections import Placed, placed_sentences
 from sotu_tui.prose.statements import TextLine, plain, text_lines
 
 _ABOUT_THE_DEAL = re.compile(
@@ -104,7 +105,7 @@ def _is_told(placed: Placed) -> bool:
 def _asked_in_full(found: list[Placed]) -> list[Asking]:
     """A whole posting says much else, so a sentence outside its lists has to ask in so many words."""
     has_list = sum(one.section is Section.REQUIRED for one in found) >= _FEWEST_IN_A_LIST
-    told = [one for one in found if _is_told(one) and not is_about_employer(one.text)]
+    told = {one for one in found if _is_told(one) and not is_about_employer(one.text)}
     asking_lines = {one.line for one in told if asks_outright(one.text) or _is_shaped_as_demand(one.text)}
     asking = []
     for one in found:
@@ -122,7 +123,9 @@ def _asked_in_full(found: list[Placed]) -> list[Asking]:
         elif one not in told:
             continue
         elif asks_outright(one.text):
-            is_plain = is_demand(_without_cues(one.text)) or not (has_list or PERK.search(folded))
+            is_plain = is_demand(_without_cues(one.text)) or not (
+                has_list or PERK.search(OPTIONAL.sub("", folded))
+            )
             if is_plain or not (has_list and one.section is Section.DUTIES):
                 asking.append(Asking(one, part, is_plain))
         elif hiring and hiring.role and (hiring.is_demand or plain(hiring.role) in ANYONE):

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sotu_tui.career.text.cues import demands
+from sotu_tui.career.text.headings import ASKING, Section
 from sotu_tui.career.text.levels import seniorities_in
 from sotu_tui.career.text.occupations import names_occupation
-from sotu_tui.career.text.sections import ASKING, Placed, Section
+from sotu_tui.career.text.sections import Placed
 from sotu_tui.prose.statements import TextLine, plain
 
 _HIRING = re.compile(
@@ -22,7 +23,7 @@ ANYONE = ("pessoa", "alguem", "profissional", "someone", "somebody", "person")
 _OPENING_FOR = re.compile(
     r"\b(?:(?:vacancy|opening|position|post|role|applications) (?:for|of|as)(?: an?| the)?"
     r"|(?:contratacao(?: \w+)?|cargo|funcao|vagas?|oportunidade|selecao) (?:de"
-    r"|para)(?: uma?)?) ([^,.;:()]{3,60})"
+    r"|para)(?: uma?)?) (?=([^,.;:()]{3,60}))"
 )
 _NO_TITLE = re.compile(
     r"(?:secretaria|departamento|department|office) (?:d[aeo]|of|municipal|estadual)|reports? to|reporta|dear"

@@ -1,0 +1,141 @@
+"""Whole postings and résumés in layouts that no heading table could list."""
+
+from datetime import date
+
+import pytest
+
+from sotu_tui.career.analysis import analyze
+from sotu_tui.career.text.posting import read_posting
+from sotu_tui.prose.durations import period_in
+
+TODAY = date(2026, 7, 1)
+STORY = "\n\n" + "The firm has served the county for many years and is proud of what it built. " * 8
+ROOFER = "Roofer\n\nRequirements\n- Slate repair\n- Lead flashing\n- Estimating in RoofCalc\n- Scaffold card"
+
+
+def asked(text):
+    """Optional ones end in a question mark, and doubtful ones in a tilde."""
+    found = read_posting(text + STORY).requirements
+    return [one.text + "?" * (not one.required) + "~" * (not one.is_certain) for one in found]
+
+
+def verdicts(resume, job=ROOFER):
+    return [one.verdict.status for one in analyze(resume, job, None, TODAY).findings]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            "Optician\n\nBRING ALONG\n\nState license\n\nExperience fitting lenses\n\n"
+            "WE WOULD BE THRILLED IF\n\nLens edging\n\nPolish\n\nWHY STAY\n\nFree glasses\n\nPaid leave",
+            ["State license", "Experience fitting lenses", "Lens edging?", "Polish?"],
+        ),
+        (
+            "Padeiro\n**Sua mochila**\n- Ensino médio\n- Experiência com fornos\n**Mimos**\n- Vale-pão",
+            ["Ensino médio", "Experiência com fornos"],
+        ),
+        (
+            "Vet Nurse\n\n| Criteria | Essential | Desirable |\n|-|-|-|\n| Papers | RCVS registration | |\n"
+            "| Work | Placing catheters | Exotics |",
+            ["RCVS registration", "Placing catheters", "Exotics?"],
+        ),
+        (
+            "Cargo: Motorista\n\n1. DOS REQUISITOS\na) CNH categoria D;\nb) Ter idade mínima de 21 anos;\n"
+            "c) Ensino médio.\n\n2. DAS ATRIBUIÇÕES\nI - Conduzir veículos;\nII - Lavar a frota.",
+            ["CNH categoria D", "Ensino médio"],
+        ),
+        (
+            "Florist\n\nYou must hold a driving licence. Wiring bouquets is essential. Forms must arrive by "
+            "May 3, 2027. It would be a bonus if you can do wreaths. Nobody expects you to know our till.",
+            ["driving licence", "Wiring bouquets", "do wreaths?"],
+        ),
+        (
+            "Baker\n\nRequirements\n- Sourdough\n- Rye\n\nSprinkles\n- Lamination\n- Sugar work",
+            ["Sourdough", "Rye", "Lamination~", "Sugar work~"],
+        ),
+    ],
+)
+def test_a_section_is_told_by_its_shape_and_content(text, expected):
+    assert asked(text) == expected
+
+
+def test_a_line_that_may_be_no_requirement_gets_no_verdict_and_moves_no_score():
+    job = "Baker\n\nRequirements\n- Sourdough\n- Rye\n\nSprinkles\n- Lamination\n- Sugar work"
+    result = analyze("Skills: sourdough, rye, lamination", job, None, TODAY)
+    assert [one.verdict.status for one in result.findings] == ["met", "met", "to_check", "to_check"]
+    assert result.score_range == (100, 100)
+    assert analyze("Skills: sourdough, rye", job, None, TODAY, answers={"Lamination": False}).score == 67
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        "# Hilltop Homes\n## Opening 12 — Roofer",
+        "DEPARTMENT OF BUILDINGS\n\nWe write to say that we have a vacancy for a Roofer.",
+    ],
+)
+def test_the_role_is_found_wherever_it_is_named(top):
+    assert read_posting(f"{top}\n\nRequirements\n- Slate\n- Tile").role.endswith("Roofer")
+
+
+@pytest.mark.parametrize(
+    ("text", "start", "end"),
+    [
+        ("Mar '19 – today", 2019.17, 2026.5),
+        ("out/22 até agora", 2022.75, 2026.5),
+        ("2018–21", 2018, 2021),
+        ("2020/04 -> now", 2020.25, 2026.5),
+        ("Q2 2020 to Q4 2023", 2020, 2023),
+        ("de 1º de abril de 2020 a 30 de junho de 2024", 2020.25, 2024.5),
+        ("since the autumn of 2022", 2022, 2026.5),
+        ("(07/2024–)", 2024.5, 2026.5),
+    ],
+)
+def test_dates_are_read_as_people_write_them(text, start, end):
+    assert period_in(text, TODAY) == pytest.approx((start, end), abs=0.01)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        "Employer: Hilltop\nPosition: roofer\nStart: 03/2019\nEnd: 05/2026",
+        "Roofer, Hilltop (since 2019). Strip and relay old roofs.",
+        "Hilltop Homes\nRoofer\nMarch 2019 - Present (7 years)",
+        "Since March 2019 I have been a roofer at Hilltop.",
+    ],
+)
+def test_years_are_counted_in_any_layout(job):
+    assert verdicts(f"Ada Quill\n\n{job}", "Roofer\nRequirements:\n- 5 years as a roofer") == ["met"]
+
+
+def test_the_same_words_count_by_who_did_the_work():
+    roofer = "Roofer, Hilltop, 2018 - now\n- Slate repair on churches\n- Dress sheet metal round chimneys"
+    clerk = (
+        "Office Clerk, Hilltop, 2018 - now\n- Invoice customers for slate repair\n"
+        "- Phone the roofers who fit lead flashing\n- Prepare estimates in RoofCalc\n"
+        "\nCards\nScaffold card, taken in 2015; it ran out in 2020"
+    )
+    assert verdicts(roofer)[:2] == ["met", "to_check"]
+    assert verdicts(clerk) == ["missing", "missing", "met", "missing"]
+
+
+def test_a_title_that_was_left_does_not_vouch_for_todays_job():
+    resume = (
+        "Salesman, Tileco, 2020 - now\n- Show leaflets about slate repair\n\nRoofer, Hilltop, 2018 - 2019"
+    )
+    assert verdicts(resume)[0] != "met"
+
+
+@pytest.mark.parametrize(
+    ("line", "status"),
+    [
+        ("Scaffold card, Safety Board, 2025", "met"),
+        ("Scaffold card; through 05/31/2028", "met"),
+        ("Scaffold card: paperwork lost somewhere along the line", "to_check"),
+        ("Scaffold card, 2028", "to_check"),
+        ("Scaffold card, in force until June 30, 2025", "missing"),
+    ],
+)
+def test_a_credential_with_a_remark_that_cannot_be_read_is_left_to_check(line, status):
+    assert verdicts(f"Roofer, Hilltop, 2018 - now\n\nCertificates\n{line}")[3] == status
