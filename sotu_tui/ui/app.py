@@ -5,6 +5,7 @@ import gc
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 
 from textual import events
 
@@ -21,6 +22,7 @@ from sotu_tui.workspace.workspace import Workspace
 # Python's usual 5 ms turns would add up to a visible lag while a thread indexes or evaluates.
 _THREAD_TURN_SECONDS = 0.0005
 _POLL_SECONDS = 1.0
+_WIND_DOWN_SECONDS = 2.0
 
 
 class Workbench(Frame, inherit_bindings=False):
@@ -190,4 +192,6 @@ def run_workbench(workspace: Workspace, notices: Sequence[str] = (), files: Sequ
     app = Workbench(workspace, notices, files)
     app.run()
     is_saved = app.jobs.writes.finish(lambda message: print(line(message).plain, file=sys.stderr))
+    with suppress(KeyboardInterrupt):
+        app.jobs.wind_down(_WIND_DOWN_SECONDS)
     return app.return_code or (0 if is_saved else 2)

@@ -120,7 +120,7 @@ class Jobs:
         self._post = post
         self._changed = changed
         self._wanted: dict[Hashable, Job] = {}
-        self._running: set[Hashable] = set()
+        self._running: dict[Hashable, threading.Thread] = {}
         self._allowed = threading.Event()
 
     def allow(self) -> None:
@@ -157,11 +157,18 @@ class Jobs:
     def cancel_all(self) -> None:
         self._wanted.clear()
 
+    def wind_down(self, seconds: float) -> None:
+        """Before Python exits: it aborts if it has to end a thread that is inside compiled code."""
+        self.cancel_all()
+        deadline = time.monotonic() + seconds
+        for thread in self._running.values() if self._allowed.is_set() else ():
+            thread.join(max(0, deadline - time.monotonic()))
+
     def _launch(self, slot: Hashable, job: Job) -> None:
-        self._running.add(slot)
-        threading.Thread(
+        self._running[slot] = thread = threading.Thread(
             target=contextvars.copy_context().run, args=(self._run, slot, job), daemon=True
-        ).start()
+        )
+        thread.start()
 
     def _run(self, slot: Hashable, job: Job) -> None:
         reported = 0.0
@@ -187,7 +194,7 @@ class Jobs:
         self._post(lambda: self._finish(slot, job, lambda: deliver(outcome)))
 
     def _finish(self, slot: Hashable, job: Job, deliver: Callable[[], object]) -> None:
-        self._running.discard(slot)
+        del self._running[slot]
         wanted = self._wanted.get(slot)
         if wanted is job:
             del self._wanted[slot]
