@@ -237,6 +237,11 @@ def load_report(path: StrPath) -> Report:
     _check_sweep(header.get("by_k", {}), path)
     with collector_paused():
         if "format_version" in keys and "cases" in keys:
+            # The failures repeat the cases. Dropping their bytes first lowers the peak of memory.
+            content = msgspec.json.encode(
+                {key: raw for key, raw in keys.items() if key in header or key == "cases"}
+            )
+            del keys
             return _read_ours(content, header, path)
         from sotu_tui.evaluation.foreign import foreign_fields
 

@@ -49,6 +49,10 @@ class CaseFilter:
     status: Status | None = None
     text: str = ""  # every word must be in the id, query, tool names or note
 
+    @property
+    def reads_marks(self) -> bool:
+        return bool(self.status or self.text)
+
     @classmethod
     def parse(cls, cause: str | None, slice_: str | None, status: str | None, text: str | None) -> Self:
         return cls(
@@ -210,10 +214,9 @@ def arrange(cases: Sequence[ReportCase], by: Grouping) -> list[Group]:
     """
     groups = [] if by == "none" else group_failures(cases, by)
     alike = Counter(case.missing for case in cases)
+    places = {missing: at for at, missing in enumerate(sorted(alike, key=lambda each: (-alike[each], each)))}
     for group in groups:
-        group.cases.sort(
-            key=lambda case: (not is_promising(case), case.held_out, -alike[case.missing], case.missing)
-        )
+        group.cases.sort(key=lambda case: (not is_promising(case), case.held_out, places[case.missing]))
     grouped = {id(case) for group in groups for case in group.cases}
     rest = [case for case in cases if id(case) not in grouped]
     return [*groups, Group((), rest)] if rest else groups
@@ -227,7 +230,7 @@ def group_title(group: Group, by: Grouping) -> str:
 
 def is_promising(case: ReportCase) -> bool:
     """Whether its own words are likely to fix it, which makes it a good case to start with."""
-    return case.cause in _FIXED_BY_TEXT and not (case.held_out or case.leaked or case.gold.history)
+    return case.cause in _FIXED_BY_TEXT and not (case.held_out or case.leaked or case.history)
 
 
 def slice_counts(cases: Iterable[ReportCase]) -> list[tuple[tuple[str, str], int]]:

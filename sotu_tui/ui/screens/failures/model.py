@@ -151,7 +151,7 @@ class FailuresModel:
         self.passing, self.weights = {}, loaded.weights
         self._view.cancel_work("passing")
         self.fixes.start_over(loaded.proposer, loaded.obstacle)
-        self._show_marks(book.marks if book else {})
+        self._show_marks(book.marks if book else {}, is_new_report=True)
         self._read_marks()  # one may have been saved while the report was read
         is_cheap = loaded.proposer and not loaded.proposer.whatif.restarts
         if book and loaded.proposer and is_cheap and (book.stale_note or book.report.is_foreign):
@@ -382,8 +382,12 @@ class FailuresModel:
         if book := self.book:
             self._view.work("marks", lambda _: read_marks(triage_path(book.workspace, book.subject)), show)
 
-    def _show_marks(self, stored: Marks) -> None:
+    def _show_marks(self, stored: Marks, *, is_new_report: bool = False) -> None:
         self._stored = stored
         if self.book:
             self.book.marks = {key: mark for marks in (stored, *self._unsaved) for key, mark in marks.items()}
-        self._list()
+        if is_new_report or self.filter.reads_marks:
+            self._list()
+        else:  # the order stands, and sorting a large report again would hold up the next key
+            self.cases = self.cases.copy()
+            self.select(self.index)

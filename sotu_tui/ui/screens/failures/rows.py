@@ -50,8 +50,9 @@ def _drawn_case(
 
 
 def names_of(cases: Sequence[ReportCase]) -> Names:
-    lengths = sorted(len(_missed(case)) for case in cases)
-    return Names(tuple(dict.fromkeys(map(_missed, cases))), lengths[len(lengths) * 9 // 10] if lengths else 0)
+    names = list(map(_missed, cases))
+    lengths = sorted(map(len, names))
+    return Names(tuple(dict.fromkeys(names)), lengths[len(lengths) * 9 // 10] if lengths else 0)
 
 
 def _missed(case: ReportCase) -> str:
