@@ -31,7 +31,9 @@ class Hits:
 
     def values_at(self, documents: Ints) -> Floats:
         at = self.documents.searchsorted(documents)
-        return self.values.take(at, mode="clip") * (self.documents.take(at, mode="clip") == documents)
+        return np.where(
+            self.documents.take(at, mode="clip") == documents, self.values.take(at, mode="clip"), 0
+        )
 
 
 @dataclass(slots=True)
@@ -123,8 +125,8 @@ class Match:
         kept = np.concatenate(pieces)
         cells = np.arange(0, len(groups) * width, width).repeat(counts)
         cells += columns.take(self._documents.take(kept))
-        table = np.bincount(cells, self._values.take(kept), len(groups) * width)
-        table = table.astype(np.float64, copy=False).reshape(len(groups), width)
+        sums = np.bincount(cells, self._values.take(kept), len(groups) * width)
+        table = sums.astype(np.float64, copy=False).reshape(len(groups), width)
         for row in [row for row, count in enumerate(counts) if not count]:
             for found in [self.term_hits[at] for at in groups[row]]:
                 for hits in found.hits if found.count > _COMMON else ():
