@@ -14,7 +14,9 @@ _CLIPPED = """addr address, app application, arg argument, attr attribute, auth 
     dir directory, doc document, env environment, err error, img image, info information, lib library,
     msg message, ns namespace, num number, org organization, param parameter, pic picture, pkg package,
     pwd password, qty quantity, repo repository, stat statistic, svc service, txn transaction, var variable,
-    vuln vulnerability"""
+    vuln vulnerability, acct account, ack acknowledge, cert certificate, conn connection, cred credential,
+    fn function, func function, idx index, perm permission, req request, tbl table, tmpl template,
+    vol volume"""
 _DEFINITION = re.compile(r"\(([A-Z]{2,5})s?\)|\b([A-Z]{2,5})s? \(")
 _DEFINITION_CHARACTERS = 80
 

@@ -58,7 +58,8 @@ class HybridRanker(ToolRanker):
         embedded, weight = self._embedded(), self.settings.weights.similarity
 
         def similarities(clause: Clause, worth: float) -> Floats:
-            return embedded.similarities(clause.text).values * (weight * _scale(scores, worth))
+            found = embedded.similarities(scores.reading.gist_of(clause))
+            return found.values * (weight * _scale(scores, worth))
 
         return similarities if weight else None
 

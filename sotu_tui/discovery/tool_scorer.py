@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache, reduce
+from itertools import pairwise
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from sotu_tui.discovery.abbreviations import Phrase
 from sotu_tui.discovery.actions import PLAIN_VERB_TERMS, SYNONYMS
 from sotu_tui.discovery.settings import DiscoveryWeights
 from sotu_tui.discovery.tool_index import ToolIndex
+from sotu_tui.search.analysis import read_chunk
 from sotu_tui.search.arrays import Flags, Floats, Ints
 from sotu_tui.search.match import Hits, TermHits
 from sotu_tui.search.postings import idf, times
@@ -77,6 +79,8 @@ class ToolScorer(Scorer):
         if not wanted.capitals and not _VOWELS.isdisjoint(letters):  # an ordinary word
             return None
         phrase = self._named_by(letters) or self._named_by(letters.removesuffix("s"))
+        if not phrase and wanted.capitals:
+            phrase = self._named_with_of(letters.removesuffix("s"))
         # A catalog that uses the letters itself, and mostly apart from these words, means something else.
         if phrase and wanted.term in self.index.vocabulary.ids:
             users, _ = self._holding((wanted.term,), 1.0)
@@ -93,6 +97,16 @@ class ToolScorer(Scorer):
                 is_sure = count > 1 or len(phrase) > 2 or self._is_described(phrase)
                 return phrase if is_sure else None
         return None
+
+    def _named_with_of(self, initials: str) -> Phrase | None:
+        """`BOM` for `bill_of_materials`. The index has no stop words, so the names themselves are read."""
+        at = initials.find("o", 1, -1)
+        phrase = self._named_by(initials[:at] + initials[at + 1 :]) if at > 0 else None
+        if not phrase:
+            return None
+        names = (read_chunk(self._tools.names[tool]) for tool in self._holding(phrase, 1.0)[0].tolist())
+        pairs = (pair for name in names for pair in pairwise(term for term, _, _ in name))
+        return phrase if ("of", phrase[at]) in pairs else None
 
     def _is_described(self, pair: Phrase) -> bool:
         runs = self.index.runs_with_initials("description", pair[0][0] + pair[1][0])

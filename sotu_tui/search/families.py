@@ -31,6 +31,8 @@ _ENGLISH_NOUN = re.compile(r"..(?:[st]ions?|lys[ie]s?)$")
 _ENGLISH_ENDINGS = tuple(_ENGLISH_NOUNS)
 # Arabic joins "and", a preposition and the article to the word after them.
 _ARABIC_PREFIX = re.compile(r"^(?:[وف]?[بک]?ال|[وف]?لل)(?=..)|^(?:و[بل]?|[بل])(?=....)")
+# Arabic possessives. Before one, a noun's final ة (folded to ه) is written ت.
+_ARABIC_POSSESSIVE = re.compile(r"(?<=...)(ت?)(?:ی|ک|ه|ها|نا|کم|هم)$")
 # Persian possessives, with the plural before them and the object marker after, and comparatives.
 _PERSIAN_ENDING = re.compile(
     r"(?<=..)(?:(?:های?|ی|ا)?(?:[متش](?:ان|ون)و?|[متش]و?)|ها(?:ی|رو)?|ترین|تر|رو|و|ه)$"
@@ -42,6 +44,8 @@ def family_keys(word: str, term: str, languages: Collection[str]) -> list[str]:
     if "\u0620" <= word[0] <= "\u06d3":
         bare = _ARABIC_PREFIX.sub("", word)
         forms = {word, bare, _PERSIAN_ENDING.sub("", word), _PERSIAN_ENDING.sub("", bare)}
+        if owned := _ARABIC_POSSESSIVE.search(bare):
+            forms.add(bare[: owned.start()] + "ه" * len(owned[1]))
         keys = {stem(form) for form in forms} | forms
         return [key for key in keys if key != term and len(key) >= _SHORTEST_KEY - (len(word) > 3)]
     if not word.isascii():

@@ -209,3 +209,89 @@ def test_any_wording_is_read_and_its_scores_add_up(query):
     assert len(sorted_terms) == len(set(sorted_terms))
     for candidate in offer_for(query, *DEPOT).candidates:
         assert sum(part.value for part in candidate.breakdown) == candidate.score
+
+
+STORES = (
+    Tool("s3_get_object", "Get an object"),
+    Tool("redis_ping", "Test a connection"),
+    Tool("execute_sql", "Execute a statement"),
+    *DEPOT,
+)
+
+
+@pytest.mark.parametrize(
+    ("query", "first"),
+    [
+        ("get s3://customs/fee/rules", "s3_get_object"),
+        ("is redis://parcel.example/0 up", "redis_ping"),
+        ("run SELECT fee, label FROM customs_rules WHERE parcel = 1 AND fee > 2", "execute_sql"),
+        ("DELETE FROM parcel", "execute_sql"),
+    ],
+)
+def test_a_scheme_or_a_statement_says_which_system_is_meant(query, first):
+    assert names_for(query, *STORES)[0] == first
+
+
+def test_a_statement_ends_where_the_next_step_begins_and_capitals_alone_make_none():
+    assert read_request("run SELECT fee FROM rules then print a label").asked == terms("run print label")
+    assert read_request("DELETE the parcel from the list").asked == terms("delete parcel list")
+    assert read_request("DELETE THE PARCEL FROM THE LIST").asked == terms("delete parcel list")
+
+
+@pytest.mark.parametrize("joiner", [" & ", " && ", " + ", " -> ", " → ", " => ", ", ", " ثم ", " 그리고 "])
+def test_signs_and_commas_separate_steps(joiner):
+    clauses = read_request(f"weigh the parcel{joiner}stamp the label").clauses
+    assert [list(clause.terms) for clause in clauses] == [terms("weigh parcel"), terms("stamp label")]
+
+
+def test_a_list_of_values_is_not_split_into_steps():
+    assert not read_request("write to ana@a.example and bo@a.example").clauses
+
+
+def test_a_step_is_embedded_without_its_values_and_what_it_rules_out():
+    reading = read_request("track the parcel without cancelling, then print https://depot.example/fees")
+    assert [reading.gist_of(clause) for clause in reading.clauses] == ["track the parcel", "then print url"]
+
+
+@pytest.mark.parametrize(
+    ("query", "language", "ruled_out"),
+    [
+        ("no reprint, just track it", "", "reprint"),
+        ("Paket nicht stornieren, sondern verfolgen", "", "stornieren"),
+        ("Paket verfolgen ohne Etikett", "", "Etikett"),
+        ("ne jette pas le colis, pèse-le", "french", "jette"),
+        ("peser le colis sans étiquette", "french", "étiquette"),
+        ("no canceles el paquete, solo pésalo", "spanish", "canceles"),
+        ("pesar el paquete sin etiqueta", "spanish", "etiqueta"),
+        ("لا تطبع الملصق", "", "تطبع"),
+        ("برچسب را چاپ نکن", "", "چاپ"),
+        ("소포를 취소 말고 추적", "", "취소"),
+    ],
+)
+def test_other_languages_rule_words_out_too(query, language, ruled_out):
+    reading = read_request(query, frozenset(language.split()))
+    assert set(terms(ruled_out)) <= set(reading.negated)
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "plot sin curves",
+        "use sans serif",
+        "no label came out",
+        "no label yet but I paid",
+        "Es druckt nicht mehr",
+    ],
+)
+def test_a_word_that_only_looks_like_a_negation_rules_nothing_out(query):
+    assert not read_request(query).negated
+
+
+def test_initials_may_count_the_of_in_a_name():
+    tools = (
+        Tool("get_proof_of_delivery", "Proof of delivery"),
+        Tool("get_bill_total", "The bill total"),
+        *DEPOT,
+    )
+    assert names_for("POD", *tools) == ["get_proof_of_delivery"]
+    assert names_for("BOT", *tools) == []
