@@ -94,8 +94,9 @@ class Clause:
 
     @property
     def text(self) -> str:
-        """As typed."""
-        return " ".join([chunk.text for chunk in self.chunks]).strip(" ,;")
+        """As typed, without a sign that joins it to the clause before."""
+        first = int(self.chunks[0].text in _SIGNS_FOR_AND)
+        return " ".join([chunk.text for chunk in self.chunks[first:]]).strip(" ,;")
 
 
 class Reading:

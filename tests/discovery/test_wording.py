@@ -244,6 +244,11 @@ def test_signs_and_commas_separate_steps(joiner):
     assert [list(clause.terms) for clause in clauses] == [terms("weigh parcel"), terms("stamp label")]
 
 
+def test_a_step_is_quoted_without_the_sign_before_it():
+    clauses = read_request("weigh it -> stamp the label").clauses
+    assert [clause.text for clause in clauses] == ["weigh it", "stamp the label"]
+
+
 def test_a_list_of_values_is_not_split_into_steps():
     assert not read_request("write to ana@a.example and bo@a.example").clauses
 
