@@ -19,8 +19,8 @@ NUMBER_WORDS = {
 } | {"fifteen": 15, "quinze": 15, "twenty": 20, "vinte": 20}
 _NUMBER = rf"(?:\d{{1,2}}(?:[.,]\d)?|{'|'.join(NUMBER_WORDS)})"
 DURATION = re.compile(
-    rf"(?<![\w.,])(?P<number>{_NUMBER})(?: ?\([\w -]+\))?(?: ?(?:-|–|a|to|ou|or) ?{_NUMBER})?(?: ?\+"
-    rf"| or more| ou mais)?"
+    rf"(?<![\w.,])(?<!past )(?<!last )(?<!ultimos )(?P<number>{_NUMBER})(?: ?\([\w -]+\))?(?: ?(?:-|–|a|to|ou"
+    rf"|or) ?{_NUMBER})?(?: ?\+| or more| ou mais)?"
     r"(?: (?:full|consecutive|recent))?[ -]?(?P<unit>years?|yrs?|anos?|months?|mes|meses)\b(?![ -]old| ago"
     r"| de idade| atras)(?:\+|'| ou mais)?"
 )

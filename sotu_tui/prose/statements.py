@@ -8,8 +8,9 @@ from itertools import pairwise
 
 _BULLET = re.compile(
     r"\s*(?:[-*+–—>]\s+|[•·▪●◦■□▫‣⁃○◆◇►▶▸»★☑✓✔✅➤➢➔→🔹🔸\uf0a7\uf0b7\x7f]\ufe0f?\s*"
-    r"|[👉📌➕✳❖◾🔘🟢➡⇒✦➔]\ufe0f?\s*|o\s{2,}|o\t|\d{1,2}(?:\.\d{1,2})*[.)]\s+|\d(?:\.\d{1,2})+\s+(?=[A-Z])"
-    r"|\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})\)\s+|[a-h]\.\s+|[IVX]{1,4}(?: [-–]|\.)\s+|--\s+)(?:\[[ xX]\]\s+)?"
+    r"|[👉📌➕✳❖◾🔘🟢➡⇒✦➔]\ufe0f?\s*|o\s{2,}|o\t|(?<=\s)o (?=[A-Z])|\d{1,2}(?:\.\d{1,2})*[.)]\s+"
+    r"|\d(?:\.\d{1,2})+\s+(?=[A-Z])|\(?(?:[a-z]|[ivx]{1,4}|\d{1,2})\)\s+|[a-h]\.\s+|[IVX]{1,4}(?: [-–]|\.)\s+"
+    r"|--\s+)(?:\[[ xX]\]\s+)?"
 )
 _SIGN = re.compile(r"\s*(?:\[[ xX]?\]|[^\w\s\"'(#*|$€£.]\W?)\s+")
 _HEADING = re.compile(r"\s*(#{1,6})(?:\s+|(?<=##))")
@@ -22,9 +23,11 @@ _EMPHASIS = re.compile(r"\*{1,3}|`|(?<!\w)_{1,2}|_{1,2}(?!\w)")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:jr|sr|sra|pl|dr|dra|prof|st|eng|ex|e\.g|i\.e|vs|inc|ltda|ltd|univ|approx|min|[bm]\.?sc"
-    r"|ph\.d|[bm]\.(?:ed|eng)|exp|"
-    r"jan|fev|feb|mar|abr|apr|mai|jun|jul|ago|aug|out|val|tec|aux|asst|sem|art|set|sept?|oct|nov|dez|dec)"
-    r"|\.[a-z])\.$"
+    r"|ph\.d|[bm]\.(?:ed|eng)|exp|tec|aux|asst)|\.[a-z])\.$"
+)
+# Several are also whole words, and so end a sentence unless a figure follows.
+_BEFORE_A_FIGURE = re.compile(
+    r"\b(?:jan|fev|feb|mar|abr|apr|mai|jun|jul|ago|aug|set|sept?|out|oct|nov|dez|dec|val|sem|art)\.$"
 )
 _ENGLISH = re.compile(r"\b(?:the|and|with|of|in|to|for|i|have|at)\b")
 _PORTUGUESE = re.compile(r"\b(?:de|e|com|em|para|d[ao]s?|nas?|ao|os|por|como|nao|uma?|que|\w{3,}ei)\b")
@@ -163,7 +166,11 @@ def _was_wrapped(previous: TextLine, above: str, raw: str, width: int | None) ->
 def sentences(line: str) -> Iterator[str]:
     start = 0
     for gap in _SENTENCE_END.finditer(line):
-        if not _ABBREVIATION.search(plain(line[max(start, gap.start() - 8) : gap.start()])):
+        before, after = (
+            plain(line[max(start, gap.start() - 8) : gap.start()]),
+            line[gap.end() : gap.end() + 1],
+        )
+        if not (_ABBREVIATION.search(before) or (_BEFORE_A_FIGURE.search(before) and not after.isupper())):
             yield from _bounded(line[start : gap.start()])
             start = gap.end()
     if line[start:]:
@@ -190,7 +197,7 @@ def statements(text: str) -> list[str]:
 def split_outside_brackets(text: str, separator: re.Pattern[str]) -> list[str]:
     """`separator` is matched against the plain form of the text."""
     # "é" (is) is masked too, since without its accent it is "e" (and).
-    masked = plain(re.sub(r"\([^()]*\)|\b[éÉ]\b", lambda match: "_" * len(match[0]), text))
+    masked = plain(re.sub(r"\([^()]*\)|\b[éÉ]\b|(?<=[a-z] )E\b", lambda match: "_" * len(match[0]), text))
     pieces, start = [], 0
     for match in separator.finditer(masked):
         pieces.append(text[start : match.start()])

@@ -20,15 +20,15 @@ CREDENTIAL = re.compile(
 KIND_OF_CREDENTIAL = re.compile(
     r"\b(?:licen[cs](?:es?|ed|ure|a)|certifi(?:ed|cates?|cations?|cad[oa]s?|cacao|cacoes)|endorse(?:d"
     r"|ments?)"
-    r"|credentials?|(?<!credit )(?<!report )(?<!debit )cards?(?! (?:payment|processing|sort))|clearance"
-    r"|registration|register(?:ed)?|chartered|(?:admi\w+ to|member of) the(?: \w+){0,2} bar|bar admission"
-    r"|registro(?! d[eao]s? (?!classe|conselho))|inscricao|habilitacao|carteira(?= (?:nacional|de (?:hab"
-    r"|mot))))\b"
+    r"|credentials?|designation|(?<!credit )(?<!report )(?<!debit )cards?(?! (?:payment|processing|sort))"
+    r"|clearance|registration|register(?:ed)?|chartered|(?:admi\w+ to|member of) the(?: \w+){0,2} bar"
+    r"|bar admission|registro(?! d[eao]s? (?!classe|conselho))|inscricao|habilitacao|carteira(?= (?:nacional"
+    r"|de (?:hab|mot))))\b"
 )
 _IN_FORCE = re.compile(r"\b(?:valid[oa]?|current|active|ativ[oa]|vigente|regular|em dia|good standing)\b")
 _HOLDS = re.compile(
-    r"\b(?:hold|holder of|i have|earned|obtained|passed|completed|renewed|got|received|fiz|tirei|meu|minha"
-    r"|maintain|i am|i'm|admitted|tenho|possuo"
+    r"\b(?:hold|carry|holder of|i have|earned|obtained|passed|completed|renewed|got|received|fiz|tirei|meu"
+    r"|minha|maintain|i am|i'm|admitted|tenho|possuo"
     r"|sou|obtive|conclui|renovei|portadora? d\w+)\b(?:(?: [\w'-]+){0,5}|(?:(?! i\b| eu ).)*(?:,| and"
     r"| e)(?: \w+){0,3}) ?\(?$"
 )
@@ -45,10 +45,11 @@ _NOT_YET = re.compile(
     r"\b(?:learner'?s?|pending|applied for|applying|awaiting|waiting|eligible|scheduled|booked|planned|prep"
     r"|prepar\w+ (?:for|para)|in preparation|saving|preparatorio|studying|towards?|will|aguardando|pendente"
     r"|solicitad[oa]"
-    r"|agendad[oa]|em processo|farei|vou|inscrit[oa] n[oa] (?:curso|prova|exame)|matriculad[oa]"
-    r"|registered for|starts?|starting|begins|beginning|accepted to|registered to|enrol\w+|com inicio"
-    r"|signed up|not yet|ainda nao|submitted|voucher|study guide|resit|retake|did not pass|consider\w+"
-    r"|inscrit[oa] na turma|marcad[oa]|dei entrada|a fazer)\b"
+    r"|agendad[oa]|em processo|farei|pedirei|solicitarei|tirarei|terei|prestarei|darei|vou"
+    r"|inscrit[oa] n[oa] (?:curso|prova|exame)|matriculad[oa]|registered for|starts?|starting|begins"
+    r"|beginning|accepted to|registered to|enrol\w+|com inicio|signed up|not yet|ainda nao|submitted|voucher"
+    r"|study guide|resit|retake|did not pass|consider\w+|inscrit[oa] na turma|marcad[oa]|dei entrada"
+    r"|a fazer)\b"
 )
 _PROVISIONAL = re.compile(
     r"\b(?:permit|provisional|temporary|provisori[oa]|exam|exame|prova|in[- ]training|trainee"

@@ -79,7 +79,7 @@ def judge_years(
         return verdict("missing", f"{format_years(longest)} stated; {asked}.", [saying])
     cited = [jobs[job][0] for job in sure]
     if _years(sure) >= wanted and not (
-        is_outside(line) and requirement.options and _names_the_role(requirement)
+        line in (Closeness.OTHER, Closeness.LOOSE) and _names_the_role(requirement)
     ):
         return verdict("met", f"{format_years(_years(sure))} shown; {asked}.", cited)
     if is_outside(line) and not (requirement.options and shown.status == "met"):

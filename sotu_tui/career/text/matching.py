@@ -116,7 +116,7 @@ def _with_doubts(
     if not requirement.is_certain:
         return RequirementMatch("to_check", "The posting may not be asking for this.", found.claims)
     keys = frozenset[str]().union(*(claim.keys for claim in claims))
-    if found.status == "met" and share(requirement.details, keys) <= SOME_WORDS:
+    if found.status == "met" and share(requirement.details, keys) < SOME_WORDS:
         lacking = ", ".join(one.word for one in absent(requirement.details, keys))
         return RequirementMatch("to_check", f"Nothing on: {lacking}.", found.claims)
     return found

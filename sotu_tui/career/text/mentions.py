@@ -39,6 +39,12 @@ _THEIRS_AFTER = re.compile(
     r"|go(?:es)? to)"
     rf"|^{_GAP}? (?:of the|d[oa]s) PP\b|^[^,;]{{0,40}} PP?, (?:who|que)\b"
 )
+# Anywhere in the rest of its clause: "the drivers for I2C and SPI that were supplied by the engineers".
+_DONE_BY_THEM = re.compile(
+    r"^[^;]*\b(?!used|usad|utiliz|adopt|adot|approv|aprov|prais|elogi|recogni|reconhec|request|requir|exig"
+    r"|need)"
+    rf"\w+(?:ed|[ai]d[oa]s?) (?:by|pel[oa]s?){_GAP}{{0,3}} PP?\b"
+)
 _DESCRIBES_THEM = re.compile(
     r"^(?:[ -](?!(?:and|e|for|to|with|of|in|para|com|d[eao]s?|a|aos?|em) )\w+){0,2} PP\b"
 )
@@ -125,6 +131,8 @@ def mention_of(option: Sequence[Concept], claim: PersonClaim) -> Mention:
         return Mention.PASSING
     is_doubted = min(found) in (Mention.OTHERS, Mention.UNDONE, Mention.HANDLED, Mention.SLIGHT)
     is_scattered = min(found) is Mention.INCIDENTAL and max(found) is Mention.OWN
+    if min(found) is Mention.INCIDENTAL and (opening := places_of(option[0], text)[:1]):
+        is_scattered |= _mention_at(opening[0], claim, asked) > Mention.SLIGHT  # "send the events to X"
     return min(found) if is_doubted else Mention.PASSING if is_scattered else max(found)
 
 
@@ -135,7 +143,9 @@ def is_about_others(text: str, start: int, end: int) -> bool:
         re.sub(r"\b(?:the|our|my) P's(?= (?:\w+ )?$)", "its", before) if _WORKS_IN.match(before) else before
     )
     turn = max((found.end() for found in _BACK_TO_WRITER.finditer(before)), default=0)
-    return bool(_THEIRS_BEFORE.search(before, turn) or _THEIRS_AFTER.match(after))
+    is_theirs = _THEIRS_BEFORE.search(before, turn) or _THEIRS_AFTER.match(after)
+    is_told_of = re.search(r"\b(?:when|while|who|as) \w+s (?:are|were|have|do)\b", before[turn:])
+    return bool(is_theirs or is_told_of or (_DONE_BY_THEM.match(after) and _is_aside(before)))
 
 
 def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]) -> Mention:
@@ -170,7 +180,7 @@ def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]
     if _is_worked_in(text[own:], start - own):
         return Mention.OWN
     verbs = [found[0] for found in _HANDLES.finditer(folded, 0, end)]
-    if verbs and not any(keys_of(verb) & asked for verb in verbs):
+    if verbs and not any(keys_of(verb) & asked for verb in verbs) and not _lists_own_verbs(folded[:start]):
         return Mention.HANDLED
     if (claim.job and claim.text in claim.job.title and claim.job.period) and not (has or own):
         return Mention.PASSING  # it is in a job's title, or in the name of the employer
@@ -196,6 +206,11 @@ def _mention_at(span: tuple[int, int], claim: PersonClaim, asked: frozenset[str]
     if is_direct and (is_listed or not is_among_professionals or not is_aside):
         return Mention.OWN
     return Mention.INCIDENTAL if is_aside and not (is_means and text[start].isupper()) else Mention.PASSING
+
+
+def _lists_own_verbs(before: str) -> bool:
+    """In "I calculate and check the taxes", handling is not all that is done."""
+    return any(len(before[found.end() :].split()) <= 3 for found in _WORKS_IN.finditer(before))
 
 
 def _is_worked_in(text: str, start: int) -> bool:

@@ -128,6 +128,9 @@ def names_occupation(text: str) -> bool:
 def closeness(title: str, role: str) -> Closeness:
     """How near a job that someone held is to a posting's role."""
     wanted = titles_in(role)
+    wanted = [
+        one for one in wanted if head_of(one, guess=True) not in _GENERAL_OF
+    ] or wanted  # "Roofer / Crew Lead"
     if any(_repeats(part, one) for part in title_parts(title) for one in wanted or title_parts(role)[:1]):
         return Closeness.SAME
     if not wanted:

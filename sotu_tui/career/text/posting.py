@@ -40,7 +40,8 @@ _EMPLOYER_SPEAKS = re.compile(
     r"|\(.*\)$|.*(?:\w@\w|https?://|\?$)|(?:up to |r)?[$£€] ?\d"
 )
 _OPENS_WITH_LENGTH = re.compile(
-    r"(?:at least |(?:a )?minimum (?:of )?|(?:no )?minimo (?:de )?|pelo menos )?\S+ (?:years|anos)"
+    r"(?:at least |(?:a )?minimum (?:of )?|(?:no )?minimo (?:de )?|pelo menos )?\S+ (?:years|anos)\b(?! later"
+    r"| ago| depois| atras)"
 )
 _YOU = re.compile(
     r"(?:and |e )?(?:you(?:'ve|'re)?|voce)\b(?!'ll| (?:will|would|vai|ira|can expect|get|tera))"

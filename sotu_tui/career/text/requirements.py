@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sotu_tui.career.text.concepts import Concept, concepts_of
 from sotu_tui.career.text.credentials import asks_for_credential
-from sotu_tui.career.text.cues import OPTIONAL, REQUIRED, demands
+from sotu_tui.career.text.cues import OPTIONAL, REQUIRED
 from sotu_tui.career.text.levels import (
     DEGREE_WORDS,
     PROFICIENCY_WORDS,
@@ -14,6 +14,17 @@ from sotu_tui.career.text.levels import (
     Degree,
     Proficiency,
     levels_in,
+)
+from sotu_tui.career.text.pieces import (
+    AND,
+    ANY,
+    CIRCUMSTANCE,
+    EXAMPLES,
+    INCLUDING,
+    OR,
+    offers_choice,
+    pieces_of,
+    rejoin,
 )
 from sotu_tui.career.text.vocabulary import EQUIVALENTS, LANGUAGES
 from sotu_tui.prose.durations import durations_in
@@ -24,23 +35,12 @@ _WAIVED = re.compile(
     r"|sem (?:necessidade|exigencia)"
     r"|sem experiencia|not (?:\w+ )?(?:required|necessary|needed|mandatory|a requirement|essential)"
     r"|no\b.{1,60}\b(?:required|necessary|needed)|(?:do not|don't|does not|doesn't) (?:need"
-    r"|require|ask|expect|have to)|(?:won't|will not) (?:need|have to)|no need|no(?:body| one) expects"
-    r"|nao elimina\w*|not a condition|dispensa(?:vel|d[oa]|mos)?)\b"
+    r"|require|ask|expect|have to)|(?:won't|will not) (?:need|have to)|no need|does not count|nao (?:vale"
+    r"|conta)|no(?:body| one) expects|nao elimina\w*|not a condition|dispensa(?:vel|d[oa]|mos)?)\b"
 )
 _CLAUSE = re.compile(
     r";|\b(?:but|mas|porem|while|sendo)\b|,? (?=preferably|ideally|preferencialmente|de preferencia)"
     r"|(?<=\w) [/•|·] (?=\w+ \w+ [^/•|·]+(?:$| [/•|·] ))"
-)
-_AND = re.compile(
-    r",(?!\d| (?:as well as|as is|as are|as would|alem de|bem como|assim como) )|(?: and| e| &| \+"
-    r"| as well as| as is| as are| as would| alem de| bem como| assim como) (?!/)(?<!\d \+ )"
-)
-_OR = re.compile(r"(?: |^)(?:and/or|e/ou|or|ou) (?!more|mais)| / |(?<=\w{3})/(?=\w{3})")
-_ANY = re.compile(rf"{_OR.pattern}|{_AND.pattern}")
-_EXAMPLES = re.compile(
-    r",? \(?(?:such as|like|e\.g\.?,?|for example|tais como"
-    r"|(?<!experiencia )(?<!atuacao )(?<!anos )(?<!ano )(?<!previa )(?<!comprovada )(?<!vivencia )"
-    r"(?<!ado )(?<!assim )(?<!bem )como|ex\.?:|por exemplo)[ ,]|\("
 )
 # Terms of the job and ways to apply, which no résumé could bear out.
 _CONDITION = re.compile(
@@ -96,7 +96,6 @@ _REASON = re.compile(
     r"|(?:al)?though|embora)\b.*|, (?:as(?! well| is | are | would )|which|so|o que)\b.*"
 )
 _PURPOSE = re.compile(r" (?:para \w+[aei]r|in order to)\b.*")
-_INCLUDING = re.compile(r",? \b(?:including|incluindo|inclusive|especially|sobretudo)\b")
 _MARKED = re.compile(
     r" ?[:|–—-] ?(?:required|mandatory|essential|preferred|desirable|optional|obrigatorio|desejavel"
     r"|diferencial)$| [(\[](?:e|d|required|essential|preferred|desirable)[)\]]$"
@@ -139,7 +138,7 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
         clause = _what_is_asked(whole)
         if _CONDITION.match(plain(clause)):
             continue
-        for piece in _with_their_subject(clause, _pieces(clause)):
+        for piece, core in pieces_of(clause):
             stated = durations_in(piece)
             degree = min(levels_in(piece, DEGREE_WORDS), default=None)
             if (
@@ -154,11 +153,10 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
             is_bare = len(piece.split()) <= 2 and degree is None and proficiency is None
             years = stated[0].years if stated else years if is_bare else None
             label = _without_cues(piece)
-            purpose = _PURPOSE.search(plain(label)) or _INCLUDING.search(plain(label))
-            details = concepts_of(label[purpose.end() :], opens_sentence=False) if purpose else ()
-            options = _options(
-                label[: purpose.start() if purpose else None], opens_sentence=text.startswith(label)
+            head, details = _head_and_details(
+                label, len(label) - len(piece) + core if label in piece[-len(label) :] else core
             )
+            options = _options(head, opens_sentence=text.startswith(label))
             if languages := tuple(
                 (one,) for option in options for one in option if plain(one.word) in LANGUAGES
             ):
@@ -194,6 +192,32 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
             if not options:
                 years = None
     return found
+
+
+def _head_and_details(label: str, core: int) -> tuple[str, tuple[Concept, ...]]:
+    """What is asked for, and what it has to include. A purpose or a circumstance is neither."""
+    folded, core = plain(label), core if core > 0 else len(label)
+    cuts = [found.start() for pattern in (INCLUDING, _PURPOSE) if (found := pattern.search(folded))]
+    cuts += [
+        one.start() for one in CIRCUMSTANCE.finditer(folded) if len(concepts_of(label[: one.start()])) > 1
+    ]
+    end = min(
+        cut
+        for cut in (*cuts, core, len(label))
+        if cut >= len(label) or label.count("(", 0, cut) == label.count(")", 0, cut)
+    )
+    rest = label[end:]
+    is_more = INCLUDING.match(plain(rest)) or re.match(
+        r",? (?:and|e) |, \w+(?: \w+)?(?:,| and| e) ", plain(rest)
+    )
+    aside = re.search(r"\(([a-z][^()]*)\)$", label[:end])
+    if (
+        aside
+        and any(one.is_name for one in concepts_of(label[: aside.start()], opens_sentence=False))
+        and re.search("minimum|at least|no minimo", plain(aside[1]))
+    ):
+        return label[:end], concepts_of(aside[1])
+    return label[:end], concepts_of(rest, opens_sentence=False) if is_more else ()
 
 
 def _is_spoken(label: str) -> bool:
@@ -244,7 +268,9 @@ def _clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
     for clause in split_outside_brackets(text, _CLAUSE):
         for part in _by_cue(clause):
             folded = plain(part)
-            if not _WAIVED.search(folded):
+            if not _WAIVED.search(
+                re.sub(r"\(.*\)", "", folded) if len(folded.partition("(")[0]) > 30 else folded
+            ):
                 is_required = required or bool(REQUIRED.search(folded))
                 yield part, is_required and not OPTIONAL.search(_PREFERRED_EXAMPLE.sub("", folded))
             elif is_offered and (subject := part[: len(_WAIVED.split(folded)[0])].strip()):
@@ -260,7 +286,7 @@ def _by_cue(clause: str) -> list[str]:
         also and OPTIONAL.search(folded, 0, also.start())
     ):
         return [clause]
-    pieces = split_outside_brackets(clause, _AND)
+    pieces = split_outside_brackets(clause, AND)
     marked = [any(cue.search(plain(piece)) for cue in cues) for piece in pieces]
     in_brackets = re.search(r"\([^()]*\)", clause) and not any(
         cue.search(re.sub(r"\([^()]*\)", "", plain(clause))) for cue in cues
@@ -277,100 +303,31 @@ def _by_cue(clause: str) -> list[str]:
         if has_cue and not leads:
             groups.append([])
     groups = [group for group in groups if group]
-    return [clause] if len(groups) < 2 or sum(marked) == 0 else [_rejoin(clause, group) for group in groups]
-
-
-def _rejoin(clause: str, pieces: list[str]) -> str:
-    start = clause.index(pieces[0])
-    return clause[start : clause.index(pieces[-1], start) + len(pieces[-1])]
-
-
-def _pieces(clause: str) -> list[str]:
-    """A list that ends in "or" offers a choice, and so is one requirement."""
-    pieces = split_outside_brackets(clause, _AND)
-    for position, piece in enumerate(pieces):
-        if including := _INCLUDING.search(plain(f" {piece}")):
-            first = position - (position > 0 and not including.start())
-            return [*pieces[:first], clause[clause.index(pieces[first]) :]]
-        if (example := _EXAMPLES.search(plain(piece))) and example[0].strip(", ")[0] != "(":
-            return [*pieces[:position], clause[clause.index(piece) :]]
-    last = max((place for place, piece in enumerate(pieces) if _offers_choice(piece)), default=None)
-    if last is None:
-        return pieces
-    first = last
-    while first and f"{pieces[first - 1]}," in clause and not _starts_afresh(pieces[first]):
-        first -= 1
-    return [*pieces[:first], _rejoin(clause, pieces[first : last + 1]), *pieces[last + 1 :]]
-
-
-def _with_their_subject(clause: str, pieces: list[str]) -> Iterator[str]:
-    """Words that ask for nothing alone go with what follows: "written and verbal communication"."""
-    waiting: list[str] = []
-    for piece, following in zip(pieces, [*pieces[1:], ""], strict=False):
-        waiting.append(piece)
-        # In "three years, at least, in retail", the length has no subject until the last piece.
-        is_length = durations_in(_rejoin(clause, waiting)) and not concepts_of(_rejoin(clause, waiting))
-        if _completes(piece, following, clause) or (
-            is_length and re.match(r"(?:in|as|at|of|em|como|de|no) ", following)
-        ):
-            continue
-        if concepts_of(piece) or is_length or durations_in(piece) or levels_in(piece, DEGREE_WORDS):
-            yield _rejoin(clause, waiting)
-            waiting = []
-
-
-def _completes(piece: str, following: str, clause: str) -> bool:
-    """True for "backup and restore" and "hiring and training staff", which are each one skill."""
-    words = following.split()
-    if re.search(r"\b(?:both|between|entre)\b", piece) and f"{piece} and {following}" in clause.replace(
-        " e ", " and "
-    ):
-        return not any(one.is_name for one in concepts_of(following, opens_sentence=False))
-    is_joined = any(f"{piece} {joint} {following}" in clause for joint in ("and", "e", "&"))
-    is_plain = following.islower() and not any(one.is_name for one in concepts_of(piece))
-    is_own = (
-        demands(following) or durations_in(piece) or levels_in(piece, DEGREE_WORDS) or _offers_choice(piece)
-    )
-    is_short = len(words) == 1 or (len(words) == 2 and len(concepts_of(piece)) <= 1)
-    return (
-        is_joined
-        and is_plain
-        and is_short
-        and not (is_own or asks_for_credential(piece))
-        and bool(concepts_of(following))
-    )
-
-
-def _offers_choice(piece: str) -> bool:
-    return bool(re.search(r"(?:^| )(?:or|ou) (?!more|mais)", re.sub(r"\([^()]*\)", "", plain(piece))))
-
-
-def _starts_afresh(piece: str) -> bool:
-    opening = _OR.split(plain(piece))[0]
-    return len(opening.split()) > 3 or bool(re.match(r"experien|conhecim|knowledge|vivencia", opening))
+    return [clause] if len(groups) < 2 or sum(marked) == 0 else [rejoin(clause, group) for group in groups]
 
 
 def _options(piece: str, *, opens_sentence: bool) -> tuple[tuple[Concept, ...], ...]:
-    example = _EXAMPLES.search(plain(piece))
+    example = EXAMPLES.search(plain(piece))
     head, listed = (piece[: example.start()], piece[example.end() :]) if example else (piece, "")
-    choices = split_outside_brackets(head, _ANY if _OR.search(plain(head)) or "," in head else _OR)
+    choices = split_outside_brackets(head, ANY if OR.search(plain(head)) else OR)
     options = [
         concepts_of(text, opens_sentence=opens_sentence and not place) for place, text in enumerate(choices)
     ]
-    examples = split_outside_brackets(listed.replace(")", ","), _ANY)
+    examples = split_outside_brackets(listed.replace(")", ","), ANY)
     named = [concepts_of(text, opens_sentence=False) for text in examples]
     is_aside = example and example[0] == "(" and not _PREFERRED_EXAMPLE.search(plain(piece))
     is_aside = is_aside and not (
-        _offers_choice(listed) or re.search(r"e\.g|etc|such as|\bex\b", plain(listed))
+        offers_choice(listed) or re.search(r"e\.g|etc|such as|\bex\b", plain(listed))
     )
     if len(options) > 1 and len(options[-1]) > 1 and not any(one.is_name for one in options[-1]):
         # In "retail or hotel management", the last word belongs to both.
-        tail = options[-1][-1:] if is_english(piece) else ()
+        tail = options[-1][-1:] if is_english(piece) and not levels_in(piece, DEGREE_WORDS) else ()
         options = [
             (*option, *tail) if len(option) == 1 and not option[0].is_name else option for option in options
         ]
     if is_aside and any(concept.is_name for option in options for concept in option):
-        named = []  # "Python (pandas)" asks for Python
+        # "Python (pandas)" asks for Python, and "Life Support (BLS)" gives its other name.
+        named = named if re.fullmatch(r"[A-Z]{3,6}\).*", listed) else []
     lead = _LAST_PREPOSITION.match(plain(choices[0])) if choices else None
     shared = [one for one in concepts_of(choices[0][: lead.end()]) if one.is_essential] if lead else []
     return tuple(tuple(dict.fromkeys((*shared, *option))) for option in (*options, *named) if option)

@@ -143,7 +143,7 @@ def resume_sections(text: str) -> list[tuple[str | None, list[TextLine]]]:
             kind = "preference" if _PLANS.search(plain(label)) else None
             is_employer = current == "experience" and label.istitle() and not line.depth and len(words) > 1
             kind = kind or next(
-                filter(None, map(_heading_kind, () if is_employer else (words[-1], *words))), None
+                filter(None, map(_heading_kind, () if is_employer else (*words[-1:], *words))), None
             )
             # An employer's name is set apart too, but a title or dates come next.
             is_over_job = any(

@@ -34,6 +34,11 @@ _DISTINCT_ACTION = re.compile(
     r"design|architect|audit|train|teach|supervis|lead|manag|repair|install|program|sell|negotiat|open|launch"
     r"|projet|trein|ensin|lider|geren|chefi|repar|consert|instal|vend|negoci|abert|implant|manuten|maint"
 )
+# A level of Excel is shown by what one does with it.
+_SPREADSHEET_FEATURES = {
+    Proficiency.ADVANCED: re.compile(r"\b(?:vba|macros?|power (?:query|pivot))\b"),
+    Proficiency.INTERMEDIATE: re.compile(r"pivot|lookup|dinamicas?|proc[vx]"),
+}
 _FEWEST_TOOLS = 4
 FULL_RESUME = 12  # sentences
 _LEAST = {Closeness.SAME: Mention.HANDLED, Closeness.NEAR: Mention.INCIDENTAL, None: Mention.INCIDENTAL}
@@ -75,7 +80,27 @@ def _shows(hit: Hit, requirement: Requirement, line: Closeness | None) -> bool:
         lacking = absent(hit.option, hit.claim.keys)
         is_named = all(one is hit.option[0] or plain(one.word) in CLASSIFIERS for one in lacking)
         return hit.is_whole and hit.mention is Mention.OWN and (is_named or hit.share == 1)
-    return hit.mention >= _LEAST[line] and (hit.is_whole or _has_its_object(hit, requirement.role))
+    return hit.mention >= _LEAST[line] and (hit.is_whole or _has_its_gist(hit, requirement))
+
+
+def _has_its_gist(hit: Hit, requirement: Requirement) -> bool:
+    """A wordy requirement is seldom repeated in full. In the very job, most of its words will do."""
+    job, lacking = hit.claim.job, absent(hit.option, hit.claim.keys)
+    is_duty = (
+        job
+        and job.period
+        and hit.claim.text not in job.title
+        and is_inside(closeness(job.title, requirement.role))
+    )
+    telling = [one for one in hit.option if one not in lacking and not one.keys & keys_of(requirement.role)]
+    is_most = len(telling) > 1 and hit.share > SOME_WORDS and requirement.required
+    if (
+        is_duty
+        and is_most
+        and not any(one.is_name or one.is_essential or one.narrows or one.word.isdigit() for one in lacking)
+    ):
+        return hit.mention >= Mention.PASSING
+    return _has_its_object(hit, requirement.role)
 
 
 def _has_its_object(hit: Hit, role: str) -> bool:
@@ -111,6 +136,11 @@ def _judge_outsider(requirement: Requirement, hits: Sequence[Hit]) -> Requiremen
         names = [one for one in hit.option if one.is_name]
         is_near = hit.is_whole or (
             hit.share >= SOME_WORDS and len(hit.option) > 2 and not absent(names, hit.claim.keys)
+        )
+        is_near = is_near or (
+            hit.mention >= Mention.PASSING
+            and round(hit.share * len(hit.option)) > 1
+            and not absent(names, hit.claim.keys)
         )
         has_name = bool(names) and not absent(names, hit.claim.keys) and not hit.option[0].opens_name
         if hit.mention >= Mention.SLIGHT and (is_near or has_name):
@@ -153,7 +183,11 @@ def _judge_unnamed(
     is_plain_name = _is_product if requirement.required else _has_name
     # Who does the job and lists no tools at all may have left out even its usual ones.
     lists_tools = sum(one.kind == "skill" for one in claims) >= _FEWEST_TOOLS or len(claims) < FULL_RESUME
-    is_open = requirement.accepts_related or (requirement.required and is_inside(line) and not lists_tools)
+    is_open = requirement.accepts_related or (
+        requirement.required
+        and is_inside(line)
+        and (not lists_tools or re.search(r"\b[A-Z]{4,}\b", requirement.text) is not None)
+    )
     if line is not None and (is_open or not all(map(is_plain_name, requirement.options))):
         jobs = (one for one in claims if one.job and closeness(one.job.title, requirement.role) >= line)
         reason = "Not stated in these words, but this line of work may include it."
@@ -178,7 +212,7 @@ def _has_name(option: Option) -> bool:
     word = option[0].word
     is_lone_name = len(option) == 1 and word[0].isupper() and not _COMMON_NOUN.search(plain(word))
     is_kind = any(plain(one.word) in KINDS_OF_TOOL for one in option)
-    return (is_lone_name or any(one.is_name for one in option)) and not is_kind
+    return (is_lone_name or any(one.is_name and not one.word.islower() for one in option)) and not is_kind
 
 
 def _is_product(option: Option) -> bool:
@@ -196,6 +230,15 @@ def _judge_level(requirement: Requirement, hits: Sequence[Hit]) -> RequirementMa
         for hit in hits
         for piece in _with_shared_level(hit.claim)
         if satisfies(hit.option, keys_of(piece)) and (levels := levels_in(piece, PROFICIENCY_WORDS))
+    ]
+    stated = stated or [
+        ([level], hit.claim)
+        for hit in hits
+        for level, features in _SPREADSHEET_FEATURES.items()
+        if wanted
+        and level >= wanted
+        and plain(hit.option[0].word) == "excel"
+        and features.search(plain(hit.claim.affirmed))
     ]
     if stated:
         (level, *higher), claim = max(stated, key=lambda pair: pair[0])

@@ -37,8 +37,9 @@ _FILLER = """
     day dia tambem indispensaveis obrigatorias algum alguma qualquer facilidade desenvoltura pleno ampla amplo
     profundo efetiva competent adept versed grasp awareness aptitude capable capability separately ajuda sabe
     trabalha trabalhou alem disso additionally furthermore finally moreover addition ainda fim full paid
-    formal personally junto autonomia participacao participation cima pra ha somada way around both domine
-    estar history had having been least some any modulo module setting settings vigentes date
+    formal personally junto autonomia participacao participation historico things cima pra ha somada way
+    around both domine estar history had having been least some any modulo module setting settings vigentes
+    date
 """
 FILLER = frozenset(_FILLER.split())
 # Using a product is not being certified in it, and doing a job is not leading those who do it.
@@ -62,7 +63,12 @@ ANY_WORK = re.compile(
     r"|motivat\w+|detail\w*|detalh\w+|attitude|reliab\w+|punctual\w*|pontual\w*|work ethic|problem[- ]solving"
     r"|time management|under pressure|sob pressao|independently|patien(?:ce)|paciencia"
     r"|discri[cs]\w+|customer service|atendimento ao (?:cliente|publico)|computer (?:skills|literacy)"
-    r"|informatica basica)\b"
+    r"|informatica basica"
+    r"|tact|judge?ment|calm|friendly|manner|courte\w+|diploma(?:cy|tic)|explaining|listen\w*|influenc\w+"
+    r"|rapport|willing\w*|initiative|curio\w+|resilien\w+|flexib\w+|integrity|clear (?:\w+ )?writing"
+    r"|relationships?|espirito de equipe|disposicao|jogo de cintura|relacionamento|cordial\w+|simpatia"
+    r"|iniciativa|bom senso|etica|escuta|comprometimento|(?:passagem por|employment in|(?:industry"
+    r"|sector) (?:experience|background)))\b"
 )
 # Each is a kind of tool, with the products that are of that kind.
 KINDS_OF_TOOL = {

@@ -139,3 +139,23 @@ def test_a_title_that_was_left_does_not_vouch_for_todays_job():
 )
 def test_a_credential_with_a_remark_that_cannot_be_read_is_left_to_check(line, status):
     assert verdicts(f"Roofer, Hilltop, 2018 - now\n\nCertificates\n{line}")[3] == status
+
+
+@pytest.mark.parametrize(
+    ("item", "expected"),
+    [
+        ("Able to strip, felt and batten a roof without waiting for help", 1),
+        ("A patient, cheerful way with worried householders", 1),
+        ("Saber montar e desmontar andaimes, tanto internos quanto externos", 1),
+        ("CNH categoria E em dia, para levar o caminhão e trazer o material", 1),
+        ("Slate repair and lead flashing", 2),
+        ("A scaffold card, two years on site and experience with RoofCalc", 3),
+    ],
+)
+def test_an_item_is_divided_only_into_parts_that_stand_alone(item, expected):
+    assert len(read_posting(f"Requirements:\n- {item}").requirements) == expected
+
+
+def test_a_word_that_is_also_a_month_ends_its_sentence():
+    resume = "Roofer, Hilltop, 2018 - now\nI never climbed until ten years ago. Slate repair is my trade."
+    assert verdicts(resume)[0] == "met"
