@@ -33,7 +33,7 @@ METRICS = {
     "wrong_scope": Metric("Wrong scope", higher_is_better=False, is_count=True, is_total=True),
     "avg_schema_tokens": Metric("Tokens", higher_is_better=False, is_count=True),
     "context_share": Metric("Context", higher_is_better=False),
-    "avg_total_schema_tokens": Metric("Tokens a request", higher_is_better=False, is_count=True),
+    "avg_total_schema_tokens": Metric("Tokens per request", higher_is_better=False, is_count=True),
 }
 
 

@@ -116,7 +116,7 @@ class _Finder:
 
     def _larger_k(self, k: int, _: Progress | None) -> Lever:
         now, then = (self._report.by_k[str(each)].get("avg_schema_tokens") for each in (self._k, k))
-        cost = f"{then - now:+,.0f} tokens a query" if now and then else ""
+        cost = f"{then - now:+,.0f} tokens per query" if now and then else ""
         return self._measured(Lever("k", f"K = {k}", k, note=cost), Tally.of(self.pairs(self._at(k))))
 
     def _ranker(self, name: str, progress: Progress | None) -> Lever:
