@@ -142,7 +142,7 @@ class Choice(Generic[T]):
     value: T
     label: Piece
     detail: Piece = ""  # muted, after the label; also searched
-    key: str = ""  # at the right edge
+    key: str = ""  # at the right edge; typing it puts this choice first
 
     @cached_property
     def searched(self) -> tuple[str, str]:
@@ -202,13 +202,14 @@ class Pick(Dialog, Generic[T]):
             self._other_callback(self.input.value.strip())
 
     def _filter(self, typed: str) -> None:
-        typed = typed.casefold().strip()
+        key, typed = typed.strip() or None, typed.casefold().strip()
         words = typed.split()
-        matches = [choice for choice in self._choices if all(word in choice.searched[1] for word in words)]
+        matches = [c for c in self._choices if c.key == key or all(word in c.searched[1] for word in words)]
 
-        def closeness(choice: Choice[T]) -> tuple[bool, bool, bool]:
+        def closeness(choice: Choice[T]) -> tuple[bool, ...]:
             label = choice.searched[0]
-            return label != typed, not label.startswith(typed), not all(word in label for word in words)
+            has_words = all(word in label for word in words)
+            return choice.key != key, label != typed, not label.startswith(typed), not has_words
 
         self.input.label(note=f"{len(matches):,} of {len(self._choices):,}" if words else "")
         empty = "Nothing matches. Enter takes it as typed." if self._other_callback else "Nothing matches."

@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import accumulate
 from typing import Literal
 
 from rich.cells import cell_len
@@ -78,15 +79,15 @@ def fit(piece: Piece, width: int, align: Literal["left", "right", "center"] = "l
 
 @lru_cache(maxsize=16)
 def told_apart(names: tuple[str, ...], width: int) -> dict[str, str]:
-    """For the names of one list that `fit` would cut to the same text: a cut that keeps where they differ."""
+    """Better cuts than `fit`'s for the names of one list: they keep the words that differ."""
+    shown = _without_shared_start(tuple(dict.fromkeys(names)), width)
     alike = defaultdict(list)
     for name in dict.fromkeys(names):
-        if len(name) > width:
+        if len(name) > width and name not in shown:
             alike[fit(name, width).plain].append(name)
-    taken = {*names, *(cut for cut, group in alike.items() if len(group) == 1)}
+    taken = {*names, *shown.values(), *(cut for cut, group in alike.items() if len(group) == 1)}
     groups = [group for group in alike.values() if len(group) > 1]
     overall = _word_counts(name for group in groups for name in group)
-    shown: dict[str, str] = {}
     for group in groups:
         in_group = _word_counts(group)
         for name in group:
@@ -98,6 +99,21 @@ def told_apart(names: tuple[str, ...], width: int) -> dict[str, str]:
             taken.add(cut)
             shown[name] = cut
     return shown
+
+
+def _without_shared_start(names: tuple[str, ...], width: int) -> dict[str, str]:
+    """For the long names that fit once they lose first words that most of the list has."""
+    if all(len(name) <= width for name in names):
+        return {}
+    starts = {name: list(accumulate(_WORD.findall(name)[:-1])) for name in names}
+    counts = Counter(start for found in starts.values() for start in found)
+    by_cut: dict[str, str] = {}
+    for name in names:
+        shared = (start for start in starts[name] if counts[start] > max(1, len(names) / 2))
+        cuts = (f"…{name.removeprefix(start)}" for start in shared if len(name) > width)
+        if cut := next((cut for cut in cuts if cell_len(cut) <= width), None):
+            by_cut.setdefault(cut, name)
+    return {name: cut for cut, name in by_cut.items()}
 
 
 def _word_counts(names: Iterable[str]) -> Counter[str]:

@@ -152,3 +152,12 @@ def test_no_two_names_of_a_list_are_drawn_alike(width, separator):
     drawn = [fit(shown.get(name, name), width).plain for name in names]
     assert len(set(drawn)) == len(names)
     assert width < 36 or "#" not in "".join(drawn)
+
+
+def test_a_start_that_most_names_share_is_dropped_before_any_word_is_cut():
+    ends = ["update_radiograph", "delete_insurance_claim", "get_pet"]
+    names = (*(f"clinic_records_{end}" for end in ends), "billing_records_update_radiograph")
+    assert told_apart(names, 26) == {
+        "clinic_records_update_radiograph": "…records_update_radiograph",
+        "clinic_records_delete_insurance_claim": "…delete_insurance_claim",
+    }

@@ -9,7 +9,7 @@ ACTIONS = (
     Action("previous_group", "[ left", "Previous group"),
     Action("discover", Key.OPEN_QUERY, "Take the query to Discover, or to Memory"),
     Action("preview", "enter", "Preview the selected fix", "try fix"),
-    Action("undo", Key.UNDO, "Undo the last mark or accepted fix"),
+    Action("undo", Key.UNDO, "Undo the last mark, label or accepted fix"),
     Action("alias", Key.ADD, "Add an alias of your own, and preview it…"),
     Action("example", "x", "Add an example of your own, and preview it…"),
     Action("description", Key.EDIT, "Edit the description, and preview it…"),

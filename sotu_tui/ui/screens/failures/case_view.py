@@ -173,9 +173,10 @@ def _comparison(replayed: Replay, width: int) -> Iterator[Text]:
         rows = [roles, names, *body]
     label, left, right = _sizes(rows, longest_label)
     left = min(left, max((room - label) // 2, room - label - right))
-    if names.expected.cell_len > left or names.winner.cell_len > room - label - left:
+    is_cut = names.expected.cell_len > left or names.winner.cell_len > room - label - left
+    if is_cut or (rows[0] is roles and not body[1:]):  # with scores alone, two lines say what three would
         for name, score in zip(in_one[1:], body[0][1:], strict=True):
-            yield from wrap(line(name, " ", score), width)
+            yield from wrap(line(name, _GAP, score), width)
         rows = [roles, *body[1:]] if body[1:] else []
     for row in rows:
         yield fit(line(fit(row.label, label), _GAP, fit(row.expected, left), _DIVIDER, row.winner), width)
@@ -187,7 +188,8 @@ def _score_and_rank(contender: Contender) -> Text:
     own = contender.explanation
     crowded = (", crowded out", "warn") if own.absence is Absence.CROWDED_OUT else ""
     rank = f"rank {own.rank:,}" if own.rank else ("not ranked", "warn")
-    return line(_value(own.score, "strong"), " ", rank, crowded)
+    score = "" if own.score is None and own.parts is None else line(_value(own.score, "strong"), " ")
+    return line(score, rank, crowded)
 
 
 def _cells(replayed: Replay, bar_width: int, fields: int) -> Iterator[_Cells]:
@@ -202,9 +204,12 @@ def _cells(replayed: Replay, bar_width: int, fields: int) -> Iterator[_Cells]:
         return line(_value(value), " ", drawn, (where_from(own, fields), "muted"))
 
     own = _score_and_rank(replayed.expected[0])
+    has_scores = any(each and each.explanation.score is not None for each in (replayed.expected[0], winner))
     if replayed.cut_score and not replayed.passes:
         own = line(own, (f", needs {score_text(replayed.cut_score)}", "muted"))
-    yield _Cells(line(("score", "strong")), own, _score_and_rank(winner) if winner else Text())
+    yield _Cells(
+        line(("score" if has_scores else "", "strong")), own, _score_and_rank(winner) if winner else Text()
+    )
     for row in parts:
         label = line((row.label, "match" if row.is_word else "muted"))
         yield _Cells(label, cell(row.expected, "accent"), cell(row.winner, "bar"))

@@ -60,6 +60,10 @@ class FixesModel:
         return self._view.is_working("draft") or self._saving > 0
 
     @property
+    def has_accepted(self) -> bool:
+        return bool(self._accepted)
+
+    @property
     def is_on_request(self) -> bool:
         """Each edit tried restarts the user's retriever, which may be slow or cost money."""
         return bool(self._query and self.proposer and self.proposer.whatif.restarts and not self.proposals)
@@ -145,10 +149,10 @@ class FixesModel:
         view, workspace, preview, proposer = self._view, self._view.workspace, self.preview, self.proposer
         assert preview and preview.effect
         effect = preview.effect
-        shipping = f", {view.key_of('ship')} exports it" if proposer and proposer.whatif.restarts else ""
+        shipping = f", {view.key_of('ship')} exports" if proposer and proposer.whatif.restarts else ""
 
         def saved(_: None) -> None:
-            view.say(
+            (view.warn if len(effect.broken) > len(effect.fixed) else view.say)(
                 f"Accepted into {workspace.overlay_path.name}: {len(effect.fixed):,} fixed, "
                 f"{len(effect.broken):,} broken. {view.key_of('undo')} undoes it{shipping}."
             )

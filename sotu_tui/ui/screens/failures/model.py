@@ -14,6 +14,7 @@ from sotu_tui.files.wording import counted, listed
 from sotu_tui.operations.fixing.edits import current_weights, require_editable
 from sotu_tui.operations.fixing.proposals import Proposer
 from sotu_tui.operations.fixing.whatif import WhatIf
+from sotu_tui.operations.labels.saving import Saved, take_back
 from sotu_tui.operations.triage.casebook import (
     Casebook,
     CaseFilter,
@@ -47,10 +48,11 @@ class _Loaded:
 
 @dataclass(frozen=True)
 class _Step:
-    """What undo takes back. With no statuses it is an accepted fix."""
+    """What undo takes back. With no statuses and no label it is an accepted fix."""
 
     case_id: str | None  # where the cursor was
     statuses: Sequence[tuple[ReportCase, Status]] = ()  # as they were
+    label: list[Saved] | None = None  # filled by its write, which ends before that of its undo starts
 
 
 def _load(workspace: Workspace, report: Report | None) -> _Loaded:
@@ -153,8 +155,9 @@ class FailuresModel:
         self.fixes.start_over(loaded.proposer, loaded.obstacle)
         self._show_marks(book.marks if book else {}, is_new_report=True)
         self._read_marks()  # one may have been saved while the report was read
-        is_cheap = loaded.proposer and not loaded.proposer.whatif.restarts
-        if book and loaded.proposer and is_cheap and (book.stale_note or book.report.is_foreign):
+        # The user's own retriever may be slow or cost money, so it is asked only once fixes go through it.
+        may_ask = loaded.proposer and (not loaded.proposer.whatif.restarts or self.fixes.has_accepted)
+        if book and loaded.proposer and may_ask and (book.stale_note or book.report.is_foreign):
             self._find_passing(book, loaded.proposer.whatif)
         steps, self._typed_ahead = self._typed_ahead, []
         for step in steps:
@@ -322,12 +325,14 @@ class FailuresModel:
             self.select(following)
 
     def undo(self, confirm: Callable[[str, Callable[[], None]], object]) -> None:
-        """Takes back the last mark or accepted fix, and returns to its case."""
+        """Takes back the last mark, label or accepted fix, and returns to its case."""
         step = self._steps.pop() if self._steps and self.book else _Step(None)
         for status in {status for _, status in step.statuses}:
             self.mark([case for case, was in step.statuses if was is status], status)
         if step.statuses:
             self._view.say(f"Undid the mark on {counted(len(step.statuses), 'case')}.")
+        elif step.label is not None:
+            self._undo_label(step.label)
         else:
             self.fixes.undo(confirm)
         if step.case_id:
@@ -368,11 +373,35 @@ class FailuresModel:
         )
 
     def relabel(self, book: Casebook, case: ReportCase, names: Sequence[str]) -> None:
-        def saved(message: str) -> None:
-            self._view.say(message)
+        label: list[Saved] = []
+        step = _Step(case.id, label=label)
+
+        def saved(_: None) -> None:
+            self._view.say(f"{label[0].message} {self._view.key_of('undo')} undoes it.")
             self._view.files_written()
 
-        self._view.write(f"the label of {case.id}", lambda: book.relabel(case, names).message, saved)
+        def failed(_: InputError) -> None:
+            self._steps = [other for other in self._steps if other is not step]
+
+        self._steps.append(step)
+        self._view.write(
+            f"the label of {case.id}", lambda: label.append(book.relabel(case, names)), saved, failed=failed
+        )
+
+    def _undo_label(self, label: Sequence[Saved]) -> None:
+        book = self.book
+        assert book
+
+        def write() -> None:
+            for saved in label:
+                take_back(book.workspace, book.subject, saved)
+
+        def undone(_: None) -> None:
+            for saved in label:
+                self._view.say(f"Undid the new label of {saved.query.id}.")
+            self._view.files_written()
+
+        self._view.write("the undo", write, undone)
 
     def _read_marks(self) -> None:
         def show(stored: Marks) -> None:

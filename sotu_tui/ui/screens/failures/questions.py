@@ -99,9 +99,12 @@ class Questions:
     action_mark_bad_label = partialmethod(_mark, Status.BAD_LABEL)
     action_mark_open = partialmethod(_mark, Status.OPEN)
 
+    def _key_of(self, status: Status) -> str:
+        return self._pane.key_of(f"mark_{status.name.lower()}")
+
     def action_mark(self) -> None:
         book, case = self._selected()
-        choices = [Choice(s, s.label, key=self._pane.key_of(f"mark_{s.name.lower()}")) for s in Status]
+        choices = [Choice(s, s.label, key=self._key_of(s)) for s in Status]
         mark = partial(self._model.set_status, [case])
         self._ask(Pick(f"Mark {case.id}", choices, mark, selected=book.mark_of(case).status))
 
@@ -113,7 +116,10 @@ class Questions:
         affected = {s: unmarked for s in Status if s is not Status.OPEN} | {Status.OPEN: marked}
         choices = [
             Choice(
-                status, status.label, counted(len(found), "marked case" if found is marked else "open case")
+                status,
+                status.label,
+                counted(len(found), "marked case" if found is marked else "open case"),
+                self._key_of(status),
             )
             for status, found in affected.items()
             if found
@@ -158,9 +164,9 @@ class Questions:
             Choice((name,), f"only {name}" if name else "no match", f"in place of {', '.join(query.primary)}")
         ]
         if name and query.primary and name not in query.primary:
-            both = (*query.primary, name)
-            joiner = " and " if query.require_all_primary else " or "
-            choices.append(Choice(both, joiner.join(both), "keeps the current label"))
+            role = "needed" if query.require_all_primary else "right"
+            kept = f"{role} as well as {', '.join(query.primary)}"
+            choices.append(Choice((*query.primary, name), f"also {name}", kept))
         path, write = book.workspace.gold_path(book.subject), partial(self._model.relabel, book, case)
         self._ask(Pick(line("Write to ", path.name if path else ""), choices, write))
 

@@ -19,12 +19,12 @@ from sotu_tui.ui.pane import Pane
 from sotu_tui.ui.screens.logs import questions, rows
 from sotu_tui.ui.screens.logs.actions import SHOWN_CANDIDATES
 from sotu_tui.ui.screens.logs.model import LogsModel, Topic
-from sotu_tui.ui.text import Piece, joined, line, spread, told_apart
+from sotu_tui.ui.text import Piece, fit, joined, line, spread, told_apart
 from sotu_tui.ui.view_model import delegate_actions
 from sotu_tui.ui.widgets.line_list import LineList
 from sotu_tui.ui.widgets.text_panel import TextPanel
 
-_LONGEST_NAME = 36
+_BESIDE_NAME = 28  # a candidate's number and origins; its description gives way to a long name
 _ROOMY_HEIGHT = 30
 
 
@@ -253,7 +253,7 @@ class LogsPane(Pane):
         )
         if self.candidates.row_height > 1:
             return rows.candidate_rows(*facts, mark, width)
-        name_width = min(_LONGEST_NAME, max(map(len, numbered)))
+        name_width = min(max(width - _BESIDE_NAME, width // 2), max(map(len, numbered)))
         shown = told_apart(tuple(self.candidates.items), name_width).get(name, name)
         return rows.candidate_row(shown, *facts[1:], mark, width, name_width)
 
@@ -280,8 +280,10 @@ class LogsPane(Pane):
         facts: list[Piece] = [(f"{labelling.waiting:,} left", "strong")] if labelling.queue else []
         if labelling.steps:
             step = labelling.steps[-1]
-            answer = "skipped" if step.tools is None else ", ".join(step.tools) or "no match"
-            facts += [f"{len(labelling.steps):,} done", line(("✓ ", "good"), answer)]
+            answer = "skipped" if step.tools is None else ", ".join(step.tools) or "no tool"
+            facts.append(f"{sum(each.tools is not None for each in labelling.steps):,} labelled")
+            room = width - joined([*facts, "last: "]).cell_len - settings.cell_len - 2
+            facts.append(line(("last: ", "muted"), fit(answer, room)))
         else:
             gold = self.workspace.gold_path(Subject.TOOLS)
             facts.append((f"queries are saved in {gold.name if gold else 'a gold file'}", "muted"))

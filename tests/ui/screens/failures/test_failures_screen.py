@@ -357,7 +357,9 @@ async def test_five_keys_from_a_failure_of_the_users_retriever_to_a_shipped_fix(
     async with workbench(tmp_path, screen="failures", retriever="python:theirs.py:search") as user:
         await user.press("r")
         assert "Built-in rankers" in user.screen and "looks for fixes" in user.screen
-        await user.press("enter", "y", "X", "enter", "enter")
+        await user.press("enter", "y")
+        assert "3 now pass" in user.screen and "0 open" in user.screen
+        await user.press("X", "enter", "enter")
     shipped = json.loads((tmp_path / "tools.mcp.json").read_text())["tools"][0]
     assert shipped["description"] == "Pay an invoice back.\nAlso: reimburse."
 
@@ -394,3 +396,27 @@ async def test_a_lever_that_needs_a_model_asks_as_discover_does(tmp_path, monkey
         await user.press("L")
         await user.press(*"hybrid", "enter")
         assert "Download the model for hybrid?" in user.screen and "MB" in user.screen
+
+
+async def test_undo_takes_back_a_corrected_label_and_not_the_fix_before_it(tmp_path):
+    workspace = make_workspace(tmp_path)
+    labels = {query.id: query.primary for query in load_gold(tmp_path / "gold.json")}
+    async with workbench(tmp_path, screen="failures") as user:
+        await user.press("enter")
+        await user.press("y")
+        await go_to(user, "u1")
+        await user.press("l", "enter", "enter")
+        assert {query.id: query.primary for query in load_gold(tmp_path / "gold.json")} != labels
+        await user.press("z")
+        assert {query.id: query.primary for query in load_gold(tmp_path / "gold.json")} == labels
+        assert read_edits(workspace.overlay_path)
+        await user.press("z")
+        assert not read_edits(workspace.overlay_path)
+
+
+@pytest.mark.parametrize("dialog", ["space", "A"])
+async def test_the_key_shown_beside_a_mark_chooses_that_mark(tmp_path, dialog):
+    make_workspace(tmp_path)
+    async with workbench(tmp_path, screen="failures") as user:
+        await user.press(dialog, "i", "enter")
+        assert "[won't fix]" in user.screen and "[fixed]" not in user.screen
