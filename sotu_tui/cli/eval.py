@@ -1,6 +1,7 @@
 """`sotu eval`: score a ranker on gold queries."""
 
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -66,6 +67,10 @@ def evaluate(
     junit: JUnitOption = None,
     markdown: MarkdownOption = None,
     save_baseline: SaveBaselineOption = None,
+    no_overlay: Annotated[
+        bool,
+        typer.Option("--no-overlay", help="Leave out the accepted fixes, to check the tools that you ship."),
+    ] = False,
     experiment: ExperimentOption = None,
     inject_typos: Annotated[
         float,
@@ -106,7 +111,7 @@ def evaluate(
         export_qrels=export_qrels,
         export_run=export_run,
     )
-    run_and_print(open_sources(sources), options, as_json=as_json)
+    run_and_print(replace(open_sources(sources), uses_overlay=not no_overlay), options, as_json=as_json)
 
 
 def run_and_print(workspace: "Workspace", options: EvaluationOptions, *, as_json: bool) -> None:
@@ -125,7 +130,8 @@ def run_and_print(workspace: "Workspace", options: EvaluationOptions, *, as_json
             print_json(report.to_dict())
         else:
             print_report(report)
-            print_quick_levers(workspace, report)
+            if workspace.uses_overlay:  # further fixes are measured on top of the accepted ones
+                print_quick_levers(workspace, report)
         print_gates(report, to_stderr=as_json)
     if not report.passed:
         raise typer.Exit(1)

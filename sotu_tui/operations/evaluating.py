@@ -22,6 +22,7 @@ from sotu_tui.evaluation.settings import EvaluationSettings
 from sotu_tui.evaluation.trec_export import write_qrels, write_run
 from sotu_tui.files.guard import check_write, real_path
 from sotu_tui.files.roles import Role
+from sotu_tui.files.wording import listed
 from sotu_tui.files.writing import append_line, write_atomic
 from sotu_tui.operations.evaluation_options import EvaluationOptions
 from sotu_tui.operations.fixing.edits import origin_texts
@@ -65,6 +66,8 @@ def run_evaluation(
     gates.apply(report)
     for warning in report.warnings:
         workspace.notify(warning)
+    if baseline or options.gates or stored.gates:
+        _warn_of_unshipped_fixes(workspace, subject)
     if options.export_qrels:
         write_qrels(options.export_qrels, [outcome.query for outcome in outcomes], private=subject.is_private)
     if options.export_run:
@@ -77,6 +80,19 @@ def run_evaluation(
     elif out:
         save_report(workspace, report, out)
     return report
+
+
+def _warn_of_unshipped_fixes(workspace: Workspace, subject: Subject) -> None:
+    """Another system gets the overlay only here, so its gate could pass on text that it never ships."""
+    from sotu_tui.operations.fixing.shipping import unshipped_tools
+
+    if assembly.is_built_in(workspace, subject) or not assembly.edit_kinds(workspace, subject):
+        return
+    if names := unshipped_tools(workspace):
+        workspace.notify(
+            f"The gates were checked with fixes that are in {workspace.overlay_path.name} but not in your "
+            f"catalog, for {listed(names, 3)}. To check the tools that you ship, add --no-overlay."
+        )
 
 
 def _check_outputs(out: Path | None, options: EvaluationOptions, subject: Subject) -> None:
@@ -131,7 +147,10 @@ def record_inputs(workspace: Workspace, subject: Subject) -> list[Input]:
         ("settings", settings_path if settings_path and settings_path.exists() else None),
         ("calibration", calibration if calibration.exists() else None),
     ]
-    return [Input.of(role, path) for role, path in named if path]
+    inputs = [Input.of(role, path) for role, path in named if path]
+    # An overlay that is left out counts as absent, so the report does not pass for one that used it.
+    unused = () if workspace.uses_overlay else ("overlay",)
+    return [replace(each, sha256=None) if each.role in unused else each for each in inputs]
 
 
 def _evaluate(

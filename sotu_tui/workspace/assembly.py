@@ -30,17 +30,21 @@ _catalog_lock = threading.Lock()
 _FOLDED_KINDS = ("alias", "example", "description")  # they end up in a description, which any system reads
 
 
+def edits_in_force(workspace: Workspace) -> tuple[Edit, ...]:
+    return read_edits(workspace.overlay_path) if workspace.uses_overlay else ()
+
+
 def effective_settings(workspace: Workspace, extra_edits: Sequence[Edit] = ()) -> Settings:
     """`sotu.toml` and the flags, with the overlay's weights laid over them."""
     path = workspace.overlay_path
-    return apply_weights(apply_weights(workspace.settings, read_edits(path), path=path), extra_edits)
+    return apply_weights(apply_weights(workspace.settings, edits_in_force(workspace), path=path), extra_edits)
 
 
 def open_catalog(workspace: Workspace) -> "Catalog":
     """The catalog with its examples and accepted edits. It is read again only when a file has changed."""
     from sotu_tui.workspace.edited_catalog import outdated_descriptions, under_own_names
 
-    edits = _to_tools(read_edits(workspace.overlay_path))
+    edits = _to_tools(edits_in_force(workspace))
     with _catalog_lock:
         catalog, warnings = _source_catalog(workspace)
         edits = under_own_names(catalog, edits)
@@ -151,7 +155,7 @@ def open_calibration(workspace: Workspace, subject: Subject) -> "Calibration | N
 
 def _announce_loose_edits(workspace: Workspace) -> None:
     """With no workspace, the files named decide which edits apply, so neither outcome is left unsaid."""
-    if workspace.root is not None:
+    if workspace.root is not None or not workspace.uses_overlay:
         return
     nearby = Path(STATE_FOLDER, LOOSE_OVERLAY)
     if read_edits(workspace.overlay_path):

@@ -94,6 +94,7 @@ class Workspace:
     overlay_path: Path
     state_dirs: tuple[Path, ...]  # new state goes to the first; the others are read where they hold some
     notify: Callable[[str], None] = field(repr=False)
+    uses_overlay: bool = True  # False ranks as the user's own files stand, without the accepted edits
     _said: set[str] = field(default_factory=set, repr=False)
 
     @property

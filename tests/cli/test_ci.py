@@ -174,3 +174,33 @@ def test_python_ranks_with_the_accepted_edits(run, sotu, tmp_path):
 def test_an_it_that_may_stand_for_nothing_is_an_ordinary_miss(query, is_ambiguous):
     (failure,) = evaluate(lambda query: ["other"], [{"query": query, "tool": "right"}], k=1).failures
     assert (failure.cause == "ambiguous") == is_ambiguous
+
+
+WRAPPER = """
+import json
+
+def search(query, k, catalog):
+    tools = json.load(open(catalog))["tools"]
+    return [t["name"] for t in tools if set(query.split()) & set(t["description"].strip(".").split()) - {"a"}]
+"""
+
+
+@pytest.mark.parametrize("ranking", [[], ["--retriever", "python:wrapper.py:search"]])
+def test_without_the_overlay_a_gate_fails_until_the_fix_is_shipped(run, sotu, tmp_path, ranking):
+    (tmp_path / "wrapper.py").write_text(WRAPPER)
+    run(BEFORE, *ranking)
+    sotu("init", "--catalog", "tools.json", "--gold", "gold.json")
+    sotu("eval", "--k", "2", *ranking)
+    sotu("fix", "dinner", "--alias", "dinner", "--apply", "--trust")
+    sotu("eval", "--k", "2", *ranking, "--save-baseline", "base.json")
+    gate = ["eval", "--k", "2", *ranking, "--baseline", "base.json", "--gate", "broken<=0"]
+
+    assert ("--no-overlay" in sotu(*gate).err) == bool(ranking), "only another system lacks the overlay"
+    assert "dinner for two" in sotu(*gate, "--no-overlay", status=1).out
+    shown = sotu("failures", "--trust")
+    assert "older than its inputs" in shown.out + shown.err, "its cases are replayed with the overlay"
+
+    sotu("catalog", "export", "--format", "openai", "--out", "shipped.json")
+    (tmp_path / "shipped.json").replace(tmp_path / "tools.json")
+    sotu(*gate, "--no-overlay")
+    assert "--no-overlay" not in sotu(*gate).err

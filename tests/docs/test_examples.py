@@ -121,8 +121,11 @@ def test_the_readme_leads_from_a_log_to_a_gated_fix(reader):
     }
     reader.follow("README.md")
 
-    before, _, gated = (out for line, out in reader.printed.items() if line.startswith("sotu eval"))
+    before, _, unshipped, gated = (
+        out for line, out in reader.printed.items() if line.startswith("sotu eval")
+    )
     assert "Failures at K=5: 1" in before
+    assert "FAIL  broken<=0" in unshipped
     assert "No failures at K=5" in gated
     assert re.search("Also: |E.g. ", Path("shipped.json").read_text(encoding="utf-8"))
 

@@ -94,6 +94,16 @@ def export_catalog(workspace: Workspace, format_name: str) -> Export:
     return Export(dump_json({form.key: entries} if form.key else entries), changes, warnings)
 
 
+def unshipped_tools(workspace: Workspace) -> list[str]:
+    """Those whose accepted edits the catalog's own files do not have yet."""
+    source, edited = unedited_catalog(workspace), open_catalog(workspace)
+    return [
+        tool.name
+        for tool in edited
+        if tool is not source[tool.name] and folded_description(tool) != folded_description(source[tool.name])
+    ]
+
+
 def _changes(source: Catalog, edited: Catalog) -> list[dict[str, str]]:
     return [
         {"name": tool.name, "before": before, "after": after}
