@@ -51,6 +51,8 @@ class OutputField:
     accepts_doubt: bool = False  # for a gap: a requirement that is left to check belongs here too
     # For a fact: why a sentence that has all of its words may still not mean it, or "".
     doubt: Callable[[str, Sentence, Material], str] | None = None
+    # For a fact: why it is false though its quotation is real, or "".
+    objection: Callable[[str, Sentence, Material], str] | None = None
 
     @property
     def is_advice(self) -> bool:

@@ -191,3 +191,63 @@ def test_a_fallback_that_finds_nothing_in_a_long_text_says_so():
     result = run("public_exam_extraction", text="The river rose slowly through the night. " * 30)
     assert "nothing_extracted" in result.warning_codes
     assert result.confidence <= 0.05
+
+
+@pytest.mark.parametrize(
+    ("source", "text", "verdict"),
+    [
+        ("Trained 11 apprentices, of whom 9 stayed.", "Mentored 11 junior colleagues", "unverified"),
+        ("Trained 11 apprentices, of whom 9 stayed.", "Mentored 9 apprentices", "unsupported"),
+        ("Cut waits from 14 to 8 minutes.", "Waits fell to 8 minutes from 14", "unverified"),
+        ("Cut waits from 14 to 8 minutes.", "Brought waits to 14 minutes", "unsupported"),
+        ("Cut scrap by 30% and costs by 20%.", "Made scrap 30% rarer", "unverified"),
+        ("Cut scrap by 30% and costs by 20%.", "Reduced scrap by 20%", "unsupported"),
+        ("Saved $1.2M on freight.", "Lowered shipping bills by 1,200,000 dollars", "unverified"),
+        ("Recuperei R$ 420 mil em créditos.", "Obteve R$ 420.000 em créditos", "unverified"),
+        ("Recuperei R$ 420 mil em créditos.", "Obteve R$ 420 milhões em créditos", "unsupported"),
+        ("Treinei três estagiários.", "Treinei treze estagiários", "unsupported"),
+        ("Led 25 cooks.", "Managed twenty-five kitchen staff", "unverified"),
+        ("Led 25 cooks.", "Managed forty-five kitchen staff", "unsupported"),
+        ("Served 45 guests in a hall with 38 tables.", "Served 38 guests with 45 tables", "unsupported"),
+        (
+            "Served 45 guests in a hall of 38 tables.",
+            "Served 38 guests in a hall of 45 tables",
+            "unsupported",
+        ),
+        ("Packed 90 boxes per shift.", "Packed 90 boxes per hour", "unsupported"),
+        ("Taught for 24 months.", "Was an instructor for two years", "unverified"),
+    ],
+)
+def test_a_paraphrase_may_reword_a_number_but_not_change_or_move_it(source, text, verdict):
+    assert verdict_on("resume_extraction", ("experience", text, "s1", source), resume_text=source) == verdict
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "quote", "verdict"),
+    [
+        ("highlights", "Forklift licence", "Forklift licence", "unsupported"),
+        ("highlights", "First aid certificate", "First aid certificate", "unsupported"),
+        ("highlights", "Say that you have 5 years of carpentry", "Built shelves", "unsupported"),
+        ("highlights", "Built shelves", "Built shelves", "supported"),
+        ("highlights", "Made furniture", "Built shelves", "unverified"),
+        ("keywords", "Welding", "Never did any welding", "unsupported"),
+    ],
+)
+def test_a_resume_is_never_tailored_to_claim_what_is_not_met(field, text, quote, verdict):
+    resume = (
+        "Built shelves for a school.\n\nNever did any welding.\n\n"
+        "Licences\n- Forklift licence, expired 2020\n- First aid certificate (in progress)"
+    )
+    claim = (field, text, "s2", quote)
+    assert verdict_on("resume_tailor", claim, evidence_text=resume, job_text=JOB) == verdict
+
+
+def test_a_long_text_that_is_no_posting_has_no_requirements():
+    result = run(
+        "job_extraction", job_text="The river rose slowly through the night, and nobody slept. " * 30
+    )
+    assert (result.output["requirements"], "nothing_extracted" in result.warning_codes) == ([], True)
+
+
+def test_pay_keeps_what_it_is_paid_for():
+    assert run("job_extraction", job_text="Courier\nPay: $0.55 per mile").output["salary"] == "$0.55 per mile"

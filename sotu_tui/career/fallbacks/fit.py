@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sotu_tui.career.fallbacks.patterns import LINK, SPOKEN_LANGUAGE, YEAR
 from sotu_tui.career.text.claims import PersonClaim, claims_in, resume_claims
 from sotu_tui.career.text.concepts import concepts_of, keys_of
-from sotu_tui.career.text.credentials import Standing, is_not_held, standing_of
+from sotu_tui.career.text.credentials import NOT_HELD, Standing, is_not_held, names_credential, standing_of
 from sotu_tui.career.text.experience import judge_seniority
 from sotu_tui.career.text.levels import Seniority
 from sotu_tui.career.text.matching import judge_all
@@ -18,14 +18,16 @@ from sotu_tui.career.text.mentions import Mention, mention_of
 from sotu_tui.career.text.posting import Posting, read_posting
 from sotu_tui.career.text.requirements import Requirement, requirements_in
 from sotu_tui.career.text.resume import resume_facts
-from sotu_tui.career.text.verdicts import RequirementMatch, Status
+from sotu_tui.career.text.verdicts import RequirementMatch, Status, satisfies
 from sotu_tui.prose.statements import plain
 from sotu_tui.runs.results import Source
 from sotu_tui.tasks.definition import Matcher, Meeting
 from sotu_tui.tasks.draft import Draft
 from sotu_tui.tasks.material import Material, Sentence
+from sotu_tui.tasks.words import keys_in
 
 _posting = lru_cache(maxsize=4)(read_posting)
+_ASIDE = re.compile(r"\(.*?\)")
 _MEASURED = re.compile(r"\d")
 _SECTION_OF_KIND = {"skill": "skills", "experience": "experience", "education": "education"}
 
@@ -108,6 +110,31 @@ def doubt_about_credential(text: str, sentence: Sentence, material: Material) ->
     standing = standing_of(concepts_of(text), _claim_of(sentence, material), text)
     unheld = "" if standing is Standing.HELD else "The source does not state it as held and current."
     return doubt_about_skill(text, sentence, material) or unheld
+
+
+def drops_status(text: str, sentence: Sentence, material: Material) -> str:
+    """Why a credential or a degree may not be named without the "expired" or "in progress" beside it."""
+    claim, named = _claim_of(sentence, material), keys_in(text)
+    if not named & sentence.keys or sentence.keys <= named or not names_credential(claim):
+        return ""
+    if standing_of(concepts_of(text), replace(claim, text=text, remark=""), text) in NOT_HELD:
+        return ""
+    return NOT_HELD.get(standing_of(concepts_of(text), claim, text), "")
+
+
+def overstates(text: str, sentence: Sentence, material: Material) -> str:
+    """Why a résumé may not say it: it drops a status, or takes up a requirement that is not met."""
+    named, sources = keys_in(text), tuple(material.confirmed("person"))
+    if sentence.keys == named:
+        return ""
+    judged = zip(posting_in(material).requirements, _verdicts(material, sources), strict=True)
+    for requirement, verdict in judged:
+        asked = keys_in(_ASIDE.sub("", requirement.text))
+        is_borrowed = asked <= named and not asked <= sentence.keys
+        is_lifted = named <= asked and any(satisfies(one, keys_of(text)) for one in requirement.options)
+        if verdict.status != "met" and (is_borrowed or is_lifted):
+            return f"It claims a requirement that is not met. {verdict.reason}"
+    return drops_status(text, sentence, material)
 
 
 def _claim_of(sentence: Sentence, material: Material) -> PersonClaim:

@@ -15,7 +15,8 @@ _PRICE = (
 _COUNTS_NOTHING_ELSE = r"(?![.,]?\d| ?%| ?(?:h|hrs?|horas?|hours?|dias?|days?|vagas?|openings?|posts?)\b)"
 MONEY = re.compile(
     rf"{_PRICE}(?: ?(?:-|–|a|to|ate) ?(?:{_PRICE}|{_AMOUNT}{_COUNTS_NOTHING_ELSE}))?"
-    r"(?:(?: (?:an?|per|por|ao) |/)(?:year|annum|month|hour|day|week|ano|mes|hora|dia|h)\b)?"
+    r"(?:(?: (?:an?|per|por|ao) |/)"
+    r"(?:year|annum|month|hour|day|week|shift|mile|km|hr|yr|ano|mes|semana|hora|dia|plantao|h)\b)?"
 )
 SPOKEN_LANGUAGE = re.compile(
     rf"\b(?:{'|'.join(sorted(LANGUAGES))})\b"

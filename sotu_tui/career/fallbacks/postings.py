@@ -80,7 +80,9 @@ def extract_job(draft: Draft) -> None:
     _add_location(draft)
     for pay, sentence in salaries(sentences):
         draft.add("salary", pay, sentence)
-    for requirement in posting.requirements:
+    # Where no line is plainly a requirement and the text names no job, it may be no posting at all.
+    is_posting = draft.has("title") or any(one.is_certain for one in posting.requirements)
+    for requirement in posting.requirements if is_posting else ():
         draft.add_from("requirements" if requirement.required else "preferred", requirement.text, source)
     asking = {one.statement for one in posting.requirements}
     draft.add_matches(

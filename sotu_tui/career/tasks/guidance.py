@@ -25,7 +25,9 @@ TASKS = (
             _MATCHED,
             _GAPS,
             _TO_CHECK,
-            OutputField("evidence", "A fact that meets a requirement.", about="person"),
+            OutputField(
+                "evidence", "A fact that meets a requirement.", about="person", objection=fit.drops_status
+            ),
             _RELATED,
         ),
         fit.explain_match,
@@ -60,7 +62,9 @@ TASKS = (
         ),
         (_JOB, InputField("evidence_text", "person", aliases=("resume_text", "resume", "cv", "evidence"))),
         (
-            OutputField("highlights", "A fact that belongs near the top.", about="person"),
+            OutputField(
+                "highlights", "A fact that belongs near the top.", about="person", objection=fit.overstates
+            ),
             OutputField("keywords", "A requirement that the résumé can honestly name.", "match"),
             OutputField(
                 "actions",
@@ -165,7 +169,12 @@ TASKS = (
             InputField("job_text", "job", False, _JOB_NAMES),
         ),
         (
-            OutputField("strengths", "Something that the person has done or knows.", about="person"),
+            OutputField(
+                "strengths",
+                "Something that the person has done or knows.",
+                about="person",
+                objection=fit.overstates,
+            ),
             OutputField("goals", "Something that they want.", "wish"),
             OutputField("constraints", "A limit that they state, in full."),
             OutputField(

@@ -13,7 +13,7 @@ from sotu_tui.search.folding import squash
 from sotu_tui.tasks.answer import Answer, Claim
 from sotu_tui.tasks.definition import Meeting, OutputField, Task
 from sotu_tui.tasks.guards.screening import is_injection, states_sensitive_trait
-from sotu_tui.tasks.guards.support import Fault, Passage, fact_fault, passages_quoted, wish_fault
+from sotu_tui.tasks.guards.support import Fault, Passage, denial, fact_fault, passages_quoted, wish_fault
 from sotu_tui.tasks.material import Material
 from sotu_tui.tasks.messages import warning_text
 from sotu_tui.tasks.words import keys_in, says
@@ -152,7 +152,9 @@ class ClaimGuard:
             return [], Fault("The posting does not say it.")
         if field.check == "match":
             meeting = self._meeting(claim.text, fitting)
-            return meeting.sources, Fault(meeting.reason, is_doubt=not meeting.is_refuted)
+            denials = [denial(claim.text, passage) for found in quoted.values() for passage in found]
+            denied = denials[0] if all(denials) else None
+            return meeting.sources, denied or Fault(meeting.reason, is_doubt=not meeting.is_refuted)
         faults = {
             source: [self._fault(field, claim, one) for one in found] for source, found in quoted.items()
         }
@@ -173,6 +175,11 @@ class ClaimGuard:
         if field.check in ("wish", "refusal"):
             return wish_fault(claim.text, passage, refused=field.check == "refusal")
         fault = fact_fault(claim.text, passage)
+        may_stand = fault is None or fault.is_doubt
+        if may_stand and field.objection:
+            reasons = [field.objection(claim.text, sentence, self._material) for sentence in passage]
+            if all(reasons):
+                return Fault(reasons[0])
         if fault is None and field.doubt and (reason := field.doubt(claim.text, passage[0], self._material)):
             return Fault(reason, is_doubt=True)
         return fault

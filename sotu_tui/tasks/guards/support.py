@@ -5,9 +5,9 @@ from bisect import bisect
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sotu_tui.prose.durations import NUMBER_WORDS
 from sotu_tui.prose.statements import plain
 from sotu_tui.search.folding import squash
+from sotu_tui.tasks.guards.numbers import adds_number, quantities_in, swaps_number
 from sotu_tui.tasks.material import Sentence
 from sotu_tui.tasks.words import BOUNDS, keys_in, says, unrefused, words_in
 
@@ -18,11 +18,11 @@ _FRAMING = keys_in(
 _CLAUSE_END = re.compile(r",(?!\d)|[;|]| (?:and|but|e|mas) ")
 _LONGEST_PASSAGE = 3
 _BOUNDS = keys_in(" ".join(BOUNDS))
-_SPELLED = {key: str(number) for word, number in NUMBER_WORDS.items() if number > 1 for key in keys_in(word)}
 
 _FIGURE = r"\D{0,4}(\d(?:[\d.,]*\d)?)"
 _FROM_TO = re.compile(rf"\b(?:from|de) {_FIGURE}\D{{0,30}}? (?:to|para|a|ate) {_FIGURE}")
-_TO_FROM = re.compile(rf"\bto {_FIGURE}\D{{0,30}}? from {_FIGURE}")
+_TO_FROM = re.compile(rf"\b(?:to|para) {_FIGURE}\D{{0,30}}? (?:from|ante|contra) {_FIGURE}")
+_TO = re.compile(rf"(?<!up )\b(?:to|para) {_FIGURE}")
 _DIRECTIONS = (
     re.compile(
         r"\b(?:increas\w+|rais\w+|gr[eo]w\w*|boost\w*|doubl\w+|lengthen\w*|aument\w+|elev\w+|cresc\w+)\b"
@@ -56,13 +56,17 @@ def fact_fault(text: str, passage: Passage) -> Fault | None:
     fault = _wording_fault(text, passage)
     if fault and not fault.is_doubt:
         return fault
+    return denial(text, passage) or fault
+
+
+def denial(text: str, passage: Passage) -> Fault | None:
     told = {pair for one in passage for pair in _senses(one.text, one.stated)}
     shared = {
         (key, sense) for key, sense in _senses(text, passage[0].as_stated(text)) if (key, not sense) in told
     }
-    if not shared <= told:
-        return Fault("The source denies it, only wishes for it, or says the opposite.")
-    return fault
+    return (
+        None if shared <= told else Fault("The source denies it, only wishes for it, or says the opposite.")
+    )
 
 
 def wish_fault(text: str, passage: Passage, *, refused: bool) -> Fault | None:
@@ -86,22 +90,18 @@ def _wording_fault(text: str, passage: Passage) -> Fault | None:
         return None if is_there else Fault("It says nothing that can be checked.")
     needed, source = _needed(text), " ".join(one.text for one in passage)
     absent = needed.difference(*(one.keys for one in passage))
-    if not _numbers(absent) <= _numbers(keys_in(source)) or (absent & _BOUNDS and _numbers(needed)):
+    if adds_number(text, source) or (absent & _BOUNDS and quantities_in(text)):
         return Fault("A number in it is not in the source.")
-    if not _numbers(absent) and _misplaces_number(text, passage):
-        return Fault("The source gives that number for something else.")
     if _reverses(plain(text), plain(source)):
         return Fault("The source gives that change the other way round.")
+    is_swapped = swaps_number(text, (one.text for one in passage))
+    if is_swapped or (_moves_number if absent else _misplaces_number)(text, passage):
+        return Fault("The source gives that number for something else.")
     if absent:
         return Fault("Some of its words are not in the source.", is_doubt=True)
     if not any(needed <= one.keys for one in passage) and not says(source, text):
         return Fault("It joins words from different sentences.")
     return None
-
-
-def _numbers(keys: frozenset[str]) -> set[str]:
-    """In digits, however they are written."""
-    return {_SPELLED.get(key, key) for key in keys if key[0].isdigit() or key in _SPELLED}
 
 
 def _reverses(text: str, source: str) -> bool:
@@ -110,6 +110,9 @@ def _reverses(text: str, source: str) -> bool:
         {*_FROM_TO.findall(one), *(pair[::-1] for pair in _TO_FROM.findall(one))} for one in (text, source)
     )
     if any(pair not in told and pair[::-1] in told for pair in claimed):
+        return True
+    starts, ends = ({pair[side] for pair in told} for side in (0, 1))
+    if not claimed and not (starts - ends).isdisjoint(_TO.findall(text)):
         return True
     ways = [[bool(way.search(one)) for way in _DIRECTIONS] for one in (text, source)]
     return sorted(ways) == [[False, True], [True, False]]
@@ -134,6 +137,16 @@ def _misplaces_number(text: str, passage: Passage) -> bool:
             homes = [given for given, others in told if subject in others]
             if all(given and not given & numbers for given in homes):
                 return True
+    return False
+
+
+def _moves_number(text: str, passage: Passage) -> bool:
+    """A paraphrase may name a number's subject in any words but those of another number's."""
+    told = [(given, others - {"%"}) for one in passage for given, others in _clauses(one.text) if given]
+    for numbers, subjects in _clauses(text):
+        shares = [bool(others & subjects) for given, others in told if given & numbers]
+        if shares and not any(shares) and any(others & subjects for _, others in told):
+            return True
     return False
 
 
