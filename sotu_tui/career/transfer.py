@@ -1,5 +1,6 @@
 """Many items at once: in from a résumé or an export, and out to a file."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
 from datetime import datetime
@@ -9,6 +10,7 @@ from typing import Any
 from sotu_tui.career.identity import Opportunities
 from sotu_tui.career.memory import CareerMemory
 from sotu_tui.career.text.concepts import concepts_of, keys_of
+from sotu_tui.career.text.occupations import names_occupation
 from sotu_tui.career.text.resume import ResumeFact, is_a_name, resume_facts
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import decode
@@ -23,6 +25,8 @@ from sotu_tui.prose.negation import affirmed
 from sotu_tui.prose.statements import is_english, plain, statements
 
 _FOR_OTHER_KINDS = "project_evidence"
+_TITLE_WORDS = r"(?:curriculum vitae|curr[ií]culo|r[eé]sum[eé]|cv)"
+_DOCUMENT_TITLE = re.compile(rf"^{_TITLE_WORDS}(?:\W+(?:of |de )?|$)|\W+{_TITLE_WORDS}$", re.IGNORECASE)
 
 
 @dataclass(slots=True)
@@ -43,7 +47,7 @@ class Transfer:
 
 def ingest_resume(memory: CareerMemory, text: str, source: str) -> Transfer:
     """Each fact is unconfirmed. One that the memory holds already, confirmed or not, is left as it is."""
-    facts = [fact for place, fact in enumerate(resume_facts(text)) if place or not is_a_name(fact)]
+    facts = _without_name(resume_facts(text))
     if not facts:
         raise InputError("Found no fact in the résumé", path=source, mend="Check that it is the whole résumé")
     skills = {fact.title: concepts_of(fact.text) for fact in facts if fact.kind == "skill"}
@@ -66,6 +70,14 @@ def ingest_resume(memory: CareerMemory, text: str, source: str) -> Transfer:
             done.added.append(_fact_item(identifier, fact, named, source, now))
         memory.store.commit(done.added)
     return done
+
+
+def _without_name(facts: list[ResumeFact]) -> list[ResumeFact]:
+    """The name opens a résumé, perhaps after "Curriculum Vitae", and a page's header repeats it."""
+    bare = [replace(fact, text=_DOCUMENT_TITLE.sub("", fact.text)) for fact in facts]
+    first = next((fact for fact in bare if fact.text), None)
+    name = plain(first.text) if first and is_a_name(first) and not names_occupation(first.text) else ""
+    return [fact for fact, rest in zip(facts, bare, strict=True) if plain(rest.text) not in ("", name)]
 
 
 def import_items(memory: CareerMemory, path: Path) -> Transfer:

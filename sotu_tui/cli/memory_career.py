@@ -9,6 +9,7 @@ from sotu_tui.cli.memory_options import open_memory
 from sotu_tui.cli.options import JsonOption, open_sources, source_flags
 from sotu_tui.cli.output import print_json, print_outcome, say, warn
 from sotu_tui.errors import InputError
+from sotu_tui.files.wording import counted
 from sotu_tui.subjects import Subject
 
 if TYPE_CHECKING:
@@ -119,6 +120,8 @@ def profile(
 
     memory = open_memory(sources)
     path = memory.profile_path
+    if not show and (waiting := sum(not item.confirmed for item in memory.items)):
+        warn(f"Left out {counted(waiting, 'unconfirmed item')}. Confirm items with 'sotu memory confirm'.")
     found = read_profile(path) if show else write_profile(path, consolidate(memory.items))
     if not show:
         warn(f"Wrote {path}.")

@@ -164,7 +164,9 @@ def show_result(result: "TaskResult") -> None:
         say(f"\nUnverified, and not counted as fact: {len(unverified)}", style="bold")
     for claim in unverified:
         say(visible(f"  {claim.field}: {claim.text}"))
-        say(visible(f"    Quotes “{claim.quote}”. {claim.reason}"), style="dim")
+        say(visible(f"    Quotes “{claim.quote.rstrip('.')}”. {claim.reason}"), style="dim")
+    if unverified:
+        say("  Review them with: sotu feedback list --status unlabelled", style="dim")
     struck = [claim for claim in result.claims if claim.struck]
     if struck:
         say(f"\nRemoved as unsupported: {len(struck)}", style="bold")

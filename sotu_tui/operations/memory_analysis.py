@@ -11,6 +11,7 @@ from sotu_tui.career.analysis import Analysis, Finding, analyze
 from sotu_tui.career.answers import save_answer
 from sotu_tui.errors import InputError
 from sotu_tui.files.prose_files import read_prose
+from sotu_tui.files.wording import counted
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.prose.statements import plain
 from sotu_tui.runs.results import Scenario, TaskResult
@@ -58,7 +59,9 @@ def run_analysis(workspace: Workspace, request: AnalysisRequest, edits: Sequence
     if ranker and not capabilities(workspace, Subject.MEMORY).explain:
         workspace.notify_once("Analysis retrieves with the built-in ranker, not with your own retriever.")
     if ranker and (waiting := sum(not item.confirmed for item in ranker.collection.items)):
-        workspace.notify_once(f"Unconfirmed items never count ({waiting:,} here).")
+        workspace.notify_once(
+            f"Left out {counted(waiting, 'unconfirmed item')}. Items count once you confirm them."
+        )
     try:
         analysis = analyze(
             resume,

@@ -148,3 +148,9 @@ def test_a_value_of_the_wrong_sort_never_reaches_the_file(tmp_path, fields):
 def test_a_folder_without_notes_is_refused_as_a_memory(tmp_path):
     with pytest.raises(InputError):
         open_memory(tmp_path)
+
+
+@pytest.mark.parametrize("top", ["Ana Lima - Curriculum Vitae\n\nAna Lima", "Currículo\n\nAna Lima"])
+def test_neither_the_name_nor_the_documents_title_is_a_fact(tmp_path, top):
+    added = ingest_resume(memory_of(tmp_path), RESUME.replace("Ana Lima", top), "cv.pdf").added
+    assert [item.kind for item in added] == ["experience", "skill", "skill", "skill"]

@@ -139,5 +139,5 @@ def test_analysis_says_what_it_did_not_use_or_send(sotu, tmp_path):
     done = sotu("memory", "analyze", *MEMORY, "--send-context")
     assert "Score 50" in done.out
     assert "nothing was sent" in done.out
-    assert "Unconfirmed items never count (1 here)" in done.err
+    assert "Left out 1 unconfirmed item." in done.err
     assert "not with your own retriever" in done.err

@@ -73,7 +73,11 @@ class CareerModel:
             answers = dict(request.answers)
             if answers.pop(question, None) != is_met:
                 answers[question] = is_met
-            self.analyse(replace(request, answers=answers))
+            said = "Removed your answer."
+            if question in answers:
+                said = f"Marked as {'met' if is_met else 'not met'}."
+                said += f" Press {self.screen.key_of('remember')} to save your answers." * self.has_memory
+            self.analyse(replace(request, answers=answers), said=said)
 
     def action_remember(self) -> None:
         if request := self.request:
@@ -94,12 +98,14 @@ class CareerModel:
     def compare(self, resume: Path, job: Path) -> None:
         self.analyse(AnalysisRequest(resume, job, use_memory=self.has_memory))
 
-    def analyse(self, request: AnalysisRequest, provider: str | None = None) -> None:
+    def analyse(self, request: AnalysisRequest, provider: str | None = None, said: str = "") -> None:
         workspace, edits = self.screen.workspace, self.search.weights.edits
 
         def show(analysed: Analysed) -> None:
             self.request, self.analysed, self.search.is_covered = request, analysed, True
             self.search.changed()
+            if said:
+                self.screen.say(said)
 
         asked = replace(request, provider=provider)
         self.screen.work("analyse", lambda _: run_analysis(workspace, asked, edits), show, label="Analysing")

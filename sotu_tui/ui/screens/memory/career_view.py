@@ -1,6 +1,6 @@
 """The career side on screen: an analysis with both privacy flags and its evidence, and the dialogs."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -36,6 +36,7 @@ class CareerView:
     def __init__(self, model: CareerModel, ask: Callable[[Dialog], object]) -> None:
         self.model, self._ask = model, ask
         self._drawn: Analysed | None = None
+        self._answered: Finding | None = None
         self.verdict = TextPanel("Analysis", focusable=False, id="verdict")
         self.list: LineList[Finding | ContextEntry | TaskResult] = LineList(
             "Requirements and evidence",
@@ -70,6 +71,7 @@ class CareerView:
 
     def _settle(self, *, is_met: bool) -> None:
         if isinstance(finding := self.list.selected, Finding):
+            self._answered = finding
             self.model.settle(finding.question, is_met)
 
     def action_analyse(self) -> None:
@@ -127,7 +129,7 @@ class CareerView:
         request, analysed = self.model.request, self.model.analysed
         if request is None or analysed is None or analysed is self._drawn:
             return
-        self._drawn, analysis = analysed, analysed.analysis
+        before, self._drawn, analysis = self._drawn, analysed, analysed.analysis
         cited = analysis.cited_refs
         groups: dict[str, list[Finding] | list[ContextEntry] | list[TaskResult]] = {
             "explanation": [analysed.explanation] if analysed.explanation else [],
@@ -145,7 +147,9 @@ class CareerView:
                 rows += members
         self.verdict.label(analysis.role or "Analysis", note=f"{request.resume.name} · {request.job.name}")
         self.verdict.show(list(_verdict_lines(analysed)))
-        self.list.show(rows, index=0, separators=separators)
+        answered, self._answered = self._answered, None
+        index = _after_answer(rows, before.analysis.to_check, answered) if before and answered else 0
+        self.list.show(rows, index=index, separators=separators)
 
     def _row(self, row: "Finding | ContextEntry | TaskResult", width: int) -> Text:
         if isinstance(row, Finding):
@@ -161,12 +165,18 @@ class CareerView:
 
     def _explain(self, row: "Finding | ContextEntry | TaskResult | None") -> None:
         if isinstance(row, Finding):
-            cap = self._drawn.analysis.capped_by if self._drawn else ""
-            self.grounds.show(lambda width: _finding_lines(row, cap * cap.endswith(row.requirement), width))
+            self.grounds.show(lambda width: _finding_lines(row, width))
         elif isinstance(row, ContextEntry):
             self.grounds.show(lambda width: _entry_lines(row, width))
         elif row is not None:
             self.grounds.show(lambda width: _explanation_lines(row, width))
+
+
+def _after_answer(rows: Sequence[object], checks: Sequence[Finding], answered: Finding) -> int:
+    """The row of the next open check, so that one that was skipped is not answered by the next key."""
+    places = {row.question: at for at, row in enumerate(rows) if isinstance(row, Finding)}
+    later = checks[checks.index(answered) + 1 :] if answered in checks else ()
+    return next((places[one.question] for one in (*later, answered) if one.question in places), 0)
 
 
 def _existing(typed: str) -> Path:
@@ -182,26 +192,27 @@ def _verdict_lines(analysed: Analysed) -> Iterator[Piece]:
         (analysis.recommendation.replace("_", " "), "strong"),
     ]
     low, high = analysis.score_range
-    facts += [(f"{low} to {high}", "warn")] if low != high else []
-    facts += [(f"{analysis.score_without_memory} without memory", "muted")] if analysis.use_memory else []
+    facts += [(f"could be {low} to {high}", "warn")] if low != high else []
+    if analysis.use_memory and analysis.score_without_memory != analysis.score:
+        facts.append((f"{analysis.score_without_memory} without memory", "muted"))
     yield joined(facts)
     used: Piece = ("on", "good") if analysis.use_memory else ("off", "warn")
     sent: Piece = ("ON, the retrieved summary", "warn") if analysis.send_context else ("off", "good")
     yield joined([line("Use memory: ", used), line("Send context to the provider: ", sent)])
+    if analysis.capped_by:
+        yield f"Capped because {analysis.capped_by}.", "warn"
 
 
-def _finding_lines(finding: Finding, caps: str, width: int) -> Iterator[Piece]:
+def _finding_lines(finding: Finding, width: int) -> Iterator[Piece]:
     yield finding.requirement, "strong"
     yield line(_MARKS[finding.verdict.status], " ", finding.verdict.reason)
-    if caps:
-        yield f"The recommendation is capped because {caps}.", "warn"
     for claim in finding.verdict.claims:
         yield from ("", heading(claim.ref, width), claim.text)
 
 
 def _entry_lines(entry: ContextEntry, width: int) -> Iterator[Piece]:
     if not entry.is_own_fact:
-        yield "Context only: this kind of item is never counted as a skill.", "warn"
+        yield "This item is background only, and is not counted as a skill.", "warn"
     if entry.evidence:
         yield from detail_lines(EvidenceRow(entry.evidence.item, entry.evidence), width)
 

@@ -171,3 +171,25 @@ async def test_an_edit_that_cannot_be_saved_says_why_and_keeps_what_was_typed(tm
         await user.press("enter")
         assert "Could not save" in user.messages[-1]
         assert user.app.dialogs[-1].input.value.endswith(" again")
+
+
+async def test_an_answer_moves_on_to_the_next_check_and_a_cap_is_always_in_view(tmp_path, memory):
+    asked = (
+        "Python",
+        "Airflow",
+        "Valid forklift licence",
+        "Teamwork",
+        "Attention to detail",
+        "Good communication",
+    )
+    (tmp_path / "job.md").write_text(
+        "Data Engineer\n\nRequirements:\n" + "".join(f"- {one}\n" for one in asked)
+    )
+    async with workbench(tmp_path, screen="memory", size=(80, 24)) as user:
+        await user.press("f9")
+        assert "Capped because a mandatory licence" in user.screen and "could be" in user.screen
+        await user.press("down", "y")
+        assert "Marked as met. Press S" in user.screen
+        await user.press("N", "S")
+        saved = [item.title for item in memory.items if item.source == "analysis-check"]
+        assert len(saved) == 2 and "detail" in saved[0] and "communication" in saved[1]
