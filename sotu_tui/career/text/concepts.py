@@ -25,7 +25,7 @@ _BEFORE_A_TOOL = re.compile(r"\b(?:with|using|usando|utilizando) $")  # "data mo
 _LIST = re.compile(r"[,;|•·]| / | e | and ")
 _WRITING_CODE = ("programming", "scripting", "coding")  # "Python scripting" asks for Python
 _NEXT_NAME = re.compile(r" [A-Z]")
-_NUMBERED = re.compile(r"\b[A-Z]{2,}[- ]?$")  # before the number of a standard: "NR-10", "ISO 9001"
+_NUMBERED = re.compile(r"\b(?:[A-Z]{2,}|[Ll]evel|[Nn]ível)[- ]?$")  # "NR-10", "ISO 9001", "Level 2"
 # The class of a driving licence. A higher one covers those below it.
 _CLASS = re.compile(
     r"\b(?:(?P<word>[Cc]lass|[Cc]ategor(?:y|ias?)|[Cc]at\.)|CDL|CNH"

@@ -22,7 +22,9 @@ KIND_OF_CREDENTIAL = re.compile(
     r"|ments?)"
     r"|credentials?|designation|(?<!credit )(?<!report )(?<!debit )cards?(?! (?:payment|processing|sort))"
     r"|clearance|registration|register(?:ed)?|chartered|(?:admi\w+ to|member of) the(?: \w+){0,2} bar"
-    r"|bar admission|registro(?! d[eao]s? (?!classe|conselho))|inscricao|habilitacao|carteira(?= (?:nacional"
+    r"|bar admission|registro(?! d[eao]s? (?!classe|conselho))|inscricao"
+    r"|inscrit[oa](?= n[oa] (?:conselho|ordem))|habilitacao"
+    r"|habilitad[oa]|carteira(?= (?:nacional"
     r"|de (?:hab|mot))))\b"
 )
 _IN_FORCE = re.compile(r"\b(?:valid[oa]?|current|active|ativ[oa]|vigente|regular|em dia|good standing)\b")
@@ -46,7 +48,8 @@ _NOT_YET = re.compile(
     r"|prepar\w+ (?:for|para)|in preparation|saving|preparatorio|studying|towards?|will|aguardando|pendente"
     r"|solicitad[oa]"
     r"|agendad[oa]|em processo|farei|pedirei|solicitarei|tirarei|terei|prestarei|darei|vou"
-    r"|inscrit[oa] n[oa] (?:curso|prova|exame)|matriculad[oa]|registered for|starts?|starting|begins"
+    r"|inscrit[oa] (?:n[oa]|em uma?|para) (?:curso|prova|exame)|matriculad[oa]|registered for"
+    r"|starts?|starting|begins"
     r"|beginning|accepted to|registered to|enrol\w+|com inicio|signed up|not yet|ainda nao|submitted|voucher"
     r"|study guide|resit|retake|did not pass|consider\w+|inscrit[oa] na turma|marcad[oa]|dei entrada"
     r"|a fazer)\b"
@@ -160,7 +163,10 @@ def _standing_told(
     """`told` is what the claim says of it, in which nothing denies it. Something still has to affirm it."""
     folded, (start, end) = plain(claim.text), span
     years = [int(year) for year in re.findall(r"\b(?:19|20)\d\d\b", told)]
-    is_dated = _UNTIL.search(told) or (len(years) > 1 and min(years) <= claim.today.year < max(years))
+    spans_today = len(years) > 1 and min(years) <= claim.today.year < max(years)
+    if spans_today and BEGUN.search(told) and not _EXPIRES.search(told):
+        return Standing.UNCLEAR  # those may be the dates of its course
+    is_dated = _UNTIL.search(told) or spans_today
     if not is_dated and years and min(years) > claim.today.year:
         return Standing.UNCLEAR  # it may end then, or begin
     is_stale = (

@@ -27,7 +27,7 @@ REQUIRED = re.compile(
     r"|nao abrimos mao|required|requires?|mandatory|must|essential|non-negotiable|compulsory|(?:am"
     r"|are) asking for|a requirement|precisamos que|eliminatori[oa]s?|(?:you(?:'ll| will)?|applicants"
     r"|candidates?)(?: will)?(?: also)? needs?|(?:is|are) (?:also )?(?:needed|necessary|expected)(?! to)"
-    r"|we (?:also )?(?:ask for|expect|insist on))\b"
+    r"|you (?:also )?have to|only consider|we (?:also )?(?:ask for|expect|insist on))\b"
 )
 # The nouns and verbs of having a skill.
 ASKS = re.compile(
@@ -46,8 +46,8 @@ PERK = re.compile(
 )
 # The employer speaks of itself, of how it hires, or of whom it welcomes.
 _ABOUT_THE_EMPLOYER = re.compile(
-    r"^(?:our|noss[oa]s?|we(?:'re|'ve|'ll)?\b(?!(?: also| would|'d| do| really)* (?:requir|need|ask|expect"
-    r"|prefer|want|value|love|insist|like|be (?:glad|pleased|happy|delighted) to see"
+    r"^(?:our|noss[oa]s?|we(?:'re|'ve|'ll)?\b(?!(?: also| would|'d| do| really| will)* (?:requir|need|ask"
+    r"|expect|only consider|prefer|want|value|love|insist|like|be (?:glad|pleased|happy|delighted) to see"
     r"|(?:are )?(?:\w+ )?(?:look|seek|hir|keen|after)))|somos|temos|oferecemos|if you (?:need|require"
     r"|are (?:excited|interested))|se voce precisa)\b|^\(.*\)$"
     r"|https?://|\w@\w|equal opportunit|regardless of|all backgrounds|underrepresent"
@@ -57,7 +57,8 @@ _ABOUT_THE_EMPLOYER = re.compile(
 # These tell of pay or of hiring too, unless they are what someone has worked with.
 _OF_HIRING = re.compile(
     r"[$£€] ?\d|\b(?:accommodations?|adjustments?|disabilit\w+|mulheres|pessoas (?:negras|com deficiencia"
-    r"|trans)|pcds?|diversidade|diversity|women|veterans|applications?|interviews?|entrevistas?|candidaturas?"
+    r"|trans)|pcds?|diversidade|diversity|genero|gender|women|veterans|applications?|interviews?"
+    r"|entrevistas?|candidaturas?"
     r"|inscricoes|curriculos?|cover letter|resumes?|cv|references|offers? (?:is|are)|deadline|closing date"
     r"|shortlist\w*|processo seletivo|selecionad[oa]s|admissao)\b"
 )

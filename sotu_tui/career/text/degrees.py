@@ -8,7 +8,7 @@ from sotu_tui.career.text.concepts import concepts_of
 from sotu_tui.career.text.credentials import is_not_held
 from sotu_tui.career.text.levels import BEGUN, DEGREE_WORDS, UNFINISHED, Degree, levels_in
 from sotu_tui.career.text.mentions import is_about_others
-from sotu_tui.career.text.occupations import Closeness, is_inside, is_outside
+from sotu_tui.career.text.occupations import Closeness, is_inside, is_outside, names_occupation
 from sotu_tui.career.text.requirements import Requirement
 from sotu_tui.career.text.verdicts import Option, RequirementMatch, verdict
 from sotu_tui.prose.statements import plain, statements
@@ -138,7 +138,11 @@ def _has_degree(claim: PersonClaim, wanted: Degree) -> bool:
     is_earned = re.search(
         r"\b(?:earned|completed|graduated|diploma|conclui|formei|formad|colei|terminei)", plain(claim.text)
     )
-    opens = levels_in(" ".join(claim.text.split()[:3]), DEGREE_WORDS) and _SCHOOL.search(plain(claim.text))
+    # Under a line of dates, a degree looks like a job.
+    opens = levels_in(" ".join(claim.text.split()[:2]), DEGREE_WORDS) and not names_occupation(claim.text)
+    opens = opens or (
+        levels_in(" ".join(claim.text.split()[:3]), DEGREE_WORDS) and _SCHOOL.search(plain(claim.text))
+    )
     if claim.job and claim.job.period and not (is_earned or opens):
         return False
     found = (

@@ -133,7 +133,10 @@ def judge_seniority(
     is_outgrown = claim and claim.job and claim.job.period and claim.job.period.end < max(ends)
     if held is not None and claim and (held >= wanted or not (is_outgrown or (not held and years >= 2))):
         reason = f"The highest level stated is {held.label}."
-        return held, verdict("met" if held >= wanted else "missing", reason, [claim])
+        is_next_step = (held, wanted) == (Seniority.SENIOR, Seniority.LEAD)  # many leads are hired from it
+        return held, verdict(
+            "met" if held >= wanted else "to_check" if is_next_step else "missing", reason, [claim]
+        )
     if showing is None:
         return None, verdict("to_check", "Nothing states a seniority or a length of experience.")
     held = seniority_for_years(years)
@@ -174,7 +177,7 @@ def _surely_counts(
         lacking = absent(option, keys)
         is_special = any(one.keys & keys_of(requirement.role) for one in lacking) or not is_titled
         is_enough = share(option, keys) > SOME_WORDS if is_special else len(lacking) <= 1
-        if is_enough and not any(one.is_name or one.is_essential for one in lacking):
+        if is_enough and not any(one.is_name or one.is_essential or one.word.isdigit() for one in lacking):
             return True
     return False
 

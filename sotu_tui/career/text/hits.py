@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from sotu_tui.career.text.claims import PersonClaim
-from sotu_tui.career.text.concepts import initials_in, keys_of
+from sotu_tui.career.text.concepts import Concept, initials_in, keys_of
 from sotu_tui.career.text.mentions import Mention, mention_of
 from sotu_tui.career.text.verdicts import SOME_WORDS, Option, absent, satisfies, share
 from sotu_tui.prose.statements import plain
@@ -20,7 +20,7 @@ DOUBTS = {
     Mention.OWN: "It is mentioned, but not with all that is asked.",
 }
 _SAME_NAME = 6  # letters
-DENIED = "Denied, or only wished for."
+DENIED = "The résumé denies it, or gives it only as a wish."
 
 
 class Hit(NamedTuple):
@@ -34,7 +34,11 @@ class Hit(NamedTuple):
 
     @property
     def lacking(self) -> str:
-        return ", ".join(one.word for one in absent(self.option, self.claim.keys))
+        return not_found(absent(self.option, self.claim.keys))
+
+
+def not_found(concepts: Sequence[Concept]) -> str:
+    return f"The evidence does not mention: {', '.join(one.word for one in concepts)}."
 
 
 def hits_of(options: Sequence[Option], claims: Sequence[PersonClaim]) -> list[Hit]:
@@ -78,10 +82,17 @@ def denials_of(
 def spelling_out(options: Sequence[Option], claims: Sequence[PersonClaim]) -> list[PersonClaim]:
     """The claims whose initials make an acronym that is asked for, or that have nearly the same name."""
     names = [one.word for option in options for one in option if one.is_name]
+    alone = [option[0].word for option in options if len(option) == 1]
     stems = [plain(name)[:_SAME_NAME] for name in names if len(name) >= _SAME_NAME]
     return [
         claim
         for claim in claims
         if any(initials_in(name, claim.affirmed) for name in names)
+        or any(_is_within(name, claim.affirmed) for name in (*names, *alone))
         or any(plain(word).startswith(tuple(stems)) for word in re.findall(r"\b[A-Z]\w+", claim.affirmed))
     ]
+
+
+def _is_within(name: str, text: str) -> bool:
+    """As "Spark" is in "PySpark"."""
+    return name.istitle() and bool(re.search(rf"[a-z]{re.escape(name)}\b", text))

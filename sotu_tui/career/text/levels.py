@@ -62,16 +62,17 @@ DEGREE_WORDS = _scale(
         Degree.HIGH_SCHOOL: r"ensino medio|2[ºo°] grau|segundo grau|high school(?: diploma)?(?!s"
         r"| (?:teach|math|student|level))|ged"
         r"|secondary (?:school|education)",
-        Degree.TECHNICAL: r"(?:curso|ensino|formacao|nivel) tecnic[oa]|tecnic[oa](?= em )"
+        Degree.TECHNICAL: r"(?:curso|ensino|formacao|nivel) tecnic[oa]|(?<!cao )(?<!ade )tecnic[oa](?= em )"
         r"|associate'?s?(?: degree| of(?: applied)? (?:science|arts)|(?= or | in ))|a\.(?:a\.)?s\.?|a\.a\."
         r"|aas|adn|technical (?:degree|diploma)",
         Degree.BACHELOR: r"(?<!pos-)(?<!pos )gradua(?:cao|d[oa]|nd[oa])|bacharel(?:ado|a)?"
         r"|licenciatura|tecnolog[oa]"
         r"|licenciad[oa](?= em )|formad[oa](?= em | pel[oa] )|diploma(?= (?:de|em) (?!ensino|tecnic|curso"
-        r"|nivel|pos|mestr|doutor))|colei grau|formei-me|me formei|(?:ensino|curso|nivel|formacao) superior"
+        r"|nivel|pos|mestr|doutor))|colei grau|formei-me|me formei|(?<!no )(?:ensino|curso|nivel"
+        r"|formacao) superior"
         r"|superior(?= completo| em )|bachelor'?s?(?: degree)?(?: of (?:science|arts)(?= in))?|b\.?sc"
         r"|b\.[sa]\.|b\.?[sa]\.?(?= in |,? degree| or | / )|bsn|b\.?eng|^b[as](?=,? [\w(])"
-        r"|b\.?(?:s\.?)?[bf]\.?a\.?|b\.?(?:ed|com|tech)|llb|bsw"
+        r"|b\.?(?:s\.?)?[bf]\.?a\.?|b\.ed|b\.?(?:com|tech)|llb|bsw"
         r"|bs(?=,| -)|b\.(?:[a-z]\.){2,3}|bs[cem]e|(?<!'s )(?<!ters )(?<!ate )(?<!cal )(?:university "
         r"|college )?degree",
         Degree.POSTGRADUATE: r"pos[- ]?gradua(?:cao|d[oa])|especializacao|especialista(?= em .*(?:faculdade"

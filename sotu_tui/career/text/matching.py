@@ -16,7 +16,7 @@ from sotu_tui.career.text.credentials import (
 )
 from sotu_tui.career.text.degrees import judge_degree
 from sotu_tui.career.text.experience import judge_years, line_of_work
-from sotu_tui.career.text.hits import DENIED, DOUBTS, Hit, denials_of, hits_of, spelling_out
+from sotu_tui.career.text.hits import DENIED, DOUBTS, Hit, denials_of, hits_of, not_found, spelling_out
 from sotu_tui.career.text.mentions import Mention
 from sotu_tui.career.text.occupations import (
     Closeness,
@@ -32,6 +32,7 @@ from sotu_tui.career.text.verdicts import SOME_WORDS, Option, RequirementMatch, 
 from sotu_tui.prose.statements import plain
 
 _COURSE = re.compile(r"^(?:\w+ )?(?:curso|treinamento) |\b(?:course|training)$|\b(?:course|training) in\b")
+_GRADE = re.compile(r"(?<=[a-z] )(?:Professional|Expert|Specialty|Advanced|Master)(?= level|-level|\W*$)")
 _WEAK = (DOUBTS[Mention.INCIDENTAL],)  # a person in that very job writes such sentences too
 _A_THIRD = 1 / 3
 
@@ -117,8 +118,7 @@ def _with_doubts(
         return RequirementMatch("to_check", "The posting may not be asking for this.", found.claims)
     keys = frozenset[str]().union(*(claim.keys for claim in claims))
     if found.status == "met" and share(requirement.details, keys) < SOME_WORDS:
-        lacking = ", ".join(one.word for one in absent(requirement.details, keys))
-        return RequirementMatch("to_check", f"Nothing on: {lacking}.", found.claims)
+        return RequirementMatch("to_check", not_found(absent(requirement.details, keys)), found.claims)
     return found
 
 
@@ -155,6 +155,9 @@ def _judge_credential(
         lapsed = [claim for claim, standing in whole if standing is Standing.LAPSED]
         if lapsed and len(options) == 1:
             return RequirementMatch("to_check", "Stated both as held and as lapsed.", (held[0], lapsed[0]))
+        grades = set(_GRADE.findall(requirement.text))
+        if grades and not any(grade.lower() in plain(claim.text) for grade in grades for claim in held):
+            return verdict("to_check", "A similar one is held, but perhaps at another level.", held)
         if not denied or held[0].kind == "education":
             return verdict("met", "Stated as held.", held)
     if denied:
@@ -164,7 +167,7 @@ def _judge_credential(
             return verdict("missing", NOT_HELD[standing], [hit.claim])
     if unclear := [claim for claim, _ in whole if not is_outside(line) or names_credential(claim)]:
         return verdict("to_check", "Mentioned, but not plainly as held and current.", unclear[:1])
-    return _judge_unheld(options, named, hits, claims, may_hold=may_hold, required=requirement.required)
+    return _judge_unheld(options, named, hits, claims, requirement, may_hold=may_hold)
 
 
 def _judge_unheld(
@@ -172,16 +175,17 @@ def _judge_unheld(
     named: Sequence[tuple[Hit, Standing]],
     hits: Sequence[Hit],
     claims: Sequence[PersonClaim],
+    requirement: Requirement,
     *,
     may_hold: bool,
-    required: bool,
 ) -> RequirementMatch:
     """No credential has all of its words, though one may be it under another name."""
+    required, asked = requirement.required, requirement.text
     for hit, standing in named:
         lacking = absent(hit.option, hit.claim.keys)
         is_other_grade = any(re.search(r"^\d+$|^[A-E]$| [A-E]$", one.word) for one in lacking)
         if standing >= Standing.UNCLEAR and not is_other_grade and (may_hold or hit.share > SOME_WORDS):
-            return verdict("to_check", f"One like it is held, with nothing on: {hit.lacking}.", [hit.claim])
+            return verdict("to_check", f"A similar one is held. {hit.lacking}", [hit.claim])
     if hits and hits[0].is_whole:
         reason = DOUBTS[Mention.OTHERS] if hits[0].mention is Mention.OTHERS else "It is not stated as held."
         is_open = may_hold and hits[0].mention > Mention.UNDONE
@@ -192,6 +196,7 @@ def _judge_unheld(
         return verdict("to_check", "These words may spell it out.", spelled)
     if may_hold and required:
         others = [one for one in claims if names_credential(one, by_words=True)]
+        others += [one for one in claims if "=course" in one.keys and _COURSE.search(plain(asked))]
         if others:
             return verdict("to_check", "It is not named, but one that is held may be it.", others)
     return verdict("missing", "It is not stated as held.")

@@ -27,9 +27,9 @@ _THEIRS_BEFORE = re.compile(
     rf"\bPP?(?:'s?|(?:(?! and | e ){_GAP}){{0,3}},?(?: \w+)? (?:who|whose|que|cuj[oa]s?|holding)\b"
     r"|(?:(?: \w+)?, \w+)? (?:that|with|com)\b| (?:can|could|to|for|para|a) (?!\w+ing)\w+ )"
     r"|\b(?:when|while|once|after|before|whether|where|which|that|so|quando|que|enquanto|onde"
-    rf"|se){_GAP}{{0,2}}"
+    rf"|se){_GAP}{{0,3}}"
     r" (?:PP?|they|eles|elas|deles)\b"
-    rf"|\b(?:by|pel[oa]s?){_GAP}{{0,2}} PP?\b|\btheir\b"
+    rf"|\b(?:by|pel[oa]s?){_GAP}{{0,2}} PP?\b|\b(?:their|whose|cuj[oa]s?)\b"
     rf"|^\W*(?:our|the|my|[oa]s?|noss[oa]s?|meus?|minhas?){_GAP}{{0,2}} PP?\b"
 )
 _THEIRS_AFTER = re.compile(
@@ -84,6 +84,8 @@ _SLIGHT = re.compile(
 _INTENDED = re.compile(
     r"\b(?:would|might|will|going to|meaning to|consider(?:ed|ing)|thinking (?:of|about)|rather than|someday"
     r"|one day|next (?:year|month|step)|roadmap|to-do|vou|irei|farei|considerei|cogit\w+"
+    r"|appl(?:ied|ying) (?:for|to)|(?:registered|signed up) for|enrol\w+ in|(?:inscrit"
+    r"|matriculad)[oa] (?:em|para)"
     r"|gave up|desisti|on my list|na lista|fica para|pensei em|pensando em|um dia|futuramente|no futuro"
     r"|em breve)\b"
 )

@@ -16,7 +16,7 @@ AND = re.compile(
     r",(?!\d| (?:as well as|as is|as are|as would|alem de|bem como|assim como) )|(?: and| e| &| \+"
     r"| as well as| as is| as are| as would| alem de| bem como| assim como) (?!/)(?<!\d \+ )"
 )
-OR = re.compile(r"(?: |^)(?:and/or|e/ou|or|ou) (?!more|mais)| / |(?<=\w{3})/(?=\w{3})")
+OR = re.compile(r"(?: |^)(?:and/or|e/ou|or|ou) (?!more|mais|above|higher|acima)| / |(?<=\w{3})/(?=\w{3})")
 ANY = re.compile(rf"{OR.pattern}|{AND.pattern}")
 EXAMPLES = re.compile(
     r",? \(?(?:such as|like|e\.g\.?,?|for example|tais como"
@@ -125,7 +125,11 @@ def _with_their_subject(clause: str, pieces: list[str]) -> Iterator[str]:
 
 
 def offers_choice(piece: str) -> bool:
-    return bool(re.search(r"(?:^| )(?:or|ou) (?!more|mais)", re.sub(r"\([^()]*\)", "", plain(piece))))
+    return bool(
+        re.search(
+            r"(?:^| )(?:or|ou) (?!more|mais|above|higher|acima)", re.sub(r"\([^()]*\)", "", plain(piece))
+        )
+    )
 
 
 def _starts_afresh(piece: str) -> bool:

@@ -32,7 +32,7 @@ _ABOUT_THE_DEAL = re.compile(
 )
 _ADDRESSES = re.compile(
     r"\b(?:you(?:'ll| will)?|candidates?|applicants?|person|voce|candidat[oa]|pessoa)(?: \w+){0,2}"
-    r" (?:should|ha(?:ve|s)|brings?|holds?|knows?|tem|tenha|possui|domina|sabe|conhece|traz)\b"
+    r" (?:should|(?:will )?ha(?:ve|s)|brings?|holds?|knows?|tem|tenha|possui|domina|sabe|conhece|traz)\b"
     r"|\b(?:someone|somebody|alguem) (?:who|with|que|com)\b"
 )
 _EMPLOYER_SPEAKS = re.compile(
@@ -46,6 +46,7 @@ _OPENS_WITH_LENGTH = re.compile(
 _YOU = re.compile(
     r"(?:and |e )?(?:you(?:'ve|'re)?|voce)\b(?!'ll| (?:will|would|vai|ira|can expect|get|tera))"
 )
+_THE_PERSON = re.compile(r"(?:the|our|[oa]) (?:\w+ )?(?:person|candidat\w+|applicant|pessoa)\b")
 _HAS_VERB = re.compile(
     r"(?<!that)(?<!which)(?<!who)(?<!que)(?<!you)(?<!voc[eê])(?<!as) (?:is|are|was|were|é|são|será|serão|foi"
     r"|fica|ficam) "
@@ -81,11 +82,15 @@ def read_posting(text: str) -> Posting:
     asking = _asked_in_full(found) if is_full else []
     requirements: dict[str, Requirement] = {}
     for placed, part, is_certain in asking or _asked_in_brief(found, lines, is_full=is_full):
-        for one in requirements_in(part, placed.text, placed.line, placed.section is not Section.OPTIONAL):
+        if placed.text.endswith(":") and not is_demand(_without_cues(placed.text)):
+            continue  # it only leads in to a list
+        is_required = placed.section not in (Section.OPTIONAL, Section.UNSURE)
+        for one in requirements_in(part, placed.text, placed.line, is_required):
             is_remark = _is_remark(one.text)
-            if is_remark and not is_demand(one.text):
+            if (is_remark or (asking and not is_certain and _is_told(placed))) and not _names_a_thing(one):
                 continue
-            requirement = replace(one, role=role, is_certain=is_certain and not is_remark)
+            is_sure = is_certain or _asks_by_itself(one, placed)
+            requirement = replace(one, role=role, is_certain=is_sure and not is_remark)
             earlier = requirements.setdefault(plain(one.text), requirement)
             if (requirement.is_certain, requirement.required) > (earlier.is_certain, earlier.required):
                 requirements[plain(one.text)] = requirement
@@ -97,6 +102,23 @@ class Asking(NamedTuple):
     placed: Placed
     part: str  # of its sentence
     is_certain: bool
+
+
+def _names_a_thing(asked: Requirement) -> bool:
+    return is_demand(asked.text) or (not _is_remark(asked.text) and _has_name(asked))
+
+
+def _has_name(asked: Requirement) -> bool:
+    return any(one.is_name for option in asked.options for one in option)
+
+
+def _asks_by_itself(asked: Requirement, placed: Placed) -> bool:
+    """Where the layout leaves it open, only a person has a licence or a degree, and no perk is a tool."""
+    if PERK.search(plain(placed.text)):
+        return False
+    if placed.section is Section.UNSURE:
+        return is_demand(asked.text) or _has_name(asked) or asked.text.isupper()
+    return bool(_YOU.match(plain(placed.text))) and (asked.is_credential or asked.degree is not None)
 
 
 def _is_told(placed: Placed) -> bool:
@@ -143,7 +165,9 @@ def _asked_in_full(found: list[Placed]) -> list[Asking]:
 def _is_shaped_as_demand(sentence: str) -> bool:
     """As in "Experience with SQL", "You have a degree" and "Two years as a cook"."""
     folded, opening = plain(sentence), " ".join(sentence.split()[:4])
-    is_addressed = _ADDRESSES.search(folded) and (is_demand(sentence) or _YOU.match(folded))
+    is_addressed = _ADDRESSES.search(folded) and (
+        is_demand(sentence) or _YOU.match(folded) or _THE_PERSON.match(folded)
+    )
     is_measure = demands(opening) or _OPENS_WITH_LENGTH.match(folded)
     is_opened = ASKS.search(plain(opening)) or (is_measure and not _HAS_VERB.search(sentence))
     return bool(is_opened or is_addressed) and not (PERK.search(folded) and not ASKS.search(folded))

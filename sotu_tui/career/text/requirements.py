@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from sotu_tui.career.text.concepts import Concept, concepts_of
 from sotu_tui.career.text.credentials import asks_for_credential
-from sotu_tui.career.text.cues import OPTIONAL, REQUIRED
+from sotu_tui.career.text.cues import OPTIONAL, REQUIRED, asks_outright, is_demand
 from sotu_tui.career.text.levels import (
     DEGREE_WORDS,
     PROFICIENCY_WORDS,
@@ -35,7 +35,8 @@ _WAIVED = re.compile(
     r"|sem (?:necessidade|exigencia)"
     r"|sem experiencia|not (?:\w+ )?(?:required|necessary|needed|mandatory|a requirement|essential)"
     r"|no\b.{1,60}\b(?:required|necessary|needed)|(?:do not|don't|does not|doesn't) (?:need"
-    r"|require|ask|expect|have to)|(?:won't|will not) (?:need|have to)|no need|does not count|nao (?:vale"
+    r"|require|ask|expect|have to)|(?:won't|will not) (?:need|have to)|no need|need not"
+    r"|does not count|nao (?:vale"
     r"|conta)|no(?:body| one) expects|nao elimina\w*|not a condition|dispensa(?:vel|d[oa]|mos)?)\b"
 )
 _CLAUSE = re.compile(
@@ -75,17 +76,20 @@ _ASKING = re.compile(
     r"|(?:we|role|job|position)(?: also)? (?:requires?|asks? for|expect)|(?:am|are) asking for|precisamos que"
     r"|exigimos|pedimos(?: tambem)?|exige(?:-se)?|requer|esperamos(?: \w+)? que(?: (?:a|o) \w+| voce)?"
     r"|sao (?:indispensaveis|imprescindiveis|essenciais)|(?:voce|candidat[oa]|pessoa"
-    r"|profissional)(?: tambem)? (?:precisa|deve|devera)|(?:e|sera|sao)(?: tambem)? (?:preciso"
+    r"|profissional)(?: tambem)? (?:precisa|deve|devera|tem (?:que|de))"
+    r"|(?:e|sera|sao)(?: tambem)? (?:preciso"
     r"|necessari[oa]s?|obrigatori[oa]s?|indispensavel|imprescindivel|essencial|fundamental)(?= (?!para|mas|e "
     r"|pois)))(?: (?:also|you|to|be|have|hold|possess|bring|show|know how|able|que|de|ter|possuir|saber|an?"
     r"|uma?))* "
 )
 # The same for what is optional: "It would be a bonus if you can", "Preference goes to those with".
 _OFFERED = re.compile(
-    r"(?:(?:it|it's|we|we'd|would|will|is|be|also|e|sera|seria|tambem|um|muito|nao|obrigatorio|mas),? )*"
-    rf"(?:{OPTIONAL.pattern})[,:]? (?:(?:given|if|to|for|you|you've|also|can|have|hold|had|those|candidates"
+    r"(?:(?:it|it's|we|we'd|would|will|is|be|also|e|sao|ser(?:ao?|iam?)|vai|tambem|um|muito|nao"
+    r"|obrigatorio|mas),? )*"
+    rf"(?:{OPTIONAL.pattern})(?:[,:]? |$)(?:(?:given|if|to|for|you|you've|also|can|have|hold|had"
+    rf"|those|candidates"
     rf"|applicants|anyone"
-    r"|someone|who|with|an?|se|voce|a|quem|candidatos|com|tem|ter|tiver|tenha|ja|possuir|possui) )+"
+    r"|someone|who|with|an?|se|voce|a|quem|candidatos|com|tem|ter|tiver|tenha|ja|possuir|possui)(?: |$))*"
 )
 _IF_SO = re.compile(
     r"(?:if you(?:'ve|'re)?|se(?: voce)?|caso)(?: (?:also|have|can|tambem|ja|tiver|tenha"
@@ -100,6 +104,11 @@ _MARKED = re.compile(
     r" ?[:|–—-] ?(?:required|mandatory|essential|preferred|desirable|optional|obrigatorio|desejavel"
     r"|diferencial)$| [(\[](?:e|d|required|essential|preferred|desirable)[)\]]$"
 )
+_TURN = re.compile(
+    r", (?:(?:and )?(?:because|since) [^,]+, |(?:and|so|but|which means|e|mas|por isso|entao) )"
+)
+_NOT_BINDING = re.compile(r", (?:sem (?:ser\w*|carater)|(?:al)?though not|embora nao(?: \w+)?) \w+,")
+_SHORTEST_STORY = 4  # words
 _LAST_PREPOSITION = re.compile(r".*\b(?:em|com|in|with|using) ")
 
 
@@ -160,7 +169,8 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
             if languages := tuple(
                 (one,) for option in options for one in option if plain(one.word) in LANGUAGES
             ):
-                options = languages if _is_spoken(label) else options
+                others = tuple(one for one in options if len(one) == 1 and one[0].is_name)  # rarer ones
+                options = tuple(dict.fromkeys(languages + others)) if _is_spoken(label) else options
             elif proficiency and re.search(r"fluen|expert|nativ", plain(piece)):
                 proficiency = None  # "fluent in SQL" names no level that a résumé would
             if options or stated or degree is not None:
@@ -252,10 +262,7 @@ def _clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
         and not OPTIONAL.search(if_so[1])
     ):
         text, required = text[if_so.start(1) : if_so.end(1)], False
-    if (cause := re.match(r"(?:because|since|as|como|ja que) [^,]+, ", plain(text))) and REQUIRED.search(
-        plain(text), cause.end()
-    ):
-        text = text[cause.end() :]
+    text = _asking_part(text)
     if (offered := _OFFERED.match(plain(text))) and not REQUIRED.search(plain(text), offered.end()):
         text, required = text[offered.end() :], False
     is_offered = bool(OPTIONAL.search(plain(text)))
@@ -275,6 +282,27 @@ def _clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
                 yield part, is_required and not OPTIONAL.search(_PREFERRED_EXAMPLE.sub("", folded))
             elif is_offered and (subject := part[: len(_WAIVED.split(folded)[0])].strip()):
                 yield re.sub(r" (?:is|are)$", "", subject), False  # "Docker is not required, but is a plus"
+
+
+def _asking_part(text: str) -> str:
+    """Without a clause that only leads up to the demand, or that follows it and asks for nothing."""
+    if aside := _NOT_BINDING.search(plain(text)):
+        text = (
+            text[: aside.start()] + text[aside.end() :]
+            if not OPTIONAL.search(plain(text), aside.end())
+            else text
+        )
+    for turn in reversed(list(_TURN.finditer(plain(text)))):
+        before, after = text[: turn.start()], text[turn.end() :]
+        is_story = len(before.split()) >= _SHORTEST_STORY and not (is_demand(before) or asks_outright(before))
+        is_list = turn[0] in (", and ", ", e ") and "," in before
+        if asks_outright(after) and is_story and not is_list:
+            return after
+        is_asked = asks_outright(before) and not (is_demand(after) or asks_outright(after))
+        if is_asked and turn[0] in (", but ", ", mas ") and not _WAIVED.search(plain(after)):
+            return before
+    cause = re.match(r"(?:because|since|as|como|ja que) [^,]+, ", plain(text))
+    return text[cause.end() :] if cause and asks_outright(text[cause.end() :]) else text
 
 
 def _by_cue(clause: str) -> list[str]:

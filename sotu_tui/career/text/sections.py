@@ -149,7 +149,11 @@ def _items(following: Sequence[TextLine], heading: TextLine) -> list[str]:
     if not following or following[0].depth:
         return []
     if following[0].is_bullet or following[0].cells:
-        run = takewhile(lambda line: line.is_bullet or bool(line.cells), following)
+        mark = following[0].mark  # a heading's own sign may look like another list's
+        run = takewhile(
+            lambda line: bool(line.cells) or (line.is_bullet and (line.mark == mark or not line.after_blank)),
+            following,
+        )
         return [line.text for line in run if not line.is_table_head]
     lines = [following[0], *takewhile(lambda line: not (line.after_blank or line.depth), following[1:])]
     if len(lines) == 1 and heading.style:  # a blank line after each item
@@ -180,7 +184,8 @@ def _section_under(heading: str, items: list[str], before: list[Section], parent
         is_within = parent is Section.OPTIONAL and not REQUIRED.search(plain(heading))
         return Section.OPTIONAL if is_within else named
     if named in (Section.OTHER, Section.DUTIES):
-        is_misnamed = shown in ASKING and not perks and 3 * asked >= len(items) and not bare_heading(heading)
+        is_misnamed = shown in ASKING and not perks and 3 * asked >= len(items)
+        is_misnamed &= not bare_heading(heading) or any(durations_in(item) for item in items)
         return shown if shown and is_misnamed else named
     if named is Section.ROLE and bare_heading(heading) and not items:
         return named
@@ -224,7 +229,9 @@ def _ends_section(section: Section, line: TextLine, above: TextLine) -> bool:
 
 def _in_row(line: TextLine, section: Section) -> Iterator[Placed]:
     """A table may have a column for each kind of requirement, or one that says which kind a row is."""
-    if section not in (*ASKING, Section.UNSURE):
+    if section not in (*ASKING, Section.UNSURE) and not any(
+        len(c) > 1 and section_marked(c) for c in line.cells
+    ):
         yield from _in_line(line, section)
         return
     worded: list[tuple[str, str]] = []

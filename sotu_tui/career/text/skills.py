@@ -39,6 +39,7 @@ _SPREADSHEET_FEATURES = {
     Proficiency.ADVANCED: re.compile(r"\b(?:vba|macros?|power (?:query|pivot))\b"),
     Proficiency.INTERMEDIATE: re.compile(r"pivot|lookup|dinamicas?|proc[vx]"),
 }
+_COMMON_SKILL = "People can have this from any job, and a résumé often leaves it out."
 _FEWEST_TOOLS = 4
 FULL_RESUME = 12  # sentences
 _LEAST = {Closeness.SAME: Mention.HANDLED, Closeness.NEAR: Mention.INCIDENTAL, None: Mention.INCIDENTAL}
@@ -49,7 +50,10 @@ def judge_skill(
 ) -> RequirementMatch:
     hits = hits_of(requirement.options, claims)
     plainly = [hit for hit in hits if _shows(hit, requirement, line)]
-    denied = denials_of(requirement.options, claims, loosely=is_outside(line))
+    # Denying one alternative says nothing against another that is shown.
+    denied = denials_of(
+        [hit.option for hit in plainly] or requirement.options, claims, loosely=is_outside(line)
+    )
     if plainly and denied and line is not None and (not is_inside(line) or plainly[0].claim.kind == "skill"):
         return RequirementMatch("to_check", "Both stated and denied.", (plainly[0].claim, denied[0]))
     if plainly:
@@ -144,10 +148,12 @@ def _judge_outsider(requirement: Requirement, hits: Sequence[Hit]) -> Requiremen
         )
         has_name = bool(names) and not absent(names, hit.claim.keys) and not hit.option[0].opens_name
         if hit.mention >= Mention.SLIGHT and (is_near or has_name):
-            reason = DOUBTS[hit.mention] if hit.is_whole else f"Nothing on: {hit.lacking}."
+            reason = DOUBTS[hit.mention] if hit.is_whole else hit.lacking
             return verdict("to_check", reason, [hit.claim])
     if ANY_WORK.search(plain(requirement.text)):
-        return verdict("to_check", "Any line of work may include this.")
+        return verdict("to_check", _COMMON_SKILL)
+    if hits and not hits[0].is_whole and hits[0].mention >= Mention.PASSING and not _has_name(hits[0].option):
+        return verdict("to_check", hits[0].lacking, [hits[0].claim])  # it may be reworded
     if hits and hits[0].is_whole and is_language(requirement):
         return verdict("to_check", DOUBTS[hits[0].mention], [hits[0].claim])
     if hits and hits[0].is_whole:
@@ -173,13 +179,13 @@ def _judge_unnamed(
             has_name or (hit.share >= SOME_WORDS and not hit.option[-1].word.isdigit())
         )
         if is_part or (not is_other_thing and (is_own or line is not None)):
-            return verdict("to_check", f"Nothing on: {hit.lacking}.", [hit.claim])
+            return verdict("to_check", hit.lacking, [hit.claim])
     if is_language(requirement):
         return _judge_unnamed_language(requirement, claims)
-    if line is not None and requirement.required and (spelled := spelling_out(requirement.options, claims)):
+    if line is not None and (spelled := spelling_out(requirement.options, claims)):
         return verdict("to_check", "These words may spell it out.", spelled)
     if ANY_WORK.search(plain(requirement.text)):
-        return verdict("to_check", "Any line of work may include this.")
+        return verdict("to_check", _COMMON_SKILL)
     is_plain_name = _is_product if requirement.required else _has_name
     # Who does the job and lists no tools at all may have left out even its usual ones.
     lists_tools = sum(one.kind == "skill" for one in claims) >= _FEWEST_TOOLS or len(claims) < FULL_RESUME

@@ -39,7 +39,7 @@ _FILLER = """
     trabalha trabalhou alem disso additionally furthermore finally moreover addition ainda fim full paid
     formal personally junto autonomia participacao participation historico things cima pra ha somada way
     around both domine estar history had having been least some any modulo module setting settings vigentes
-    date
+    date understands situacao has
 """
 FILLER = frozenset(_FILLER.split())
 # Using a product is not being certified in it, and doing a job is not leading those who do it.
@@ -67,6 +67,11 @@ ANY_WORK = re.compile(
     r"|tact|judge?ment|calm|friendly|manner|courte\w+|diploma(?:cy|tic)|explaining|listen\w*|influenc\w+"
     r"|rapport|willing\w*|initiative|curio\w+|resilien\w+|flexib\w+|integrity|clear (?:\w+ )?writing"
     r"|relationships?|espirito de equipe|disposicao|jogo de cintura|relacionamento|cordial\w+|simpatia"
+    r"|enjoy\w*|passion\w*|enthusias\w+|eager\w*|knack|compassion\w*|honest\w*|dependab\w+|self-\w+"
+    r"|collaborati\w+|creativ\w+|deadlines|multitask\w*|prioriti[sz]\w+|presenting|public speak\w+"
+    r"|explica\w+|stamina"
+    r"|zelo|capricho|disciplina(?! d)|responsabilidade(?! tec)|assiduidade|dinamismo|gosto por|criatividade"
+    r"|agilidade|atencao|sigilo|oratoria|prazos|conflitos|conflicts?|trabalhar em equipe"
     r"|iniciativa|bom senso|etica|escuta|comprometimento|(?:passagem por|employment in|(?:industry"
     r"|sector) (?:experience|background)))\b"
 )
@@ -96,7 +101,9 @@ MAKERS = frozenset({"microsoft", "ms", "apache", "adobe", "autodesk", "atlassian
 _LANGUAGES = """
     english ingles, spanish espanhol, portuguese portugues, french frances, german alemao, italian italiano,
     mandarin mandarim, japanese japones, arabic arabe, russian russo, korean coreano, chinese chines,
-    cantonese, vietnamese, greek grego, hindi, dutch holandes, tagalog, creole, asl, libras
+    cantonese, vietnamese, polish polones, turkish turco, persian farsi, urdu, bengali, punjabi, swahili,
+    somali, amharic, ukrainian ucraniano, hebrew hebraico, swedish sueco, thai, hmong, welsh, greek grego,
+    hindi, dutch holandes, tagalog, creole, asl, libras
 """
 LANGUAGES = frozenset(_LANGUAGES.replace(",", " ").split())
 

@@ -52,7 +52,35 @@ def verdicts(resume, job=ROOFER):
         ),
         (
             "Baker\n\nRequirements\n- Sourdough\n- Rye\n\nSprinkles\n- Lamination\n- Sugar work",
-            ["Sourdough", "Rye", "Lamination~", "Sugar work~"],
+            ["Sourdough", "Rye", "Lamination?~", "Sugar work?~"],
+        ),
+        (
+            "Glazier\n\n| Topic | What we want | Weight |\n|-|-|-|\n| Papers | CSCS card | Required |\n"
+            "| Tools | Cutting laminated glass | Required |\n| Extra | Leaded lights | Desirable |",
+            ["CSCS card", "Cutting laminated glass", "Leaded lights?"],
+        ),
+        (
+            "Tiler\n\n🧱 Your mornings\n🔸 Sweep floors and mix adhesive\n🔸 "
+            "Unload the van\n\n✅ You'll need\n"
+            "🔸 3 years of tiling\n🔸 Experience with wet rooms\n🔸 Knowledge of epoxy grout",
+            ["3 years of tiling", "Experience with wet rooms", "Knowledge of epoxy grout"],
+        ),
+        (
+            "Shepherd\n\nThe flock winters on the high ground, so experience with quad bikes is essential. "
+            "Most of the neighbours come from Wales, and conversational Welsh "
+            "is a plus. You need not own a dog. "
+            "You must hold a shearing certificate.",
+            ["experience with quad bikes", "conversational Welsh?", "shearing certificate"],
+        ),
+        (
+            "Rigger\n\nDO NOT APPLY WITHOUT\n(a) A valid slinger card\n(b) Three years of rigging\n"
+            "(c) Experience with chain hoists",
+            ["A valid slinger card", "Three years of rigging", "Experience with chain hoists"],
+        ),
+        (
+            "Cargo: Vigia\n\nO candidato deverá comprovar:\n- Ensino médio\n- Curso de vigilante\n\n"
+            "Serão pontuados, sem caráter eliminatório:\n- Conhecimento de Libras",
+            ["Ensino médio", "Curso de vigilante", "Conhecimento de Libras?"],
         ),
     ],
 )
@@ -65,7 +93,7 @@ def test_a_line_that_may_be_no_requirement_gets_no_verdict_and_moves_no_score():
     result = analyze("Skills: sourdough, rye, lamination", job, None, TODAY)
     assert [one.verdict.status for one in result.findings] == ["met", "met", "to_check", "to_check"]
     assert result.score_range == (100, 100)
-    assert analyze("Skills: sourdough, rye", job, None, TODAY, answers={"Lamination": False}).score == 67
+    assert analyze("Skills: sourdough, rye", job, None, TODAY, answers={"Lamination": False}).score == 89
 
 
 @pytest.mark.parametrize(
@@ -159,3 +187,30 @@ def test_an_item_is_divided_only_into_parts_that_stand_alone(item, expected):
 def test_a_word_that_is_also_a_month_ends_its_sentence():
     resume = "Roofer, Hilltop, 2018 - now\nI never climbed until ten years ago. Slate repair is my trade."
     assert verdicts(resume)[0] == "met"
+
+
+@pytest.mark.parametrize(
+    ("requirement", "line"),
+    [
+        ("Azure certification at the Expert level", "Azure Administrator Associate certification, 2025"),
+        ("NVQ Level 3 or above", "NVQ Level 2"),
+        ("Curso de soldagem", "Estou inscrito em um curso de soldagem."),
+        ("Curso de soldagem", "Curso de soldagem: iniciado em março de 2026, com término em maio de 2027."),
+        ("A museum fellowship", "Applied for a museum fellowship last spring."),
+    ],
+)
+def test_a_lower_grade_or_an_application_is_not_met(requirement, line):
+    assert verdicts(line, f"Requirements\n- {requirement}") != ["met"]
+
+
+@pytest.mark.parametrize(
+    ("requirement", "resume", "expected"),
+    [
+        ("An ERP (SAP or Odoo)", "Bookkeeper, 2019 - 2026\n\nSkills: Odoo\n\nI have never used SAP.", "met"),
+        ("Fluent Spanish or Tigrinya", "Languages: Tigrinya (native)", "met"),
+        ("Torch", "Skills: PyTorch\n\nBookkeeper, 2019 - 2026", "to_check"),
+        ("Doutorado em Química", "Trajetória\n\n2015 - 2019\nDoutorado em Química.\nTese aprovada.", "met"),
+    ],
+)
+def test_what_is_there_in_another_form_is_not_missing(requirement, resume, expected):
+    assert verdicts(resume, f"Bookkeeper\n\nRequirements\n- {requirement}") == [expected]
