@@ -86,7 +86,7 @@ def analyze(
 @source_flags("memory", about=Subject.MEMORY)
 def ingest(
     sources: "Sources",
-    resume: Annotated[Path, typer.Argument(metavar="FILE", help="A résumé: plain text or Markdown.")],
+    resume: Annotated[Path, typer.Argument(metavar="FILE", help="A résumé: text, Markdown, PDF or Word.")],
     as_json: JsonOption = False,
 ) -> None:
     """Add the facts of a résumé, for you to confirm. It may be in English or Portuguese."""
