@@ -139,9 +139,9 @@ def _has_degree(claim: PersonClaim, wanted: Degree) -> bool:
         r"\b(?:earned|completed|graduated|diploma|conclui|formei|formad|colei|terminei)", plain(claim.text)
     )
     # Under a line of dates, a degree looks like a job.
-    opens = levels_in(" ".join(claim.text.split()[:2]), DEGREE_WORDS) and not names_occupation(claim.text)
-    opens = opens or (
-        levels_in(" ".join(claim.text.split()[:3]), DEGREE_WORDS) and _SCHOOL.search(plain(claim.text))
+    words = claim.text.split()
+    opens = (levels_in(" ".join(words[:2]), DEGREE_WORDS) and not names_occupation(claim.text)) or (
+        levels_in(" ".join(words[:3]), DEGREE_WORDS) and _SCHOOL.search(plain(claim.text))
     )
     if claim.job and claim.job.period and not (is_earned or opens):
         return False
