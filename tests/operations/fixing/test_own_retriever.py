@@ -81,7 +81,7 @@ def test_a_function_without_a_catalog_parameter_is_never_said_to_measure_an_edit
     edit = text_edit(hidden, Subject.TOOLS, "alias", "refund_invoice", "reimburse", None)
     with (
         WhatIf(hidden, Subject.TOOLS, open_gold(hidden), 1) as whatif,
-        pytest.raises(InputError, match="no edit"),
+        pytest.raises(InputError, match="fixes cannot be tried"),
     ):
         whatif.effect([edit])
 
