@@ -1,6 +1,5 @@
 """Opening a report with 51,000 failures in the workbench, beside a program that only parses its JSON."""
 
-import os
 import resource
 import subprocess
 import sys
@@ -11,8 +10,7 @@ from evals.benchmarks.common import print_table, run
 from evals.benchmarks.workbench import running
 
 FAILURES = 51_000
-PEER = "import json, sys; json.load(open(sys.argv[1], 'rb'))"
-# In a process of its own, so that this one stays small: a child's peak memory starts at its parent's.
+PEER = "import json, sys; json.load(open(sys.argv[1], 'rb')); print(open('/proc/self/status').read())"
 WRITER = """
 import sys
 from sotu_tui import evaluate, load_gold
@@ -31,10 +29,16 @@ def used_by_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def peak_megabytes(status: str) -> float:
+    """From /proc, since the peak that `wait` gives for a child starts at its parent's."""
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1024
+
+
 def peer(report: Path) -> tuple[float, float]:
     """Seconds of CPU time, and peak megabytes."""
-    _, _, usage = os.wait4(subprocess.Popen([sys.executable, "-c", PEER, report]).pid, 0)
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
+    before = used_by_children()
+    status = subprocess.run([sys.executable, "-c", PEER, report], capture_output=True, text=True, check=True)
+    return used_by_children() - before, peak_megabytes(status.stdout)
 
 
 def workbench(report: Path) -> tuple[float, float]:
@@ -42,8 +46,8 @@ def workbench(report: Path) -> tuple[float, float]:
     with running("-m", "sotu_tui", str(report)) as session:
         session.wait_for(b"another_tool_0")
         session.listen(1)
-        peak = Path(f"/proc/{session.pid}/status").read_text().partition("VmHWM:")[2].split()[0]
-    return used_by_children() - before, int(peak) / 1024
+        peak = peak_megabytes(Path(f"/proc/{session.pid}/status").read_text())
+    return used_by_children() - before, peak
 
 
 def main(data: Path) -> None:
