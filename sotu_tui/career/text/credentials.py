@@ -20,7 +20,8 @@ CREDENTIAL = re.compile(
 KIND_OF_CREDENTIAL = re.compile(
     r"\b(?:licen[cs](?:es?|ed|ure|a)|certifi(?:ed|cates?|cations?|cad[oa]s?|cacao|cacoes)|endorse(?:d"
     r"|ments?)"
-    r"|credentials?|designation|(?<!credit )(?<!report )(?<!debit )cards?(?! (?:payment|processing|sort))"
+    r"|credentials?|credencia(?:l|is)"
+    r"|designation|(?<!credit )(?<!report )(?<!debit )cards?(?! (?:payment|processing|sort))"
     r"|clearance|registration|register(?:ed)?|chartered|(?:admi\w+ to|member of) the(?: \w+){0,2} bar"
     r"|bar admission|registro(?! d[eao]s? (?!classe|conselho))|inscricao"
     r"|inscrit[oa](?= n[oa] (?:conselho|ordem))|habilitacao"
@@ -45,7 +46,8 @@ _LAPSED = re.compile(
 )
 _NOT_YET = re.compile(
     r"\b(?:learner'?s?|pending|applied for|applying|awaiting|waiting|eligible|scheduled|booked|planned|prep"
-    r"|prepar\w+ (?:for|para)|in preparation|saving|preparatorio|studying|towards?|will|aguardando|pendente"
+    r"|prepar\w+ (?:for|para)|in preparation|saving|preparatorio|studying|towards?|will"
+    r"|aguard(?:o|ando)|pendente"
     r"|solicitad[oa]"
     r"|agendad[oa]|em processo|farei|pedirei|solicitarei|tirarei|terei|prestarei|darei|vou"
     r"|inscrit[oa] (?:n[oa]|em uma?|para) (?:curso|prova|exame)|matriculad[oa]|registered for"

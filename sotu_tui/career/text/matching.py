@@ -33,7 +33,9 @@ from sotu_tui.prose.statements import plain
 
 _COURSE = re.compile(r"^(?:\w+ )?(?:curso|treinamento) |\b(?:course|training)$|\b(?:course|training) in\b")
 _GRADE = re.compile(r"(?<=[a-z] )(?:Professional|Expert|Specialty|Advanced|Master)(?= level|-level|\W*$)")
+_YEARS_TOO = re.compile(r"^(?!.* (?:or|ou) ).*\b(?:years|anos)\b")
 _WEAK = (DOUBTS[Mention.INCIDENTAL],)  # a person in that very job writes such sentences too
+_FEWEST_AGAINST = 2
 _A_THIRD = 1 / 3
 
 
@@ -66,7 +68,8 @@ def line_for(requirements: Sequence[Requirement], claims: Sequence[PersonClaim])
     against += _looks_on(role, claims)
     touched = sum(_is_touched(one, claims) for one in asked if not one.years)
     if titled is Closeness.SAME:
-        return Closeness.LOOSE if against > max(3, shown + 1) else titled
+        # One title may be used in two trades, as "editor" and "instructor" are.
+        return Closeness.LOOSE if against >= max(_FEWEST_AGAINST, shown) else titled
     if against >= max(2 + (titled is Closeness.NEAR), _A_THIRD * len(judged)) and against >= shown:
         return Closeness.OTHER
     if titled is Closeness.NEAR:
@@ -104,7 +107,10 @@ def _judge(
     requirement: Requirement, claims: Sequence[PersonClaim], line: Closeness | None
 ) -> RequirementMatch:
     if requirement.degree is not None:
-        return judge_degree(requirement, requirement.degree, claims, line)
+        held = judge_degree(requirement, requirement.degree, claims, line)
+        if held.status == "met" and requirement.years and _YEARS_TOO.search(plain(requirement.text)):
+            return RequirementMatch("to_check", "The degree is stated, but years are asked too.", held.claims)
+        return held
     if (requirement.is_credential or _COURSE.search(plain(requirement.text))) and not requirement.years:
         return _judge_credential(requirement, claims, line)
     shown = judge_skill(requirement, claims, line) if requirement.options else verdict("to_check", "")
@@ -148,7 +154,7 @@ def _judge_credential(
     whole = [
         (hit.claim, standing)
         for hit, standing in (own if is_named_alone else named)
-        if hit.share == 1 or (hit.is_whole and hit.share > SOME_WORDS)
+        if hit.share == 1 or (hit.is_whole and hit.share > SOME_WORDS and not _lacks_the_rank(hit))
     ]
     denied = denials_of(options, claims, loosely=is_outside(line))
     if held := [claim for claim, standing in whole if standing is Standing.HELD]:
@@ -168,6 +174,11 @@ def _judge_credential(
     if unclear := [claim for claim, _ in whole if not is_outside(line) or names_credential(claim)]:
         return verdict("to_check", "Mentioned, but not plainly as held and current.", unclear[:1])
     return _judge_unheld(options, named, hits, claims, requirement, may_hold=may_hold)
+
+
+def _lacks_the_rank(hit: Hit) -> bool:
+    """A body that certifies instructors also certifies their pupils."""
+    return any(occupation_of(plain(one.word)) for one in absent(hit.option, hit.claim.keys))
 
 
 def _judge_unheld(

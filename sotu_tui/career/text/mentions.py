@@ -25,6 +25,7 @@ class Mention(IntEnum):
 _GAP = r"(?: [\w'/-]+)"
 _THEIRS_BEFORE = re.compile(
     rf"\bPP?(?:'s?|(?:(?! and | e ){_GAP}){{0,3}},?(?: \w+)? (?:who|whose|que|cuj[oa]s?|holding)\b"
+    r"| (?:doing|performing|fazendo|realizando) "
     r"|(?:(?: \w+)?, \w+)? (?:that|with|com)\b| (?:can|could|to|for|para|a) (?!\w+ing)\w+ )"
     r"|\b(?:when|while|once|after|before|whether|where|which|that|so|quando|que|enquanto|onde"
     rf"|se){_GAP}{{0,3}}"
@@ -75,7 +76,8 @@ _SLIGHT = re.compile(
     + r"(?:(?:help|assist|tried|dabbl)(?:e|s|ed|ing)?|(?:ajud|auxili)(?:o|ei|ava)|acompanh(?:ei|ava))\b"
     r"|\b(?:a (?:little|bit|few (?:words|phrases))|some exposure|exposure to|exposed to|limited"
     r"|occasional\w*"
-    r"|rarely|once or twice|briefly|rusty|introduct\w+|intro to|tutorials?|webinar|under supervision"
+    r"|(?:^|(?<=[,:] ))some(?= \w+\W*$)|rarely|once or twice|briefly|rusty|introduct\w+"
+    r"|intro to|tutorials?|webinar|under supervision"
     r"|only (?:as|to|in|for)|beginners?|(?:apenas|somente|so) (?:como|para|em|n[oa])|in (?:class|school"
     r"|college)|na faculdade|coursework|hobby|um pouco|pouc[oa]s?|de vez em quando|as vezes|eventualmente"
     r"|raramente|uma vez|algum contato|introduc\w+"
@@ -90,6 +92,7 @@ _INTENDED = re.compile(
     r"|em breve)\b"
 )
 _TAKEN_BACK = re.compile(
+    r"\b(?:is|e|remains)(?: \w+){1,2} (?:dream|goal|ambition|sonho|meta|objetivo)\b|"
     r"(?:never|not|n't|nunca|nao)\b(?: \w+){0,3} (?:it|them|that part|myself|isso|[oa]s? \w+ei)\b"
     r"|(?:\b(?:which|que|but|though|although|so|mas|porem|embora|pois)|;)(?: [\w']+){0,3}? ?\b(?:never|not"
     r"|none|\w+n't|nunca|nao)\b|on my list|decided against|\(planned\)|sem (?:autorizacao|permissao)"

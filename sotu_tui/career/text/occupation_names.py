@@ -64,7 +64,8 @@ NEIGHBOURS = """
     operator, buyer planner analyst, recruiter generalist specialist, guard officer, paramedic emt technician
 """
 OTHER_PEOPLE = """
-    people group person colleague coworker staff team crew department employee hire member boss owner partner
+    people group person colleague coworker staff team crew department employee hire member boss owner
+    partner freelancer
     candidate applicant customer client patient student vendor supplier contractor professional others guy
     folks friend brother sister father mother wife husband uncle cousin someone somebody firm agency guest
     amigo amiga irmao irma pai mae tio primo marido esposa pessoa pessoal colega equipe time setor

@@ -40,9 +40,9 @@ _SPREADSHEET_FEATURES = {
     Proficiency.INTERMEDIATE: re.compile(r"pivot|lookup|dinamicas?|proc[vx]"),
 }
 _COMMON_SKILL = "People can have this from any job, and a résumé often leaves it out."
+_HAS_DENIAL = re.compile(r"\b(?:not|never|\w+n't|nao|nunca)\b")
 _FEWEST_TOOLS = 4
 FULL_RESUME = 12  # sentences
-_LEAST = {Closeness.SAME: Mention.HANDLED, Closeness.NEAR: Mention.INCIDENTAL, None: Mention.INCIDENTAL}
 
 
 def judge_skill(
@@ -76,15 +76,17 @@ def _shows(hit: Hit, requirement: Requirement, line: Closeness | None) -> bool:
         return False
     if is_language(requirement) and levels_in(hit.claim.affirmed, PROFICIENCY_WORDS):
         return hit.is_whole and hit.mention > Mention.UNDONE
+    if hit.mention < Mention.OWN and _HAS_DENIAL.search(plain(hit.claim.text)):
+        return False  # the denial may be about this
     job = hit.claim.job
     if job and job.period and is_inside(line):  # what it shows depends on the job in which it was done
         near = closeness(job.title, requirement.role)
         line = line if is_inside(near) or (near and hit.mention >= Mention.PASSING) else Closeness.LOOSE
-    if line not in _LEAST:
+    if line is not None and not is_inside(line):
         lacking = absent(hit.option, hit.claim.keys)
         is_named = all(one is hit.option[0] or plain(one.word) in CLASSIFIERS for one in lacking)
         return hit.is_whole and hit.mention is Mention.OWN and (is_named or hit.share == 1)
-    return hit.mention >= _LEAST[line] and (hit.is_whole or _has_its_gist(hit, requirement))
+    return hit.mention >= Mention.INCIDENTAL and (hit.is_whole or _has_its_gist(hit, requirement))
 
 
 def _has_its_gist(hit: Hit, requirement: Requirement) -> bool:

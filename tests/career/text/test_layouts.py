@@ -196,6 +196,9 @@ def test_a_word_that_is_also_a_month_ends_its_sentence():
         ("NVQ Level 3 or above", "NVQ Level 2"),
         ("Curso de soldagem", "Estou inscrito em um curso de soldagem."),
         ("Curso de soldagem", "Curso de soldagem: iniciado em março de 2026, com término em maio de 2027."),
+        ("SSI instructor credential", "SSI Open Water credential, 2024"),
+        ("Two years as a valet and a high school diploma", "High school diploma, 2015"),
+        ("Bookbinding", "Bookbinding is another dream of mine."),
         ("A museum fellowship", "Applied for a museum fellowship last spring."),
     ],
 )
@@ -214,3 +217,19 @@ def test_a_lower_grade_or_an_application_is_not_met(requirement, line):
 )
 def test_what_is_there_in_another_form_is_not_missing(requirement, resume, expected):
     assert verdicts(resume, f"Bookkeeper\n\nRequirements\n- {requirement}") == [expected]
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "Order the materials for slate repair",
+        "Keep the yard tidy for the crews doing slate repair",
+        "Photograph slate repair and do not go up",
+    ],
+)
+def test_the_same_job_title_does_not_make_a_mention_a_skill(task):
+    assert verdicts(f"Roofer, Tarn Roofing, 2018 - 2026\n- {task}")[0] != "met"
+
+
+def test_years_of_a_skill_in_a_headline_meet_it():
+    assert verdicts("Roofer with 9 years of slate repair.")[0] == "met"
