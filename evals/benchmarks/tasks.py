@@ -25,11 +25,12 @@ def main(arguments: Sequence[str] | None = None) -> None:
     path = parser.parse_args(arguments).report
     report = json.loads(path.read_bytes() if path else sys.stdin.read())
     splits = report["by_split"]
+    unseen = splits.get("unseen", {}).get("by_task", {})  # the other cases flatter the rules
     rows = [
         [
             f"`{task}`",
             *(_figures(of["by_task"].get(task)) for of in splits.values()),
-            f"{confidence(summary):.2f}",
+            f"{confidence(unseen.get(task, summary)):.2f}",
         ]
         for task, summary in report["by_task"].items()
     ]

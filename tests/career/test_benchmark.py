@@ -79,4 +79,4 @@ def test_the_task_table_has_a_column_for_each_split_and_the_confidence(capsys, t
     }
     (tmp_path / "report.json").write_text(json.dumps(report))
     tasks.main([str(tmp_path / "report.json")])
-    assert "| `t` | 1.00 / 1.00 / 1 of 2 | 0.40 / – / 0 of 1 | 0.32 |" in capsys.readouterr().out
+    assert "| `t` | 1.00 / 1.00 / 1 of 2 | 0.40 / – / 0 of 1 | 0.13 |" in capsys.readouterr().out
