@@ -7,10 +7,10 @@ from typing import Any, Literal
 
 from sotu_tui.career.answers import answer_title, saved_answers
 from sotu_tui.career.context import Context, build_context
+from sotu_tui.career.learned.weighing import weigh
 from sotu_tui.career.text.claims import RESUME_REF, PersonClaim, item_claims, resume_claims
 from sotu_tui.career.text.experience import judge_seniority
 from sotu_tui.career.text.levels import Seniority
-from sotu_tui.career.text.matching import judge_all
 from sotu_tui.career.text.posting import Posting, read_posting
 from sotu_tui.career.text.verdicts import RequirementMatch
 from sotu_tui.errors import InputError
@@ -192,7 +192,7 @@ def _findings(
             asked.is_credential,
             is_certain=asked.is_certain,
         )
-        for asked, verdict in zip(posting.requirements, judge_all(posting.requirements, claims), strict=True)
+        for asked, verdict in zip(posting.requirements, weigh(posting, claims), strict=True)
     ]
     levels_short = 0
     if posting.seniority is not None and posting.seniority > Seniority.JUNIOR:

@@ -26,11 +26,12 @@ _WIDE = re.compile(
       | (?:want|wants|would\ like|hope|hoping|plan|intend|eager|willing|keen|looking|wish|aim|need)\ to
       | (?:would|'d)\ love\ to | (?:ambition|dream|goal|aim|plan)\ is | dream\ of | aspiring | hoping\ for
       | (?:studying|preparing|saving|signed\ up)\ for | working\ towards? | no\ longer
-      | sonho | (?:meu\ )?objetivo\ e | planos\ de | espero | ainda\ nao | nao\ (?:fui|estou|\w{{3,}}[oi])
+      | sonho | (?:meu\ )?objetivo\ e | (?:planos\ de|planejo)(?=\ \w*[aei]r\b)
+      | espero | ainda\ nao | nao\ (?:fui|estou|\w{{3,}}[oi])
       | ^aprender | ^to\ become | considering | on\ my\ (?:\w+\ )?list | meta\ de | procuro
       | planning\ to | interested\ in | (?:currently|am|i'm|started|still|now)\ (?:learning|studying)
       | ^(?:learning|studying)(?!\ (?:and|&|management|design)) | ^seeking | ^looking\ for
-      | quero | pretendo | gostaria | planejo | desejo | almejo | busco | preciso\ aprender
+      | quero | pretendo | gostaria | desejo | almejo | busco | preciso\ aprender
       | vou\ (?:aprender|estudar)
       | interesse\ (?:em|por) | interessad[oa]\ em | vontade\ de | aprendendo | estudando | em\ busca\ de
     )(?!\w)""",
@@ -50,7 +51,8 @@ _TURN = (
 )
 _WIDE_END = re.compile(_TURN)
 _NARROW_END = re.compile(rf"{_TURN}|,|\b(?:using|usando|utilizando|by|via|and)\b|(?<!nao) e\b")
-_NOUN_END = re.compile(rf"{_NARROW_END.pattern}|\b(?:to|para|on|in|em|n[oa]s?)\b")
+_NOUN_END = re.compile(rf"{_NARROW_END.pattern}|\b(?:to|para|on|in|through|em|n[oa]s?)\b")
+_OTHER_SUBJECT = re.compile(r"\b(?:when|where|so that|so|quando|onde) (?!i |eu |we )(?:\w+ ){1,4}$")
 _SAYS_NOTHING_MORE = re.compile(
     rf"(?:\W|\b(?:{_KNOWING}|used?|worked|tried|touched|with|it|them|yet|any|at all|in production"
     rf"|professionally"
@@ -71,7 +73,10 @@ def affirmed(statement: str, *, english: bool = True) -> str:
                 continue
             turn = ending.search(folded, match.end())
             start, end = match.start(), turn.start() if turn else len(folded)
-            if _SAYS_NOTHING_MORE.fullmatch(folded, match.end(), end):  # "Docker: never used it"
+            is_of_others = _OTHER_SUBJECT.search(folded, max(0, start - 60), start)
+            if (
+                _SAYS_NOTHING_MORE.fullmatch(folded, match.end(), end) and not is_of_others
+            ):  # "Docker: never used it"
                 start = _start_of_subject(folded, start)
             letters[start:end] = " " * (end - start)
     return "".join(letters)

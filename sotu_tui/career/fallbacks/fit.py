@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sotu_tui.career.fallbacks.patterns import LINK, SPOKEN_LANGUAGE, YEAR
+from sotu_tui.career.learned.weighing import weigh
 from sotu_tui.career.text.claims import PersonClaim, claims_in, resume_claims
 from sotu_tui.career.text.concepts import concepts_of, keys_of
 from sotu_tui.career.text.credentials import NOT_HELD, Standing, is_not_held, names_credential, standing_of
@@ -60,7 +61,7 @@ def _claims_of(source: Source, text: str, today: date) -> list[PersonClaim]:
 
 @lru_cache(maxsize=16)
 def _verdicts(material: Material, sources: tuple[Source, ...]) -> list[RequirementMatch]:
-    return judge_all(posting_in(material).requirements, _claims(material, sources))
+    return weigh(posting_in(material), _claims(material, sources))
 
 
 def _status(verdict: RequirementMatch) -> Status:
@@ -202,10 +203,11 @@ def explain_match(draft: Draft) -> None:
     for fit in found:
         if fit.shown_in:
             draft.add("evidence", fit.shown_in.text, fit.shown_in)
-    wanted = posting_in(draft.material).seniority
+    posting = posting_in(draft.material)
+    wanted = posting.seniority
     if wanted is not None and wanted > Seniority.JUNIOR:
         claims = _claims(draft.material, draft.material.confirmed("person"))
-        held, _ = judge_seniority(wanted, claims, posting_in(draft.material).role)
+        held, _ = judge_seniority(wanted, claims, posting.role)
         if held is None or held < wanted:
             draft.warn("seniority_mismatch")
 

@@ -24,12 +24,13 @@ _MEASURES = (
 _BEFORE_A_TOOL = re.compile(r"\b(?:with|using|usando|utilizando) $")  # "data modeling with dbt"
 _LIST = re.compile(r"[,;|•·]| / | e | and ")
 _WRITING_CODE = ("programming", "scripting", "coding")  # "Python scripting" asks for Python
+_BEFORE_A_LICENCE = re.compile(r"\b[A-Z]{2,5}(?= (?:licen|certif))")
 _NEXT_NAME = re.compile(r" [A-Z]")
 _NUMBERED = re.compile(r"\b(?:[A-Z]{2,}|[Ll]evel|[Nn]ível)[- ]?$")  # "NR-10", "ISO 9001", "Level 2"
 # The class of a driving licence. A higher one covers those below it.
 _CLASS = re.compile(
     r"\b(?:(?P<word>[Cc]lass|[Cc]ategor(?:y|ias?)|[Cc]at\.)|CDL|CNH"
-    r"|Habilitação):?[ -](?P<letters>[A-E]{1,2}(?:(?:, | e | and |/)[A-E])*)\b"
+    r"|[Hh]abilitação|[Cc]arteira de motorista):?[ -](?P<letters>[A-E]{1,2}(?:(?:, | e | and |/)[A-E])*)\b"
 )
 _CLASSES_DOWNWARDS = {True: "ABC", False: "EDCB"}  # by whether it is American
 _ACRONYM = re.compile(r"([A-Z](?:&?[A-Z]){1,5})s?")
@@ -97,6 +98,10 @@ def concepts_of(text: str, *, opens_sentence: bool = True) -> tuple[Concept, ...
         concepts[token.word] = Concept(
             word, frozenset(keys | joined[token]), is_name, token.word in ESSENTIAL, narrows, opens_name
         )
+    for found in _BEFORE_A_LICENCE.finditer(text):  # it may be spelled like a stop word
+        key = found[0].lower()
+        if key not in concepts and key not in FILLER and not tokenize(found[0]):
+            concepts[key] = Concept(found[0], frozenset({f"!{key}"}), True, False, False)
     for found in classes:
         letter = found["letters"][-1] if len(found["letters"]) <= 2 else found["letters"][0]
         concepts[letter] = Concept(f"class {letter}", frozenset({f"#{letter}"}), True, False, False)
@@ -155,6 +160,8 @@ def _keyed_places(text: str) -> list[tuple[tuple[int, int], set[str]]]:
                 keys.add(f"!{token.word}")
             if acronym := _ACRONYM.fullmatch(word):
                 keys.add(f"!{acronym[1].lower()}")
+            if numbered := re.fullmatch(r"([A-Z]{3,})\d+", word):  # a council's region follows its name
+                keys.add(f"!{numbered[1].lower()}")
             found.append(((token.start, token.end), keys))
     for size in (2, 3, 4):  # "Registered Nurse" and "commercial driver's license" spell out their acronyms
         for run in zip(*(tokens[skip:] for skip in range(size)), strict=False):

@@ -23,7 +23,7 @@ KIND_OF_CREDENTIAL = re.compile(
     r"|credentials?|credencia(?:l|is)"
     r"|designation|(?<!credit )(?<!report )(?<!debit )cards?(?! (?:payment|processing|sort))"
     r"|clearance|registration|register(?:ed)?|chartered|(?:admi\w+ to|member of) the(?: \w+){0,2} bar"
-    r"|bar admission|registro(?! d[eao]s? (?!classe|conselho))|inscricao"
+    r"|bar admission|registro(?! e | ou | d[eao]s? (?!classe|conselho))|inscricao"
     r"|inscrit[oa](?= n[oa] (?:conselho|ordem))|habilitacao"
     r"|habilitad[oa]|carteira(?= (?:nacional"
     r"|de (?:hab|mot))))\b"
@@ -111,7 +111,9 @@ def asks_for_credential(text: str) -> bool:
     folded = plain(text)
     is_in_force = _IN_FORCE.search(folded) and re.search(r"\b[A-Z]{2,}\b", text) and len(text.split()) <= 4
     is_valid = re.search(r"\b(?:vigentes?|em dia|(?:da|na) validade|unexpired)\b|^valid ", folded)
-    is_work_on_them = re.match(r"(?:\w+ )?(?:experien|knowledge|conhecim|vivencia)", folded)
+    is_work_on_them = re.match(
+        r"(?:\w+ )?(?:experien|knowledge|conhec|vivencia|familiar)|.* experience$", folded
+    )
     return bool(
         CREDENTIAL.search(folded) or KIND_OF_CREDENTIAL.search(folded) or is_in_force or is_valid
     ) and not (is_work_on_them)

@@ -65,6 +65,19 @@ _OF_HIRING = re.compile(
 _HAS_WORKED = re.compile(
     r"\b(?:experien\w+|vivencia|pratica|knowledge|conhecimento|you have|you've|saber|able to)\b"
 )
+_EMPLOYER_SPEAKS = re.compile(
+    r"(?:our|noss[oa]s?|we(?:'ll| will| offer| provide| pay)|oferecemos|if you (?!have|hold|know|can))\b"
+    r"|\(.*\)$|.*(?:\w@\w|https?://|\?$)|(?:up to |r)?[$£€] ?\d"
+)
+YOU = re.compile(r"(?:and |e )?(?:you(?:'ve|'re)?|voce)\b(?!'ll| (?:will|would|vai|ira|can expect|get|tera))")
+_HAS_VERB = re.compile(
+    r"(?<!that)(?<!which)(?<!who)(?<!que)(?<!you)(?<!voc[eê])(?<!as) (?:is|are|was|were|é|são|será|serão|foi"
+    r"|fica|ficam) "
+)
+_REMARK = re.compile(
+    r"^(?:is|are|was|will|it|they|this|that|there|nao|isso)\b|\b(?:we|we'll|us|nos (?:\w+mos)|(?!mini|ulti"
+    r"|mes|ter|insu|consu|ra|ani|proxi|oti|maxi)\w{3,}[aei]mos)\b"
+)
 
 
 def asks_outright(sentence: str) -> bool:
@@ -86,6 +99,11 @@ def is_demand(text: str) -> bool:
     return demands(text) or bool(durations_in(text))
 
 
+def names_demand(text: str) -> bool:
+    """As `is_demand`, but a word such as "required" is not enough."""
+    return is_demand(REQUIRED.sub(lambda cue: " " * len(cue[0]), plain(text)))
+
+
 def is_about_employer(sentence: str) -> bool:
     folded = plain(sentence)
     worked, of_hiring = _HAS_WORKED.search(folded), _OF_HIRING.search(folded)
@@ -94,3 +112,16 @@ def is_about_employer(sentence: str) -> bool:
     return bool(_ABOUT_THE_EMPLOYER.search(folded)) and not (
         worked and asks_outright(sentence) and "@" not in sentence
     )
+
+
+def is_remark(text: str) -> bool:
+    """A piece with a subject and a verb of its own is not the name of something to have."""
+    text = re.sub(r"\(.*\)", "", text)
+    is_clause = _HAS_VERB.search(text) and not (YOU.match(plain(text)) or ASKS.search(plain(text)))
+    return bool(_REMARK.search(plain(text)) or is_clause) or not re.search(r"[^\W\d]", text)
+
+
+def employer_speaks(sentence: str) -> bool:
+    folded = plain(sentence)
+    is_offer = folded.startswith("if you") and OPTIONAL.search(folded)
+    return bool(_EMPLOYER_SPEAKS.match(folded)) and not is_offer

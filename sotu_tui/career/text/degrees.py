@@ -40,6 +40,7 @@ _COMPLETED = re.compile(
 _SCHOOL = re.compile(r"universi|faculdade|college|institut|polytechnic")
 _OF_ANY_DEGREE = re.compile(
     r"diploma|program(?:me)?|college|university|institution|curso|graduation|mec|plena|ser|four|year"
+    r"|tertiary|post|secondary|undergraduate|qualification|hire|ensino"
 )
 _SAME_SUBJECT = 6  # letters, as in "Economia" and "Econômicas"
 
@@ -53,7 +54,7 @@ def judge_degree(
     )
     options = [one for one in subjects if one and wanted > Degree.HIGH_SCHOOL] or [[]]
     studied = [claim for claim in claims if _has_degree(claim, wanted)]
-    finished = [claim for claim in studied if requirement.accepts_unfinished or not _is_unfinished(claim)]
+    finished = [claim for claim in studied if requirement.accepts_unfinished or not is_unfinished(claim)]
     families = _families(requirement.text)
     in_field = [claim for claim in studied if any(_share(one, _subject_of(claim)) == 1 for one in options)]
     related = [claim for claim in finished if families & _families(_subject_of(claim))]
@@ -74,9 +75,7 @@ def judge_degree(
         and _is_unnamed_degree(claim)
         and any(_share(one, claim.text) == 1 for one in options)
     ]
-    if complete := [
-        claim for claim in unnamed if not _is_unfinished(claim) or requirement.accepts_unfinished
-    ]:
+    if complete := [claim for claim in unnamed if not is_unfinished(claim) or requirement.accepts_unfinished]:
         return verdict("to_check", "Studied, but no degree is named.", complete)
     if is_inside(line) and re.search(
         r"equivalen\w+ (?:\w+ )?experien|experiencia equivalente", plain(requirement.statement)
@@ -95,7 +94,7 @@ def judge_degree(
     if wanted <= Degree.HIGH_SCHOOL and line is not None:
         return verdict("to_check", "Not stated, but résumés often leave it out.")
     # A degree may go by a name that the rules do not know, or be told in a sentence.
-    schooled = [one for one in claims if _SCHOOL.search(plain(one.affirmed)) and not _is_unfinished(one)]
+    schooled = [one for one in claims if _SCHOOL.search(plain(one.affirmed)) and not is_unfinished(one)]
     in_subject = [
         one for one in schooled if any(option and _share(option, one.affirmed) == 1 for option in options)
     ]
@@ -166,7 +165,7 @@ def _has_unread_remark(degree: PersonClaim) -> bool:
     return bool(is_qualified or is_contrasted or is_not_held(told)) and not _COMPLETED.search(told)
 
 
-def _is_unfinished(claim: PersonClaim) -> bool:
+def is_unfinished(claim: PersonClaim) -> bool:
     told = plain(f"{claim.text} {claim.remark}")
     years = [int(year) for year in re.findall(r"\b20\d\d\b", told)]
     is_ongoing = re.search(

@@ -92,6 +92,8 @@ def judge_years(
         not one.job and names_occupation(one.text) and period_in(one.text, one.today) for one in claims
     )
     most = max(_years(jobs if shown.status == "met" else possible), longest)
+    # A summary may give the length of this very work in other words.
+    is_dated &= not (is_inside(line) and any(years >= wanted for one in worked for years in _years_told(one)))
     if possible and is_dated and most + (line is not None) * _ROUNDING < wanted:
         reason = f"At most {format_years(most)} shown; {asked}."
         return verdict("missing", reason, (jobs[job][0] for job in possible))
@@ -189,6 +191,10 @@ def _names_the_role(requirement: Requirement) -> bool:
 def _is_the_work_itself(option: Option, role: str) -> bool:
     """Years of a tool can be gained in any job, and years of nursing only as a nurse."""
     return share(option, keys_of(role)) > 0 or not any(concept.is_name for concept in option)
+
+
+def _years_told(claim: PersonClaim) -> list[float]:
+    return [] if claim.job and claim.job.period else _years_of_work(claim)
 
 
 def _years_of_work(claim: PersonClaim) -> list[float]:

@@ -62,10 +62,11 @@ DEGREE_WORDS = _scale(
         Degree.HIGH_SCHOOL: r"ensino medio|2[ºo°] grau|segundo grau|high school(?: diploma)?(?!s"
         r"| (?:teach|math|student|level))|ged"
         r"|secondary (?:school|education)",
-        Degree.TECHNICAL: r"(?:curso|ensino|formacao|nivel) tecnic[oa]|(?<!cao )(?<!ade )tecnic[oa](?= em )"
+        Degree.TECHNICAL: r"(?:curso|ensino|formacao|nivel) tecnic[oa]"
+        r"|(?<!cao )(?<!ade )(?<!nte )tecnic[oa](?= em )"
         r"|associate'?s?(?: degree| of(?: applied)? (?:science|arts)|(?= or | in ))|a\.(?:a\.)?s\.?|a\.a\."
         r"|aas|adn|technical (?:degree|diploma)",
-        Degree.BACHELOR: r"(?<!pos-)(?<!pos )gradua(?:cao|d[oa]|nd[oa])|bacharel(?:ado|a)?"
+        Degree.BACHELOR: r"(?<!pos-)(?<!pos )(?<!\bna )gradua(?:cao|d[oa]|nd[oa])|bacharel(?:ado|a)?"
         r"|licenciatura|tecnolog[oa]"
         r"|licenciad[oa](?= em )|formad[oa](?= em | pel[oa] )|diploma(?= (?:de|em) (?!ensino|tecnic|curso"
         r"|nivel|pos|mestr|doutor))|colei grau|formei-me|me formei|(?<!no )(?:ensino|curso|nivel"

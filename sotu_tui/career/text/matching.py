@@ -35,13 +35,14 @@ _COURSE = re.compile(r"^(?:\w+ )?(?:curso|treinamento) |\b(?:course|training)$|\
 _GRADE = re.compile(r"(?<=[a-z] )(?:Professional|Expert|Specialty|Advanced|Master)(?= level|-level|\W*$)")
 _YEARS_TOO = re.compile(r"^(?!.* (?:or|ou) ).*\b(?:years|anos)\b")
 _WEAK = (DOUBTS[Mention.INCIDENTAL],)  # a person in that very job writes such sentences too
+UNCERTAIN = "The posting may not be asking for this."
 _FEWEST_AGAINST = 2
 _A_THIRD = 1 / 3
 
 
 def judge_all(requirements: Sequence[Requirement], claims: Sequence[PersonClaim]) -> list[RequirementMatch]:
     line = line_for(requirements, claims)
-    verdicts = [_with_doubts(one, _judge(one, claims, line), claims) for one in requirements]
+    verdicts = [_with_doubts(one, judge(one, claims, line), claims) for one in requirements]
     return [
         replace(found, chance=_chance(one, line)) for one, found in zip(requirements, verdicts, strict=True)
     ]
@@ -62,7 +63,7 @@ def line_for(requirements: Sequence[Requirement], claims: Sequence[PersonClaim])
     if titled in (None, Closeness.SAME) and len(claims) < FULL_RESUME:
         return titled
     asked = [one for one in requirements if one.required and one.degree is None and not is_language(one)]
-    judged = [_judge(one, claims, Closeness.OTHER) for one in asked if not one.years]
+    judged = [judge(one, claims, Closeness.OTHER) for one in asked if not one.years]
     shown = sum(one.status == "met" for one in judged)
     against = sum(one.status == "missing" and bool(one.claims) and one.reason not in _WEAK for one in judged)
     against += _looks_on(role, claims)
@@ -103,7 +104,7 @@ def _is_touched(requirement: Requirement, claims: Sequence[PersonClaim]) -> bool
     return any(hit.mention >= Mention.PASSING and hit.share >= _A_THIRD for hit in hits)
 
 
-def _judge(
+def judge(
     requirement: Requirement, claims: Sequence[PersonClaim], line: Closeness | None
 ) -> RequirementMatch:
     if requirement.degree is not None:
@@ -121,7 +122,7 @@ def _with_doubts(
     requirement: Requirement, found: RequirementMatch, claims: Sequence[PersonClaim]
 ) -> RequirementMatch:
     if not requirement.is_certain:
-        return RequirementMatch("to_check", "The posting may not be asking for this.", found.claims)
+        return RequirementMatch("to_check", UNCERTAIN, found.claims)
     keys = frozenset[str]().union(*(claim.keys for claim in claims))
     if found.status == "met" and share(requirement.details, keys) < SOME_WORDS:
         return RequirementMatch("to_check", not_found(absent(requirement.details, keys)), found.claims)

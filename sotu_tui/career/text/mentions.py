@@ -46,6 +46,10 @@ _DONE_BY_THEM = re.compile(
     r"|need)"
     rf"\w+(?:ed|[ai]d[oa]s?) (?:by|pel[oa]s?){_GAP}{{0,3}} PP?\b"
 )
+# A sentence or a cell that opens with one person's title is about the writer: "Nurse with a licence".
+_OWN_TITLE = re.compile(
+    r"(?:^|\| )(?:(?:registered|licensed|certified|qualified|experienced|senior) )?P(?= (?:with|com) )"
+)
 _DESCRIBES_THEM = re.compile(
     r"^(?:[ -](?!(?:and|e|for|to|with|of|in|para|com|d[eao]s?|a|aos?|em) )\w+){0,2} PP\b"
 )
@@ -144,6 +148,7 @@ def mention_of(option: Sequence[Concept], claim: PersonClaim) -> Mention:
 def is_about_others(text: str, start: int, end: int) -> bool:
     text = re.sub(r"(?i)(?<=driver)['’]s(?= licen)", "__", text)
     before, after = _outline(text[:start]), _outline(text[end:])
+    before = _OWN_TITLE.sub("i am one", before)
     before = (
         re.sub(r"\b(?:the|our|my) P's(?= (?:\w+ )?$)", "its", before) if _WORKS_IN.match(before) else before
     )

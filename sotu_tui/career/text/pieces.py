@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
+from sotu_tui.career.learned.models import Example, model_named, prefixed, root_of, tokens_of
 from sotu_tui.career.text.concepts import concepts_of
 from sotu_tui.career.text.credentials import asks_for_credential
 from sotu_tui.career.text.cues import ASKS
 from sotu_tui.career.text.levels import DEGREE_WORDS, levels_in
 from sotu_tui.career.text.vocabulary import ANY_WORK, LANGUAGES
 from sotu_tui.prose.durations import durations_in
-from sotu_tui.prose.statements import plain, split_outside_brackets
+from sotu_tui.prose.statements import is_english, plain, split_outside_brackets
 
 AND = re.compile(
     r",(?!\d| (?:as well as|as is|as are|as would|alem de|bem como|assim como) )|(?: and| e| &| \+"
@@ -24,8 +26,9 @@ EXAMPLES = re.compile(
     r"(?<!ado )(?<!assim )(?<!bem )como|ex\.?:|por exemplo)[ ,]|\("
 )
 INCLUDING = re.compile(r",? \b(?:including|incluindo|inclusive|especially|sobretudo)\b")
+PURPOSE = re.compile(r" (?:para \w+[aei]r|in order to)\b.*")
 CIRCUMSTANCE = re.compile(r",? (?:without|when|while|so that|near|sem|quando|sabendo|sejam?|tanto) ")
-_SHORT_CLAUSE = 9  # words
+_DIVIDES_FROM = 0.4  # a chance. Two things in one row hide which of them is missing
 
 
 class Piece(NamedTuple):
@@ -33,49 +36,99 @@ class Piece(NamedTuple):
     core: int  # the length of its opening part, which names what is asked; the rest adds to that
 
 
+class Joint(NamedTuple):
+    """An "and" or a comma, with the parts on either side."""
+
+    before: str
+    after: str
+    example: Example
+
+
 def pieces_of(clause: str) -> Iterator[Piece]:
-    """A part is a requirement of its own only where that is plain. Half a phrase can get no true verdict."""
-    parts = list(_with_their_subject(clause, _pieces(clause)))
-    if not parts:
-        return
-    is_list = all(len(part.split()) <= 2 for part in parts[1:]) and (
-        len(parts) > 2 or ", ".join(parts) == clause
-    )
-    is_list &= len(parts[0].split()) <= 2 or parts[0].split()[-1][0].isupper() or not parts[-1].islower()
-    groups: list[list[str]] = []
-    for part in parts:
-        if groups and not (is_list or _stands_alone(part) or _is_second_item(groups[-1], part, clause)):
-            groups[-1].append(part)
+    """A part is a requirement of its own only where that is likely. Half a phrase gets no true verdict."""
+    parts = _parts(clause)
+    groups = [parts[:1]] if parts else []
+    for joint in joints_of(clause):
+        is_plain = _is_list(clause, parts) or _stands_alone(joint.before, joint.after)
+        is_likely = model_named("dividing").chance(joint.example) >= _DIVIDES_FROM
+        if is_plain or (is_likely and not PURPOSE.match(plain(f" {joint.before}"))):
+            groups.append([joint.after])
         else:
-            groups.append([part])
+            groups[-1].append(joint.after)
     for group in groups:
         heads = (rejoin(clause, group[:size]) for size in range(1, len(group) + 1))
         text = rejoin(clause, group)
         yield Piece(text, len(next(filter(_is_complete, heads), text)))
 
 
-def _stands_alone(part: str) -> bool:
-    """It has a word of asking, a measure or a name of its own."""
-    opening = " ".join(part.split()[:4])
-    is_named = any(
-        one.is_name and not one.word.islower() for one in concepts_of(opening, opens_sentence=False)
-    )
-    is_asked = ASKS.search(" ".join(plain(opening).split()[:3])) or re.match(
-        r"you|voce|must|deve|ter |ja ", plain(part)
-    )
-    is_language = not LANGUAGES.isdisjoint(plain(opening).split())
-    is_example = (example := EXAMPLES.match(plain(f" {part}"))) and "(" not in example[0]
-    return bool(is_named or is_asked or is_language or _is_measured(part)) and not is_example
+def joints_of(clause: str) -> Iterator[Joint]:
+    parts = _parts(clause)
+    for place, (before, after) in enumerate(pairwise(parts)):
+        between = rejoin(clause, [before, after])[len(before) : -len(after)]
+        last, first = tokens_of(before)[-2:], tokens_of(after)[:2]
+        measures = {
+            **prefixed("before", _shape_of(before)),
+            **prefixed("after", _shape_of(after)),
+            "parts": len(parts),
+            "place": place,
+            "is last": place == len(parts) - 2,
+            "has comma": "," in between,
+            "is comma alone": between.strip() == ",",
+            "is English": is_english(clause),
+            "longest later part": max(len(part.split()) for part in parts[1:]),
+        }
+        words = {
+            *(f"{word} |" for word in (*last[-1:], " ".join(last), "".join(last)[-3:])),
+            *(f"| {word}" for word in (*first[:1], " ".join(first), *(one[-2:] for one in first[:1]))),
+            *(f"< {root_of(word)}" for word in tokens_of(before)),
+            *(f"> {root_of(word)}" for word in tokens_of(after)),
+        }
+        yield Joint(before, after, Example(measures, {"around": words}))
 
 
-def _is_second_item(group: list[str], part: str, clause: str) -> bool:
-    """As in "budget control and staff scheduling", and "Python and testing"."""
-    is_after_name = len(part.split()) <= 2 and group[-1].split()[-1][0].isupper()
-    is_short = len(clause.split()) <= _SHORT_CLAUSE and len(concepts_of(part)) > 1 and "both" not in clause
-    is_quality = ANY_WORK.search(plain(group[-1])) or re.fullmatch(r"an? \w+", plain(group[-1]))
-    if CIRCUMSTANCE.match(plain(f" {part}")):
-        return False
-    return _is_complete(group[-1]) and not is_quality and (is_short or is_after_name)
+def _parts(clause: str) -> list[str]:
+    return list(_with_their_subject(clause, _pieces(clause)))
+
+
+def _is_list(clause: str, parts: list[str]) -> bool:
+    """Names and single words, as in "Python, SQL and testing", are asked for one by one."""
+    first, *others = (part.split() for part in parts)
+    is_short = all(len(words) <= 2 for words in others) and not first[-1].endswith("-")
+    is_several = len(others) > 1 or ", ".join(parts) == clause
+    return is_short and is_several and (len(first) <= 2 or first[-1][0].isupper() or not parts[-1].islower())
+
+
+def _stands_alone(before: str, after: str) -> bool:
+    """It has a measure of its own, or it is a product that follows another."""
+    last, first = before.split()[-1], after.split()[0]
+    is_product = all(len(word) > 1 and word[0].isupper() for word in (last, first))
+    is_one_name = len(before.split()) > 1 and last.istitle() and first.istitle() and " the " in before
+    opening = " ".join(after.split()[:4])
+    return bool(durations_in(opening)) or (
+        is_product and not is_one_name and not levels_in(before, DEGREE_WORDS)
+    )
+
+
+def _shape_of(part: str) -> dict[str, float]:
+    words, named = part.split(), concepts_of(part, opens_sentence=False)
+    folded = plain(part)
+    return {
+        "words": len(words),
+        "concepts": len(named),
+        "names": sum(one.is_name for one in named),
+        "opens with capital": words[0][0].isupper(),
+        "ends with capital": words[-1][0].isupper(),
+        "asks": bool(ASKS.search(folded)),
+        "opens by asking": bool(ASKS.search(" ".join(folded.split()[:3]))),
+        "is complete": _is_complete(part),
+        "has years": bool(durations_in(part)),
+        "has degree": bool(levels_in(part, DEGREE_WORDS)),
+        "has credential": asks_for_credential(part),
+        "has language": not LANGUAGES.isdisjoint(folded.split()),
+        "is quality": bool(ANY_WORK.search(folded)),
+        "is circumstance": bool(CIRCUMSTANCE.match(f" {folded}") or EXAMPLES.match(f" {folded}")),
+        "offers choice": offers_choice(part),
+    }
 
 
 def _is_complete(text: str) -> bool:

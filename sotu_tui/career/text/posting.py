@@ -1,26 +1,30 @@
 """A job posting as its role and its requirements, read from its sections and from how it asks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from sotu_tui.career.learned.asking import asked_in
 from sotu_tui.career.text.concepts import list_items
 from sotu_tui.career.text.credentials import asks_for_credential
 from sotu_tui.career.text.cues import (
     ASKS,
     OPTIONAL,
     PERK,
-    REQUIRED,
+    YOU,
     asks_outright,
     demands,
+    employer_speaks,
     is_about_employer,
     is_demand,
+    is_remark,
+    names_demand,
 )
-from sotu_tui.career.text.headings import ASKING, Section
+from sotu_tui.career.text.headings import Section
 from sotu_tui.career.text.levels import Seniority, seniorities_in
 from sotu_tui.career.text.requirements import Requirement, requirements_in
-from sotu_tui.career.text.roles import ANYONE, hiring_in, take_role
+from sotu_tui.career.text.roles import hiring_in, take_role
 from sotu_tui.career.text.sections import Placed, placed_sentences
 from sotu_tui.prose.statements import TextLine, plain, text_lines
 
@@ -30,31 +34,6 @@ _ABOUT_THE_DEAL = re.compile(
     r"|hibrid[oa]|hybrid|presencial|on-?site|full[- ]time|part[- ]time|fictitious|ficticia)\b|r?\$ ?\d"
     r"|https?://"
 )
-_ADDRESSES = re.compile(
-    r"\b(?:you(?:'ll| will)?|candidates?|applicants?|person|voce|candidat[oa]|pessoa)(?: \w+){0,2}"
-    r" (?:should|(?:will )?ha(?:ve|s)|brings?|holds?|knows?|tem|tenha|possui|domina|sabe|conhece|traz)\b"
-    r"|\b(?:someone|somebody|alguem) (?:who|with|que|com)\b"
-)
-_EMPLOYER_SPEAKS = re.compile(
-    r"(?:our|noss[oa]s?|we(?:'ll| will| offer| provide| pay)|oferecemos|if you (?!have|hold|know|can))\b"
-    r"|\(.*\)$|.*(?:\w@\w|https?://|\?$)|(?:up to |r)?[$£€] ?\d"
-)
-_OPENS_WITH_LENGTH = re.compile(
-    r"(?:at least |(?:a )?minimum (?:of )?|(?:no )?minimo (?:de )?|pelo menos )?\S+ (?:years|anos)\b(?! later"
-    r"| ago| depois| atras)"
-)
-_YOU = re.compile(
-    r"(?:and |e )?(?:you(?:'ve|'re)?|voce)\b(?!'ll| (?:will|would|vai|ira|can expect|get|tera))"
-)
-_THE_PERSON = re.compile(r"(?:the|our|[oa]) (?:\w+ )?(?:person|candidat\w+|applicant|pessoa)\b")
-_HAS_VERB = re.compile(
-    r"(?<!that)(?<!which)(?<!who)(?<!que)(?<!you)(?<!voc[eê])(?<!as) (?:is|are|was|were|é|são|será|serão|foi"
-    r"|fica|ficam) "
-)
-_REMARK = re.compile(
-    r"^(?:is|are|was|will|it|they|this|that|there|nao|isso)\b|\b(?:we|we'll|us|nos (?:\w+mos)|(?!mini|ulti"
-    r"|mes|ter|insu|consu|ra|ani|proxi|oti|maxi)\w{3,}[aei]mos)\b"
-)
 _MENU = re.compile(
     r"skip to|sign in|log ?in|cookies|^home [>›/]|^inicio [>›/]|ir para o conteudo|cadastre-se"
 )
@@ -62,8 +41,8 @@ _OTHER_JOBS = re.compile(
     r"(?:people also viewed|(?:similar|related|recommended|more|other) (?:jobs|roles|openings)(?: \w+){0,3}"
     r"|vagas (?:semelhantes|similares|relacionadas|recomendadas|parecidas)|outras vagas|veja tambem):?"
 )
+_TOLD = (Section.PROSE, Section.DUTIES)
 _LONGEST_ITEM = 5  # words
-_FEWEST_IN_A_LIST = 4
 _FULL_LENGTH = 600  # characters
 
 
@@ -72,30 +51,13 @@ class Posting:
     role: str  # empty when the posting names none
     seniority: Seniority | None  # the lowest that it accepts
     requirements: tuple[Requirement, ...]
+    text: str = ""
 
 
-def read_posting(text: str) -> Posting:
-    """Beside a list of requirements, duties and prose add only what they ask for outright."""
-    lines = _without_page_furniture(text_lines(text))
-    role, found = take_role(list(placed_sentences(lines)), lines)
-    is_full = len(text) > _FULL_LENGTH or sum(_is_told(one) and asks_outright(one.text) for one in found) > 2
-    asking = _asked_in_full(found) if is_full else []
-    requirements: dict[str, Requirement] = {}
-    for placed, part, is_certain in asking or _asked_in_brief(found, lines, is_full=is_full):
-        if placed.text.endswith(":") and not is_demand(_without_cues(placed.text)):
-            continue  # it only leads in to a list
-        is_required = placed.section not in (Section.OPTIONAL, Section.UNSURE)
-        for one in requirements_in(part, placed.text, placed.line, is_required):
-            is_remark = _is_remark(one.text)
-            if (is_remark or (asking and not is_certain and _is_told(placed))) and not _names_a_thing(one):
-                continue
-            is_sure = is_certain or _asks_by_itself(one, placed)
-            requirement = replace(one, role=role, is_certain=is_sure and not is_remark)
-            earlier = requirements.setdefault(plain(one.text), requirement)
-            if (requirement.is_certain, requirement.required) > (earlier.is_certain, earlier.required):
-                requirements[plain(one.text)] = requirement
-    levels = seniorities_in(" | ".join([role, *(one.text for one in found if one.section is Section.ROLE)]))
-    return Posting(role, min(levels, default=None), tuple(requirements.values()))
+class Layout(NamedTuple):
+    role: str
+    found: list[Placed]  # every sentence but the role's
+    lines: list[TextLine]
 
 
 class Asking(NamedTuple):
@@ -104,12 +66,37 @@ class Asking(NamedTuple):
     is_certain: bool
 
 
-def _names_a_thing(asked: Requirement) -> bool:
-    return is_demand(asked.text) or (not _is_remark(asked.text) and _has_name(asked))
+def read_posting(text: str) -> Posting:
+    """A whole posting says much else, so a model picks out what it asks for. A brief one is read by rule."""
+    role, found, lines = layout_of(text)
+    told = [one for one in found if one.section in _TOLD]
+    is_full = len(text) > _FULL_LENGTH or sum(asks_outright(one.text) for one in told) > 2
+    asked = list(asked_in(found, lines)) if is_full else []
+    if len(asked) < 2:
+        asked = list(_requirements(_asked_in_brief(found, lines, is_full=is_full)))
+    requirements: dict[str, Requirement] = {}
+    for one in asked:
+        earlier = requirements.get(plain(one.text))
+        if not earlier or (one.is_certain, one.required) > (earlier.is_certain, earlier.required):
+            requirements[plain(one.text)] = replace(one, role=role)
+    levels = seniorities_in(" | ".join([role, *(one.text for one in found if one.section is Section.ROLE)]))
+    return Posting(role, min(levels, default=None), tuple(requirements.values()), text)
 
 
-def _has_name(asked: Requirement) -> bool:
-    return any(one.is_name for option in asked.options for one in option)
+def layout_of(text: str) -> Layout:
+    lines = _without_page_furniture(text_lines(text))
+    return Layout(*take_role(list(placed_sentences(lines)), lines), lines)
+
+
+def _requirements(asking: Iterable[Asking]) -> Iterator[Requirement]:
+    for placed, part, is_certain in asking:
+        if placed.text.endswith(":") and not names_demand(placed.text):
+            continue  # it only leads in to a list
+        for one in requirements_in(part, placed.text, placed.line, placed.is_required):
+            if not is_remark(one.text):
+                yield replace(one, is_certain=is_certain or _asks_by_itself(one, placed))
+            elif is_demand(one.text):
+                yield replace(one, is_certain=False)
 
 
 def _asks_by_itself(asked: Requirement, placed: Placed) -> bool:
@@ -117,91 +104,8 @@ def _asks_by_itself(asked: Requirement, placed: Placed) -> bool:
     if PERK.search(plain(placed.text)):
         return False
     if placed.section is Section.UNSURE:
-        return is_demand(asked.text) or _has_name(asked) or asked.text.isupper()
-    return bool(_YOU.match(plain(placed.text))) and (asked.is_credential or asked.degree is not None)
-
-
-def _is_told(placed: Placed) -> bool:
-    return placed.section in (Section.PROSE, Section.DUTIES)
-
-
-def _asked_in_full(found: list[Placed]) -> list[Asking]:
-    """A whole posting says much else, so a sentence outside its lists has to ask in so many words."""
-    has_list = sum(one.section is Section.REQUIRED for one in found) >= _FEWEST_IN_A_LIST
-    told = {one for one in found if _is_told(one) and not is_about_employer(one.text)}
-    asking_lines = {one.line for one in told if asks_outright(one.text) or _is_shaped_as_demand(one.text)}
-    asking = []
-    for one in found:
-        folded, hiring = plain(one.text), hiring_in(one.text)
-        part = hiring.asks if hiring and hiring.role else one.text
-        if one.section in (*ASKING, Section.UNSURE) and not _employer_speaks(folded):
-            part = part if folded.startswith(("we", "busc", "proc")) else one.text
-            asking.append(Asking(one, part, one.section is not Section.UNSURE))
-        elif (
-            one.section is Section.OTHER
-            and (not has_list or folded.startswith("must"))
-            and _must_have(one.text)
-        ):
-            asking.append(Asking(one, part, is_certain=True))
-        elif one not in told:
-            continue
-        elif asks_outright(one.text):
-            is_plain = is_demand(_without_cues(one.text)) or not (
-                has_list or PERK.search(OPTIONAL.sub("", folded))
-            )
-            if is_plain or not (has_list and one.section is Section.DUTIES):
-                asking.append(Asking(one, part, is_plain))
-        elif hiring and hiring.role and (hiring.is_demand or plain(hiring.role) in ANYONE):
-            if is_demand(part) or (not has_list and plain(hiring.role) in ANYONE):
-                asking.append(Asking(one, part, not has_list))
-        elif _is_shaped_as_demand(one.text):
-            if not has_list or one.section is Section.PROSE:
-                asking.append(Asking(one, one.text, not has_list or bool(ASKS.match(folded))))
-        elif not has_list and one.line in asking_lines and _may_ask(one.text):
-            asking.append(Asking(one, one.text, demands(one.text) or bool(_YOU.match(folded))))
-    return asking if len(asking) > 1 else []
-
-
-def _is_shaped_as_demand(sentence: str) -> bool:
-    """As in "Experience with SQL", "You have a degree" and "Two years as a cook"."""
-    folded, opening = plain(sentence), " ".join(sentence.split()[:4])
-    is_addressed = _ADDRESSES.search(folded) and (
-        is_demand(sentence) or _YOU.match(folded) or _THE_PERSON.match(folded)
-    )
-    is_measure = demands(opening) or _OPENS_WITH_LENGTH.match(folded)
-    is_opened = ASKS.search(plain(opening)) or (is_measure and not _HAS_VERB.search(sentence))
-    return bool(is_opened or is_addressed) and not (PERK.search(folded) and not ASKS.search(folded))
-
-
-def _must_have(sentence: str) -> bool:
-    return (
-        asks_outright(sentence)
-        and is_demand(_without_cues(sentence))
-        and not (is_about_employer(sentence) or PERK.search(plain(sentence)))
-    )
-
-
-def _may_ask(sentence: str) -> bool:
-    """For a sentence in a paragraph whose other sentences ask."""
-    folded = plain(sentence)
-    has_acronym = re.search(r"\b[A-Z]{2,}\d*\b", sentence) and not sentence.isupper()
-    return bool(_YOU.match(folded) or ((is_demand(sentence) or has_acronym) and not PERK.search(folded)))
-
-
-def _is_remark(text: str) -> bool:
-    """A piece with a subject and a verb of its own is not the name of something to have."""
-    text = re.sub(r"\(.*\)", "", text)
-    is_clause = _HAS_VERB.search(text) and not (_YOU.match(plain(text)) or ASKS.search(plain(text)))
-    return bool(_REMARK.search(plain(text)) or is_clause) or not re.search(r"[^\W\d]", text)
-
-
-def _employer_speaks(folded: str) -> bool:
-    is_offer = folded.startswith("if you") and OPTIONAL.search(folded)
-    return bool(_EMPLOYER_SPEAKS.match(folded)) and not is_offer
-
-
-def _without_cues(sentence: str) -> str:
-    return REQUIRED.sub(lambda cue: " " * len(cue[0]), plain(sentence))
+        return is_demand(asked.text) or asked.has_name or asked.text.isupper()
+    return bool(YOU.match(plain(placed.text))) and (asked.is_credential or asked.degree is not None)
 
 
 def _asked_in_brief(found: list[Placed], lines: list[TextLine], *, is_full: bool) -> Iterator[Asking]:
@@ -209,11 +113,11 @@ def _asked_in_brief(found: list[Placed], lines: list[TextLine], *, is_full: bool
     has_list = any(one.section is Section.REQUIRED for one in found)
     for one in _without_narrative(found, lines):
         folded = plain(one.text)
-        if one.section in (*ASKING, Section.UNSURE):
-            if not _employer_speaks(folded):
+        if one.is_listed:
+            if not employer_speaks(one.text):
                 yield Asking(one, one.text, one.section is not Section.UNSURE)
         elif (
-            not _is_told(one)
+            one.section not in _TOLD
             or (is_full and is_about_employer(one.text))
             or (
                 has_list

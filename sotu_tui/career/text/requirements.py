@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sotu_tui.career.text.concepts import Concept, concepts_of
-from sotu_tui.career.text.credentials import asks_for_credential
+from sotu_tui.career.text.credentials import KIND_OF_CREDENTIAL, asks_for_credential
 from sotu_tui.career.text.cues import OPTIONAL, REQUIRED, asks_outright, is_demand
 from sotu_tui.career.text.levels import (
     DEGREE_WORDS,
@@ -22,6 +22,7 @@ from sotu_tui.career.text.pieces import (
     EXAMPLES,
     INCLUDING,
     OR,
+    PURPOSE,
     offers_choice,
     pieces_of,
     rejoin,
@@ -99,16 +100,17 @@ _REASON = re.compile(
     r"(?<=.),? \b(?:since|because|so that|pois|porque|ja que|uma vez que|(?:would|will) (?!be )\w+ your?"
     r"|(?:al)?though|embora)\b.*|, (?:as(?! well| is | are | would )|which|so|o que)\b.*"
 )
-_PURPOSE = re.compile(r" (?:para \w+[aei]r|in order to)\b.*")
 _MARKED = re.compile(
     r" ?[:|–—-] ?(?:required|mandatory|essential|preferred|desirable|optional|obrigatorio|desejavel"
     r"|diferencial)$| [(\[](?:e|d|required|essential|preferred|desirable)[)\]]$"
+    r"| \((?:af?|i|[it](?: ?[,/&] ?[aiprt])+|af?(?: ?[,/&] ?[iprt])+)\)$"  # how it is assessed
 )
 _TURN = re.compile(
     r", (?:(?:and )?(?:because|since) [^,]+, |(?:and|so|but|which means|e|mas|por isso|entao) )"
 )
 _NOT_BINDING = re.compile(r", (?:sem (?:ser\w*|carater)|(?:al)?though not|embora nao(?: \w+)?) \w+,")
 _SHORTEST_STORY = 4  # words
+_TRADE_OF_LICENCE = re.compile(r"\w ([\w']+) (?:licen[cs]e|certificat\w+|registration)\b")
 _LAST_PREPOSITION = re.compile(r".*\b(?:em|com|in|with|using) ")
 
 
@@ -130,6 +132,10 @@ class Requirement:
     is_certain: bool = True  # that the posting asks for it at all
 
     @property
+    def has_name(self) -> bool:
+        return any(one.is_name for option in self.options for one in option)
+
+    @property
     def search_words(self) -> str:
         """A query for the memories that could meet it, in either language."""
         words = [plain(concept.word) for option in self.options for concept in option]
@@ -140,13 +146,8 @@ class Requirement:
 def requirements_in(text: str, statement: str, line: int, required: bool) -> list[Requirement]:
     """`required` is what the section says; a clause may say otherwise, or waive the demand."""
     found: list[Requirement] = []
-    if _CONDITION.match(plain(text)):
-        return found
-    for whole, is_required in _clauses(text, required):
+    for clause, is_required in asked_clauses(text, required):
         years: float | None = None
-        clause = _what_is_asked(whole)
-        if _CONDITION.match(plain(clause)):
-            continue
         for piece, core in pieces_of(clause):
             stated = durations_in(piece)
             degree = min(levels_in(piece, DEGREE_WORDS), default=None)
@@ -204,10 +205,19 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
     return found
 
 
+def asked_clauses(text: str, required: bool) -> Iterator[tuple[str, bool]]:
+    """What each clause asks for, and whether that is required."""
+    if not _CONDITION.match(plain(text)):
+        for whole, is_required in _clauses(text, required):
+            if not _CONDITION.match(plain(clause := _what_is_asked(whole))):
+                yield clause, is_required
+
+
 def _head_and_details(label: str, core: int) -> tuple[str, tuple[Concept, ...]]:
     """What is asked for, and what it has to include. A purpose or a circumstance is neither."""
     folded, core = plain(label), core if core > 0 else len(label)
-    cuts = [found.start() for pattern in (INCLUDING, _PURPOSE) if (found := pattern.search(folded))]
+    cuts = [found.start() for pattern in (INCLUDING, PURPOSE) if (found := pattern.search(folded))]
+    cuts = [cut for cut in cuts if not KIND_OF_CREDENTIAL.fullmatch(folded[:cut])]  # a licence for what?
     cuts += [
         one.start() for one in CIRCUMSTANCE.finditer(folded) if len(concepts_of(label[: one.start()])) > 1
     ]
@@ -341,6 +351,9 @@ def _options(piece: str, *, opens_sentence: bool) -> tuple[tuple[Concept, ...], 
     options = [
         concepts_of(text, opens_sentence=opens_sentence and not place) for place, text in enumerate(choices)
     ]
+    inside, closed, after = listed.partition(")")
+    if closed and KIND_OF_CREDENTIAL.fullmatch(plain(after.strip())):  # "Hot water (G3) certificate"
+        listed = inside + closed
     examples = split_outside_brackets(listed.replace(")", ","), ANY)
     named = [concepts_of(text, opens_sentence=False) for text in examples]
     is_aside = example and example[0] == "(" and not _PREFERRED_EXAMPLE.search(plain(piece))
@@ -353,12 +366,22 @@ def _options(piece: str, *, opens_sentence: bool) -> tuple[tuple[Concept, ...], 
         options = [
             (*option, *tail) if len(option) == 1 and not option[0].is_name else option for option in options
         ]
+    if len(options) > 1 and (trade := _TRADE_OF_LICENCE.search(choices[-1])):
+        # In "Ohio or Indiana plumber's licence", each place is only where the licence is from.
+        options = [
+            (*option, *concepts_of(trade[1], opens_sentence=False)) if _is_place(option) else option
+            for option in options
+        ]
     if is_aside and any(concept.is_name for option in options for concept in option):
         # "Python (pandas)" asks for Python, and "Life Support (BLS)" gives its other name.
         named = named if re.fullmatch(r"[A-Z]{3,6}\).*", listed) else []
     lead = _LAST_PREPOSITION.match(plain(choices[0])) if choices else None
     shared = [one for one in concepts_of(choices[0][: lead.end()]) if one.is_essential] if lead else []
     return tuple(tuple(dict.fromkeys((*shared, *option))) for option in (*options, *named) if option)
+
+
+def _is_place(option: tuple[Concept, ...]) -> bool:
+    return bool(option) and all(one.word.istitle() and one.word.isalpha() for one in option)
 
 
 def _without_cues(piece: str) -> str:

@@ -34,6 +34,15 @@ class Placed(NamedTuple):
     text: str
     line: int
 
+    @property
+    def is_listed(self) -> bool:
+        """In what is, or may be, a list of requirements."""
+        return self.section in (*ASKING, Section.UNSURE)
+
+    @property
+    def is_required(self) -> bool:
+        return self.section not in (Section.OPTIONAL, Section.UNSURE)
+
 
 _DUTY_IN_ENGLISH = re.compile(
     r"(?:you(?:'ll| will)|(?:lead|manage|own|run|build|design|develop|support|help|work|keep|maintain|prepare"

@@ -39,6 +39,7 @@ _SPREADSHEET_FEATURES = {
     Proficiency.ADVANCED: re.compile(r"\b(?:vba|macros?|power (?:query|pivot))\b"),
     Proficiency.INTERMEDIATE: re.compile(r"pivot|lookup|dinamicas?|proc[vx]"),
 }
+_CEFR = re.compile(r"\b[ABC][12]\b")
 _COMMON_SKILL = "People can have this from any job, and a résumé often leaves it out."
 _HAS_DENIAL = re.compile(r"\b(?:not|never|\w+n't|nao|nunca)\b")
 _FEWEST_TOOLS = 4
@@ -254,6 +255,9 @@ def _judge_level(requirement: Requirement, hits: Sequence[Hit]) -> RequirementMa
         if wanted is not None:
             is_open = any(one >= wanted for one in higher)
             status: Status = "met" if level >= wanted else "to_check" if is_open else "missing"
+            held, asked = (_CEFR.findall(text) for text in (claim.text, requirement.text))
+            if status == "met" and held and asked and max(held) < min(asked):
+                return verdict("missing", f"{max(held)} stated; {min(asked)} asked.", [claim])
             return verdict(status, f"{said}; {wanted.label} asked.", [claim])
         if level is Proficiency.BASIC and all(one is claim for one in support):
             return verdict("to_check", f"{said}, which may not be enough.", [claim])

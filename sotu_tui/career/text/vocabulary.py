@@ -128,7 +128,8 @@ _EQUIVALENTS = f"""{_LANGUAGES},
     amazonweb, gcp googlecloud, hr rh humanresources recursoshumanos, course curso training treinamento,
     mentor mentoring mentored mentorship coach coached coaching mentoria, hire hiring hired, teaching teach
     teacher taught docencia lecionar lecionei leciono, drive driver driving drove driven, sell selling sold,
-    manufacturing factory factories, cnh habilitacao, advocacia advogado advogada, monthly month mensal mes,
+    manufacturing factory factories, cnh habilitacao carteiramotorista,
+    advocacia advogado advogada, monthly month mensal mes,
     bank banks banco bancos bancaria bancarias bancario bancarios, redacao redigir redijo redigi, reduce
     reducing reduced cut lowered
 """
