@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 DEMO_REPORT := evals/tool-discovery/latest.json
 
-.PHONY: run test lint gate bench bench-data demo docs screenshot
+.PHONY: run test lint gate bench bench-data demo docs screenshot train
 
 run: .venv/.run  ## Open the workbench; ARGS passes arguments
 	@$(BIN)/sotu $(ARGS)
@@ -24,6 +24,9 @@ gate: .venv/.run  ## Fail if the demo retrieves worse than its committed report
 demo: .venv/.run  ## Write the demo's report again, after a change to ranking
 	$(BIN)/sotu eval --workspace fixtures
 	rm -rf fixtures/.sotu
+
+train: .venv/.dev  ## Fit the career models again, after a change to their rules, terms or cases
+	$(BIN)/python -m evals.training
 
 docs: .venv/.run  ## Write the tables of commands, keys and settings again
 	$(BIN)/python -m docs.reference

@@ -11,7 +11,7 @@ from typing import Any, Literal, get_args
 
 from pydantic import BaseModel
 
-from evals.benchmarks.common import print_table
+from evals.benchmarks.common import print_table, share_of
 from sotu_tui.career.analysis import analyze
 from sotu_tui.errors import InputError
 from sotu_tui.files.decoding import read_text
@@ -186,7 +186,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     print_table(
         "Analysis, on model-labelled cases",
         ["Measure", *splits],
-        ([name, *(_share(*summary[name]) for summary in summaries)] for name in summaries[0]),
+        ([name, *(share_of(*summary[name]) for summary in summaries)] for name in summaries[0]),
     )
     print_table(
         "Scores",
@@ -215,10 +215,6 @@ def _words(text: str) -> frozenset[str]:
     letters = unicodedata.normalize("NFKD", text.casefold())
     words = re.findall(r"\w+", "".join(one for one in letters if not unicodedata.combining(one)))
     return frozenset(word.removesuffix("s")[:_STEM_LENGTH] for word in words if word not in _FILLER) - {""}
-
-
-def _share(count: int, total: int) -> str:
-    return f"{count / total:.1%} ({count} of {total})" if total else "none given"
 
 
 if __name__ == "__main__":

@@ -21,6 +21,10 @@ def print_table(title: str, columns: Sequence[str], rows: Iterable[Sequence[obje
     print("\n".join(f"| {' | '.join(map(str, cells))} |" for cells in lines), end="\n\n", flush=True)
 
 
+def share_of(count: int, total: int) -> str:
+    return f"{count / total:.1%} ({count} of {total})" if total else "none given"
+
+
 def _folder(text: str) -> Path:
     if not text or not Path(text).is_dir():
         raise argparse.ArgumentTypeError(f"'{text}' is not a folder; docs/benchmarks.md says what it holds")

@@ -44,6 +44,7 @@ class Finding:
             "required": self.required,
             "status": self.verdict.status,
             "reason": self.verdict.reason,
+            "chance": round(self.verdict.chance, 2) if self.verdict.status == "to_check" else None,
             "answered": self.is_answered,
             "evidence": [
                 {"ref": claim.ref, "memory_id": cited_memory_id(claim), "quote": claim.text}

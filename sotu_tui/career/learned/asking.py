@@ -24,7 +24,7 @@ from sotu_tui.career.text.sections import Placed
 from sotu_tui.career.text.vocabulary import ANY_WORK
 from sotu_tui.prose.statements import TextLine, plain
 
-_DOUBTFUL, _CERTAIN = 0.35, 0.6  # chances that it is asked for
+_DOUBTFUL, _CERTAIN = 0.35, 0.5  # chances that it is asked for
 _TO_THE_READER = re.compile(r"\b(?:you|voce|candidat\w+|applicants?|someone|alguem)\b")
 _NEAR = 12  # sentences on either side, which bounds the work on a very long list
 
@@ -40,7 +40,8 @@ def asked_in(found: Sequence[Placed], lines: Sequence[TextLine]) -> Iterator[Req
     for requirement, example in candidates_in(found, lines):
         if (chance := model_named("asking").chance(example)) >= _DOUBTFUL:
             is_required = model_named("requiring").logit(example) > 0
-            yield replace(requirement, required=is_required, is_certain=chance >= _CERTAIN)
+            is_certain = chance >= _CERTAIN and not is_remark(requirement.text)
+            yield replace(requirement, required=is_required, is_certain=is_certain)
 
 
 def candidates_in(found: Sequence[Placed], lines: Sequence[TextLine]) -> Iterator[Candidate]:

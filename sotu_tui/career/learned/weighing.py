@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sotu_tui.career.learned.comparison import Row, Weighed, best_of, compare, line_example, verdict_examples
+from sotu_tui.career.learned.evidence import Evidence
 from sotu_tui.career.learned.models import chance_of, model_named
 from sotu_tui.career.text.claims import PersonClaim
 from sotu_tui.career.text.hits import DOUBTS
@@ -13,11 +14,10 @@ from sotu_tui.career.text.mentions import Mention
 from sotu_tui.career.text.posting import Posting
 from sotu_tui.career.text.verdicts import RequirementMatch, verdict
 
-# Chosen on the training corpus, by cross-validation.
-_MET_FROM, _STAYS_MET_FROM = 0.92, 0.85
-_MISSING_BELOW, _STAYS_MISSING_BELOW = 0.25, 0.4
+# Chances that a requirement is met, chosen by cross-validation. The rules' own verdict needs less to stand.
+_MET_FROM, _STAYS_MET_FROM = 0.9, 0.85
+_MISSING_BELOW, _STAYS_MISSING_BELOW = 0.25, 0.3
 _SHOWS_FROM = 0.3  # the chance that one sentence shows it
-_RELATES_FROM = 0.1
 # The models were fitted to whole texts, and lean on what the other lines say.
 _FEWEST_CLAIMS, _FEWEST_REQUIREMENTS = 10, 5
 _REWORDED = "Not stated in these words, but others may say the same."
@@ -27,24 +27,21 @@ def weigh(posting: Posting, claims: Sequence[PersonClaim]) -> list[RequirementMa
     """One verdict for each requirement."""
     if len(claims) < _FEWEST_CLAIMS or len(posting.requirements) < _FEWEST_REQUIREMENTS:
         return judge_all(posting.requirements, claims)
-    comparison, evidence = compare(posting, claims), model_named("evidence")
-    weighed = [
-        [
-            Weighed(one, evidence.logit(one.example), evidence.wording(one.example)["wording"])
-            for one in row.evidence
-        ]
-        for row in comparison.rows
-    ]
+    comparison = compare(posting, claims)
+    weighed = [[_weighed(one) for one in row.evidence] for row in comparison.rows]
     line = model_named("line").logit(line_example(comparison, weighed))
     chances = map(model_named("verdict").chance, verdict_examples(comparison, weighed, line))
-    return list(map(decide, comparison.rows, weighed, chances))
+    return [
+        decide(row, sentences, chance, does_the_work=line > 0)
+        for row, sentences, chance in zip(comparison.rows, weighed, chances, strict=True)
+    ]
 
 
-def decide(row: Row, sentences: Sequence[Weighed], chance: float) -> RequirementMatch:
+def decide(row: Row, sentences: Sequence[Weighed], chance: float, *, does_the_work: bool) -> RequirementMatch:
     """The verdict that the chance allows. None is enough for "met" without a sentence to quote."""
-    best = best_of(sentences)
-    if best and chance_of(best.logit) < _RELATES_FROM:
-        best = None
+    best = best_of([one for one in sentences if chance_of(one.logit) >= _SHOWS_FROM])
+    # Doing the job relates to all that it requires, so silence then leaves a check open.
+    is_related = best is not None or (does_the_work and row.requirement.required)
     if not row.requirement.is_certain:
         found = verdict("to_check", UNCERTAIN, row.ruled.claims)
     elif row.ruled.status == "met":
@@ -55,7 +52,7 @@ def decide(row: Row, sentences: Sequence[Weighed], chance: float) -> Requirement
     elif row.ruled.status == "missing":
         is_kept = chance < _STAYS_MISSING_BELOW
         found = row.ruled if is_kept else verdict("to_check", _REWORDED, _quoted(row, best))
-    elif chance < _MISSING_BELOW and not best:
+    elif chance < _MISSING_BELOW and not is_related:
         is_mentioned = row.ruled.reason in DOUBTS.values()
         found = replace(row.ruled, status="missing") if is_mentioned else verdict("missing", "No evidence.")
     elif best and row.ruled.is_unmentioned:
@@ -65,11 +62,15 @@ def decide(row: Row, sentences: Sequence[Weighed], chance: float) -> Requirement
     return replace(found, chance=chance)
 
 
+def _weighed(evidence: Evidence) -> Weighed:
+    model = model_named("evidence")
+    return Weighed(evidence, model.logit(evidence.example), model.wording(evidence.example)["wording"])
+
+
 def _confirmed(row: Row, best: Weighed | None, chance: float) -> RequirementMatch:
     """The rules found its words. They may be there in another sense, or at another grade."""
-    is_dated = bool(row.requirement.years)  # then the jobs are the evidence, and no one sentence
-    is_shown = is_dated or (best and _shows(best))
-    if chance < _STAYS_MET_FROM or not is_shown:
+    is_shown = best is not None and not best.evidence.example.measures["has other grade"]
+    if chance < _STAYS_MET_FROM or not (is_shown or row.requirement.years):  # no one sentence shows years
         return verdict("to_check", "Its words are there, but may not show it.", row.ruled.claims)
     return verdict("met", row.ruled.reason, _quoted(row, best if _is_a_skill(row) else None))
 
@@ -77,7 +78,7 @@ def _confirmed(row: Row, best: Weighed | None, chance: float) -> RequirementMatc
 def _may_settle(row: Row, best: Weighed) -> bool:
     """A licence, a degree or a level has to be stated, and a denial is never outweighed."""
     told = best.evidence.example.measures
-    if not _shows(best) or told["denied"] > 0 or (row.ruled.status == "missing" and row.ruled.claims):
+    if told["denied"] > 0 or (row.ruled.status == "missing" and row.ruled.claims):
         return False
     if told["lacks grade"] or 0 < told["mention"] <= 1 + Mention.UNDONE:
         return False
@@ -86,11 +87,6 @@ def _may_settle(row: Row, best: Weighed) -> bool:
             max(row.measures["years titled so"], row.measures["years with most"], told["years stated"]) >= 1
         )
     return _is_a_skill(row)
-
-
-def _shows(sentence: Weighed) -> bool:
-    is_other_grade = sentence.evidence.example.measures["has other grade"]
-    return chance_of(sentence.logit) >= _SHOWS_FROM and not is_other_grade
 
 
 def _is_a_skill(row: Row) -> bool:

@@ -21,6 +21,7 @@ from sotu_tui.career.text.verdicts import (
     verdict,
 )
 from sotu_tui.career.text.vocabulary import ANY_WORK, CLASSIFIERS, KINDS_OF_TOOL, LANGUAGES
+from sotu_tui.prose.negation import affirmed
 from sotu_tui.prose.statements import is_english, plain
 
 _COMMON_NOUN = re.compile(
@@ -55,6 +56,8 @@ def judge_skill(
     denied = denials_of(
         [hit.option for hit in plainly] or requirement.options, claims, loosely=is_outside(line)
     )
+    if affirmed(requirement.text) != requirement.text:
+        denied = []  # "recipes without gluten" is asked for in the words of a denial
     if plainly and denied and line is not None and (not is_inside(line) or plainly[0].claim.kind == "skill"):
         return RequirementMatch("to_check", "Both stated and denied.", (plainly[0].claim, denied[0]))
     if plainly:
