@@ -50,6 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     asking, requiring = zip(*_gathered(postings.pieces, cases), strict=True)
     _fit("asking", asking)
     _fit("requiring", [row for row in requiring if row.label is not None], trees=100, leaves=8)
+    _fit("trimming", _gathered(postings.words, cases), trees=150)
     judged = _gathered(resumes.judged, cases)
     _report(_fit_verdicts(judged, _fit_evidence(judged)))
 
@@ -96,7 +97,7 @@ def _fit_verdicts(judged: Sequence[resumes.Judged], weighed: Sequence[list[list[
         for example, answers in zip(verdict_examples(one.comparison, told, line), one.answers, strict=True)
     ]
     rising = [*_OF_THE_LINE, "line", "best logit", "second logit", "ruled", "ruled inside", "ruled outside"]
-    fitted = _fit("verdict", rows, trees=250, rising=rising, falling=["most denied"])
+    fitted = _fit("verdict", rows, trees=350, leaves=16, rising=rising, falling=["most denied"])
     chances = map(models.chance_of, fitted.logits)
     return [
         Verdict(

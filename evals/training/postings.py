@@ -1,11 +1,13 @@
-"""What the corpus teaches about postings: where an item divides, what asks, and what is required."""
+"""What the corpus teaches about postings: where an item divides, what asks, and in which words."""
 
+import re
 from collections.abc import Sequence
 
 from evals.benchmarks.career import align
 from evals.training.corpus import Case
 from evals.training.fitting import Labelled
 from sotu_tui.career.learned.asking import candidates_in
+from sotu_tui.career.learned.trimming import word_examples
 from sotu_tui.career.text.pieces import Joint, joints_of, rejoin
 from sotu_tui.career.text.posting import layout_of
 from sotu_tui.career.text.requirements import asked_clauses
@@ -27,10 +29,27 @@ def pieces(case: Case) -> list[tuple[Labelled, Labelled]]:
     """For each piece of each sentence: whether it is asked for, and if so, whether it is required."""
     mandatory = {one.quote: one.mandatory for one in case.requirements}
     layout, rows = layout_of(case.job), []
-    for requirement, example in candidates_in(layout.found, layout.lines):
+    for _, requirement, example in candidates_in(layout.found, layout.lines):
         quotes = align(requirement.text, _quotes_in(requirement.statement, case.quotes))
         is_required = mandatory[quotes[0]] if quotes else None
         rows.append((Labelled(case.name, example, bool(quotes)), Labelled(case.name, example, is_required)))
+    return rows
+
+
+def words(case: Case) -> list[Labelled]:
+    """For each word of a requirement in running text: whether it comes before the labelled words."""
+    layout, rows = layout_of(case.job), []
+    for _, piece, example in candidates_in(layout.found, layout.lines):
+        quotes = _quotes_in(piece.statement, case.quotes)
+        if example.measures["is bullet"] or not align(piece.text, quotes):
+            continue
+        sentence, at = plain(piece.statement), plain(piece.statement).find(plain(piece.text))
+        spans = [(start, start + len(one)) for one in quotes if (start := sentence.find(plain(one))) >= 0]
+        places = [at + word.start() for word in re.finditer(r"\S+", piece.text)]
+        inside = [place for place in places if any(start <= place < end for start, end in spans)]
+        if at >= 0 and inside:
+            examples = zip(word_examples(piece.text, piece.statement), places, strict=False)
+            rows += [Labelled(case.name, one, place < inside[0]) for one, place in examples]
     return rows
 
 

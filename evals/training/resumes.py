@@ -15,7 +15,7 @@ from sotu_tui.career.text.claims import resume_claims
 from sotu_tui.career.text.posting import read_posting
 
 _FEWEST_CASES = 3  # below which every word is as rare as an unknown one
-_UNRELATED = 0.3  # coverage
+_NEAR = 0.5  # of a requirement, in its own words
 _QUOTED = 0.7  # of the words of the evidence
 
 
@@ -66,7 +66,7 @@ def is_met(answers: Sequence[Answer]) -> bool | None:
 
 
 def is_evidence(evidence: Evidence, answers: Sequence[Answer]) -> bool | None:
-    """The labels quote one sentence, so another that is near a met requirement may show it too."""
+    """The labels quote one sentence, so another that has the words of a met requirement may show it too."""
     if not (met := is_met(answers)):
         return met
     told = set(words_of(evidence.claim.text))
@@ -75,4 +75,4 @@ def is_evidence(evidence: Evidence, answers: Sequence[Answer]) -> bool | None:
         quote and told and (len(quote & told) >= _QUOTED * len(quote) or told <= quote) for quote in quotes
     ):
         return True
-    return False if evidence.example.measures["coverage"] < _UNRELATED else None
+    return None if evidence.example.measures["share same"] >= _NEAR else False

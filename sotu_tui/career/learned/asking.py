@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from sotu_tui.career.learned.models import Example, bag_of, mean, model_named, prefixed, root_of, tokens_of
+from sotu_tui.career.learned.trimming import trimmed
 from sotu_tui.career.text.cues import (
     ASKS,
     OPTIONAL,
@@ -17,14 +18,17 @@ from sotu_tui.career.text.cues import (
     is_remark,
     names_demand,
 )
-from sotu_tui.career.text.headings import Section
+from sotu_tui.career.text.headings import ASKING, Section
 from sotu_tui.career.text.requirements import Requirement, requirements_in
 from sotu_tui.career.text.roles import hiring_in
 from sotu_tui.career.text.sections import Placed
 from sotu_tui.career.text.vocabulary import ANY_WORK
 from sotu_tui.prose.statements import TextLine, plain
 
-_DOUBTFUL, _CERTAIN = 0.35, 0.5  # chances that it is asked for
+# The chances from which a piece is shown as a doubt, and as a requirement. What the posting plainly lists
+# or demands needs less, since a requirement that is dropped is never noticed.
+_USUAL, _PLAIN, _IN_DOUBT = (0.4, 0.5), (0.2, 0.3), (0.15, 0.7)
+_LEANING = 0.5  # towards what its section and its own words say, as a logit
 _TO_THE_READER = re.compile(r"\b(?:you|voce|candidat\w+|applicants?|someone|alguem)\b")
 _NEAR = 12  # sentences on either side, which bounds the work on a very long list
 
@@ -32,21 +36,30 @@ _NEAR = 12  # sentences on either side, which bounds the work on a very long lis
 class Candidate(NamedTuple):
     """What a piece of a sentence would be asking for, if it asks."""
 
+    placed: Placed
     requirement: Requirement
     example: Example
 
 
 def asked_in(found: Sequence[Placed], lines: Sequence[TextLine]) -> Iterator[Requirement]:
-    for requirement, example in candidates_in(found, lines):
-        if (chance := model_named("asking").chance(example)) >= _DOUBTFUL:
-            is_required = model_named("requiring").logit(example) > 0
-            is_certain = chance >= _CERTAIN and not is_remark(requirement.text)
-            yield replace(requirement, required=is_required, is_certain=is_certain)
+    for placed, piece, example in candidates_in(found, lines):
+        is_plain = placed.section in ASKING or (example.measures["sentence requires"] and piece.required)
+        doubtful, certain = _IN_DOUBT if placed.section is Section.UNSURE else _PLAIN if is_plain else _USUAL
+        if (chance := model_named("asking").chance(example)) >= doubtful:
+            requirement = piece if example.measures["is bullet"] else _trimmed(piece, placed)
+            leaning = _LEANING if piece.required else -_LEANING
+            yield replace(
+                requirement,
+                required=model_named("requiring").logit(example) + leaning > 0,
+                is_certain=chance >= certain and not is_remark(requirement.text),
+            )
 
 
 def candidates_in(found: Sequence[Placed], lines: Sequence[TextLine]) -> Iterator[Candidate]:
     for placed, (measures, bags) in zip(found, _sentence_examples(found, lines), strict=True):
-        pieces = requirements_in(asking_part(placed), placed.text, placed.line, placed.is_required)
+        if placed.text.endswith(":") and not names_demand(placed.text):
+            continue  # it only leads in to a list
+        pieces = requirements_in(_asking_part(placed), placed.text, placed.line, placed.is_required)
         for number, piece in enumerate(pieces):
             own = {
                 **prefixed("piece", _cues_of(piece.text)),
@@ -62,10 +75,18 @@ def candidates_in(found: Sequence[Placed], lines: Sequence[TextLine]) -> Iterato
             }
             lead = placed.text[: max(0, placed.text.find(piece.text))]
             words = {"piece": bag_of(piece.text), "lead": bag_of(lead)}
-            yield Candidate(piece, Example({**measures, **own}, {**bags, **words}))
+            yield Candidate(placed, piece, Example({**measures, **own}, {**bags, **words}))
 
 
-def asking_part(placed: Placed) -> str:
+def _trimmed(piece: Requirement, placed: Placed) -> Requirement:
+    kept = trimmed(piece.text, placed.text)
+    again = requirements_in(_asking_part(placed), placed.text, placed.line, True, {piece.text: kept})
+    return next(
+        (one for one in again if one.text == kept and one.is_credential == piece.is_credential), piece
+    )
+
+
+def _asking_part(placed: Placed) -> str:
     """Without "We are hiring a nurse with"."""
     hiring = hiring_in(placed.text)
     is_item = placed.is_listed and not plain(placed.text).startswith(("we", "busc", "proc"))

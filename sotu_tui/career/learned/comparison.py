@@ -1,13 +1,11 @@
 """A résumé beside a posting, as examples for the models of the line of work and of the verdict."""
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from sotu_tui.career.learned.background import Background
 from sotu_tui.career.learned.evidence import Asked, Evidence, evidence_for
 from sotu_tui.career.learned.models import Example, chance_of, mean, prefixed, root_of
-from sotu_tui.career.learned.thesaurus import words_of
 from sotu_tui.career.text.claims import PersonClaim
 from sotu_tui.career.text.matching import judge, line_for
 from sotu_tui.career.text.mentions import Mention
@@ -94,9 +92,7 @@ def verdict_examples(
                 "nearest mention": sentences[0].evidence.example.measures["mention"],
                 "most denied": max(one.evidence.example.measures["denied"] for one in sentences),
             }
-        words = {root_of(word) for word in words_of(row.requirement.text)}
-        reason = re.sub(r"\d[\d.]*|: .*", "", row.ruled.reason)
-        examples.append(Example(measures, {"asked words": {*words, f"{row.ruled.status}: {reason}"}}))
+        examples.append(Example(measures, {}))
     return examples
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import Stemmer
 
+from sotu_tui.prose.durations import PERIOD
 from sotu_tui.prose.statements import plain
 
 TERMS = Path(__file__).with_name("terms")
@@ -18,6 +19,7 @@ _WORD = re.compile(r"[^\W_]+[+#]*")
 _SMALL_WORD = re.compile(
     r"a[ns]?|and|at|by|for|from|in|o[fnrs]?|the|to|with|s|aos?|com|[dn][aeo]s?|em?|ou|para|por|uma?"
 )
+_INFLECTION = re.compile(r"(?<=\w{3})(?:ings?|ed|es|e|(?<![su])s)$")
 _LONGEST_TERM = 4  # words
 _SHORTEST_STEM = 4  # letters, since shorter Portuguese stems join unrelated words
 
@@ -45,6 +47,10 @@ def words_of(text: str) -> list[str]:
 @lru_cache(maxsize=4096)
 def senses_by_word(text: str, *, english: bool) -> dict[str, Senses]:
     """By each word's plain form. A word also has the senses of the phrases that it stands in."""
+    undated = PERIOD.sub(
+        lambda period: " " * len(period[0]), plain(text)
+    )  # "2022 - present" presents nothing
+    text = "".join(" " if kept == " " else letter for letter, kept in zip(text, undated, strict=True))
     words, index = words_of(text), _index(english)
     stems = [_stem(word, english) for word in words]
     found = dict.fromkeys(map(plain, words), NO_SENSES)
@@ -82,6 +88,9 @@ def _index(english: bool) -> dict[tuple[str, ...], Senses]:
 
 @lru_cache(maxsize=65536)
 def _stem(word: str, english: bool) -> str:
+    if english:  # a full stemmer would join "journal" and "journalism"
+        stem = _INFLECTION.sub("", re.sub(r"(?<=\w\w)ie[sd]$", "y", plain(word)))
+        return re.sub(r"(?<=\w\w)(\w)\1$", r"\1", stem)
     # A stemmer may not be shared between threads.
-    stem = plain(Stemmer.Stemmer("english" if english else "portuguese", 0).stemWord(word))
-    return stem if english or len(stem) >= _SHORTEST_STEM else plain(word).removesuffix("s")
+    stem = plain(Stemmer.Stemmer("portuguese", 0).stemWord(word))
+    return stem if len(stem) >= _SHORTEST_STEM else plain(word).removesuffix("s")

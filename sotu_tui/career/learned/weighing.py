@@ -2,22 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from sotu_tui.career.learned.comparison import Row, Weighed, best_of, compare, line_example, verdict_examples
 from sotu_tui.career.learned.evidence import Evidence
 from sotu_tui.career.learned.models import chance_of, model_named
 from sotu_tui.career.text.claims import PersonClaim
+from sotu_tui.career.text.credentials import Standing
 from sotu_tui.career.text.hits import DOUBTS
 from sotu_tui.career.text.levels import Proficiency
-from sotu_tui.career.text.matching import UNCERTAIN, judge_all
+from sotu_tui.career.text.matching import ANOTHER_LEVEL, UNCERTAIN, judge_all
 from sotu_tui.career.text.mentions import Mention
 from sotu_tui.career.text.posting import Posting
 from sotu_tui.career.text.verdicts import RequirementMatch, verdict
 
 # Chances that a requirement is met, chosen by cross-validation. The rules' own verdict needs less to stand.
-_MET_FROM, _STAYS_MET_FROM = 0.9, 0.85
-_MISSING_BELOW, _STAYS_MISSING_BELOW = 0.25, 0.3
-_SHOWS_FROM = 0.3  # the chance that one sentence shows it
+_MET_FROM, _STAYS_MET_FROM = 0.87, 0.8
+_MISSING_BELOW, _ELSEWHERE_BELOW = 0.25, 0.15
+_RELATES_FROM, _SHOWS_FROM = 0.25, 0.55  # chances that one sentence shows it
+_LEAST_COVERAGE = 0.4
+_NOT_OWN = {DOUBTS[mention] for mention in (Mention.OTHERS, Mention.UNDONE, Mention.HANDLED)}
 # The models were fitted to whole texts, and lean on what the other lines say.
 _FEWEST_CLAIMS, _FEWEST_REQUIREMENTS = 10, 5
 _REWORDED = "Not stated in these words, but others may say the same."
@@ -25,6 +29,11 @@ _REWORDED = "Not stated in these words, but others may say the same."
 
 def weigh(posting: Posting, claims: Sequence[PersonClaim]) -> list[RequirementMatch]:
     """One verdict for each requirement."""
+    return list(_weigh(posting, tuple(claims)))
+
+
+@lru_cache(maxsize=8)  # each answer that the user gives asks for the analysis again
+def _weigh(posting: Posting, claims: tuple[PersonClaim, ...]) -> Sequence[RequirementMatch]:
     if len(claims) < _FEWEST_CLAIMS or len(posting.requirements) < _FEWEST_REQUIREMENTS:
         return judge_all(posting.requirements, claims)
     comparison = compare(posting, claims)
@@ -39,9 +48,7 @@ def weigh(posting: Posting, claims: Sequence[PersonClaim]) -> list[RequirementMa
 
 def decide(row: Row, sentences: Sequence[Weighed], chance: float, *, does_the_work: bool) -> RequirementMatch:
     """The verdict that the chance allows. None is enough for "met" without a sentence to quote."""
-    best = best_of([one for one in sentences if chance_of(one.logit) >= _SHOWS_FROM])
-    # Doing the job relates to all that it requires, so silence then leaves a check open.
-    is_related = best is not None or (does_the_work and row.requirement.required)
+    best = best_of([one for one in sentences if chance_of(one.logit) >= _RELATES_FROM])
     if not row.requirement.is_certain:
         found = verdict("to_check", UNCERTAIN, row.ruled.claims)
     elif row.ruled.status == "met":
@@ -50,16 +57,33 @@ def decide(row: Row, sentences: Sequence[Weighed], chance: float, *, does_the_wo
         is_literal = best.evidence.example.measures["satisfies"]
         found = verdict("met", "Stated." if is_literal else "Stated in other words.", [best.evidence.claim])
     elif row.ruled.status == "missing":
-        is_kept = chance < _STAYS_MISSING_BELOW
-        found = row.ruled if is_kept else verdict("to_check", _REWORDED, _quoted(row, best))
-    elif chance < _MISSING_BELOW and not is_related:
-        is_mentioned = row.ruled.reason in DOUBTS.values()
-        found = replace(row.ruled, status="missing") if is_mentioned else verdict("missing", "No evidence.")
-    elif best and row.ruled.is_unmentioned:
-        found = verdict("to_check", _REWORDED, [best.evidence.claim])
+        is_kept = chance < _MISSING_BELOW
+        found = row.ruled if is_kept else verdict("to_check", _doubt_of(row), _quoted(row, best))
     else:
-        found = row.ruled
+        found = _left_open(row, best, chance, does_the_work=does_the_work)
     return replace(found, chance=chance)
+
+
+def _left_open(row: Row, best: Weighed | None, chance: float, *, does_the_work: bool) -> RequirementMatch:
+    """It is missing only where nothing of the person's own relates to it, and their job does not either."""
+    if chance < _MISSING_BELOW and not row.measures["asks quality"]:
+        if row.ruled.reason in _NOT_OWN:
+            return replace(row.ruled, status="missing")
+        if not (best or (does_the_work and row.requirement.required)):
+            is_mentioned = row.ruled.reason in DOUBTS.values()
+            return (
+                replace(row.ruled, status="missing") if is_mentioned else verdict("missing", "No evidence.")
+            )
+        if best and not does_the_work and chance < _ELSEWHERE_BELOW:
+            return verdict("missing", "Its words are there, but in other work.", [best.evidence.claim])
+    if best and row.ruled.is_unmentioned:
+        return verdict("to_check", _REWORDED, [best.evidence.claim])
+    return row.ruled
+
+
+def _doubt_of(row: Row) -> str:
+    """Why what the rules call missing is left open."""
+    return f"{row.ruled.reason} Other lines speak for it." if row.ruled.claims else _REWORDED
 
 
 def _weighed(evidence: Evidence) -> Weighed:
@@ -76,17 +100,22 @@ def _confirmed(row: Row, best: Weighed | None, chance: float) -> RequirementMatc
 
 
 def _may_settle(row: Row, best: Weighed) -> bool:
-    """A licence, a degree or a level has to be stated, and a denial is never outweighed."""
-    told = best.evidence.example.measures
-    if told["denied"] > 0 or (row.ruled.status == "missing" and row.ruled.claims):
+    """The sentence has to state the years, the level or the licence. A denial is never outweighed."""
+    told, asked = best.evidence.example.measures, row.requirement
+    if chance_of(best.logit) < _SHOWS_FROM or told["coverage"] < _LEAST_COVERAGE or told["lacks grade"]:
         return False
-    if told["lacks grade"] or 0 < told["mention"] <= 1 + Mention.UNDONE:
+    if (row.ruled.status == "missing" and row.ruled.claims) or row.ruled.reason == ANOTHER_LEVEL:
         return False
-    if row.requirement.years and row.requirement.degree is None:
-        return (
-            max(row.measures["years titled so"], row.measures["years with most"], told["years stated"]) >= 1
-        )
-    return _is_a_skill(row)
+    if told["denied"] > 0 or 0 < told["mention"] <= 1 + Mention.UNDONE:
+        return False
+    if asked.degree is not None:
+        return told.get("degree", 0) > 0 and not (told["is unfinished"] or told["is not held"] or asked.years)
+    if asked.years:
+        shares = row.measures["years titled so"], row.measures["years with most"], told["years stated"]
+        return max(shares) >= 1 and best.evidence.claim.kind != "education"
+    if asked.is_credential:
+        return told["standing"] == Standing.HELD and bool(told["names credential"]) and not told["lacking"]
+    return _is_a_skill(row) and not (best.evidence.claim.kind == "education" and told["is unfinished"])
 
 
 def _is_a_skill(row: Row) -> bool:

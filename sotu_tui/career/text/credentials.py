@@ -28,7 +28,7 @@ KIND_OF_CREDENTIAL = re.compile(
     r"|habilitad[oa]|carteira(?= (?:nacional"
     r"|de (?:hab|mot))))\b"
 )
-_IN_FORCE = re.compile(r"\b(?:valid[oa]?|current|active|ativ[oa]|vigente|regular|em dia|good standing)\b")
+IN_FORCE = re.compile(r"\b(?:valid[oa]?|current|active|ativ[oa]|vigente|regular|em dia|good standing)\b")
 _HOLDS = re.compile(
     r"\b(?:hold|carry|holder of|i have|earned|obtained|passed|completed|renewed|got|received|fiz|tirei|meu"
     r"|minha|maintain|i am|i'm|admitted|tenho|possuo"
@@ -109,7 +109,7 @@ def names_credential(claim: PersonClaim, *, by_words: bool = False) -> bool:
 def asks_for_credential(text: str) -> bool:
     """By its name, by a word such as "licence", or as in "current BLS"."""
     folded = plain(text)
-    is_in_force = _IN_FORCE.search(folded) and re.search(r"\b[A-Z]{2,}\b", text) and len(text.split()) <= 4
+    is_in_force = IN_FORCE.search(folded) and re.search(r"\b[A-Z]{2,}\b", text) and len(text.split()) <= 4
     is_valid = re.search(r"\b(?:vigentes?|em dia|(?:da|na) validade|unexpired)\b|^valid ", folded)
     is_work_on_them = re.match(
         r"(?:\w+ )?(?:experien|knowledge|conhec|vivencia|familiar)|.* experience$", folded
@@ -149,7 +149,7 @@ def standing_of(option: Sequence[Concept], claim: PersonClaim, asked: str) -> St
         is_about_it
         and closing
         and closing[0] in (";", " but ", " mas ")
-        and not _IN_FORCE.search(plain(following))
+        and not IN_FORCE.search(plain(following))
     ):
         return Standing.UNCLEAR
     if is_not_held(rest) or _has_ended(rest, claim) or (is_about_it and is_not_held(following)):
@@ -176,7 +176,7 @@ def _standing_told(
     is_stale = (
         years and max(years) < claim.today.year - _STALE_AFTER and _MUST_BE_RENEWED.search(plain(asked))
     )
-    is_vouched = is_dated or _IN_FORCE.search(told) or _HOLDS.search(folded, 0, start) or _HELD.search(told)
+    is_vouched = is_dated or IN_FORCE.search(told) or _HOLDS.search(folded, 0, start) or _HELD.search(told)
     if not is_vouched and (is_stale or BEGUN.search(told) or _unread_words(option, claim, told) > 1):
         return Standing.UNCLEAR
     if (kind := _PROVISIONAL.search(told)) and kind[0] not in plain(asked):
@@ -191,7 +191,7 @@ def _standing_told(
         is_listed
         or is_headline
         or _HELD.search(told)
-        or _IN_FORCE.search(folded, max(0, start - 30), end + 30)
+        or IN_FORCE.search(folded, max(0, start - 30), end + 30)
     )
     is_held = is_dated or _HOLDS.search(folded, 0, start) or (is_shown and not is_a_duty)
     return Standing.HELD if is_held else Standing.UNCLEAR

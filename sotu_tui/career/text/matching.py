@@ -36,6 +36,7 @@ _GRADE = re.compile(r"(?<=[a-z] )(?:Professional|Expert|Specialty|Advanced|Maste
 _YEARS_TOO = re.compile(r"^(?!.* (?:or|ou) ).*\b(?:years|anos)\b")
 _WEAK = (DOUBTS[Mention.INCIDENTAL],)  # a person in that very job writes such sentences too
 UNCERTAIN = "The posting may not be asking for this."
+ANOTHER_LEVEL = "A similar one is held, but perhaps at another level."
 _FEWEST_AGAINST = 2
 _A_THIRD = 1 / 3
 
@@ -164,7 +165,7 @@ def _judge_credential(
             return RequirementMatch("to_check", "Stated both as held and as lapsed.", (held[0], lapsed[0]))
         grades = set(_GRADE.findall(requirement.text))
         if grades and not any(grade.lower() in plain(claim.text) for grade in grades for claim in held):
-            return verdict("to_check", "A similar one is held, but perhaps at another level.", held)
+            return verdict("to_check", ANOTHER_LEVEL, held)
         if not denied or held[0].kind == "education":
             return verdict("met", "Stated as held.", held)
     if denied:

@@ -28,6 +28,10 @@ EXAMPLES = re.compile(
 INCLUDING = re.compile(r",? \b(?:including|incluindo|inclusive|especially|sobretudo)\b")
 PURPOSE = re.compile(r" (?:para \w+[aei]r|in order to)\b.*")
 CIRCUMSTANCE = re.compile(r",? (?:without|when|while|so that|near|sem|quando|sabendo|sejam?|tanto) ")
+_ONLY_A_GRADE = re.compile(
+    r"(?:(?:at|de|no|na) )?(?:(?:level|nivel|class|classe|categor\w+|grade|grau|type|tipo) \w{1,3}|[a-e] class)\b"
+    r"(?: or (?:above|higher)| ou (?:superior|acima))?$"
+)
 _DIVIDES_FROM = 0.4  # a chance. Two things in one row hide which of them is missing
 
 
@@ -51,7 +55,8 @@ def pieces_of(clause: str) -> Iterator[Piece]:
     for joint in joints_of(clause):
         is_plain = _is_list(clause, parts) or _stands_alone(joint.before, joint.after)
         is_likely = model_named("dividing").chance(joint.example) >= _DIVIDES_FROM
-        if is_plain or (is_likely and not PURPOSE.match(plain(f" {joint.before}"))):
+        is_purpose = any(PURPOSE.match(plain(f" {part}")) for part in (joint.before, joint.after))
+        if (is_plain or (is_likely and not is_purpose)) and not _ONLY_A_GRADE.match(plain(joint.after)):
             groups.append([joint.after])
         else:
             groups[-1].append(joint.after)
@@ -99,7 +104,9 @@ def _is_list(clause: str, parts: list[str]) -> bool:
 
 
 def _stands_alone(before: str, after: str) -> bool:
-    """It has a measure of its own, or it is a product that follows another."""
+    """It has a measure of its own, it is a product that follows another, or the two are built alike."""
+    if all(len(part.split()) == len(concepts_of(part)) == 2 for part in (before, after)):
+        return True
     last, first = before.split()[-1], after.split()[0]
     is_product = all(len(word) > 1 and word[0].isupper() for word in (last, first))
     is_one_name = len(before.split()) > 1 and last.istitle() and first.istitle() and " the " in before

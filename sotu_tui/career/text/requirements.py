@@ -1,7 +1,7 @@
 """One sentence of a posting as the separate things that it asks for."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from sotu_tui.career.text.concepts import Concept, concepts_of
@@ -143,8 +143,13 @@ class Requirement:
         return " ".join([self.text if self.degree is not None or not words else "", *words, *others]) + "."
 
 
-def requirements_in(text: str, statement: str, line: int, required: bool) -> list[Requirement]:
-    """`required` is what the section says; a clause may say otherwise, or waive the demand."""
+def requirements_in(
+    text: str, statement: str, line: int, required: bool, shorter: Mapping[str, str] | None = None
+) -> list[Requirement]:
+    """`required` is what the section says; a clause may say otherwise, or waive the demand.
+
+    `shorter` has, by a requirement's text, the part of it to keep.
+    """
     found: list[Requirement] = []
     for clause, is_required in asked_clauses(text, required):
         years: float | None = None
@@ -163,9 +168,8 @@ def requirements_in(text: str, statement: str, line: int, required: bool) -> lis
             is_bare = len(piece.split()) <= 2 and degree is None and proficiency is None
             years = stated[0].years if stated else years if is_bare else None
             label = _without_cues(piece)
-            head, details = _head_and_details(
-                label, len(label) - len(piece) + core if label in piece[-len(label) :] else core
-            )
+            label = (shorter or {}).get(label, label)
+            head, details = _head_and_details(label, core - max(0, piece.rfind(label)))
             options = _options(head, opens_sentence=text.startswith(label))
             if languages := tuple(
                 (one,) for option in options for one in option if plain(one.word) in LANGUAGES

@@ -233,3 +233,30 @@ def test_the_same_job_title_does_not_make_a_mention_a_skill(task):
 
 def test_years_of_a_skill_in_a_headline_meet_it():
     assert verdicts("Roofer with 9 years of slate repair.")[0] == "met"
+
+
+@pytest.mark.parametrize(
+    ("requirement", "resume", "expected"),
+    [
+        ("CNH categoria B", "Documentos\nCarteira de motorista AB", "met"),
+        ("CRECI ativo", "Corretora com CRECI ativo desde 2021.", "met"),
+        ("Registro ativo no CREF", "Cursos\nCREF4/SP, registro ativo", "met"),
+        ("Planejamento de cardápios", "Planejo cardápios para 300 pessoas.", "met"),
+        ("Planos de manutenção", "Elaboro planos de manutenção.", "met"),
+        ("Realm", "Kept the app usable without a network through Realm.", "met"),
+        ("Kronos", "Used Kronos when the leads could not.", "to_check"),
+        ("Inglês B2", "Idiomas: Inglês B1", "missing"),
+        ("Ohio or Indiana plumber license", "Licenses\nOhio driver license, valid until 2029", "missing"),
+        ("Ohio or Indiana plumber license", "Licenses\nOhio plumber license, valid until 2029", "met"),
+        ("Gas fitting (G2) certificate", "Certificates\nCertificate in bookkeeping, 2025", "missing"),
+        ("Habilitação para operar guindaste", "Documentos\nHabilitação B, válida até 2030", "missing"),
+    ],
+)
+def test_a_credential_a_level_or_a_denial_is_read_for_what_it_names(requirement, resume, expected):
+    assert verdicts(resume, f"Requirements\n- {requirement}") == [expected]
+
+
+@pytest.mark.parametrize("marks", [("o ", "o "), ("(1) ", "(2) "), ("[+] ", "[+] "), ("E1 ", "E2 ")])
+def test_an_items_mark_and_how_it_is_assessed_are_no_part_of_it(marks):
+    job = f"Roofer\n\nRequirements\n{marks[0]}Slate repair (A, I)\n{marks[1]}Scaffold card (A)"
+    assert [one.text for one in read_posting(job).requirements] == ["Slate repair", "Scaffold card"]
