@@ -56,7 +56,7 @@ def pieces_of(clause: str) -> Iterator[Piece]:
         is_plain = _is_list(clause, parts) or _stands_alone(joint.before, joint.after)
         is_likely = model_named("dividing").chance(joint.example) >= _DIVIDES_FROM
         is_purpose = any(PURPOSE.match(plain(f" {part}")) for part in (joint.before, joint.after))
-        if (is_plain or (is_likely and not is_purpose)) and not _ONLY_A_GRADE.match(plain(joint.after)):
+        if is_plain or (is_likely and not is_purpose):
             groups.append([joint.after])
         else:
             groups[-1].append(joint.after)
@@ -92,7 +92,12 @@ def joints_of(clause: str) -> Iterator[Joint]:
 
 
 def _parts(clause: str) -> list[str]:
-    return list(_with_their_subject(clause, _pieces(clause)))
+    """A grade belongs to what it follows: "food safety certificate, Level 3"."""
+    parts: list[str] = []
+    for part in _with_their_subject(clause, _pieces(clause)):
+        is_grade = parts and _ONLY_A_GRADE.match(plain(part))
+        parts.append(rejoin(clause, [parts.pop(), part]) if is_grade else part)
+    return parts
 
 
 def _is_list(clause: str, parts: list[str]) -> bool:
