@@ -1,7 +1,7 @@
 """Which pieces of a whole posting are requirements, and which of those are required."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -18,16 +18,13 @@ from sotu_tui.career.text.cues import (
     is_remark,
     names_demand,
 )
-from sotu_tui.career.text.headings import ASKING, Section
+from sotu_tui.career.text.headings import ASKING, Section, bare_heading
 from sotu_tui.career.text.requirements import Requirement, requirements_in
 from sotu_tui.career.text.roles import hiring_in
 from sotu_tui.career.text.sections import Placed
 from sotu_tui.career.text.vocabulary import ANY_WORK
 from sotu_tui.prose.statements import TextLine, plain
 
-# The chances from which a piece is shown as a doubt, and as a requirement. What the posting plainly lists
-# or demands needs less, since a requirement that is dropped is never noticed.
-_USUAL, _PLAIN, _IN_DOUBT = (0.4, 0.5), (0.2, 0.3), (0.15, 0.7)
 _LEANING = 0.5  # towards what its section and its own words say, as a logit
 _TO_THE_READER = re.compile(r"\b(?:you|voce|candidat\w+|applicants?|someone|alguem)\b")
 _NEAR = 12  # sentences on either side, which bounds the work on a very long list
@@ -43,8 +40,7 @@ class Candidate(NamedTuple):
 
 def asked_in(found: Sequence[Placed], lines: Sequence[TextLine]) -> Iterator[Requirement]:
     for placed, piece, example in candidates_in(found, lines):
-        is_plain = placed.section in ASKING or (example.measures["sentence requires"] and piece.required)
-        doubtful, certain = _IN_DOUBT if placed.section is Section.UNSURE else _PLAIN if is_plain else _USUAL
+        doubtful, certain = _thresholds(placed, piece, example.measures)
         if (chance := model_named("asking").chance(example)) >= doubtful:
             requirement = piece if example.measures["is bullet"] else _trimmed(piece, placed)
             leaning = _LEANING if piece.required else -_LEANING
@@ -76,6 +72,19 @@ def candidates_in(found: Sequence[Placed], lines: Sequence[TextLine]) -> Iterato
             lead = placed.text[: max(0, placed.text.find(piece.text))]
             words = {"piece": bag_of(piece.text), "lead": bag_of(lead)}
             yield Candidate(placed, piece, Example({**measures, **own}, {**bags, **words}))
+
+
+def _thresholds(placed: Placed, piece: Requirement, measures: Mapping[str, float]) -> tuple[float, float]:
+    """The chances from which a piece is shown as a doubt, and as a requirement.
+
+    What the posting plainly lists or demands needs less, since a requirement that is dropped goes unnoticed.
+    """
+    if placed.section is Section.UNSURE:
+        return 0.15, 0.7
+    if placed.section not in ASKING:
+        return (0.2, 0.3) if measures["sentence requires"] and piece.required else (0.4, 0.5)
+    is_item = measures["is bullet"] and measures["is under plain heading"] and measures["pieces"] == 1
+    return (0.05, 0.05) if is_item else (0.2, 0.3)
 
 
 def _trimmed(piece: Requirement, placed: Placed) -> Requirement:
@@ -114,6 +123,7 @@ def _sentence_examples(found: Sequence[Placed], lines: Sequence[TextLine]) -> It
             "block size": len(block),
             f"section {placed.section.name.lower()}": 1,
             "listed": len(listed),
+            "is under plain heading": bare_heading(headings[placed.line].rstrip(":")) in ASKING,
             "is bullet": by_number[placed.line].is_bullet,
             "is row": bool(by_number[placed.line].cells),
             "follows a list of demands": first_listed is not None
