@@ -8,7 +8,8 @@ from sotu_tui.career.learned.comparison import Row, Weighed, best_of, compare, l
 from sotu_tui.career.learned.evidence import Evidence
 from sotu_tui.career.learned.models import chance_of, model_named
 from sotu_tui.career.text.claims import PersonClaim
-from sotu_tui.career.text.credentials import Standing
+from sotu_tui.career.text.credentials import NOT_HELD, Standing
+from sotu_tui.career.text.degrees import NOT_FINISHED
 from sotu_tui.career.text.hits import DOUBTS
 from sotu_tui.career.text.levels import Proficiency
 from sotu_tui.career.text.matching import ANOTHER_LEVEL, UNCERTAIN, judge_all
@@ -57,7 +58,7 @@ def decide(row: Row, sentences: Sequence[Weighed], chance: float, *, does_the_wo
         is_literal = best.evidence.example.measures["satisfies"]
         found = verdict("met", "Stated." if is_literal else "Stated in other words.", [best.evidence.claim])
     elif row.ruled.status == "missing":
-        is_kept = chance < _MISSING_BELOW
+        is_kept = chance < _MISSING_BELOW or _falls_short(row)
         found = row.ruled if is_kept else verdict("to_check", _doubt_of(row), _quoted(row, best))
     else:
         found = _left_open(row, best, chance, does_the_work=does_the_work)
@@ -81,6 +82,12 @@ def _left_open(row: Row, best: Weighed | None, chance: float, *, does_the_work: 
     return row.ruled
 
 
+def _falls_short(row: Row) -> bool:
+    """The résumé itself gives the licence as lapsed, the degree as unfinished, or a lower level."""
+    is_unheld = row.ruled.reason in (*NOT_HELD.values(), NOT_FINISHED)
+    return bool(row.ruled.claims and (is_unheld or row.requirement.proficiency)) and not _is_a_skill(row)
+
+
 def _doubt_of(row: Row) -> str:
     """Why what the rules call missing is left open."""
     return f"{row.ruled.reason} Other lines speak for it." if row.ruled.claims else _REWORDED
@@ -96,7 +103,8 @@ def _confirmed(row: Row, best: Weighed | None, chance: float) -> RequirementMatc
     is_shown = best is not None and not best.evidence.example.measures["has other grade"]
     if chance < _STAYS_MET_FROM or not (is_shown or row.requirement.years):  # no one sentence shows years
         return verdict("to_check", "Its words are there, but may not show it.", row.ruled.claims)
-    return verdict("met", row.ruled.reason, _quoted(row, best if _is_a_skill(row) else None))
+    is_better = best is not None and _is_a_skill(row) and chance_of(best.logit) >= _SHOWS_FROM
+    return verdict("met", row.ruled.reason, _quoted(row, best if is_better else None))
 
 
 def _may_settle(row: Row, best: Weighed) -> bool:

@@ -42,6 +42,7 @@ _OF_ANY_DEGREE = re.compile(
     r"diploma|program(?:me)?|college|university|institution|curso|graduation|mec|plena|ser|four|year"
     r"|tertiary|post|secondary|undergraduate|qualification|hire|ensino"
 )
+NOT_FINISHED = "Not finished."
 _SAME_SUBJECT = 6  # letters, as in "Economia" and "Econômicas"
 
 
@@ -83,7 +84,7 @@ def judge_degree(
         return verdict("to_check", "No such degree is stated, but experience may count.")
     if begun := in_field or unnamed:
         is_implied = wanted <= Degree.HIGH_SCHOOL and levels_in(begun[0].text, DEGREE_WORDS)[:1] != [wanted]
-        return verdict("to_check" if is_implied else "missing", "Not finished.", begun)
+        return verdict("to_check" if is_implied else "missing", NOT_FINISHED, begun)
     near = [claim for claim in finished if any(_share(option, _subject_of(claim)) for option in options)]
     is_unknown = not families or any(not _families(_subject_of(claim)) for claim in finished)
     may_count = (requirement.accepts_related and (is_unknown or related or is_inside(line))) or (

@@ -90,6 +90,13 @@ def manager(**changes):
     return MANAGER.format(**USUAL | changes)
 
 
+def at_best(requirement, changes):
+    """The verdict if the models were certain of every sentence."""
+    rows = compare(read_posting(JOB), resume_claims(manager(**changes), TODAY)).rows
+    (row,) = (one for one in rows if requirement in one.requirement.text)
+    return decide(row, [Weighed(one, 9.0, 0.0) for one in row.evidence], 1.0, does_the_work=True).status
+
+
 def test_duties_and_perks_are_no_requirements():
     asked = read_posting(JOB).requirements
     assert [one.text for one in asked] == [line[2:] for line in JOB.splitlines() if line[:2] == "- "][2:-1]
@@ -137,10 +144,18 @@ def test_the_same_words_in_a_salesmans_resume_meet_nothing():
     ],
 )
 def test_no_chance_is_enough_for_what_is_denied_lapsed_lower_or_unsaid(requirement, changes):
-    rows = compare(read_posting(JOB), resume_claims(manager(**changes), TODAY)).rows
-    (row,) = (one for one in rows if requirement in one.requirement.text)
-    certain = [Weighed(evidence, 9.0, 0.0) for evidence in row.evidence]
-    assert decide(row, certain, 1.0, does_the_work=True).status != "met"
+    assert at_best(requirement, changes) != "met"
+
+
+@pytest.mark.parametrize(
+    ("requirement", "changes"),
+    [
+        ("food safety", {"certificate": "Food Safety certificate, Level 3, expired in 2023"}),
+        ("Advanced Excel", {"skill": "Excel (basic)"}),
+    ],
+)
+def test_what_the_resume_gives_as_lapsed_or_lower_stays_missing(requirement, changes):
+    assert at_best(requirement, changes) == "missing"
 
 
 @pytest.mark.parametrize("seed", range(8))
