@@ -9,13 +9,17 @@ from sotu_tui.career.answers import answer_title, saved_answers
 from sotu_tui.career.context import Context, build_context
 from sotu_tui.career.learned.weighing import weigh
 from sotu_tui.career.text.claims import RESUME_REF, PersonClaim, item_claims, resume_claims
+from sotu_tui.career.text.concepts import concepts_of
 from sotu_tui.career.text.experience import judge_seniority
 from sotu_tui.career.text.levels import Seniority
+from sotu_tui.career.text.mentions import Mention, mention_of
 from sotu_tui.career.text.posting import Posting, read_posting
-from sotu_tui.career.text.verdicts import RequirementMatch
+from sotu_tui.career.text.verdicts import RequirementMatch, share
 from sotu_tui.errors import InputError
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
+from sotu_tui.memory.items import MemoryItem
 from sotu_tui.memory.ranker import MemoryRanker
+from sotu_tui.prose.statements import statements
 
 Recommendation = Literal["apply", "apply_with_adjustments", "save_for_later", "ignore"]
 _RECOMMENDATIONS: tuple[tuple[Recommendation, int], ...] = (
@@ -135,8 +139,8 @@ def analyze(
     remembered = [
         claim
         for entry in context.entries
-        if entry.evidence
-        for claim in item_claims(entry.evidence.item, entry.ref, today)
+        if entry.evidence and not _repeats(entry.evidence.item, own)
+        for claim in _remembered(entry.evidence.item, entry.ref, today)
     ]
     saved = saved_answers(ranker.collection.items, today) if ranker else {}
     given = {
@@ -162,6 +166,26 @@ def analyze(
 
 def cited_memory_id(claim: PersonClaim) -> str | None:
     return None if claim.ref == RESUME_REF else claim.ref.partition("://")[2]
+
+
+def _remembered(item: MemoryItem, ref: str, today: date) -> list[PersonClaim]:
+    """Without a title or a tag that the content gives as someone else's, or as not done."""
+    claims = item_claims(item, ref, today)
+    told = [
+        claim for claim in claims if claim.text in item.content and claim.text not in (item.title, *item.tags)
+    ]
+
+    def is_belied(label: PersonClaim) -> bool:
+        named = concepts_of(label.text)
+        mentions = [mention_of(named, one) for one in told if named and share(named, one.keys) == 1]
+        return bool(mentions) and max(mentions) <= Mention.UNDONE
+
+    return [claim for claim in claims if claim in told or not is_belied(claim)]
+
+
+def _repeats(item: MemoryItem, own: Sequence[PersonClaim]) -> bool:
+    """An item that was ingested from this résumé adds nothing to it."""
+    return {*statements(item.content)} <= {claim.text for claim in own} and bool(item.content)
 
 
 def _checked_posting(resume: str, job: str) -> Posting:

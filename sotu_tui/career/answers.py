@@ -10,6 +10,7 @@ from sotu_tui.career.text.verdicts import RequirementMatch
 from sotu_tui.memory.items import MemoryItem
 from sotu_tui.prose.durations import durations_in, format_years
 
+SAID_EARLIER = "You said so in an earlier analysis."
 _SOURCE = "analysis-check"
 # A "no" is kept as a kind that never counts as something that the user has.
 _KINDS = {True: "skill", False: "job_analysis"}
@@ -23,9 +24,14 @@ def answer_title(requirement: Requirement) -> str:
     return f"{requirement.text} ({requirement.role})" if is_bare else requirement.text
 
 
+def denial_of(question: str) -> str:
+    """What the item of a "no" says."""
+    return f"Gaps: {question}"
+
+
 def save_answer(memory: CareerMemory, question: str, is_met: bool) -> MemoryItem:
     """It replaces an earlier answer to the same question."""
-    content = question if is_met else f"Gaps: {question}"
+    content = question if is_met else denial_of(question)
     with memory.store.changing():
         for item in memory.items:
             if item.source == _SOURCE and item.title == question:
@@ -37,7 +43,7 @@ def saved_answers(items: Iterable[MemoryItem], today: date) -> dict[str, Require
     return {
         item.title: RequirementMatch(
             "met" if item.kind == _KINDS[True] else "missing",
-            "You said so in an earlier analysis.",
+            SAID_EARLIER,
             (
                 PersonClaim(
                     f"memory://{item.id}", item.kind, item.content, "", frozenset(), item.content, today

@@ -92,3 +92,8 @@ def test_each_scenario_adds_one_layer_of_summaries(tmp_path):
     for count, context in enumerate(contexts.values()):
         assert [(entry.ref, entry.trusted) for entry in context.entries] == layers[:count]
     assert "PRIVATE" not in repr([(entry.ref, entry.title, entry.text) for entry in contexts["D"].entries])
+
+
+def test_a_tag_does_not_make_a_colleagues_work_the_users(tmp_path):
+    item = record("x", "My colleague wrote the Airflow jobs.", title="Nightly loads", tags=["Airflow"])
+    assert [row["requirement"] for row in analysed(tmp_path, item)["matched"]] == ["Python"]

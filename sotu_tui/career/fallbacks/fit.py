@@ -7,6 +7,7 @@ from datetime import date
 from functools import lru_cache
 from typing import NamedTuple
 
+from sotu_tui.career.answers import SAID_EARLIER, answer_title, denial_of
 from sotu_tui.career.fallbacks.patterns import LINK, SPOKEN_LANGUAGE, YEAR
 from sotu_tui.career.learned.weighing import weigh
 from sotu_tui.career.text.claims import PersonClaim, claims_in, resume_claims
@@ -61,7 +62,14 @@ def _claims_of(source: Source, text: str, today: date) -> list[PersonClaim]:
 
 @lru_cache(maxsize=16)
 def _verdicts(material: Material, sources: tuple[Source, ...]) -> list[RequirementMatch]:
-    return weigh(posting_in(material), _claims(material, sources))
+    """A saved "no" overrules the analysis, whichever sources are weighed."""
+    posting = posting_in(material)
+    said = {material.text(one): one for one in material.confirmed("person") if one.origin == "memory"}
+    denials = (said.get(denial_of(answer_title(one))) for one in posting.requirements)
+    return [
+        RequirementMatch("missing", SAID_EARLIER, tuple(_claims(material, [denial]))) if denial else found
+        for found, denial in zip(weigh(posting, _claims(material, sources)), denials, strict=True)
+    ]
 
 
 def _status(verdict: RequirementMatch) -> Status:

@@ -12,7 +12,7 @@ from sotu_tui.career.text.credentials import NOT_HELD, Standing
 from sotu_tui.career.text.degrees import NOT_FINISHED
 from sotu_tui.career.text.hits import DOUBTS
 from sotu_tui.career.text.levels import Proficiency
-from sotu_tui.career.text.matching import ANOTHER_LEVEL, UNCERTAIN, judge_all
+from sotu_tui.career.text.matching import ANOTHER_LEVEL, LOWER_GRADE, UNCERTAIN, judge_all
 from sotu_tui.career.text.mentions import Mention
 from sotu_tui.career.text.posting import Posting
 from sotu_tui.career.text.verdicts import RequirementMatch, verdict
@@ -84,13 +84,13 @@ def _left_open(row: Row, best: Weighed | None, chance: float, *, does_the_work: 
 
 def _falls_short(row: Row) -> bool:
     """The résumé itself gives the licence as lapsed, the degree as unfinished, or a lower level."""
-    is_unheld = row.ruled.reason in (*NOT_HELD.values(), NOT_FINISHED)
+    is_unheld = row.ruled.reason in (*NOT_HELD.values(), NOT_FINISHED, LOWER_GRADE)
     return bool(row.ruled.claims and (is_unheld or row.requirement.proficiency)) and not _is_a_skill(row)
 
 
 def _doubt_of(row: Row) -> str:
     """Why what the rules call missing is left open."""
-    return f"{row.ruled.reason} Other lines speak for it." if row.ruled.claims else _REWORDED
+    return f"{row.ruled.reason} The rest of the résumé leaves it in doubt." if row.ruled.claims else _REWORDED
 
 
 def _weighed(evidence: Evidence) -> Weighed:
@@ -114,7 +114,7 @@ def _may_settle(row: Row, best: Weighed) -> bool:
         return False
     if (row.ruled.status == "missing" and row.ruled.claims) or row.ruled.reason == ANOTHER_LEVEL:
         return False
-    if told["denied"] > 0 or 0 < told["mention"] <= 1 + Mention.UNDONE:
+    if told["denied"] > 0 or told["mention"] - 1 in (Mention.OTHERS, Mention.UNDONE, Mention.SLIGHT):
         return False
     if asked.degree is not None:
         return told.get("degree", 0) > 0 and not (told["is unfinished"] or told["is not held"] or asked.years)

@@ -1,8 +1,13 @@
 """Personal context as sources, cut down to what a task's purpose needs."""
 
+from collections.abc import Iterable, Sequence
+from datetime import date
+
+from sotu_tui.career.answers import answer_title, saved_answers
 from sotu_tui.career.context import Context, ContextEntry, build_context
 from sotu_tui.career.profile import Profile
 from sotu_tui.career.text.posting import read_posting
+from sotu_tui.career.text.requirements import Requirement
 from sotu_tui.files.limits import MAX_QUERY_CHARACTERS
 from sotu_tui.memory.collection import Collection
 from sotu_tui.memory.items import OWN_KINDS, MemoryItem
@@ -24,6 +29,7 @@ _NEEDED: dict[ContextPurpose, tuple[About, ...]] = {
     "advice": ("person", "preference", "document"),
 }
 _MOST_NEEDS = 200
+_ANSWER = "answer"  # a kind of entry
 _CUT = "…"
 
 
@@ -34,8 +40,24 @@ def context_for(
         return Context()
     query = "\n".join(source.text for source in given.sources)[:MAX_QUERY_CHARACTERS]
     postings = (read_posting(source.text) for source in given.sources if source.about == "job")
-    needs = [requirement.search_words for posting in postings for requirement in posting.requirements]
-    return build_context(query, ranker, profile, scenario=scenario, needs=needs[:_MOST_NEEDS])
+    asked = [requirement for posting in postings for requirement in posting.requirements]
+    needs = [requirement.search_words for requirement in asked]
+    context = build_context(query, ranker, profile, scenario=scenario, needs=needs[:_MOST_NEEDS])
+    if ranker is None or scenario in ("A", "B"):
+        return context
+    denials = _saved_denials(ranker.collection.items, asked)
+    return Context((*denials.values(), *(entry for entry in context.entries if entry.ref not in denials)))
+
+
+def _saved_denials(items: Iterable[MemoryItem], asked: Sequence[Requirement]) -> dict[str, ContextEntry]:
+    """By ref. What the user has said that they do not meet is never left to retrieval."""
+    questions = set(map(answer_title, asked))
+    return {
+        claim.ref: ContextEntry(claim.ref, _ANSWER, "", claim.text, trusted=True, is_own_fact=False)
+        for question, answer in saved_answers(items, date.min).items()
+        if question in questions and answer.status == "missing"
+        for claim in answer.claims
+    }
 
 
 def context_sources(task: Task, context: Context) -> tuple[Source, ...]:
@@ -72,7 +94,7 @@ def open_fixture(profile: Profile, items: list[MemoryItem]) -> ContextSources:
 
 
 def _about(entry: ContextEntry) -> About:
-    if entry.is_own_fact or (not entry.trusted and entry.kind in OWN_KINDS):
+    if entry.is_own_fact or entry.kind == _ANSWER or (not entry.trusted and entry.kind in OWN_KINDS):
         return "person"
     return "preference" if entry.kind == "preference" else "document"
 

@@ -37,6 +37,8 @@ _YEARS_TOO = re.compile(r"^(?!.* (?:or|ou) ).*\b(?:years|anos)\b")
 _WEAK = (DOUBTS[Mention.INCIDENTAL],)  # a person in that very job writes such sentences too
 UNCERTAIN = "The posting may not be asking for this."
 ANOTHER_LEVEL = "A similar one is held, but perhaps at another level."
+LOWER_GRADE = "Another grade is held, which does not cover it."
+_NORM = re.compile(r"\bNR\b")  # its number is a subject, and no grade
 _FEWEST_AGAINST = 2
 _A_THIRD = 1 / 3
 
@@ -183,6 +185,17 @@ def _lacks_the_rank(hit: Hit) -> bool:
     return any(occupation_of(plain(one.word)) for one in absent(hit.option, hit.claim.keys))
 
 
+def _is_lower_grade(hit: Hit) -> bool:
+    """It has all but the number or the class, and gives a lower one. A higher class has the lower's keys."""
+    lacking = absent(hit.option, hit.claim.keys)
+    if len(lacking) != 1 or len(hit.option) < 2 or hit.mention < Mention.PASSING:
+        return False
+    if lacking[0].word.isdecimal():
+        held = [int(number) for number in re.findall(r"\b\d{1,3}\b", hit.claim.affirmed)]
+        return bool(held) and max(held) < int(lacking[0].word) < 100 and not _NORM.search(hit.claim.text)
+    return lacking[0].word.startswith("class ") and any(key[0] == "#" for key in hit.claim.keys)
+
+
 def _judge_unheld(
     options: Sequence[Option],
     named: Sequence[tuple[Hit, Standing]],
@@ -194,6 +207,8 @@ def _judge_unheld(
 ) -> RequirementMatch:
     """No credential has all of its words, though one may be it under another name."""
     required, asked = requirement.required, requirement.text
+    if len(options) == 1 and (lower := [hit.claim for hit in hits if _is_lower_grade(hit)]):
+        return verdict("missing", LOWER_GRADE, lower)
     for hit, standing in named:
         lacking = absent(hit.option, hit.claim.keys)
         is_other_grade = any(re.search(r"^\d+$|^[A-E]$| [A-E]$", one.word) for one in lacking)

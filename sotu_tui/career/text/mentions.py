@@ -30,6 +30,7 @@ _THEIRS_BEFORE = re.compile(
     r"|\b(?:when|while|once|after|before|whether|where|which|that|so|quando|que|enquanto|onde"
     rf"|se){_GAP}{{0,3}}"
     r" (?:PP?|they|eles|elas|deles)\b"
+    rf"|\b(?:under|beside|alongside){_GAP}{{0,2}} PP? $"
     rf"|\b(?:by|pel[oa]s?){_GAP}{{0,2}} PP?\b|\b(?:their|whose|cuj[oa]s?)\b"
     rf"|^\W*(?:our|the|my|[oa]s?|noss[oa]s?|meus?|minhas?){_GAP}{{0,2}} PP?\b"
 )
@@ -62,7 +63,8 @@ _HANDLES = re.compile(
     r"|clean|wash|dust|mop|stock|restock|stag|load|unload|carr[yi]|fetch|hand|pass|sen[dt]|mail|remind"
     r"|arrang|collect|greet|answer|pag|invoic|bill|quot|purchas|buy|bought|serv|escort|archiv|transcrib"
     r"|hir|recruit|screen|sourc|pack|unpack|bring|brought|track|verif[yi]|reorder|email|post|pin|process"
-    r"|cold-call|call|relay|refer|rout|promot|advertis|pitch|demo|sort|stor|wrap"
+    r"|cold-call|call|relay|refer|escalat|delegat|outsourc"
+    r"|rout|promot|advertis|pitch|demo|sort|stor|wrap"
     r"|log|check|renew|pay|paid|distribut|label)(?:p?(?:e|e?s|ed|ing))?"
     r"|(?:agend|marc|marqu|reserv|arquiv|encaminh|envi|entreg|vend|compr|limp|lav|imprim|digitaliz|digit"
     r"|protocol|receb|recolh|carreg|descarreg|transport|lev|sirv|serv|separ|guard|repo|fatur|cobr|avis"
@@ -73,6 +75,7 @@ _WATCHED = re.compile(
     _OPENING + r"(?:(?:observ|watch|shadow|attend|sat in|sit in|saw|see|hear|heard|read about|tour|visit|ask)"
     r"(?:e|s|ed|ing)?|(?:observ|assist|ouv|visit|pergunt)(?:o|ei|i|ava|ia)|vi|vejo|peco|pedia)\b"
     r"|\b(?:(?:de|para) ver|ler sobre|li sobre|reading about|curio\w+|podcasts?|talks? (?:on|by|about)"
+    r"|(?:brochures?|articles?|posts?|ads|copy|materias?|folhetos?) (?:on|about|sobre)"
     r"|palestras?)\b"
 )
 _SLIGHT = re.compile(
@@ -83,7 +86,8 @@ _SLIGHT = re.compile(
     r"|(?:^|(?<=[,:] ))some(?= \w+\W*$)|rarely|once or twice|briefly|rusty|introduct\w+"
     r"|intro to|tutorials?|webinar|under supervision"
     r"|only (?:as|to|in|for)|beginners?|(?:apenas|somente|so) (?:como|para|em|n[oa])|in (?:class|school"
-    r"|college)|na faculdade|coursework|hobby|um pouco|pouc[oa]s?|de vez em quando|as vezes|eventualmente"
+    r"|college)|na faculdade|coursework|hobby|at home|home ?lab|em casa"
+    r"|um pouco|pouc[oa]s?|de vez em quando|as vezes|eventualmente"
     r"|raramente|uma vez|algum contato|introduc\w+"
     r"|sob supervisao|enferrujad[oa]|superficial\w*)\b"
 )

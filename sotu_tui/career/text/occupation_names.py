@@ -84,7 +84,7 @@ NEIGHBOURS = """
 """
 OTHER_PEOPLE = """
     people group person colleague coworker staff team crew department employee hire member boss owner
-    partner freelancer
+    partner freelancer journeyman
     candidate applicant customer client patient student vendor supplier contractor professional others guy
     folks friend brother sister father mother wife husband uncle cousin someone somebody firm agency guest
     amigo amiga irmao irma pai mae tio primo marido esposa pessoa pessoal colega equipe time setor

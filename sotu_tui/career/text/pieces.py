@@ -29,7 +29,8 @@ INCLUDING = re.compile(r",? \b(?:including|incluindo|inclusive|especially|sobret
 PURPOSE = re.compile(r" (?:para \w+[aei]r|in order to)\b.*")
 CIRCUMSTANCE = re.compile(r",? (?:without|when|while|so that|near|sem|quando|sabendo|sejam?|tanto) ")
 _ONLY_A_GRADE = re.compile(
-    r"(?:(?:at|de|no|na) )?(?:(?:level|nivel|class|classe|categor\w+|grade|grau|type|tipo) \w{1,3}|[a-e] class)\b"
+    r"(?:(?:at|de|no|na) )?"
+    r"(?:(?:level|nivel|class|classe|categor\w+|grade|grau|type|tipo) \w{1,3}|[a-e] class)\b"
     r"(?: or (?:above|higher)| ou (?:superior|acima))?$"
 )
 _DIVIDES_FROM = 0.4  # a chance. Two things in one row hide which of them is missing

@@ -140,6 +140,7 @@ def test_the_same_words_in_a_salesmans_resume_meet_nothing():
         ("Wine", {"task": "- I have never done wine pairing"}),
         ("Wine", {"task": "- I want to learn wine pairing"}),
         ("Wine", {"task": "- Hired the sommelier who does our wine pairing"}),
+        ("Wine", {"task": "- Practise wine pairing at home"}),
         ("Wine", {}),
     ],
 )

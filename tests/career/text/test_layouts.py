@@ -224,6 +224,10 @@ def test_what_is_there_in_another_form_is_not_missing(requirement, resume, expec
     [
         "Order the materials for slate repair",
         "Keep the yard tidy for the crews doing slate repair",
+        "Escalate slate repair to a specialist",
+        "Work under a journeyman doing slate repair",
+        "Tried slate repair on my shed at home",
+        "Wrote brochures on slate repair",
         "Photograph slate repair and do not go up",
     ],
 )
@@ -245,6 +249,8 @@ def test_years_of_a_skill_in_a_headline_meet_it():
         ("Planos de manutenção", "Elaboro planos de manutenção.", "met"),
         ("Realm", "Kept the app usable without a network through Realm.", "met"),
         ("Kronos", "Used Kronos when the leads could not.", "to_check"),
+        ("An OSHA 30 card", "Licenses\nOSHA 10\nBoat license, valid until 2029", "missing"),
+        ("CNH categoria E com EAR", "Documentos\nCNH categoria D com EAR", "missing"),
         ("Inglês B2", "Idiomas: Inglês B1", "missing"),
         ("Ohio or Indiana plumber license", "Licenses\nOhio driver license, valid until 2029", "missing"),
         ("Ohio or Indiana plumber license", "Licenses\nOhio plumber license, valid until 2029", "met"),
