@@ -19,7 +19,7 @@ from sotu_tui.career.text.verdicts import RequirementMatch, verdict
 
 # Chances that a requirement is met, chosen by cross-validation. The rules' own verdict needs less to stand.
 _MET_FROM, _STAYS_MET_FROM = 0.87, 0.8
-_MISSING_BELOW, _ELSEWHERE_BELOW = 0.25, 0.15
+_MISSING_BELOW, _SILENT_BELOW, _SILENT_INSIDE_BELOW = 0.25, 0.15, 0.1
 _RELATES_FROM, _SHOWS_FROM = 0.25, 0.55  # chances that one sentence shows it
 _LEAST_COVERAGE = 0.4
 _NOT_OWN = {DOUBTS[mention] for mention in (Mention.OTHERS, Mention.UNDONE, Mention.HANDLED)}
@@ -58,7 +58,7 @@ def decide(row: Row, sentences: Sequence[Weighed], chance: float, *, does_the_wo
         is_literal = best.evidence.example.measures["satisfies"]
         found = verdict("met", "Stated." if is_literal else "Stated in other words.", [best.evidence.claim])
     elif row.ruled.status == "missing":
-        is_kept = chance < _MISSING_BELOW or _falls_short(row)
+        is_kept = chance < _missing_below(row, does_the_work) or _falls_short(row)
         found = row.ruled if is_kept else verdict("to_check", _doubt_of(row), _quoted(row, best))
     else:
         found = _left_open(row, best, chance, does_the_work=does_the_work)
@@ -67,7 +67,7 @@ def decide(row: Row, sentences: Sequence[Weighed], chance: float, *, does_the_wo
 
 def _left_open(row: Row, best: Weighed | None, chance: float, *, does_the_work: bool) -> RequirementMatch:
     """It is missing only where nothing of the person's own relates to it, and their job does not either."""
-    if chance < _MISSING_BELOW and not row.measures["asks quality"]:
+    if chance < _missing_below(row, does_the_work) and not row.measures["asks quality"]:
         if row.ruled.reason in _NOT_OWN:
             return replace(row.ruled, status="missing")
         if not (best or (does_the_work and row.requirement.required)):
@@ -75,11 +75,18 @@ def _left_open(row: Row, best: Weighed | None, chance: float, *, does_the_work: 
             return (
                 replace(row.ruled, status="missing") if is_mentioned else verdict("missing", "No evidence.")
             )
-        if best and not does_the_work and chance < _ELSEWHERE_BELOW:
+        if best and not does_the_work:
             return verdict("missing", "Its words are there, but in other work.", [best.evidence.claim])
     if best and row.ruled.is_unmentioned:
         return verdict("to_check", _REWORDED, [best.evidence.claim])
     return row.ruled
+
+
+def _missing_below(row: Row, does_the_work: bool) -> float:
+    """Silence says least of someone who does the job, since they may have it in other words."""
+    if row.ruled.claims and (row.ruled.status == "missing" or row.ruled.reason in _NOT_OWN):
+        return _MISSING_BELOW
+    return _SILENT_INSIDE_BELOW if does_the_work else _SILENT_BELOW
 
 
 def _falls_short(row: Row) -> bool:
