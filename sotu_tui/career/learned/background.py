@@ -37,7 +37,6 @@ class Background:
         self.title = next(iter(titles_in(posting.role)), posting.role)
         self.role = self.asking(posting.role)
         self.posting = self.asking(posting.text)
-        self._posting_text = posting.text
         self.told = [self._told(claim) for claim in claims]
         self.everything = self._together(claims)
         jobs = dict.fromkeys(claim.job for claim in claims if claim.job)
