@@ -82,7 +82,9 @@ def _thresholds(placed: Placed, piece: Requirement, measures: Mapping[str, float
     if placed.section is Section.UNSURE:
         return 0.15, 0.7
     if placed.section not in ASKING:
-        return (0.2, 0.3) if measures["sentence requires"] and piece.required else (0.4, 0.5)
+        if measures["sentence requires"] and piece.required:
+            return 0.2, 0.3
+        return 0.4, 0.4 if measures["sentence prefers"] else 0.5
     is_item = measures["is bullet"] and measures["is under plain heading"] and measures["pieces"] == 1
     return (0.05, 0.05) if is_item else (0.2, 0.3)
 
